@@ -1,0 +1,43 @@
+#include <map>
+#include <mutex>
+
+#include <weft/constant.hpp>
+
+namespace weft {
+
+struct Constant::Cache {
+  std::mutex mutex;
+  std::map<std::string, Form> forms;
+};
+
+Constant::Constant(Tensor tensor) : info_(tensor.info), cache_(std::make_unique<Cache>()) {
+  recipe_ = [held = std::move(tensor)] { return held; };
+}
+
+Constant::Constant(TensorInfo info, std::function<Tensor()> recipe)
+    : info_(std::move(info)), recipe_(std::move(recipe)), cache_(std::make_unique<Cache>()) {}
+
+Constant::~Constant() = default;
+
+Tensor Constant::load() const { return recipe_(); }
+
+std::size_t Constant::packed_bytes() const {
+  const std::scoped_lock lock(cache_->mutex);
+  std::size_t total = 0;
+  for (const auto& [format, form] : cache_->forms) total += form.bytes;
+  return total;
+}
+
+std::shared_ptr<const void> Constant::find_or_pack(
+    const std::string& format, const std::function<Form(const Tensor&)>& pack) const {
+  const std::scoped_lock lock(cache_->mutex);
+  auto found = cache_->forms.find(format);
+  if (found == cache_->forms.end()) {
+    const Tensor tensor = load();
+    found = cache_->forms.emplace(format, pack(tensor)).first;
+    tensor.release_pages();
+  }
+  return found->second.object;
+}
+
+}  // namespace weft

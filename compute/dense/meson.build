@@ -1,0 +1,1 @@
+weft_sources += files('conv.cpp', 'epilogue.cpp', 'matmul.cpp')

@@ -1,0 +1,73 @@
+#include "compute/elementwise/evaluate.hpp"
+
+#include <cmath>
+#include <numbers>
+
+#include "compute/message.hpp"
+
+namespace weft {
+namespace {
+
+double larger(double x, double y) { return x > y || std::isnan(x) ? x : y; }
+double smaller(double x, double y) { return x < y || std::isnan(x) ? x : y; }
+double clamp(double x, double low, double high) { return smaller(larger(x, low), high); }
+double sigmoid(double x) { return 1 / (1 + std::exp(-x)); }
+
+double apply(const Elementwise::Step& step, double x, double y) {
+  switch (step.op) {
+    case ElementOp::CONSTANT: return step.alpha;
+    case ElementOp::ABS: return std::abs(x);
+    case ElementOp::NEG: return -x;
+    case ElementOp::SQRT: return std::sqrt(x);
+    case ElementOp::EXP: return std::exp(x);
+    case ElementOp::LOG: return std::log(x);
+    case ElementOp::ERF: return std::erf(x);
+    case ElementOp::RELU: return larger(x, 0);
+    case ElementOp::CLAMP: return clamp(x, step.alpha, step.beta);
+    case ElementOp::LEAKY_RELU: return x < 0 ? step.alpha * x : x;
+    case ElementOp::ELU: return x < 0 ? step.alpha * std::expm1(x) : x;
+    case ElementOp::SIGMOID: return sigmoid(x);
+    case ElementOp::TANH: return std::tanh(x);
+    case ElementOp::SILU: return x * sigmoid(x);
+    case ElementOp::GELU: return x * std::erfc(-x / std::numbers::sqrt2) / 2;
+    case ElementOp::HARD_SIGMOID: return clamp(step.alpha * x + step.beta, 0, 1);
+    case ElementOp::HARD_SWISH: return x * clamp(x / 6 + 0.5, 0, 1);
+    case ElementOp::SOFTPLUS: return larger(x, 0) + std::log1p(std::exp(-std::abs(x)));
+    case ElementOp::ADD: return x + y;
+    case ElementOp::SUB: return x - y;
+    case ElementOp::MUL: return x * y;
+    case ElementOp::DIV: return x / y;
+    case ElementOp::MINIMUM: return smaller(x, y);
+    case ElementOp::MAXIMUM: return larger(x, y);
+    case ElementOp::PRELU: return x < 0 ? y * x : x;
+  }
+  fail("{} is not an element-wise function", static_cast<int>(step.op));
+}
+
+}  // namespace
+
+void check_steps(const Elementwise& chain) {
+  int known = chain.inputs;
+  for (const Elementwise::Step& step : chain.steps) {
+    const auto check_operand = [&](int value) {
+      require(value >= 0 && value < known, "a step reads value {}; expected one below {}", value,
+              known);
+    };
+    if (arity(step.op) > 0) check_operand(step.x);
+    if (arity(step.op) > 1) check_operand(step.y);
+    require(step.op != ElementOp::CLAMP || step.alpha <= step.beta,
+            "the bounds are {} and {}; expected the lower one first", step.alpha, step.beta);
+    ++known;
+  }
+}
+
+double evaluate(const Elementwise& chain, std::vector<double>& values) {
+  for (const Elementwise::Step& step : chain.steps) {
+    const int operands = arity(step.op);
+    values.push_back(
+        apply(step, operands > 0 ? values[step.x] : 0, operands > 1 ? values[step.y] : 0));
+  }
+  return values.back();
+}
+
+}  // namespace weft

@@ -1,0 +1,10 @@
+#pragma once
+
+#include <weft/operator.hpp>
+
+namespace weft {
+
+/// The identity, for any type, from any strides to any strides. Plans use it to change layouts.
+struct Copy {};
+
+}  // namespace weft

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <weft/operators/elementwise.hpp>
+
+namespace weft {
+
+/// Matrix product in a float type; also the fully connected layer.
+/// Inputs: a [batch..., M, K], b [batch..., K, N], an optional bias [N], and the epilogue's
+/// residual if it has one. Batch axes broadcast. Output: [batch..., M, N].
+struct MatMul {
+  bool transpose_b = false;  ///< b is [batch..., N, K], as fully connected weights are stored.
+  Epilogue epilogue = {};    ///< Fused work on the result.
+
+  /// Two per multiply-add.
+  double operations(const Signature& signature) const;
+};
+
+}  // namespace weft

@@ -1,0 +1,19 @@
+weft_sources += files(
+  'constant.cpp',
+  'data_type.cpp',
+  'dims.cpp',
+  'elements.cpp',
+  'half.cpp',
+  'host_memory.cpp',
+  'message.cpp',
+  'operator.cpp',
+  'shape_rules.cpp',
+  'tensor.cpp',
+  'tensor_info.cpp',
+  'threads/cores.cpp',
+  'threads/thread_pool.cpp',
+  'window.cpp',
+)
+foreach family : families
+  subdir(family)
+endforeach

@@ -1,0 +1,66 @@
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+
+#include <weft/cpu_target.hpp>
+
+#include "compute/message.hpp"
+
+namespace weft::cpu {
+namespace {
+
+Isa available_isa_named(std::string_view name) {
+  std::string names;
+  for (const Isa isa : available_isas()) {
+    if (to_string(isa) == name) return isa;
+    names += (names.empty() ? "" : ", ") + to_string(isa);
+  }
+  fail("instruction set \"{}\" is not available; this machine has {}", name, names);
+}
+
+Isa default_isa() {
+  const char* name = std::getenv("WEFT_ISA");
+  return name != nullptr && *name != '\0' ? available_isa_named(name) : available_isas().front();
+}
+
+// Arm systems seldom report their caches; `typical` is then a Cortex-A76's.
+std::size_t cache_bytes(int level, std::size_t typical) {
+  const long reported = sysconf(level);
+  return reported > 0 ? reported : typical;
+}
+
+}  // namespace
+
+std::string to_string(Isa isa) {
+  static constexpr std::array kNames = {"portable", "neon", "avx2", "avx512"};
+  return kNames.at(static_cast<std::size_t>(isa));
+}
+
+std::vector<Isa> available_isas() {
+#if defined(__aarch64__)
+  return {Isa::NEON};
+#else
+  std::vector<Isa> isas;
+#if defined(__x86_64__)
+  if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
+      __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl")) {
+    isas.push_back(Isa::AVX512);
+  }
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) isas.push_back(Isa::AVX2);
+#endif
+  isas.push_back(Isa::PORTABLE);
+  return isas;
+#endif
+}
+
+Device::Device() : Device(default_isa()) {}
+
+Device::Device(Isa isa)
+    : isa(available_isa_named(to_string(isa))),
+      l1_bytes(cache_bytes(_SC_LEVEL1_DCACHE_SIZE, 64 << 10)),
+      l2_bytes(cache_bytes(_SC_LEVEL2_CACHE_SIZE, 512 << 10)),
+      l3_bytes(cache_bytes(_SC_LEVEL3_CACHE_SIZE, 2 << 20)) {}
+
+}  // namespace weft::cpu

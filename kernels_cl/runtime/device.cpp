@@ -1,0 +1,68 @@
+#include "kernels_cl/runtime/device.hpp"
+
+#include <weft/opencl_handles.hpp>
+
+#include "compute/message.hpp"
+#include "kernels_cl/runtime/discovery.hpp"
+#include "kernels_cl/runtime/queue.hpp"
+
+namespace weft::opencl {
+
+NativeDevice::NativeDevice(const cl::Context& context, const cl::Device& device)
+    : context_(context),
+      handle_(device),
+      info_(query(device)),
+      programs_(std::make_shared<ProgramCache>(context, device)) {}
+
+Memory NativeDevice::allocate(std::size_t bytes, const void* contents) const {
+  if (contents == nullptr || bytes == 0) return create_buffer(0, bytes, nullptr);
+  return create_buffer(CL_MEM_COPY_HOST_PTR, bytes, const_cast<void*>(contents));
+}
+
+Memory NativeDevice::share(void* host, std::size_t bytes) const {
+  return create_buffer(CL_MEM_USE_HOST_PTR, bytes, host);
+}
+
+Memory NativeDevice::create_buffer(cl_mem_flags flags, std::size_t bytes, void* host) const {
+  require(bytes <= info_.max_allocation, "a buffer of {} bytes is needed, but {} allows only {}",
+          bytes, info_.name, info_.max_allocation);
+  cl_int status = CL_SUCCESS;
+  // OpenCL has no empty buffers.
+  cl_mem buffer = clCreateBuffer(context_(), CL_MEM_READ_WRITE | flags,
+                                 std::max<std::size_t>(bytes, 1), host, &status);
+  check(status, "allocate a buffer");
+  return {std::shared_ptr<void>(buffer, clReleaseMemObject), bytes};
+}
+
+std::unique_ptr<Queue> NativeDevice::make_queue(bool profiling) const {
+  cl_int status = CL_SUCCESS;
+  const cl::CommandQueue queue(context_, handle_, profiling ? CL_QUEUE_PROFILING_ENABLE : 0,
+                               &status);
+  check(status, "create a queue");
+  return std::make_unique<NativeQueue>(queue);
+}
+
+std::shared_ptr<const Device> NativeDevice::posing_as(DeviceInfo info) const {
+  const auto copy = std::make_shared<NativeDevice>(*this);
+  copy->info_ = std::move(info);
+  return copy;
+}
+
+std::shared_ptr<const Device> open_device(std::string_view name_or_index) {
+  const cl::Device device = find_device(name_or_index);
+  cl_int status = CL_SUCCESS;
+  const cl::Context context(device, nullptr, nullptr, nullptr, &status);
+  check(status, "create a context");
+  return std::make_shared<NativeDevice>(context, device);
+}
+
+std::shared_ptr<const Device> adopt_device(cl_context context, cl_device_id device) {
+  require(context != nullptr && device != nullptr, "the OpenCL context or device is null");
+  return std::make_shared<NativeDevice>(cl::Context(context, true), cl::Device(device, true));
+}
+
+cl_context context_of(const Device& device) { return NativeDevice::of(device).context()(); }
+
+cl_device_id handle_of(const Device& device) { return NativeDevice::of(device).handle()(); }
+
+}  // namespace weft::opencl

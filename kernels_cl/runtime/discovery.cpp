@@ -1,0 +1,89 @@
+#include "kernels_cl/runtime/discovery.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+#include "compute/message.hpp"
+
+namespace weft::opencl {
+namespace {
+
+std::string lower_case(std::string_view text) {
+  std::string result(text);
+  for (char& letter : result) {
+    if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
+  }
+  return result;
+}
+
+// A platform that fails to list its devices has none to offer, and does not hide the others.
+std::vector<cl::Device> ranked_devices() {
+  std::vector<cl::Platform> platforms;
+  cl::Platform::get(&platforms);
+  std::vector<cl::Device> all;
+  for (const cl::Platform& platform : platforms) {
+    std::vector<cl::Device> devices;
+    platform.getDevices(CL_DEVICE_TYPE_ALL, &devices);
+    for (const cl::Device& device : devices) {
+      if (device.getInfo<CL_DEVICE_AVAILABLE>() && device.getInfo<CL_DEVICE_COMPILER_AVAILABLE>()) {
+        all.push_back(device);
+      }
+    }
+  }
+  std::ranges::stable_sort(all, std::greater{}, [](const cl::Device& device) {
+    const DeviceInfo info = query(device);
+    return std::tuple(!info.is_cpu, !info.shares_host_memory, info.compute_units * info.megahertz);
+  });
+  return all;
+}
+
+}  // namespace
+
+DeviceInfo query(const cl::Device& device) {
+  return {
+      .name = device.getInfo<CL_DEVICE_NAME>(),
+      .vendor = device.getInfo<CL_DEVICE_VENDOR>(),
+      .platform = cl::Platform(device.getInfo<CL_DEVICE_PLATFORM>()).getInfo<CL_PLATFORM_NAME>(),
+      .driver = device.getInfo<CL_DRIVER_VERSION>(),
+      .extensions = device.getInfo<CL_DEVICE_EXTENSIONS>(),
+      .is_cpu = (device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_CPU) != 0,
+      .shares_host_memory = device.getInfo<CL_DEVICE_HOST_UNIFIED_MEMORY>() != CL_FALSE,
+      .has_local_memory = device.getInfo<CL_DEVICE_LOCAL_MEM_TYPE>() == CL_LOCAL,
+      .divides_exactly =
+          (device.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0,
+      .compute_units = static_cast<int>(device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>()),
+      .megahertz = static_cast<int>(device.getInfo<CL_DEVICE_MAX_CLOCK_FREQUENCY>()),
+      .max_work_group = device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>(),
+      .local_bytes = device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>(),
+      .max_allocation = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(),
+  };
+}
+
+std::vector<DeviceInfo> list_devices() {
+  std::vector<DeviceInfo> infos;
+  for (const cl::Device& device : ranked_devices()) infos.push_back(query(device));
+  return infos;
+}
+
+cl::Device find_device(std::string_view name_or_index) {
+  const std::vector<cl::Device> devices = ranked_devices();
+  require(!devices.empty(),
+          "there is no OpenCL device; install your GPU's OpenCL driver, or pocl-opencl-icd to run "
+          "OpenCL on the CPU");
+  // One or two digits are an index; more can be a model's number.
+  const bool is_index = !name_or_index.empty() && name_or_index.size() <= 2 &&
+                        name_or_index.find_first_not_of("0123456789") == std::string_view::npos;
+  std::string choices;
+  for (std::size_t index = 0; index < devices.size(); ++index) {
+    const DeviceInfo info = query(devices[index]);
+    const std::string name = message("{} ({})", info.name, info.platform);
+    if (is_index ? name_or_index == std::to_string(index)
+                 : lower_case(name).find(lower_case(name_or_index)) != std::string::npos) {
+      return devices[index];
+    }
+    choices += message("{}{}: {}", index == 0 ? "" : "; ", index, name);
+  }
+  fail("no OpenCL device matches \"{}\"; this machine has {}", name_or_index, choices);
+}
+
+}  // namespace weft::opencl

@@ -1,0 +1,94 @@
+#include "kernels_cl/runtime/queue.hpp"
+
+#include <utility>
+
+#include <weft/opencl_handles.hpp>
+
+#include "compute/arithmetic.hpp"
+#include "compute/message.hpp"
+
+namespace weft::opencl {
+namespace {
+
+cl_mem memory_of(Buffer buffer) { return static_cast<cl_mem>(buffer.base); }
+
+}  // namespace
+
+void NativeQueue::write(Buffer to, const void* from, std::size_t bytes) {
+  if (bytes == 0) return;
+  check(clEnqueueWriteBuffer(queue_(), memory_of(to), CL_FALSE, to.offset, bytes, from, 0, nullptr,
+                             next_event()),
+        "copy to the device");
+}
+
+void NativeQueue::read(Buffer from, void* to, std::size_t bytes) {
+  if (bytes == 0) return;
+  check(clEnqueueReadBuffer(queue_(), memory_of(from), CL_FALSE, from.offset, bytes, to, 0, nullptr,
+                            next_event()),
+        "copy from the device");
+}
+
+// A buffer over host memory always maps to that memory, so the address need not be kept.
+void NativeQueue::map(const Memory& memory, bool overwrite) {
+  cl_int status = CL_SUCCESS;
+  clEnqueueMapBuffer(queue_(), memory_of(memory.buffer()), CL_FALSE,
+                     overwrite ? CL_MAP_WRITE_INVALIDATE_REGION : CL_MAP_READ, 0, memory.bytes(), 0,
+                     nullptr, next_event(), &status);
+  check(status, "map a buffer");
+}
+
+void NativeQueue::unmap(const Memory& memory) {
+  const cl::Buffer buffer(memory_of(memory.buffer()), true);
+  check(clEnqueueUnmapMemObject(queue_(), buffer(), buffer.getInfo<CL_MEM_HOST_PTR>(), 0, nullptr,
+                                next_event()),
+        "unmap a buffer");
+}
+
+void NativeQueue::finish() { check(queue_.finish(), "finish its commands"); }
+
+void NativeQueue::start_timing() {
+  require((queue_.getInfo<CL_QUEUE_PROPERTIES>() & CL_QUEUE_PROFILING_ENABLE) != 0,
+          "the OpenCL queue cannot time commands; create it with CL_QUEUE_PROFILING_ENABLE");
+  timing_ = true;
+}
+
+std::vector<Interval> NativeQueue::stop_timing() {
+  timing_ = false;
+  const std::vector<cl::Event> events = std::exchange(events_, {});
+  finish();
+  std::vector<Interval> intervals;
+  intervals.reserve(events.size());
+  for (const cl::Event& event : events) {
+    intervals.push_back({event.getProfilingInfo<CL_PROFILING_COMMAND_START>(),
+                         event.getProfilingInfo<CL_PROFILING_COMMAND_END>()});
+  }
+  return intervals;
+}
+
+void NativeQueue::launch(cl_kernel kernel, const Grid& grid) {
+  std::array<std::size_t, 3> global{};
+  std::array<std::size_t, 3> local{};
+  for (std::size_t axis = 0; axis < global.size(); ++axis) {
+    if (grid.items[axis] == 0) return;
+    global[axis] = round_up(grid.items[axis], grid.group[axis]);
+    local[axis] = grid.group[axis];
+  }
+  check(clEnqueueNDRangeKernel(queue_(), kernel, global.size(), nullptr, global.data(),
+                               local.data(), 0, nullptr, next_event()),
+        "launch a kernel");
+}
+
+std::unique_ptr<Queue> adopt_queue(const Device& device, cl_command_queue queue) {
+  require(queue != nullptr, "the OpenCL queue is null");
+  const cl::CommandQueue adopted(queue, true);
+  require(adopted.getInfo<CL_QUEUE_CONTEXT>()() == context_of(device) &&
+              adopted.getInfo<CL_QUEUE_DEVICE>()() == handle_of(device),
+          "the OpenCL queue belongs to another context or device than {}", device.info().name);
+  require((adopted.getInfo<CL_QUEUE_PROPERTIES>() & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0,
+          "the OpenCL queue is out of order; expected an in-order queue");
+  return std::make_unique<NativeQueue>(adopted);
+}
+
+cl_command_queue handle_of(Queue& queue) { return NativeQueue::of(queue).handle(); }
+
+}  // namespace weft::opencl

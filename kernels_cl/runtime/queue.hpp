@@ -1,0 +1,36 @@
+#pragma once
+
+#include <weft/opencl_kernel.hpp>
+
+#include "kernels_cl/runtime/api.hpp"
+
+namespace weft::opencl {
+
+// The only implementation of `Queue`.
+class NativeQueue final : public Queue {
+ public:
+  explicit NativeQueue(cl::CommandQueue queue) : queue_(std::move(queue)) {}
+
+  static NativeQueue& of(Queue& queue) { return static_cast<NativeQueue&>(queue); }
+
+  void write(Buffer to, const void* from, std::size_t bytes) override;
+  void read(Buffer from, void* to, std::size_t bytes) override;
+  void map(const Memory& memory, bool overwrite) override;
+  void unmap(const Memory& memory) override;
+  void finish() override;
+  void start_timing() override;
+  std::vector<Interval> stop_timing() override;
+
+  void launch(cl_kernel kernel, const Grid& grid);
+  cl_command_queue handle() const { return queue_(); }
+
+ private:
+  // Where the next command leaves its event: nowhere, unless the queue is timing.
+  cl_event* next_event() { return timing_ ? &events_.emplace_back()() : nullptr; }
+
+  cl::CommandQueue queue_;
+  bool timing_ = false;
+  std::vector<cl::Event> events_;
+};
+
+}  // namespace weft::opencl

@@ -1,0 +1,49 @@
+# Shared with the benchmarks, and free of GoogleTest.
+fixtures_lib = static_library(
+  'fixtures',
+  'fixtures/any_operator.cpp',
+  'fixtures/layouts.cpp',
+  'fixtures/random.cpp',
+  include_directories: private_includes,
+  build_by_default: false,
+)
+fixtures_dep = declare_dependency(
+  include_directories: private_includes,
+  link_with: fixtures_lib,
+  dependencies: weft_dep,
+)
+
+gtest_dep = dependency('gtest', main: true, required: get_option('tests'))
+if not gtest_dep.found()
+  subdir_done()
+endif
+
+# Test code is not optimised: it takes far longer to compile than to run.
+unoptimised = ['optimization=0']
+support_lib = static_library(
+  'test_support',
+  'support/guarded_memory.cpp',
+  'support/kernel_test.cpp',
+  'support/targets.cpp',
+  dependencies: [fixtures_dep, gtest_dep],
+  override_options: ['optimization=1'],
+)
+support_dep = declare_dependency(
+  link_with: support_lib,
+  dependencies: [fixtures_dep, gtest_dep.partial_dependency(compile_args: true, includes: true, links: true, link_args: true)],
+)
+
+# Each folder lists its files in `test_sources`.
+foreach suite : ['compute'] + families
+  test_sources = []
+  subdir(suite)
+  if test_sources.length() > 0
+    program = executable(
+      suite + '_tests',
+      test_sources,
+      dependencies: support_dep,
+      override_options: unoptimised,
+    )
+    test(suite, program, args: '--gtest_brief=1', timeout: 600)
+  endif
+endforeach

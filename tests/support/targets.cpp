@@ -1,0 +1,50 @@
+#include "tests/support/targets.hpp"
+
+#include <algorithm>
+#include <cstdio>
+
+#include "compute/message.hpp"
+
+namespace weft::test {
+namespace {
+
+opencl::DeviceInfo another_kind(opencl::DeviceInfo info) {
+  const bool as_discrete = info.is_cpu;
+  info.is_cpu = false;
+  info.has_local_memory = as_discrete;
+  info.shares_host_memory = !as_discrete;
+  info.compute_units = as_discrete ? 64 : 4;
+  info.max_work_group = std::min<std::size_t>(info.max_work_group, as_discrete ? 1024 : 128);
+  info.local_bytes = std::min<std::size_t>(info.local_bytes, (as_discrete ? 48 : 32) << 10);
+  return info;
+}
+
+std::shared_ptr<const opencl::Device> open_and_announce() {
+  auto device = opencl::open_device();
+  std::printf("OpenCL device: %s\n", device->info().name.c_str());
+  return device;
+}
+
+}  // namespace
+
+std::vector<std::string> target_names() {
+  std::vector<std::string> names;
+  for (const cpu::Isa isa : cpu::available_isas()) names.push_back(to_string(isa));
+  if (WEFT_HAS_OPENCL) names.insert(names.end(), {"opencl", "opencl_posing"});
+  return names;
+}
+
+cpu::Device cpu_device(const std::string& name) {
+  for (const cpu::Isa isa : cpu::available_isas()) {
+    if (to_string(isa) == name) return cpu::Device(isa);
+  }
+  fail("{} is not a CPU target", name);
+}
+
+std::shared_ptr<const opencl::Device> opencl_device(const std::string& name) {
+  static const auto device = open_and_announce();
+  static const auto posing = device->posing_as(another_kind(device->info()));
+  return name == "opencl" ? device : posing;
+}
+
+}  // namespace weft::test

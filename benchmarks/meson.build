@@ -1,0 +1,59 @@
+if get_option('benchmarks').disabled()
+  subdir_done()
+endif
+
+# Each family lists its cases in `benchmark_sources`. Natively they are timed by Google Benchmark; a
+# cross build marks one run of each, for an instruction counter.
+if meson.is_cross_build()
+  harness_deps = [fixtures_dep]
+  harness_lib = static_library(
+    'counting_harness',
+    'support/count_main.cpp',
+    'support/prepared_case.cpp',
+    dependencies: harness_deps,
+    build_by_default: false,
+  )
+else
+  benchmark_dep = dependency('benchmark', required: get_option('benchmarks'))
+  if not benchmark_dep.found()
+    subdir_done()
+  endif
+  ceiling_libs = []
+  foreach isa, arguments : isa_arguments
+    ceiling_libs += static_library(
+      'ceilings_' + isa,
+      'support/ceiling_kernels.cpp',
+      include_directories: private_includes,
+      cpp_args: arguments,
+    )
+  endforeach
+  ceilings_lib = static_library(
+    'ceilings',
+    'support/ceilings.cpp',
+    has_opencl ? embed.process('support/ceilings.cl') : [],
+    link_with: ceiling_libs,
+    dependencies: fixtures_dep,
+  )
+  harness_deps = [fixtures_dep, benchmark_dep, declare_dependency(link_with: ceilings_lib)]
+  harness_lib = static_library(
+    'timing_harness',
+    'support/prepared_case.cpp',
+    'support/timing_main.cpp',
+    dependencies: harness_deps,
+  )
+endif
+
+foreach family : families
+  benchmark_sources = []
+  subdir(family)
+  if benchmark_sources.length() > 0
+    executable(
+      family + '_benchmarks',
+      benchmark_sources,
+      link_with: harness_lib,
+      dependencies: harness_deps,
+      override_options: ['optimization=0'],
+      build_by_default: not meson.is_cross_build(),
+    )
+  endif
+endforeach

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <cstdint>
+
+namespace weft::bench {
+
+struct CeilingKernels {
+  // Independent multiply-adds in registers; returns how many operations it did.
+  double (*multiply_add)(std::int64_t rounds);
+  // Reads whole blocks of 256 bytes.
+  void (*read)(const void* from, std::int64_t bytes);
+};
+
+}  // namespace weft::bench

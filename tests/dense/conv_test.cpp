@@ -1,0 +1,215 @@
+#include <cmath>
+
+#include <weft/operators/conv.hpp>
+
+#include "tests/support/kernel_test.hpp"
+
+namespace weft::test {
+namespace {
+
+constexpr double kTolerance = 1e-5;
+constexpr double kWinogradTolerance = 1e-4;
+constexpr std::array kMethods = {ConvolutionMethod::GEMM, ConvolutionMethod::DIRECT,
+                                 ConvolutionMethod::WINOGRAD};
+
+Epilogue residual_and_relu() { return {true, Elementwise::of(ElementOp::RELU)}; }
+
+class ConvTest : public KernelTest {
+ protected:
+  // Input, weights, bias and, if `conv` takes one, a residual; activations are channels last.
+  std::vector<Tensor> operands(const Conv& conv, const Shape& input, const Shape& weights) {
+    std::vector<Tensor> inputs{channels_last(random.floats(input)), random.floats(weights),
+                               random.floats({weights[0]})};
+    if (conv.epilogue.residual) {
+      Conv plain = conv;
+      plain.epilogue = {};
+      const TensorInfo output = AnyOperator(plain).signature(inputs).outputs[0];
+      inputs.push_back(random.tensor(output.channels_last()));
+    }
+    return inputs;
+  }
+
+  // A layer as a network has it: constant weights, channels last.
+  void check(const Conv& conv, const Shape& input, const Shape& weights,
+             ConvolutionMethod method = ConvolutionMethod::AUTOMATIC) {
+    check(conv, operands(conv, input, weights), {{1, 2}, &TensorInfo::channels_last, method});
+  }
+
+  void check(const Conv& conv, const std::vector<Tensor>& inputs, const Offer& offer) {
+    const ConvolutionMethod used = select(conv, inputs, offer).signature.convolution;
+    EXPECT_NE(used, ConvolutionMethod::AUTOMATIC);
+    expect_matches_reference(
+        conv, inputs, used == ConvolutionMethod::WINOGRAD ? kWinogradTolerance : kTolerance, offer);
+  }
+
+  // Any strides; weights and bias known in advance or not; the bias at times absent.
+  void check_any_way(const Conv& conv, const Shape& input, const Shape& weights,
+                     ConvolutionMethod method = ConvolutionMethod::AUTOMATIC) {
+    std::vector<Tensor> inputs = operands(conv, input, weights);
+    for (Tensor& tensor : inputs) {
+      if (random.coin()) tensor = laid_out(tensor, random.layout(tensor.info));
+    }
+    Offer offer{{}, [&](const TensorInfo& info) { return random.layout(info); }, method};
+    const bool bias = random.integer(0, 3) != 0;
+    if (!bias) inputs.erase(inputs.begin() + 2);
+    if (bias && random.coin()) offer.constants.push_back(2);
+    if (random.coin()) offer.constants.push_back(1);
+    check(conv, inputs, offer);
+  }
+
+  // Appends random spatial axes to the shapes, and gives the convolution that goes with them.
+  Conv add_random_window(Shape& input, Shape& weights) {
+    const auto rank = static_cast<int>(random.pick({1, 2, 2, 2, 3}));
+    Conv conv{random.shape(rank, 1, 3), random.shape(2 * rank, 0, 2), random.shape(rank, 1, 2)};
+    for (int axis = 0; axis < rank; ++axis) {
+      weights.push_back(random.integer(1, rank == 3 ? 2 : 4));
+      const std::int64_t reach = (weights[-1] - 1) * conv.dilation[axis] + 1;
+      const std::int64_t least = reach - conv.padding[axis] - conv.padding[rank + axis];
+      input.push_back(std::max<std::int64_t>(least, 1) + random.integer(0, 24 / rank / rank + 3));
+    }
+    if (random.coin()) conv.epilogue = residual_and_relu();
+    return conv;
+  }
+};
+
+TEST_P(ConvTest, CorrelatesWithoutFlippingTheFilter) {
+  const Tensor x({1, 1, 2, 3}, std::vector<float>{1, 2, 3, 4, 5, 6});
+  const Tensor weights({1, 1, 1, 2}, std::vector<float>{1, 10});
+  const Tensor bias({1}, std::vector<float>{0.5});
+  EXPECT_EQ(to_reals(run(Conv{.padding = {0, 1, 0, 0}}, {x, weights, bias})[0]),
+            (std::vector{10.5, 21.5, 32.5, 40.5, 54.5, 65.5}));
+}
+
+TEST_P(ConvTest, AddsTheResidualBeforeTheActivation) {
+  const Tensor x({1, 1, 1, 2}, std::vector<float>{-3, 3});
+  const Tensor weights({1, 1, 1, 1}, std::vector<float>{1});
+  const Tensor residual({1, 1, 1, 2}, std::vector<float>{10, -10});
+  EXPECT_EQ(to_reals(run(Conv{.epilogue = residual_and_relu()}, {x, weights, residual})[0]),
+            (std::vector{7.0, 0.0}));
+}
+
+TEST_P(ConvTest, AnyWindowGroupsAndStrides) {
+  for (int round = 0; round < 40; ++round) {
+    const std::int64_t groups = random.pick({1, 1, 2, 3});
+    const std::int64_t depth = random.pick({1, 2, 3, 5, 8, 17});
+    Shape input{random.integer(1, 2), groups * depth};
+    Shape weights{groups * random.pick({1, 3, 7, 16, 37}), depth};
+    Conv conv = add_random_window(input, weights);
+    conv.groups = groups;
+    check_any_way(conv, input, weights);
+  }
+}
+
+TEST_P(ConvTest, DepthwiseWithAnyWindowAndMultiplier) {
+  for (int round = 0; round < 30; ++round) {
+    const std::int64_t channels = random.pick({2, 7, 16, 37, 67});
+    Shape input{random.integer(1, 2), channels};
+    Shape weights{channels * random.pick({1, 1, 1, 2, 3}), 1};
+    Conv conv = add_random_window(input, weights);
+    conv.groups = channels;
+    check_any_way(conv, input, weights);
+  }
+}
+
+TEST_P(ConvTest, DepthwiseAsMobileNetworksHaveIt) {
+  const Epilogue relu6{.activation = Elementwise::of(ElementOp::CLAMP, 0, 6)};
+  for (const std::int64_t size : {3, 5}) {
+    for (const std::int64_t stride : {1, 2}) {
+      const Conv conv{{stride, stride}, {size / 2, size / 2}, {}, 40, relu6};
+      check(conv, {1, 40, 13, 29}, {40, 1, size, size});
+      check(conv, {2, 40, 7, 7}, {40, 1, size, size});
+    }
+  }
+}
+
+TEST_P(ConvTest, Pointwise) {
+  check({.epilogue = residual_and_relu()}, {2, 64, 7, 7}, {136, 64, 1, 1});
+  check({.stride = {2, 2}}, {1, 40, 13, 14}, {64, 40, 1, 1});
+  check({.epilogue = residual_and_relu()}, {1, 2311, 3, 5}, {70, 2311, 1, 1});
+  check({}, {1, 131, 1, 1}, {200, 131, 1, 1});
+  check({}, {1, 16, 37, 41}, {24, 16, 1, 1});
+}
+
+TEST_P(ConvTest, FirstLayersReadEitherLayout) {
+  for (const std::int64_t size : {3, 7, 11}) {
+    const std::int64_t stride = size == 11 ? 4 : 2;
+    const Conv conv{{stride, stride}, {size / 2, size / 2}};
+    std::vector<Tensor> inputs = operands(conv, {1, 3, 31, 45}, {24, 3, size, size});
+    check(conv, inputs, {{1, 2}, &TensorInfo::channels_last});
+    inputs[0] = Tensor::copy_of(inputs[0]);
+    check(conv, inputs, {{1, 2}, &TensorInfo::channels_last});
+    check(conv, inputs, {{1, 2}});
+  }
+}
+
+TEST_P(ConvTest, EveryMethodGivesTheSameResult) {
+  for (const ConvolutionMethod method : kMethods) {
+    const Conv same{.padding = {1, 1}, .epilogue = residual_and_relu()};
+    check(same, {1, 32, 14, 14}, {48, 32, 3, 3}, method);
+    check(same, {1, 301, 5, 4}, {21, 301, 3, 3}, method);
+    check({.padding = {2, 2}, .groups = 2}, {1, 16, 13, 9}, {40, 8, 5, 5}, method);
+    check({.padding = {1, 1}, .groups = 19}, {1, 19, 9, 9}, {19, 1, 3, 3}, method);
+    check({.stride = {2, 2}, .padding = {1, 1}}, {1, 24, 15, 12}, {24, 24, 3, 3}, method);
+  }
+}
+
+TEST_P(ConvTest, WinogradOnRaggedMaps) {
+  for (int round = 0; round < 16; ++round) {
+    const std::int64_t groups = random.pick({1, 1, 2});
+    const std::int64_t depth = random.pick({3, 16, 21});
+    const std::int64_t size = random.pick({3, 3, 3, 5});
+    const Conv conv{.padding = random.shape(4, 0, 2),
+                    .groups = groups,
+                    .epilogue = random.coin() ? residual_and_relu() : Epilogue{}};
+    check_any_way(
+        conv,
+        {random.integer(1, 2), groups * depth, random.integer(size, 11), random.integer(size, 23)},
+        {groups * random.pick({5, 16, 35}), depth, size, size}, ConvolutionMethod::WINOGRAD);
+  }
+}
+
+TEST_P(ConvTest, AnyActivationFollowsEveryMethod) {
+  const Epilogue silu{true, Elementwise::of(ElementOp::SILU)};
+  for (const ConvolutionMethod method : kMethods) {
+    check({.padding = {1, 1}, .epilogue = silu}, {2, 9, 10, 7}, {70, 9, 3, 3}, method);
+  }
+  check({.padding = {1, 1}, .groups = 21, .epilogue = silu}, {1, 21, 6, 11}, {21, 1, 3, 3});
+}
+
+TEST_P(ConvTest, NanSurvivesTheActivationAndStaysInItsWindows) {
+  const Conv conv{.padding = {1, 1}, .epilogue = {.activation = Elementwise::of(ElementOp::RELU)}};
+  const std::vector<Tensor> inputs = operands(conv, {1, 5, 6, 9}, {7, 5, 3, 3});
+  inputs[0].elements<float>()[45] = NAN;
+  check(conv, inputs, {{1, 2}, &TensorInfo::channels_last, ConvolutionMethod::GEMM});
+}
+
+TEST_P(ConvTest, EmptyTensors) {
+  for (const ConvolutionMethod method : kMethods) {
+    const Conv conv{.padding = {2, 2}};
+    check(conv, {0, 4, 5, 5}, {6, 4, 3, 3}, method);
+    check(conv, {1, 4, 5, 5}, {0, 4, 3, 3}, method);
+    check(conv, {1, 0, 5, 5}, {6, 0, 3, 3}, method);
+    check(conv, {1, 4, 0, 5}, {6, 4, 3, 3}, method);
+  }
+}
+
+WEFT_ON_EVERY_TARGET(ConvTest);
+
+TEST(ConvErrors, NameWhatWasFoundAndWhatWasExpected) {
+  const auto rejects = [](const Conv& conv, std::initializer_list<Shape> shapes,
+                          std::initializer_list<std::string> phrases) {
+    std::vector<Operand> inputs;
+    for (const Shape& shape : shapes) inputs.emplace_back(TensorInfo(DataType::F32, shape));
+    return fails_with([&] { infer(conv, inputs); }, phrases);
+  };
+  const Shape x{1, 4, 5, 5};
+  EXPECT_TRUE(rejects({}, {x, {6, 3, 3, 3}}, {"take 3 channels", "has 4"}));
+  EXPECT_TRUE(rejects({.groups = 3}, {x, {6, 1, 3, 3}}, {"groups is 3", "4 input"}));
+  EXPECT_TRUE(rejects({.stride = {0, 1}}, {x, {6, 4, 3, 3}}, {"stride is [0, 1]"}));
+  EXPECT_TRUE(rejects({.dilation = {3, 1}}, {x, {6, 4, 3, 3}}, {"spans 7", "only 5"}));
+  EXPECT_TRUE(rejects({}, {x, {6, 4, 3, 3}, {5}}, {"bias", "[5]", "[6]"}));
+  EXPECT_TRUE(rejects({.epilogue = {true}}, {x, {6, 4, 3, 3}, x}, {"residual", "[1, 6, 3, 3]"}));
+}
+
+}  // namespace
+}  // namespace weft::test

@@ -53,6 +53,7 @@ DeviceInfo query(const cl::Device& device) {
           (device.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0,
       .compute_units = static_cast<int>(device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>()),
       .megahertz = static_cast<int>(device.getInfo<CL_DEVICE_MAX_CLOCK_FREQUENCY>()),
+      .float_lanes = static_cast<int>(device.getInfo<CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT>()),
       .max_work_group = device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>(),
       .local_bytes = device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>(),
       .max_allocation = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(),

@@ -23,6 +23,7 @@ struct DeviceInfo {
   bool divides_exactly;        ///< Whether it offers correctly rounded division.
   int compute_units;           ///< Cores or multiprocessors.
   int megahertz;               ///< Their highest clock.
+  int float_lanes;             ///< The floats in one of its native vectors.
   std::size_t max_work_group;  ///< The most work-items in a group.
   std::size_t local_bytes;     ///< Local memory per group.
   std::size_t max_allocation;  ///< The largest single buffer, in bytes.

@@ -47,12 +47,18 @@ double apply(const Elementwise::Step& step, double x, double y) {
 }  // namespace
 
 void check_steps(const Elementwise& chain) {
+  require(chain.inputs >= 1 && chain.inputs <= kMaxChainInputs,
+          "the chain has {} inputs; expected 1 to {}", chain.inputs, kMaxChainInputs);
+  require(chain.steps.size() <= kMaxChainSteps, "the chain has {} steps; expected at most {}",
+          chain.steps.size(), kMaxChainSteps);
   int known = chain.inputs;
   for (const Elementwise::Step& step : chain.steps) {
     const auto check_operand = [&](int value) {
       require(value >= 0 && value < known, "a step reads value {}; expected one below {}", value,
               known);
     };
+    require(step.op <= ElementOp::PRELU, "{} is not an element-wise function",
+            static_cast<int>(step.op));
     if (arity(step.op) > 0) check_operand(step.x);
     if (arity(step.op) > 1) check_operand(step.y);
     require(step.op != ElementOp::CLAMP || step.alpha <= step.beta,

@@ -1,0 +1,63 @@
+// Each element-wise function, written once for all targets.
+//
+// A target supplies `Math`. Its `Value` is a vector of floats or a piece of source text, with the
+// arithmetic operators; its static members are the primitives:
+//
+//   number(float), abs, sqrt, exp, log, erf, tanh
+//   quick_exp                   may flush to zero below -87 and overflow above 88
+//   expm1, log1p                needed only up to 88, and for finite numbers above -1
+//   at_least, at_most           a NaN in the first argument stays
+//   minimum, maximum            a NaN in either stays
+//   if_negative(x, then, else)
+#pragma once
+
+#include <utility>
+
+#include <weft/operators/elementwise.hpp>
+
+namespace weft {
+
+inline constexpr int kElementOpCount = static_cast<int>(ElementOp::PRELU) + 1;
+
+// Expands a template over every function.
+using EveryElementOp = std::make_integer_sequence<int, kElementOpCount>;
+
+template <ElementOp op, class Math, class Value = typename Math::Value>
+[[gnu::always_inline]] inline Value formula(const Value& x, const Value& y, const Value& alpha,
+                                            const Value& beta) {
+  using enum ElementOp;
+  using M = Math;
+  const Value zero = M::number(0);
+  const Value half = M::number(0.5F);
+  const Value one = M::number(1);
+
+  if constexpr (op == CONSTANT) return alpha;
+  if constexpr (op == ABS) return M::abs(x);
+  if constexpr (op == NEG) return -x;
+  if constexpr (op == SQRT) return M::sqrt(x);
+  if constexpr (op == EXP) return M::exp(x);
+  if constexpr (op == LOG) return M::log(x);
+  if constexpr (op == ERF) return M::erf(x);
+  if constexpr (op == RELU) return M::at_least(x, zero);
+  if constexpr (op == CLAMP) return M::at_most(M::at_least(x, alpha), beta);
+  if constexpr (op == LEAKY_RELU) return M::if_negative(x, alpha * x, x);
+  if constexpr (op == ELU) return M::if_negative(x, alpha * M::expm1(x), x);
+  if constexpr (op == SIGMOID) return one / (one + M::quick_exp(-x));
+  if constexpr (op == TANH) return M::tanh(x);
+  if constexpr (op == SILU) return x / (one + M::quick_exp(-x));
+  if constexpr (op == GELU) return half * x * (one + M::erf(x * M::number(0.70710678F)));
+  if constexpr (op == HARD_SIGMOID) return formula<CLAMP, M>(alpha * x + beta, y, zero, one);
+  if constexpr (op == HARD_SWISH) {
+    return x * formula<HARD_SIGMOID, M>(x, y, M::number(1.0F / 6), half);
+  }
+  if constexpr (op == SOFTPLUS) return M::at_least(x, zero) + M::log1p(M::quick_exp(-M::abs(x)));
+  if constexpr (op == ADD) return x + y;
+  if constexpr (op == SUB) return x - y;
+  if constexpr (op == MUL) return x * y;
+  if constexpr (op == DIV) return x / y;
+  if constexpr (op == MINIMUM) return M::minimum(x, y);
+  if constexpr (op == MAXIMUM) return M::maximum(x, y);
+  if constexpr (op == PRELU) return formula<LEAKY_RELU, M>(x, y, y, beta);
+}
+
+}  // namespace weft

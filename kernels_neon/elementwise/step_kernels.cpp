@@ -1,0 +1,124 @@
+#include "kernels_neon/elementwise/step_kernels.hpp"
+
+#include "kernels_neon/simd/exp.hpp"
+#include "kernels_neon/simd/transcendental.hpp"
+
+namespace weft::cpu::WEFT_ISA {
+namespace {
+
+struct VectorMath {
+  using Value = Floats;
+  WEFT_INLINE static Floats number(float value) { return floats(value); }
+  WEFT_INLINE static Floats abs(Floats x) { return WEFT_ISA::abs(x); }
+  WEFT_INLINE static Floats sqrt(Floats x) { return WEFT_ISA::sqrt(x); }
+  WEFT_INLINE static Floats exp(Floats x) { return WEFT_ISA::exp(x); }
+  WEFT_INLINE static Floats quick_exp(Floats x) { return WEFT_ISA::quick_exp(x); }
+  WEFT_INLINE static Floats expm1(Floats x) { return WEFT_ISA::expm1(x); }
+  WEFT_INLINE static Floats log(Floats x) { return WEFT_ISA::log(x); }
+  WEFT_INLINE static Floats log1p(Floats x) { return WEFT_ISA::log1p(x); }
+  WEFT_INLINE static Floats erf(Floats x) { return WEFT_ISA::erf(x); }
+  WEFT_INLINE static Floats tanh(Floats x) { return WEFT_ISA::tanh(x); }
+  WEFT_INLINE static Floats at_least(Floats x, Floats low) { return WEFT_ISA::at_least(x, low); }
+  WEFT_INLINE static Floats at_most(Floats x, Floats top) { return WEFT_ISA::at_most(x, top); }
+  WEFT_INLINE static Floats minimum(Floats x, Floats y) { return WEFT_ISA::minimum(x, y); }
+  WEFT_INLINE static Floats maximum(Floats x, Floats y) { return WEFT_ISA::maximum(x, y); }
+  WEFT_INLINE static Floats if_negative(Floats x, Floats then, Floats otherwise) {
+    return x < 0 ? then : otherwise;
+  }
+};
+
+template <ElementOp op>
+struct Function {
+  using enum ElementOp;
+  // Only a formula of a few instructions is slowed by its loop.
+  static constexpr int kUnroll = op == RELU || op == CLAMP || arity(op) == 2 ? 4 : 1;
+
+  WEFT_INLINE static Floats of(Floats x, Floats y, Floats alpha, Floats beta) {
+    return formula<op, VectorMath, Floats>(x, y, alpha, beta);
+  }
+};
+
+struct Identity {
+  static constexpr int kUnroll = 1;
+  WEFT_INLINE static Floats of(Floats x, Floats, Floats, Floats) { return x; }
+};
+
+enum class Form { ABSENT, PLAIN, UNIFORM };
+
+// One row of an operand.
+template <Form form>
+class Row {
+ public:
+  WEFT_INLINE Row(FloatRows rows, std::int64_t row) {
+    if constexpr (form == Form::PLAIN) data_ = rows.data + row * rows.stride;
+    if constexpr (form == Form::UNIFORM) uniform_ = floats(rows.data[row * rows.stride]);
+  }
+
+  WEFT_INLINE Floats at(std::int64_t column, std::int64_t count = kFloatLanes) const {
+    return form == Form::PLAIN ? load_first<Floats>(data_ + column, count) : uniform_;
+  }
+
+ private:
+  const float* data_ = nullptr;
+  Floats uniform_ = {};
+};
+
+// A row's last vector overlaps the one before it. It is read first and written last, so that the
+// result may replace an operand.
+template <class F, Form x_form, Form y_form>
+void step(const StepArguments& arguments) {
+  const StepArguments a = arguments;
+  const Floats alpha = floats(a.alpha);
+  const Floats beta = floats(a.beta);
+  const std::int64_t last_count = a.columns < kFloatLanes ? a.columns : kFloatLanes;
+  const std::int64_t last = a.columns - last_count;
+  for (std::int64_t row = 0; row < a.rows; ++row) {
+    const Row<x_form> x(a.x, row);
+    const Row<y_form> y(a.y, row);
+    float* const result = a.result.data + row * a.result.stride;
+    const Floats ending = F::of(x.at(last, last_count), y.at(last, last_count), alpha, beta);
+    std::int64_t column = 0;
+    if constexpr (F::kUnroll > 1) {
+      for (; column + (F::kUnroll - 1) * kFloatLanes < last; column += F::kUnroll * kFloatLanes) {
+        Floats values[F::kUnroll];
+#pragma GCC unroll 4
+        for (int i = 0; i < F::kUnroll; ++i) {
+          const std::int64_t at = column + i * kFloatLanes;
+          values[i] = F::of(x.at(at), y.at(at), alpha, beta);
+        }
+#pragma GCC unroll 4
+        for (int i = 0; i < F::kUnroll; ++i) store(result + column + i * kFloatLanes, values[i]);
+      }
+    }
+    for (; column < last; column += kFloatLanes) {
+      store(result + column, F::of(x.at(column), y.at(column), alpha, beta));
+    }
+    store_first(result + last, ending, last_count);
+  }
+}
+
+template <ElementOp op>
+constexpr StepForms forms() {
+  using enum Form;
+  using F = Function<op>;
+  if constexpr (arity(op) == 0) return {};
+  if constexpr (arity(op) == 1) return {step<F, PLAIN, ABSENT>, nullptr, nullptr};
+  if constexpr (arity(op) == 2) {
+    return {step<F, PLAIN, PLAIN>, step<F, UNIFORM, PLAIN>, step<F, PLAIN, UNIFORM>};
+  }
+}
+
+template <int... ops>
+constexpr StepKernels step_kernels(std::integer_sequence<int, ops...>) {
+  using enum Form;
+  return {{forms<static_cast<ElementOp>(ops)>()...},
+          {step<Identity, PLAIN, ABSENT>, step<Identity, UNIFORM, ABSENT>, nullptr}};
+}
+
+}  // namespace
+}  // namespace weft::cpu::WEFT_ISA
+
+template <>
+weft::cpu::StepKernels weft::cpu::kernels_for<weft::cpu::StepKernels, weft::cpu::WEFT_ISA::kIsa>() {
+  return WEFT_ISA::step_kernels(EveryElementOp{});
+}

@@ -34,6 +34,14 @@ Memory NativeDevice::create_buffer(cl_mem_flags flags, std::size_t bytes, void* 
   return {std::shared_ptr<void>(buffer, clReleaseMemObject), bytes};
 }
 
+std::size_t NativeDevice::bytes_of(Buffer buffer) const {
+  const cl::Buffer memory(static_cast<cl_mem>(buffer.base), true);
+  if (memory.getInfo<CL_MEM_CONTEXT>()() != context_()) {
+    fail("an OpenCL buffer belongs to another context than the one open on {}", info_.name);
+  }
+  return memory.getInfo<CL_MEM_SIZE>();
+}
+
 std::unique_ptr<Queue> NativeDevice::make_queue(bool profiling) const {
   cl_int status = CL_SUCCESS;
   const cl::CommandQueue queue(context_, handle_, profiling ? CL_QUEUE_PROFILING_ENABLE : 0,

@@ -19,6 +19,7 @@ class NativeDevice final : public Device {
   const DeviceInfo& info() const override { return info_; }
   Memory allocate(std::size_t bytes, const void* contents) const override;
   Memory share(void* host, std::size_t bytes) const override;
+  std::size_t bytes_of(Buffer buffer) const override;
   std::unique_ptr<Queue> make_queue(bool profiling) const override;
   std::shared_ptr<const Device> posing_as(DeviceInfo info) const override;
 

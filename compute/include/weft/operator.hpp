@@ -77,7 +77,7 @@ struct Selection {
 
 /// An operator in words.
 struct Description {
-  std::string type;             ///< The name of the function that adds it to a graph: "conv2d".
+  std::string type;             ///< The operator type, as plans and hints spell it: "conv".
   std::string parameters = {};  ///< The parameters worth showing: "stride [2, 2]".
 };
 

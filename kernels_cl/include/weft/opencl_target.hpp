@@ -87,6 +87,8 @@ class Device {
   virtual Memory allocate(std::size_t bytes, const void* contents = nullptr) const = 0;
   /// A buffer that lives in `host`, which must outlive it.
   virtual Memory share(void* host, std::size_t bytes) const = 0;
+  /// The size of the `cl_mem` in `buffer`. Throws if it belongs to another context.
+  virtual std::size_t bytes_of(Buffer buffer) const = 0;
   /// A queue; with `profiling` it can time its commands.
   virtual std::unique_ptr<Queue> make_queue(bool profiling = false) const = 0;
   /// The same device and context, treated as `info` describes: to try another device's kernel forms

@@ -1,0 +1,9 @@
+weft_sources += files('function.cpp', 'product.cpp', 'schedule.cpp', 'select.cpp', 'weights.cpp')
+cl_sources += files(
+  'epilogue.cl',
+  'lanes.cl',
+  'pack_weights.cl',
+  'product.cl',
+  'staged.cl',
+  'streamed.cl',
+)

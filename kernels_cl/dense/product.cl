@@ -1,0 +1,147 @@
+// Convolution and matrix product as one problem: a stack of matrices y = x weights, where a row of
+// x is a window that is never stored. The structs mirror those of product.hpp and schedule.hpp.
+
+#define INLINE static inline __attribute__((always_inline))
+#define UNROLLED _Pragma("unroll") for
+
+typedef struct {
+  uint value, multiplier, shift;
+} Divisor;
+
+typedef struct {
+  Divisor extent;
+  int x, weights, bias, residual, y;
+} Axis;
+
+typedef struct {
+  Divisor taps;
+  uint input, stride, dilation, before, x;
+} WindowAxis;
+
+typedef struct {
+  Axis matrix_axes[6];
+  Axis row_axes[4];
+  WindowAxis window[3];
+  Divisor channels, filters_per_group;
+  uint matrix_rank, matrices, rows, columns, depth;
+  int channel_stride;
+  uint has_quads, has_bias, has_residual;
+  float low, high;
+} Product;
+
+typedef struct {
+  Divisor band, tiles_across, bands, splits, panel;
+  uint split_depth, padded_columns;
+} Tiling;
+
+// For a `value` below 2^31.
+INLINE uint divide(uint value, Divisor divisor) {
+  return (mul_hi(value, divisor.multiplier) + value) >> divisor.shift;
+}
+
+// Removes the lowest digit from `number` and returns it.
+INLINE uint take_digit(uint* number, Divisor radix) {
+  const uint whole = *number;
+  *number = divide(whole, radix);
+  return whole - *number * radix.value;
+}
+
+// ---- The loader ----
+// A place in x is a position along three spatial axes (xyz) and an offset (w). The places of a row
+// and of a tap add up to that of an element. Sums wrap, so a position before the input is a huge one.
+
+typedef struct {
+  uint4 place;
+  int residual, y;
+} Row;
+
+// Rows past the last repeat it, so that only stores need a check.
+INLINE Row row_at(const Product* p, uint index) {
+  index = min(index, p->rows - 1);
+  Row row = {(uint4)(0), 0, 0};
+  uint position[4];
+  UNROLLED (int i = 0; i < 4; ++i) {
+    position[i] = i < 3 ? take_digit(&index, p->row_axes[i].extent) : index;
+    row.place.w += position[i] * p->row_axes[i].x;
+    row.residual += position[i] * p->row_axes[i].residual;
+    row.y += position[i] * p->row_axes[i].y;
+  }
+  UNROLLED (int i = 0; i < 3; ++i) {
+    position[i] = position[i] * p->window[i].stride - p->window[i].before;
+    row.place.w += position[i] * p->window[i].x;
+  }
+  row.place.xyz = (uint3)(position[0], position[1], position[2]);
+  return row;
+}
+
+// Step `k` of the reduction, which runs over the window with channels innermost.
+INLINE uint4 tap_at(const Product* p, uint k) {
+  uint offset = take_digit(&k, p->channels) * p->channel_stride;
+  uint position[3];
+  UNROLLED (int i = 0; i < 3; ++i) {
+    position[i] = (i < 2 ? take_digit(&k, p->window[i].taps) : k) * p->window[i].dilation;
+    offset += position[i] * p->window[i].x;
+  }
+  return (uint4)(position[0], position[1], position[2], offset);
+}
+
+INLINE bool is_inside(const Product* p, uint4 place) {
+  return (place.x < p->window[0].input) & (place.y < p->window[1].input) &
+         (place.z < p->window[2].input);
+}
+
+// ---- Jobs ----
+
+// One tile of one matrix, over one split of the reduction.
+typedef struct {
+  const __global T *x, *weights, *bias, *residual;
+  __global T* y;
+  __global float* partial;  // [matrix][split][row][padded column]
+  uint row, column;         // Where the tile starts.
+  uint begin, end;          // The steps of the reduction.
+} Job;
+
+#define PRODUCT_PARAMETERS                                                          \
+  TENSOR(const T, x), TENSOR(const T, weights), TENSOR(const T, bias),              \
+      TENSOR(const T, residual), TENSOR(T, y), TENSOR(float, partial), const Product p, \
+      const Tiling tiling
+
+#define OPENED(name) (OPEN(name))
+#define OPEN_JOB() \
+  {OPENED(x), OPENED(weights), OPENED(bias), OPENED(residual), OPENED(y), OPENED(partial)}
+
+INLINE void go_to_matrix(Job* job, const Product* p, const Tiling* tiling, uint matrix) {
+  job->partial += matrix * tiling->splits.value * p->rows * tiling->padded_columns;
+  UNROLLED (int i = 0; i < 6; ++i) {
+    if (i < p->matrix_rank) {
+      const Axis axis = p->matrix_axes[i];
+      const int index = take_digit(&matrix, axis.extent);
+      job->x += index * axis.x;
+      job->weights += index * axis.weights * p->depth * tiling->padded_columns;
+      job->bias += index * axis.bias;
+      job->residual += index * axis.residual;
+      job->y += index * axis.y;
+    }
+  }
+}
+
+// Tiles are numbered down a band, across, from band to band, by split and by matrix. Gives whether
+// there is such a tile.
+INLINE bool go_to_tile(Job* job, const Product* p, const Tiling* tiling, uint tile, uint rows,
+                       uint columns) {
+  const uint in_band = take_digit(&tile, tiling->band);
+  job->column = take_digit(&tile, tiling->tiles_across) * columns;
+  job->row = (take_digit(&tile, tiling->bands) * tiling->band.value + in_band) * rows;
+  const uint split = take_digit(&tile, tiling->splits);
+  job->begin = split * tiling->split_depth;
+  job->end = min(job->begin + tiling->split_depth, p->depth);
+  job->partial += split * p->rows * tiling->padded_columns;
+  go_to_matrix(job, p, tiling, tile);
+  return tile < p->matrices && job->row < p->rows;
+}
+
+// Where a column of the packed weights starts; its steps lie `panel` apart.
+INLINE uint column_offset(const Product* p, const Tiling* tiling, uint column) {
+  const uint in_panel = take_digit(&column, tiling->panel);
+  return column * p->depth * tiling->panel.value + in_panel;
+}

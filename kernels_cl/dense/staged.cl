@@ -1,0 +1,152 @@
+// The form for GPUs with local memory. A group of ITEMS_DOWN x ITEMS_ACROSS items computes one tile,
+// DEPTH steps of the reduction at a time: while it multiplies one stage, the next is on its way from
+// global memory. Everything moves in quads of four floats.
+
+#define ITEMS (ITEMS_DOWN * ITEMS_ACROSS)
+#define TILE_ROWS (ITEMS_DOWN * ROWS)
+#define QUADS_ACROSS (ITEMS_ACROSS * VECTORS)
+#define QUADS_DEEP (DEPTH / 4)
+#define LEFT_LOADS (TILE_ROWS * QUADS_DEEP / ITEMS)
+#define RIGHT_LOADS (DEPTH * QUADS_ACROSS / ITEMS)
+
+typedef struct {
+  // [step / 4][step % 4][row]. The gap puts the stores of a warp into different banks.
+  float4 left[QUADS_DEEP][TILE_ROWS + 8 / QUADS_DEEP];
+  float4 right[DEPTH][QUADS_ACROSS];
+} Stage;
+
+// One item's share of a stage.
+typedef struct {
+  float4 left[LEFT_LOADS];
+  float4 right[RIGHT_LOADS];
+} Share;
+
+INLINE uint left_row(int load) { return get_local_id(0) / QUADS_DEEP + load * (ITEMS / QUADS_DEEP); }
+INLINE uint left_quad(void) { return get_local_id(0) % QUADS_DEEP; }
+INLINE uint right_step(int load) {
+  return get_local_id(0) / QUADS_ACROSS + load * (ITEMS / QUADS_ACROSS);
+}
+INLINE uint right_quad(void) { return get_local_id(0) % QUADS_ACROSS; }
+
+// For an x whose quads of channels are aligned vectors.
+INLINE void fetch_quads(Share* share, const Job* job, const Product* p,
+                        const __local uint4* places, uint k) {
+  const uint4 tap = tap_at(p, k);
+  UNROLLED (int i = 0; i < LEFT_LOADS; ++i) {
+    const uint4 place = places[left_row(i)] + tap;
+    share->left[i] = is_inside(p, place) & (k < job->end) ? load_aligned(job->x + (int)place.w) : 0;
+  }
+}
+
+INLINE void fetch_elements(Share* share, const Job* job, const Product* p,
+                           const __local uint4* places, uint k) {
+  float values[LEFT_LOADS][4];
+  UNROLLED (int step = 0; step < 4; ++step) {
+    const uint4 tap = tap_at(p, k + step);
+    UNROLLED (int i = 0; i < LEFT_LOADS; ++i) {
+      const uint4 place = places[left_row(i)] + tap;
+      const bool exists = is_inside(p, place) & (k + step < job->end);
+      values[i][step] = exists ? LOAD_T(job->x, (int)place.w) : 0;
+    }
+  }
+  UNROLLED (int i = 0; i < LEFT_LOADS; ++i) share->left[i] = vload4(0, values[i]);
+}
+
+INLINE void fetch(Share* share, const Job* job, const Product* p, const Tiling* tiling,
+                  const __local uint4* places, uint k) {
+  if (p->has_quads && is_aligned(job->x)) {
+    fetch_quads(share, job, p, places, k + 4 * left_quad());
+  } else {
+    fetch_elements(share, job, p, places, k + 4 * left_quad());
+  }
+  UNROLLED (int i = 0; i < RIGHT_LOADS; ++i) {
+    const uint step = k + right_step(i);
+    share->right[i] = step < job->end ? load_aligned(job->weights + step * tiling->panel.value) : 0;
+  }
+}
+
+INLINE void put(__local Stage* stage, const Share* share) {
+  UNROLLED (int i = 0; i < LEFT_LOADS; ++i) {
+    __local float* to = (__local float*)stage->left[left_quad()] + left_row(i);
+    to[0 * TILE_ROWS] = share->left[i].s0;
+    to[1 * TILE_ROWS] = share->left[i].s1;
+    to[2 * TILE_ROWS] = share->left[i].s2;
+    to[3 * TILE_ROWS] = share->left[i].s3;
+  }
+  UNROLLED (int i = 0; i < RIGHT_LOADS; ++i) {
+    stage->right[right_step(i)][right_quad()] = share->right[i];
+  }
+}
+
+// ---- The matrix step: which sums an item owns, and how a stage is added to them ----
+
+// Neighbouring items pair up in both directions, so that local memory broadcasts to them.
+INLINE uint item_down(void) {
+  return get_local_id(0) / (2 * ITEMS_ACROSS) * 2 + get_local_id(0) % 2;
+}
+INLINE uint item_across(void) { return get_local_id(0) / 2 % ITEMS_ACROSS; }
+
+INLINE uint owned_row(int r) { return (r / 4 * ITEMS_DOWN + item_down()) * 4 + r % 4; }
+INLINE uint owned_quad(int v) { return v * ITEMS_ACROSS + item_across(); }
+
+INLINE void multiply_stage(float4 sums[ROWS][VECTORS], const __local Stage* stage) {
+  UNROLLED (int step = 0; step < DEPTH; ++step) {
+    UNROLLED (int r = 0; r < ROWS; r += 4) {
+      const float4 left = stage->left[step / 4][step % 4 * (TILE_ROWS / 4) + owned_row(r) / 4];
+      UNROLLED (int v = 0; v < VECTORS; ++v) {
+        const float4 right = stage->right[step][owned_quad(v)];
+        sums[r + 0][v] = fma((float4)left.s0, right, sums[r + 0][v]);
+        sums[r + 1][v] = fma((float4)left.s1, right, sums[r + 1][v]);
+        sums[r + 2][v] = fma((float4)left.s2, right, sums[r + 2][v]);
+        sums[r + 3][v] = fma((float4)left.s3, right, sums[r + 3][v]);
+      }
+    }
+  }
+}
+
+// ---- The kernel ----
+
+__kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void multiply(PRODUCT_PARAMETERS) {
+  __local Stage stages[2];
+  __local uint4 places[TILE_ROWS];
+  __local int residual_rows[TILE_ROWS];
+  __local int y_rows[TILE_ROWS];
+
+  Job job = OPEN_JOB();
+  go_to_tile(&job, &p, &tiling, get_group_id(0), TILE_ROWS, 4 * QUADS_ACROSS);
+  job.weights +=
+      column_offset(&p, &tiling, min(job.column + 4 * right_quad(), tiling.padded_columns - 4));
+  for (uint r = get_local_id(0); r < TILE_ROWS; r += ITEMS) {
+    const Row row = row_at(&p, job.row + r);
+    places[r] = row.place;
+    residual_rows[r] = row.residual;
+    y_rows[r] = row.y;
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+
+  Share share;
+  fetch(&share, &job, &p, &tiling, places, job.begin);
+  float4 sums[ROWS][VECTORS];
+  UNROLLED (int r = 0; r < ROWS; ++r) {
+    UNROLLED (int v = 0; v < VECTORS; ++v) {
+      sums[r][v] = start_sums(&job, &p, residual_rows[owned_row(r)], job.column + 4 * owned_quad(v));
+    }
+  }
+
+  for (uint k = job.begin; k < job.end; k += DEPTH) {
+    __local Stage* stage = &stages[k / DEPTH % 2];
+    put(stage, &share);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (k + DEPTH < job.end) fetch(&share, &job, &p, &tiling, places, k + DEPTH);
+    multiply_stage(sums, stage);
+  }
+
+  UNROLLED (int v = 0; v < VECTORS; ++v) {
+    const uint column = job.column + 4 * owned_quad(v);
+    const float4 bias = load_bias(&job, &p, column);
+    UNROLLED (int r = 0; r < ROWS; ++r) {
+      const uint row = owned_row(r);
+      finish_sums(&job, &p, &tiling, job.row + row, y_rows[row], column, sums[r][v], bias);
+    }
+  }
+}

@@ -1,0 +1,46 @@
+// The weights as every kernel reads them: [matrix][panel][step][column in the panel], in their own
+// type, with the last panel filled up with zeros.
+#pragma once
+
+#include <optional>
+
+#include <weft/opencl_kernel.hpp>
+
+#include "kernels_cl/dense/product.hpp"
+
+namespace weft::opencl::dense {
+
+class PackedWeights {
+ public:
+  // Packs a constant now. `program` has the kernel that packs any other operand in each run.
+  PackedWeights(const Problem& problem, std::int64_t panel, const Operand& operand,
+                const Device& device, const Program& program);
+
+  std::size_t scratch_bytes() const;
+
+  // Where the packed weights are; enqueues their packing into `scratch` if they are not constant.
+  Buffer prepare(const Invocation& call, Buffer scratch);
+
+ private:
+  // pack_weights.cl mirrors this.
+  struct Packing {
+    std::array<Divisor, kMaxRank - 1> extents;
+    std::array<std::int32_t, kMaxRank - 1> strides = {};
+    Divisor depth;
+    Divisor panels;
+    Divisor panel;
+    std::uint32_t count = 0;
+    std::uint32_t columns = 0;
+    std::int32_t column_stride = 0;
+  };
+
+  Packing packing_;
+  std::size_t element_bytes_;
+  std::shared_ptr<const Memory> constant_;
+  std::optional<Kernel> pack_;
+};
+
+// The elements of the packed form.
+std::int64_t packed_count(const TensorInfo& weights, std::int64_t panel);
+
+}  // namespace weft::opencl::dense

@@ -1,0 +1,75 @@
+// Costs are per group, and count the time of one vector multiply-add. The constants were fitted on
+// an AMD Zen 4 with AVX-512.
+#include "kernels_neon/dense/conv_cost.hpp"
+
+#include <cmath>
+
+#include "kernels_neon/dense/winograd.hpp"
+#include "kernels_neon/dispatch.hpp"
+
+namespace weft::cpu {
+namespace {
+
+// Per vector of weights. In a network they come from memory in every run.
+constexpr double kFromMemory = 11;
+constexpr double kFromSharedCache = 4;
+constexpr double kPacking = 10;
+// Per vector at each position of a tile.
+constexpr double kInputTransform = 8;
+constexpr double kOutputTransform = 10;
+
+// Fetching is hidden behind arithmetic, but not wholly.
+double overlapped(double a, double b) { return std::max(a, b) + 0.3 * std::min(a, b); }
+
+double vectors(std::int64_t floats, const Device& device) {
+  return static_cast<double>(ceil_div(floats, kernels<GemmKernels>(device.isa).lanes));
+}
+
+// Of multiplying `rows` by `weights` vectors, which are read once for each of `blocks`.
+double product_cost(double rows, double weights, double blocks, const ConvGeometry& conv,
+                    const Device& device) {
+  const double bytes =
+      weights * static_cast<double>(kernels<GemmKernels>(device.isa).lanes * sizeof(float));
+  const double again = bytes > static_cast<double>(device.l3_bytes) / 2   ? kFromMemory
+                       : bytes > static_cast<double>(device.l2_bytes) / 2 ? kFromSharedCache
+                                                                          : 0;
+  const double packing = conv.constant_weights ? 0 : kPacking;
+  return weights * (overlapped(rows, kFromMemory + (blocks - 1) * again) + packing);
+}
+
+double gemm_cost(const ConvGeometry& conv, const Device& device) {
+  const double weights =
+      static_cast<double>(conv.taps() * conv.channels) * vectors(conv.filters, device);
+  return product_cost(static_cast<double>(conv.output_pixels()), weights, 1, conv, device);
+}
+
+double winograd_cost(const WinogradForm& form, const ConvGeometry& conv, const Device& device) {
+  const RowBlocks blocks = winograd_blocks(form, conv, device);
+  const auto tiles = static_cast<double>(blocks[blocks.count() - 1].end);
+  const auto positions = static_cast<double>(form.span * form.span);
+  const double weights =
+      positions * static_cast<double>(conv.channels) * vectors(conv.filters, device);
+  const double transforms = kInputTransform * vectors(conv.channels, device) +
+                            kOutputTransform * vectors(conv.filters, device);
+  return product_cost(tiles, weights, static_cast<double>(blocks.count()), conv, device) +
+         tiles * positions * transforms;
+}
+
+}  // namespace
+
+std::optional<WinogradForm> choose_winograd(const ConvGeometry& conv, bool forced,
+                                            const Device& device) {
+  std::optional<WinogradForm> best;
+  double least = forced ? INFINITY : gemm_cost(conv, device);
+  for (const WinogradForm& form : kernels<WinogradKernels>(device.isa).forms) {
+    if (!winograd_applies(form, conv)) continue;
+    const double cost = winograd_cost(form, conv, device);
+    if (cost < least) {
+      least = cost;
+      best = form;
+    }
+  }
+  return best;
+}
+
+}  // namespace weft::cpu

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <weft/operators/conv.hpp>
+
+#include "compute/window.hpp"
+#include "kernels_neon/dense/engine.hpp"
+#include "kernels_neon/dense/gemm_kernels.hpp"
+
+namespace weft::cpu {
+
+// The spatial axes of a `ConvGeometry`.
+inline constexpr int kPlanes = 0;
+inline constexpr int kLines = 1;
+inline constexpr int kPixels = 2;
+
+// A convolution as the engines see it: always three spatial axes, and an output that is a matrix of
+// pixels by channels.
+struct ConvGeometry {
+  Window window;
+  std::int64_t images;
+  std::int64_t groups;
+  std::int64_t channels;  // Per group.
+  std::int64_t filters;   // Per group.
+
+  std::int64_t image_stride;  // Of the input.
+  std::int64_t channel_stride;
+  Strides input_strides;       // Per spatial axis.
+  std::int64_t output_stride;  // From pixel to pixel.
+  std::int64_t residual_stride;
+  bool taps_innermost;  // The weights are row-major; otherwise they are channels last.
+  bool constant_weights;
+
+  std::int64_t taps() const { return window.size.product(); }
+  std::int64_t output_pixels() const { return images * window.output.product(); }
+
+  // The filters of one group, to be packed tap by tap.
+  WeightMatrix filters_of(std::int64_t group, const float* weights) const {
+    const std::int64_t depth = channels * taps();
+    return {weights + group * filters * depth, depth, 1, filters, depth,
+            taps_innermost ? taps() : 1};
+  }
+
+  // The output from this pixel and this channel on.
+  Destination output_from(const DenseTensors& tensors, std::int64_t pixel,
+                          std::int64_t channel) const {
+    Destination to = tensors.output;
+    to.stride = output_stride;
+    to.residual_stride = residual_stride;
+    return to.from(pixel, channel);
+  }
+};
+
+}  // namespace weft::cpu

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "kernels_neon/dense/destination.hpp"
+
+namespace weft::cpu {
+
+// One spatial axis of a part of a convolution.
+struct SlidingAxis {
+  std::int64_t extent;  // Of the input.
+  std::int64_t stride;  // Of the input, in memory.
+  std::int64_t first;   // The input position of the first output's first tap.
+  std::int64_t step;    // From one output to the next.
+  std::int64_t size;
+  std::int64_t dilation;
+  std::int64_t outputs;
+};
+
+// A rectangle of one output plane, with all its channels.
+struct DepthwiseBand {
+  const float* image;  // Channels are adjacent.
+  SlidingAxis planes;
+  SlidingAxis lines;
+  SlidingAxis pixels;
+  // [vector][tap][lane]. The last vector ends at the last filter, so it may overlap the one before.
+  const float* weights;
+  std::int64_t filters;
+  std::int64_t multiplier;  // Filters per input channel.
+  Destination to;
+  std::int64_t line_pixels;  // The rows of `to` from one line to the next.
+};
+
+struct DepthwiseKernels {
+  std::int64_t tile_lines;
+  std::int64_t tile_pixels;
+  void (*convolve)(const DepthwiseBand& band);
+};
+
+}  // namespace weft::cpu

@@ -1,0 +1,72 @@
+// What the dense algorithms have in common: packed weights, and an output that is computed in
+// rectangles, each on one thread.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include <weft/cpu_target.hpp>
+#include <weft/operators/elementwise.hpp>
+
+#include "compute/arithmetic.hpp"
+#include "kernels_neon/dense/destination.hpp"
+#include "kernels_neon/elementwise/activation.hpp"
+
+namespace weft::cpu {
+
+// The tensors of one run.
+struct DenseTensors {
+  const float* input;
+  const float* weights;          // Packed.
+  Destination output;            // Its strides are left for the engine to fill in.
+  const Activation* activation;  // Null if the destination's clamp is all there is.
+
+  // Ends the epilogue on results that have just been stored.
+  void activate(const Destination& block, std::int64_t rows, std::int64_t columns) const {
+    if (activation != nullptr) activation->apply(block.data, rows, block.stride, columns);
+  }
+};
+
+struct Packing {
+  std::string format;  // Covers all that the packed form depends on.
+  std::int64_t floats;
+  std::int64_t pieces;  // They can be packed in any order, or at once.
+};
+
+// The output is a grid of cells: blocks of pixels or rows, by panels of channels or columns.
+struct Grid {
+  std::int64_t blocks;
+  std::int64_t panels;
+  std::size_t block_bytes;  // What a thread needs to hold one block.
+};
+
+class IEngine {
+ public:
+  virtual ~IEngine() = default;
+
+  virtual Packing packing() const = 0;
+  virtual void pack(std::int64_t piece, const float* weights, float* packed) const = 0;
+
+  virtual Grid grid() const = 0;
+  // Prepares in `scratch` what the cells of `block` share.
+  virtual void load(std::int64_t block, const DenseTensors& tensors, std::byte* scratch) const = 0;
+  // Computes one cell of the block that `scratch` holds.
+  virtual void compute(std::int64_t block, std::int64_t panel, const DenseTensors& tensors,
+                       std::byte* scratch) const = 0;
+};
+
+using EngineMaker = std::function<std::unique_ptr<const IEngine>(const Signature&)>;
+
+// A selection whose function packs input 1 for an engine, and shares the engine's grid among the
+// threads. An empty output needs no engine.
+Selection select_engine(std::string kernel, Signature signature, const Epilogue& epilogue,
+                        double operations, Isa isa, const EngineMaker& make_engine);
+
+// Why no dense kernel takes these types; empty if one does.
+std::string dense_refusal(const Signature& signature);
+
+// The one stride that steps through `axes` of `tensor` in order, outermost first, if there is one.
+std::optional<std::int64_t> flat_stride(const TensorInfo& tensor, const Dims& axes);
+
+}  // namespace weft::cpu

@@ -1,0 +1,52 @@
+// The matrix product under every dense operator.
+//
+// The right factor, the weights, is packed in panels: a few vectors of columns, row after row. The
+// left factor is read in place, through a pointer per row and a list of segments that all rows
+// share. That describes a matrix, the windows of a convolution and a Winograd position alike.
+#pragma once
+
+#include "kernels_neon/dense/destination.hpp"
+
+namespace weft::cpu {
+
+// A run of adjacent elements of a row, at `offset` from the row's pointer.
+struct Segment {
+  std::int64_t offset;
+  std::int64_t length;
+};
+
+// Some rows times one panel.
+struct PanelProduct {
+  const float* const* rows;
+  std::int64_t row_count;
+  const Segment* segments;
+  std::int64_t segment_count;
+  std::int64_t depth;  // The segments' total length.
+  const float* panel;  // [depth][columns, rounded up to whole vectors]
+  std::int64_t columns;
+  const float* next_panel;  // Fetched into the cache meanwhile.
+  bool resumes;             // Starts from the sums in the destination, not from the bias.
+  Destination to;
+};
+
+// Weights as they arrive. Step `i` along the depth is tap `i % taps` of channel `i / taps`, and
+// goes to the panel's row `tap x channels + channel`.
+struct WeightMatrix {
+  const float* data;
+  std::int64_t depth;
+  std::int64_t depth_stride;
+  std::int64_t columns;
+  std::int64_t column_stride;
+  std::int64_t taps = 1;
+};
+
+struct GemmKernels {
+  std::int64_t lanes;
+  std::int64_t tile_rows;
+  std::int64_t tile_columns;  // The widest panel that `multiply` takes.
+  void (*multiply)(const PanelProduct& product);
+  // Makes one panel of all of `weights`; the padding columns are zero.
+  void (*pack)(const WeightMatrix& weights, float* panel);
+};
+
+}  // namespace weft::cpu

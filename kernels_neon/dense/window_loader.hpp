@@ -1,0 +1,12 @@
+#pragma once
+
+#include "kernels_neon/dense/conv_geometry.hpp"
+#include "kernels_neon/dense/gemm.hpp"
+
+namespace weft::cpu {
+
+// Presents the windows of a convolution as the rows of a matrix. The input has adjacent channels,
+// or else adjacent pixels and row-major weights.
+std::unique_ptr<const ILoader> make_window_loader(const ConvGeometry& conv, const Device& device);
+
+}  // namespace weft::cpu

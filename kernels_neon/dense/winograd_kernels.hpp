@@ -1,0 +1,47 @@
+// The transforms around the products of a Winograd convolution. A tile of `outputs` squared pixels
+// becomes `span` squared positions, which are numbered line by line.
+#pragma once
+
+#include "kernels_neon/dense/destination.hpp"
+
+namespace weft::cpu {
+
+// A vector of channels at each position of one tile.
+struct Positions {
+  float* data;
+  std::int64_t stride;
+  std::int64_t channels;  // There is room for them to be rounded up to whole vectors.
+};
+
+struct InputTile {
+  const float* image;  // Channels are adjacent.
+  std::int64_t line_stride;
+  std::int64_t pixel_stride;
+  std::int64_t height;
+  std::int64_t width;
+  std::int64_t top;  // The tile's corner, which may lie in the padding.
+  std::int64_t left;
+};
+
+struct OutputTile {
+  Destination to;            // From the tile's corner on.
+  std::int64_t line_pixels;  // The rows of `to` from one line to the next.
+  std::int64_t lines;        // How many exist, from the corner on.
+  std::int64_t pixels;
+};
+
+struct WinogradForm {
+  std::int64_t outputs;
+  std::int64_t size;  // Of the filter.
+  std::int64_t span;
+  // In place: the first positions hold the taps.
+  void (*transform_filters)(const Positions& filters);
+  void (*transform_input)(const InputTile& tile, const Positions& to);
+  void (*transform_output)(const Positions& from, const OutputTile& tile);
+};
+
+struct WinogradKernels {
+  WinogradForm forms[5];
+};
+
+}  // namespace weft::cpu

@@ -1,0 +1,52 @@
+// Operations that single out lanes.
+#pragma once
+
+#include "kernels_neon/simd/simd.hpp"
+
+namespace weft::cpu::WEFT_ISA {
+
+// `Count` floats that lie side by side. NEON loads four at once and multiplies by lane; the others
+// broadcast each from memory.
+template <int Count>
+class Scalars {
+ public:
+  WEFT_INLINE void read(const float* from) { from_ = from; }
+
+  // factor x scalar `Index` + sum.
+  template <int Index>
+  WEFT_INLINE Floats fma_by(Floats factor, Floats sum) const {
+    return fma(factor, floats(from_[Index]), sum);
+  }
+
+ private:
+  const float* from_;
+};
+
+#if defined(__aarch64__)
+template <>
+class Scalars<4> {
+ public:
+  WEFT_INLINE void read(const float* from) { lanes_ = load<Floats>(from); }
+
+  template <int Index>
+  WEFT_INLINE Floats fma_by(Floats factor, Floats sum) const {
+    return vfmaq_laneq_f32(sum, factor, lanes_, Index);
+  }
+
+ private:
+  Floats lanes_;
+};
+#endif
+
+// Lane `i` of the result is lane `order[i]` of `from`.
+WEFT_INLINE Floats pick_lanes(Floats from, Ints order) {
+#if defined(__clang__)
+  Floats result;
+  for (int lane = 0; lane < kFloatLanes; ++lane) result[lane] = from[order[lane]];
+  return result;
+#else
+  return __builtin_shuffle(from, order);
+#endif
+}
+
+}  // namespace weft::cpu::WEFT_ISA

@@ -1,0 +1,146 @@
+// Rates count the operations of the direct method, so Winograd can pass 100% of the ceiling.
+#include <weft/operators/conv.hpp>
+#include <weft/operators/matmul.hpp>
+
+#include "benchmarks/support/case.hpp"
+#include "compute/message.hpp"
+
+namespace weft::bench {
+namespace {
+
+// A square convolution with bias, ReLU and "same" padding, channels last.
+struct Layer {
+  std::int64_t map;
+  std::int64_t channels;
+  std::int64_t filters;
+  std::int64_t size = 1;
+  std::int64_t stride = 1;
+  std::int64_t groups = 1;
+  bool residual = false;
+  bool planar = false;  // The input is NCHW.
+};
+
+std::string name_of(const Layer& layer) {
+  std::string name = message("{0}x{0}", layer.size);
+  if (layer.stride > 1) name += message("s{}", layer.stride);
+  name += message("_{0}x{0}_{1}to{2}", layer.map, layer.channels, layer.filters);
+  if (layer.groups > 1) name += message("_g{}", layer.groups);
+  if (layer.residual) name += "_residual";
+  if (layer.planar) name += "_nchw";
+  return name;
+}
+
+Case conv_case(const std::string& family, const Layer& layer) {
+  const std::int64_t padding = layer.size / 2;
+  const Conv conv{.stride = {layer.stride, layer.stride},
+                  .padding = {padding, padding},
+                  .groups = layer.groups,
+                  .epilogue = {layer.residual, Elementwise::of(ElementOp::RELU)}};
+  const auto inputs = [=](Random& random) {
+    const TensorInfo x{DataType::F32, {1, layer.channels, layer.map, layer.map}};
+    const std::int64_t map = (layer.map - 1) / layer.stride + 1;
+    std::vector<Tensor> tensors{
+        random.tensor(layer.planar ? x : x.channels_last()),
+        random.floats({layer.filters, layer.channels / layer.groups, layer.size, layer.size}),
+        random.floats({layer.filters})};
+    const TensorInfo output{DataType::F32, {1, layer.filters, map, map}};
+    if (layer.residual) tensors.push_back(random.tensor(output.channels_last()));
+    return tensors;
+  };
+  return {family + "/" + name_of(layer),
+          conv,
+          inputs,
+          Bound::ARITHMETIC,
+          {{1, 2}, &TensorInfo::channels_last}};
+}
+
+Case linear_case(const std::string& family, std::int64_t rows, std::int64_t depth,
+                 std::int64_t columns) {
+  const auto inputs = [=](Random& random) {
+    return std::vector{random.floats({rows, depth}), random.floats({columns, depth}),
+                       random.floats({columns})};
+  };
+  return {message("{}/linear_{}x{}to{}", family, rows, depth, columns),
+          MatMul{true},
+          inputs,
+          rows == 1 ? Bound::READ : Bound::ARITHMETIC,
+          {{1, 2}}};
+}
+
+// Both factors arrive at run time.
+Case matmul_case(std::int64_t batch, std::int64_t rows, std::int64_t depth, std::int64_t columns) {
+  const auto inputs = [=](Random& random) {
+    return std::vector{random.floats({batch, rows, depth}), random.floats({batch, depth, columns})};
+  };
+  return {message("matmul/{}x{}x{}x{}", batch, rows, depth, columns), MatMul{}, inputs,
+          rows == 1 ? Bound::READ : Bound::ARITHMETIC};
+}
+
+std::vector<Layer> resnet50_layers() {
+  std::vector<Layer> layers{
+      {.map = 224, .channels = 3, .filters = 64, .size = 7, .stride = 2, .planar = true},
+      {56, 64, 64},
+      {56, 64, 256}};
+  for (std::int64_t map = 56, width = 64; map >= 7; map /= 2, width *= 2) {
+    if (map < 56) {
+      layers.push_back({2 * map, 2 * width, width});
+      layers.push_back({2 * map, width, width, 3, 2});
+      layers.push_back({2 * map, 2 * width, 4 * width, 1, 2});
+    }
+    layers.push_back({map, 4 * width, width});
+    layers.push_back({map, width, width, 3});
+    layers.push_back({.map = map, .channels = width, .filters = 4 * width, .residual = true});
+  }
+  return layers;
+}
+
+Layer depthwise(std::int64_t map, std::int64_t channels, std::int64_t size,
+                std::int64_t stride = 1) {
+  return {map, channels, channels, size, stride, channels};
+}
+
+}  // namespace
+
+std::vector<Case> cases() {
+  std::vector<Case> all;
+  const auto add = [&](const std::string& family, const std::vector<Layer>& layers) {
+    for (const Layer& layer : layers) all.push_back(conv_case(family, layer));
+  };
+  add("baseline", {{28, 128, 512}, {28, 128, 128, 3}, {224, 3, 32, 3, 2}, depthwise(56, 144, 3)});
+  add("resnet50", resnet50_layers());
+  all.push_back(linear_case("resnet50", 1, 2048, 1000));
+  add("alexnet",
+      {{.map = 220, .channels = 3, .filters = 96, .size = 11, .stride = 4, .planar = true},
+       {27, 96, 256, 5, 1, 2},
+       {13, 256, 384, 3},
+       {13, 384, 384, 3, 1, 2},
+       {13, 384, 256, 3, 1, 2}});
+  all.push_back(linear_case("alexnet", 1, 9216, 4096));
+  all.push_back(linear_case("alexnet", 1, 4096, 4096));
+  all.push_back(linear_case("alexnet", 1, 4096, 1000));
+  add("depthwise", {depthwise(112, 32, 3),
+                    depthwise(112, 96, 3, 2),
+                    depthwise(14, 576, 3),
+                    depthwise(7, 960, 3),
+                    depthwise(28, 240, 5),
+                    depthwise(56, 144, 5, 2),
+                    depthwise(28, 192, 7),
+                    {28, 32, 64, 3, 1, 32}});
+  add("mobile", {{.map = 224, .channels = 3, .filters = 32, .size = 3, .stride = 2, .planar = true},
+                 {112, 32, 16},
+                 {112, 16, 96},
+                 {56, 144, 24},
+                 {28, 58, 58},
+                 {14, 96, 576}});
+  add("awkward",
+      {{5, 7, 9, 3}, {37, 53, 101}, {37, 53, 101, 3}, {28, 256, 256, 3, 1, 32}, {224, 64, 64, 3}});
+  all.push_back(linear_case("transformer", 197, 768, 3072));
+  all.push_back(linear_case("transformer", 8, 768, 3072));
+  all.push_back(matmul_case(12, 197, 64, 197));
+  all.push_back(matmul_case(1, 512, 512, 512));
+  all.push_back(matmul_case(1, 1, 2048, 2048));
+  all.push_back(matmul_case(1, 17, 19, 23));
+  return all;
+}
+
+}  // namespace weft::bench

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include <weft/tensor.hpp>
+
+namespace weft {
+
+// A whole file, mapped for reading.
+class MappedFile final : public IStorage {
+ public:
+  // Throws with the system's reason.
+  explicit MappedFile(const std::string& path);
+  MappedFile(const MappedFile&) = delete;
+  MappedFile& operator=(const MappedFile&) = delete;
+  ~MappedFile() override;
+
+  std::string_view bytes() const { return bytes_; }
+  void release_pages(std::span<const std::byte> bytes) const override;
+
+ private:
+  std::string_view bytes_;
+};
+
+// A little-endian unsigned integer of up to 8 bytes.
+inline std::uint64_t little_endian(std::string_view bytes) {
+  std::uint64_t value = 0;
+  for (auto byte = bytes.rbegin(); byte != bytes.rend(); ++byte) {
+    value = value << 8 | static_cast<unsigned char>(*byte);
+  }
+  return value;
+}
+
+}  // namespace weft

@@ -1,0 +1,94 @@
+#include <algorithm>
+
+#include <weft/graph.hpp>
+
+#include "compute/message.hpp"
+#include "graph/graph_state.hpp"
+#include "graph/passes/infer_shapes.hpp"
+
+namespace weft {
+namespace {
+
+Port make_port(std::string name, const std::vector<Dimension>& dimensions, DataType type,
+               Quantization quantization) {
+  Shape shape;
+  std::vector<std::string> names;
+  for (const Dimension& dimension : dimensions) {
+    shape.push_back(dimension.size);
+    names.push_back(dimension.name);
+  }
+  return {std::move(name), {type, shape, std::move(quantization)}, std::move(names)};
+}
+
+std::vector<Shape> example_shapes(const std::vector<InputRecord>& inputs) {
+  std::vector<Shape> shapes;
+  shapes.reserve(inputs.size());
+  for (const InputRecord& input : inputs) shapes.push_back(input.port.info.shape);
+  return shapes;
+}
+
+auto find_input(std::vector<InputRecord>& inputs, const std::string& name) {
+  return std::ranges::find_if(inputs, [&](const auto& input) { return input.port.name == name; });
+}
+
+}  // namespace
+
+Graph::Graph() : state_(std::make_shared<GraphState>()) {}
+
+Value Graph::input(std::string name, const std::vector<Dimension>& shape, DataType type,
+                   Quantization quantization) {
+  Network& network = state_->network;
+  std::vector<InputRecord> inputs = network.inputs;
+  require(find_input(inputs, name) == inputs.end(), "there is an input \"{}\" already", name);
+  InputRecord& added = inputs.emplace_back(InputRecord{
+      make_port(std::move(name), shape, type, std::move(quantization)), 0, state_->next_guid()});
+  check_input_shapes(inputs, example_shapes(inputs));
+  added.value = network.add_value(added.port.info);
+  network.inputs = std::move(inputs);
+  return state_->handle(network.inputs.back().value);
+}
+
+Value Graph::input_like(std::string name, const TensorInfo& info) {
+  return input(std::move(name), std::vector<Dimension>(info.shape.begin(), info.shape.end()),
+               info.type, info.quantization);
+}
+
+void Graph::output(std::string name, const Value& value, const Value& count) {
+  std::vector<OutputRecord>& outputs = state_->network.outputs;
+  for (const OutputRecord& output : outputs) {
+    require(output.hidden || output.name != name, "there is an output \"{}\" already", name);
+  }
+  OutputRecord added{std::move(name), state_->id_of(value)};
+  if (count) {
+    require(count.info().type == DataType::I32 && count.info().count() == 1,
+            "the count of output \"{}\" is {}; expected one i32", added.name, count.info());
+    require(value.info().rank() > 0, "output \"{}\" has a count, but no axis", added.name);
+    outputs.push_back({"count of " + added.name, state_->id_of(count), {}, true});
+    added.count = static_cast<int>(outputs.size() - 1);
+  }
+  outputs.push_back(std::move(added));
+}
+
+GraphHints& Graph::hints() { return state_->hints; }
+
+void Graph::place_operator(std::string type, TargetHint target) {
+  state_->operator_targets[std::move(type)] = target;
+}
+
+Graph Graph::clone() const {
+  Graph copy;
+  *copy.state_ = *state_;
+  for (NodeRecord& record : copy.state_->network.nodes) record.node = record.node->clone();
+  return copy;
+}
+
+void Graph::reshape_input(const std::string& name, const std::vector<Dimension>& shape) {
+  Network network = state_->network;
+  const auto input = find_input(network.inputs, name);
+  require(input != network.inputs.end(), "there is no input \"{}\"", name);
+  input->port = make_port(name, shape, input->port.info.type, input->port.info.quantization);
+  infer_shapes(network, example_shapes(network.inputs));
+  state_->network = std::move(network);
+}
+
+}  // namespace weft

@@ -1,0 +1,60 @@
+#include "graph/graph_state.hpp"
+
+#include "compute/message.hpp"
+
+namespace weft {
+
+ValueId GraphState::id_of(const Value& value) {
+  require(static_cast<bool>(value), "an operand is an empty Value");
+  if (value.graph_) {
+    require(value.graph_.get() == this, "an operand belongs to another graph");
+    return value.id_;
+  }
+  const Tensor& tensor = *value.constant_;
+  const auto [first, last] = constants_by_address_.equal_range(tensor.data);
+  for (auto known = first; known != last; ++known) {
+    if (network.values[known->second].constant->info() == tensor.info) return known->second;
+  }
+  const ValueId id = network.add_value({std::make_shared<const Constant>(tensor)});
+  constants_by_address_.emplace(tensor.data, id);
+  return id;
+}
+
+Value GraphState::handle(ValueId id) {
+  Value value;
+  value.graph_ = shared_from_this();
+  value.id_ = id;
+  return value;
+}
+
+NodeRecord* GraphState::producer_of(ValueId id) {
+  const bool has_node = id < std::ssize(producers_) && producers_[id] >= 0;
+  return has_node ? &network.nodes[producers_[id]] : nullptr;
+}
+
+std::vector<Value> GraphState::add(std::unique_ptr<INode> node, const std::vector<Value>& inputs) {
+  const std::string type = node->describe().type;
+  NodeRecord record{.node = std::move(node),
+                    .inputs = {},
+                    .outputs = {},
+                    .guid = next_guid(),
+                    .names = {message("{}_{}", type, next_guid())},
+                    .operators = {type},
+                    .hints = hints};
+  const std::vector<TensorInfo> infos = on_behalf_of(record, [&] {
+    for (const Value& input : inputs) record.inputs.push_back(id_of(input));
+    return record.node->infer_outputs(network.operands_of(record));
+  });
+
+  std::vector<Value> outputs;
+  for (const TensorInfo& info : infos) {
+    record.outputs.push_back(network.add_value(info.row_major()));
+    outputs.push_back(handle(record.outputs.back()));
+    producers_.resize(network.values.size(), -1);
+    producers_.back() = static_cast<int>(network.nodes.size());
+  }
+  network.nodes.push_back(std::move(record));
+  return outputs;
+}
+
+}  // namespace weft

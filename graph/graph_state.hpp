@@ -1,0 +1,35 @@
+// What a `Graph` and its `Value`s share.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+
+#include "graph/network.hpp"
+
+namespace weft {
+
+struct GraphState : std::enable_shared_from_this<GraphState> {
+  Network network;
+  GraphHints hints;
+  std::map<std::string, TargetHint> operator_targets;
+
+  static const GraphState& of(const Graph& graph) { return *graph.state_; }
+  // Null for a constant of no graph.
+  static GraphState* of(const Value& value) { return value.graph_.get(); }
+
+  // Takes a constant in on its first use; throws on a value of another graph.
+  ValueId id_of(const Value& value);
+  Value handle(ValueId id);
+
+  // The node that made the value, or null.
+  NodeRecord* producer_of(ValueId id);
+  int next_guid() const { return static_cast<int>(network.nodes.size() + network.inputs.size()); }
+  std::vector<Value> add(std::unique_ptr<INode> node, const std::vector<Value>& inputs);
+
+ private:
+  std::multimap<const void*, ValueId> constants_by_address_;
+  std::vector<int> producers_;  // By value, as far as the last that a node made.
+};
+
+}  // namespace weft

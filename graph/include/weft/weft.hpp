@@ -1,0 +1,18 @@
+// The whole graph API. OpenCL's own types are apart, in <weft/opencl.hpp>.
+#pragma once
+
+#include <weft/error.hpp>
+#include <weft/graph.hpp>
+#include <weft/nodes/copy.hpp>
+#include <weft/nodes/dense.hpp>
+#include <weft/nodes/detection.hpp>
+#include <weft/nodes/elementwise.hpp>
+#include <weft/nodes/normalize.hpp>
+#include <weft/nodes/pool.hpp>
+#include <weft/nodes/reduce.hpp>
+#include <weft/nodes/sampling.hpp>
+#include <weft/npy.hpp>
+#include <weft/session.hpp>
+#include <weft/support.hpp>
+#include <weft/verify.hpp>
+#include <weft/weights.hpp>

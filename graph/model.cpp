@@ -1,0 +1,64 @@
+#include "compute/message.hpp"
+#include "graph/inspect/non_finite.hpp"
+#include "graph/model_state.hpp"
+#include "graph/passes/fold_batch_norm.hpp"
+#include "graph/passes/fold_constants.hpp"
+#include "graph/passes/place.hpp"
+#include "graph/passes/prune.hpp"
+#include "graph/passes/resolve_hints.hpp"
+#include "graph/passes/tap.hpp"
+
+namespace weft {
+namespace {
+
+// Packed weights belong to the model, not to a graph that may outlive it.
+void detach_constants(Network& network) {
+  for (Operand& value : network.values) {
+    if (value.constant) value.constant = std::make_shared<const Constant>(value.constant->load());
+  }
+}
+
+}  // namespace
+
+ModelState::ModelState(const GraphState& graph, GraphContext context, CompileOptions options)
+    : network(graph.network), context(std::move(context)), options(std::move(options)) {
+  require(!network.outputs.empty(), "the graph has no output; name one with Graph::output");
+  resolve_hints(network, graph.operator_targets, this->context.default_target());
+  prune(network);
+  detach_constants(network);
+  fold_constants(network, this->context);
+  if (this->options.stop_at_non_finite) tap_every_node(network, throw_on_non_finite);
+  if (this->options.tap) tap_every_node(network, this->options.tap);
+  if (this->options.fuse) fold_batch_norm(network);
+  prune(network);
+
+  for (const InputRecord& input : network.inputs) inputs.push_back(input.port);
+  for (const OutputRecord& output : network.outputs) {
+    if (!output.hidden) outputs.push_back({output.name, network.values[output.value].row_major()});
+  }
+}
+
+std::size_t ModelState::packed_bytes() const {
+  std::size_t total = 0;
+  for (const Operand& value : network.values) {
+    if (value.constant) total += value.constant->packed_bytes();
+  }
+  return total;
+}
+
+const std::vector<Port>& Model::inputs() const { return state_->inputs; }
+
+const std::vector<Port>& Model::outputs() const { return state_->outputs; }
+
+std::size_t Model::packed_bytes() const { return state_->packed_bytes(); }
+
+Model compile(const Graph& graph, const GraphContext& context, const CompileOptions& options) {
+  ModelState state(GraphState::of(graph), context, options);
+  // Each plan is placed for its own shapes; this trial reports mistakes from the call that made
+  // them.
+  Network trial = state.network;
+  place(trial, context, options.strict);
+  return ModelState::publish(std::move(state));
+}
+
+}  // namespace weft

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "graph/graph_state.hpp"
+
+namespace weft {
+
+// A graph after the passes that do not depend on input shapes.
+struct ModelState {
+  ModelState(const GraphState& graph, GraphContext context, CompileOptions options);
+
+  static const std::shared_ptr<const ModelState>& of(const Model& model) { return model.state_; }
+  static Model publish(ModelState state) {
+    return Model(std::make_shared<const ModelState>(std::move(state)));
+  }
+
+  std::size_t packed_bytes() const;
+
+  Network network;
+  GraphContext context;
+  CompileOptions options;
+  std::vector<Port> inputs;
+  std::vector<Port> outputs;
+  DebugSink tap_after_fusion;  // Sees each step's results and, unlike `options.tap`, changes none.
+};
+
+}  // namespace weft

@@ -1,0 +1,76 @@
+// A graph as the passes see it: flat arrays, with every node after those that it reads.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <weft/error.hpp>
+#include <weft/model.hpp>
+
+namespace weft {
+
+// An index into `Network::values`.
+using ValueId = int;
+
+struct NodeRecord {
+  std::shared_ptr<const INode> node;  // Null once a pass has absorbed it.
+  std::vector<ValueId> inputs;
+  std::vector<ValueId> outputs;
+  int guid;
+  std::vector<std::string> names;  // One per original node, and so `operators`.
+  std::vector<std::string> operators;
+  GraphHints hints;  // Those in force when added; then resolved; then where it really runs.
+  std::optional<TargetHint> own_target = {};
+  std::string note = {};
+
+  // How errors begin: `node "fc" (linear)`.
+  std::string label() const;
+  void add_note(const std::string& text) { note += (note.empty() ? "" : "; ") + text; }
+};
+
+struct InputRecord {
+  Port port;
+  ValueId value;
+  int guid;
+};
+
+struct OutputRecord {
+  std::string name;
+  ValueId value;
+  std::optional<int> count = {};  // The output that holds how many rows of this one are in use.
+  bool hidden = false;            // Whether it is such a count, which has no name.
+};
+
+struct Network {
+  std::vector<Operand> values;
+  std::vector<NodeRecord> nodes;
+  std::vector<InputRecord> inputs;
+  std::vector<OutputRecord> outputs;
+
+  ValueId add_value(Operand value);
+  std::vector<Operand> operands_of(const NodeRecord& record) const;
+  Signature signature_of(const NodeRecord& record) const;
+
+  // How often each value is read, by nodes and as an output.
+  std::vector<int> use_counts() const;
+  // The index of each value's node; -1 for inputs and constants.
+  std::vector<int> producers() const;
+  void erase_absorbed_nodes();
+};
+
+// Makes `earlier`, whose result only `later` reads, a part of `later`.
+void absorb(NodeRecord& earlier, NodeRecord& later, std::unique_ptr<INode> fused,
+            std::vector<ValueId> inputs);
+
+// Runs `action`, and puts the node's label in front of any `Error`.
+template <class Action>
+auto on_behalf_of(const NodeRecord& record, const Action& action) {
+  try {
+    return action();
+  } catch (const Error& error) {
+    throw Error(record.label() + ": " + error.what());
+  }
+}
+
+}  // namespace weft

@@ -1,0 +1,27 @@
+#include <weft/nodes/dense.hpp>
+
+#include "compute/message.hpp"
+#include "graph/operator_node.hpp"
+
+namespace weft {
+
+WEFT_OPERATOR_NODE(Conv);
+WEFT_OPERATOR_NODE(MatMul);
+
+Value conv(const Value& x, const Value& weights, const Value& bias, const Conv& options) {
+  return add_operator(options, with_optional({x, weights}, bias));
+}
+
+Value conv2d(const Value& x, const Value& weights, const Value& bias, const Conv& options) {
+  require(x.shape().rank() == 4, "conv2d: the input has shape {}; expected [N, C, H, W]",
+          x.shape());
+  return conv(x, weights, bias, options);
+}
+
+Value linear(const Value& x, const Value& weights, const Value& bias) {
+  return add_operator(MatMul{.transpose_b = true}, with_optional({x, weights}, bias));
+}
+
+Value matmul(const Value& a, const Value& b) { return add_operator(MatMul{}, {a, b}); }
+
+}  // namespace weft

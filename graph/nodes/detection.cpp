@@ -1,0 +1,3 @@
+#include <weft/nodes/detection.hpp>
+
+#include "graph/operator_node.hpp"

@@ -1,0 +1,3 @@
+#include <weft/nodes/elementwise.hpp>
+
+#include "graph/operator_node.hpp"

@@ -1,0 +1,3 @@
+#include <weft/nodes/normalize.hpp>
+
+#include "graph/operator_node.hpp"

@@ -1,0 +1,3 @@
+#include <weft/nodes/pool.hpp>
+
+#include "graph/operator_node.hpp"

@@ -1,0 +1,3 @@
+#include <weft/nodes/reduce.hpp>
+
+#include "graph/operator_node.hpp"

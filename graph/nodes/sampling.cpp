@@ -1,0 +1,3 @@
+#include <weft/nodes/sampling.hpp>
+
+#include "graph/operator_node.hpp"

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "graph/network.hpp"
+
+namespace weft {
+
+// Merges a batch norm with constant parameters into the convolution right before it, where both
+// have one hint. The scaled weights are computed only while a kernel packs them.
+void fold_batch_norm(Network& network);
+
+}  // namespace weft

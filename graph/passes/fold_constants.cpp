@@ -1,0 +1,71 @@
+#include "graph/passes/fold_constants.hpp"
+
+#include <algorithm>
+
+#include "compute/elements.hpp"
+#include "compute/host_memory.hpp"
+
+namespace weft {
+namespace {
+
+Tensor view_of(const Tensor& input, const View& view, const TensorInfo& output) {
+  const auto offset = view.offset * static_cast<std::int64_t>(size_of(output.type));
+  return {{static_cast<std::byte*>(input.data) + offset, output.with_strides(view.strides)},
+          input.storage()};
+}
+
+Tensor in_layout(const Tensor& tensor, const TensorInfo& layout) {
+  if (tensor.info.same_layout(layout)) return tensor;
+  Tensor copy(layout);
+  copy_elements(tensor, copy);
+  return copy;
+}
+
+std::vector<Buffer> buffers_of(const std::vector<Tensor>& tensors) {
+  std::vector<Buffer> buffers;
+  buffers.reserve(tensors.size());
+  for (const Tensor& tensor : tensors) buffers.push_back({tensor.data});
+  return buffers;
+}
+
+}  // namespace
+
+std::optional<std::vector<Tensor>> evaluate_constant(const INode& node, Operands inputs,
+                                                     const GraphContext& context) {
+  const Signature offered{{inputs.begin(), inputs.end()}, node.infer_outputs(inputs)};
+  if (const auto view = inputs.empty() ? std::nullopt : node.view(inputs[0])) {
+    return std::vector{view_of(inputs[0].constant->load(), *view, offered.outputs[0])};
+  }
+  const GraphHints hints{TargetHint::REFERENCE};
+  const Selection selection = node.select_kernel(context, hints, offered);
+  if (!selection) return std::nullopt;
+
+  std::vector<Tensor> values;
+  for (const Operand& input : selection.signature.inputs) {
+    values.push_back(in_layout(input.constant->load(), input));
+  }
+  std::vector<Tensor> results(selection.signature.outputs.begin(),
+                              selection.signature.outputs.end());
+  const auto function = node.instantiate_node(context, hints, selection.signature);
+  const HostMemory scratch(function->scratch_bytes(1));
+  function->run({buffers_of(values), buffers_of(results), {scratch.data()}});
+  return results;
+}
+
+void fold_constants(Network& network, const GraphContext& context) {
+  const auto is_constant = [&](ValueId id) { return network.values[id].constant != nullptr; };
+  for (NodeRecord& record : network.nodes) {
+    if (record.outputs.empty() || !std::ranges::all_of(record.inputs, is_constant)) continue;
+    const auto results = on_behalf_of(record, [&] {
+      return evaluate_constant(*record.node, network.operands_of(record), context);
+    });
+    if (!results) continue;
+    for (std::size_t i = 0; i < results->size(); ++i) {
+      network.values[record.outputs[i]] = {std::make_shared<const Constant>((*results)[i])};
+    }
+    record.node = nullptr;
+  }
+  network.erase_absorbed_nodes();
+}
+
+}  // namespace weft

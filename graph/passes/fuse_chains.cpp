@@ -1,0 +1,84 @@
+#include <algorithm>
+
+#include <weft/operators/elementwise.hpp>
+
+#include "graph/builtin_node.hpp"
+#include "graph/passes/fuse.hpp"
+
+namespace weft {
+namespace {
+
+// A chain's intermediate blocks must fit the first-level cache.
+constexpr std::size_t kMaxSteps = 32;
+constexpr std::size_t kMaxInputs = 6;
+
+// Appends the steps of `part`, whose inputs have these `numbers` in `chain`. Returns its result's.
+int append(Elementwise& chain, const Elementwise& part, std::vector<int> numbers) {
+  for (Elementwise::Step step : part.steps) {
+    step.x = arity(step.op) > 0 ? numbers[step.x] : 0;
+    step.y = arity(step.op) > 1 ? numbers[step.y] : 0;
+    numbers.push_back(chain.inputs + static_cast<int>(chain.steps.size()));
+    chain.steps.push_back(step);
+  }
+  return numbers.back();
+}
+
+bool fuse_pair(const Network& network, const GraphContext& context, NodeRecord& earlier,
+               NodeRecord& later) {
+  const Elementwise* first = descriptor_of<Elementwise>(*earlier.node);
+  const Elementwise& second = *descriptor_of<Elementwise>(*later.node);
+  if (first == nullptr || second.steps.empty() || !may_fuse(network, earlier, later) ||
+      first->steps.size() + second.steps.size() > kMaxSteps) {
+    return false;
+  }
+  const ValueId between = earlier.outputs[0];
+  std::vector<ValueId> inputs;
+  for (const NodeRecord* record : {&earlier, &later}) {
+    for (const ValueId id : record->inputs) {
+      if (id != between && std::ranges::count(inputs, id) == 0) inputs.push_back(id);
+    }
+  }
+  if (inputs.size() > kMaxInputs) return false;
+
+  Elementwise chain{static_cast<int>(inputs.size())};
+  int result = 0;
+  for (const auto& [record, part] : {std::pair(&earlier, first), std::pair(&later, &second)}) {
+    std::vector<int> numbers;
+    for (const ValueId id : record->inputs) {
+      const auto position = std::ranges::find(inputs, id) - inputs.begin();
+      numbers.push_back(id == between ? result : static_cast<int>(position));
+    }
+    result = append(chain, *part, numbers);
+  }
+  return try_fuse(network, context, earlier, later, with_descriptor(*later.node, chain), inputs);
+}
+
+}  // namespace
+
+void fuse_chains(Network& network, const GraphContext& context) {
+  std::vector<int> uses = network.use_counts();
+  const std::vector<int> producers = network.producers();
+  const auto count_uses = [&](const std::vector<ValueId>& ids, int change) {
+    for (const ValueId id : ids) uses[id] += change;
+  };
+  const auto take_in_a_producer = [&](NodeRecord& later) {
+    const std::vector<ValueId> inputs = later.inputs;
+    for (const ValueId id : inputs) {
+      if (producers[id] < 0 || uses[id] != std::ranges::count(inputs, id)) continue;
+      NodeRecord& earlier = network.nodes[producers[id]];
+      if (!fuse_pair(network, context, earlier, later)) continue;
+      count_uses(earlier.inputs, -1);
+      count_uses(inputs, -1);
+      count_uses(later.inputs, 1);
+      return true;
+    }
+    return false;
+  };
+  for (NodeRecord& later : network.nodes) {
+    bool growing = descriptor_of<Elementwise>(*later.node) != nullptr;
+    while (growing) growing = take_in_a_producer(later);
+  }
+  network.erase_absorbed_nodes();
+}
+
+}  // namespace weft

@@ -1,0 +1,44 @@
+#include "graph/passes/resolve_hints.hpp"
+
+#include <set>
+
+#include "compute/join.hpp"
+#include "compute/message.hpp"
+
+namespace weft {
+namespace {
+
+void check_operator_types(const Network& network,
+                          const std::map<std::string, TargetHint>& operator_targets) {
+  std::set<std::string> types;
+  for (const NodeRecord& record : network.nodes) types.insert(record.operators.front());
+  for (const auto& [type, target] : operator_targets) {
+    require(types.contains(type), "operator \"{}\" is placed on {}, but the graph has only: {}",
+            type, target, join(std::vector(types.begin(), types.end()), ", "));
+  }
+}
+
+}  // namespace
+
+void resolve_hints(Network& network, const std::map<std::string, TargetHint>& operator_targets,
+                   TargetHint context_default) {
+  check_operator_types(network, operator_targets);
+  for (NodeRecord& record : network.nodes) {
+    GraphHints hints = record.hints;
+    if (hints.target == TargetHint::DONT_CARE) hints.target = context_default;
+    const auto by_type = operator_targets.find(record.operators.front());
+    if (by_type != operator_targets.end()) hints.target = by_type->second;
+    hints.target = record.own_target.value_or(hints.target);
+
+    record.hints = record.node->node_override_hints(hints);
+    if (record.hints.target == hints.target) continue;
+    require(record.hints.target != TargetHint::DONT_CARE,
+            "{} overrides the hint {} with DONT_CARE; expected a target", record.label(),
+            hints.target);
+    if (hints.target != TargetHint::DONT_CARE) {
+      record.add_note(message("the node overrides the hint {}", hints.target));
+    }
+  }
+}
+
+}  // namespace weft

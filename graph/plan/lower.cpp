@@ -1,0 +1,216 @@
+#include "graph/plan/lower.hpp"
+
+#include "compute/message.hpp"
+#include "graph/plan/schedule_builder.hpp"
+#include "graph/select.hpp"
+
+namespace weft {
+namespace {
+
+Space space_of(const Endpoint& endpoint) {
+  return endpoint.on_device ? Space::DEVICE : Space::HOST;
+}
+
+TensorInfo compacted(const TensorInfo& info) { return info.in_order(info.axis_order()); }
+
+class Lowering {
+ public:
+  Lowering(const Network& network, const Request& request, const GraphContext& context)
+      : network_(network), context_(context), builder_(context), values_(network.values.size()) {
+    for (std::size_t i = 0; i < network.inputs.size(); ++i) {
+      declare_input(network.inputs[i], request.inputs[i]);
+    }
+    for (std::size_t i = 0; i < network.outputs.size(); ++i) {
+      declare_output(network.outputs[i], request.outputs[i]);
+    }
+    for (const NodeRecord& record : network.nodes) {
+      on_behalf_of(record, [&] {
+        if (!lower_as_view(record)) lower_as_function(record);
+      });
+    }
+    for (std::size_t i = 0; i < network.outputs.size(); ++i)
+      deliver(network.outputs[i], outputs_[i]);
+  }
+
+  Schedule take() { return std::move(builder_.schedule()); }
+
+ private:
+  struct ValueState {
+    std::string name = "constant";
+    std::vector<Placed> copies;    // The original first.
+    std::optional<Placed> output;  // The caller's memory, if the value is an output.
+  };
+
+  void declare_input(const InputRecord& input, const Endpoint& endpoint) {
+    const Space space = space_of(endpoint);
+    const TensorInfo info = network_.values[input.value].with_strides(endpoint.strides);
+    Placed tensor = builder_.caller_tensor(info, space);
+    tensor.row = builder_.add_row(
+        {PlanStep::Kind::INPUT, {input.port.name}, "input", target_in(space), {}, {}, {info}});
+    values_[input.value] = {input.port.name, {tensor}, {}};
+  }
+
+  void declare_output(const OutputRecord& output, const Endpoint& endpoint) {
+    TensorInfo info = network_.values[output.value].row_major();
+    if (!endpoint.any_shape) {
+      require(endpoint.shape == info.shape, "output \"{}\" is given shape {}; the result has {}",
+              output.name, endpoint.shape, info.shape);
+      info = info.with_strides(endpoint.strides);
+    }
+    outputs_.push_back(builder_.caller_tensor(info, space_of(endpoint)));
+    values_[output.value].output = outputs_.back();
+    builder_.schedule().outputs.push_back(info);
+  }
+
+  const Placed* find(ValueId id, Space space, const TensorInfo* layout = nullptr) const {
+    for (const Placed& copy : values_[id].copies) {
+      if (copy.at.space == space && (layout == nullptr || copy.info.same_layout(*layout)))
+        return &copy;
+    }
+    return nullptr;
+  }
+
+  Placed remember(ValueId id, Placed copy) {
+    return values_[id].copies.emplace_back(std::move(copy));
+  }
+
+  // The layout in which the value is cheapest to have in `space`.
+  TensorInfo natural_layout(ValueId id, Space space) const {
+    if (const Placed* here = find(id, space)) return here->info;
+    if (network_.values[id].constant) return compacted(network_.values[id]);
+    const Placed& original = values_[id].copies.front();
+    return builder_.can_share(original) ? original.info : compacted(original.info);
+  }
+
+  // The value in `space` with the strides of `layout`.
+  Placed obtain(ValueId id, Space space, const TensorInfo& layout) {
+    const ValueState& value = values_[id];
+    if (const auto& constant = network_.values[id].constant;
+        constant && !find(id, space, &layout)) {
+      remember(id, builder_.constant(*constant, layout, space));
+    }
+    if (find(id, space) == nullptr) bring_across(id, space);
+    if (find(id, space, &layout) == nullptr) {
+      remember(id, builder_.copy(*find(id, space), builder_.temporary(layout, space), value.name));
+    }
+    const Placed& found = *find(id, space, &layout);
+    return {found.at, layout, found.row};
+  }
+
+  void bring_across(ValueId id, Space space) {
+    const Placed original = values_[id].copies.front();
+    if (builder_.can_share(original)) {
+      remember(id, builder_.share(original, values_[id].name));
+      return;
+    }
+    const Placed dense = obtain(id, original.at.space, compacted(original.info));
+    remember(id, builder_.transfer(dense, builder_.temporary(dense.info, space), values_[id].name));
+  }
+
+  // The reference runs even these, to stay independent of the views' arithmetic.
+  bool lower_as_view(const NodeRecord& record) {
+    if (record.inputs.empty() || record.hints.target == TargetHint::REFERENCE) return false;
+    const Space space = space_of(record.hints.target);
+    const TensorInfo layout = natural_layout(record.inputs[0], space);
+    const std::optional<View> view = record.node->view(layout);
+    if (!view) return false;
+
+    Placed tensor = obtain(record.inputs[0], space, layout);
+    PlanStep row = row_for(record, PlanStep::Kind::VIEW, {&tensor, 1});
+    tensor.info = network_.values[record.outputs[0]].with_strides(view->strides);
+    tensor.at.offset += view->offset * static_cast<std::int64_t>(size_of(tensor.info.type));
+    row.kernel = "view";
+    row.outputs = {tensor.info};
+    tensor.row = builder_.add_row(std::move(row));
+    define(record, 0, tensor);
+    return true;
+  }
+
+  // Outputs are offered in the caller's layout, or else in the axis order of the largest input.
+  Signature offer(const NodeRecord& record, Space space) const {
+    Signature signature = network_.signature_of(record);
+    for (std::size_t i = 0; i < record.inputs.size(); ++i) {
+      signature.inputs[i].lay_out_as(natural_layout(record.inputs[i], space));
+    }
+    for (std::size_t i = 0; i < record.outputs.size(); ++i) {
+      TensorInfo& output = signature.outputs[i];
+      const Operand* model = nullptr;
+      for (const Operand& input : signature.inputs) {
+        if (input.constant || input.rank() != output.rank()) continue;
+        if (model == nullptr || input.count() > model->count()) model = &input;
+      }
+      if (model != nullptr) output = output.in_order(model->axis_order());
+      const std::optional<Placed>& wanted = values_[record.outputs[i]].output;
+      if (wanted && (wanted->at.space == space || wanted->info.is_dense())) output = wanted->info;
+    }
+    return signature;
+  }
+
+  void lower_as_function(const NodeRecord& record) {
+    const Space space = space_of(record.hints.target);
+    const Selection selection =
+        select_for(*record.node, context_, record.hints, offer(record, space));
+    if (!selection) throw Error(selection.refusal);
+
+    std::vector<Placed> inputs(record.inputs.size());
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+      const Operand& needed = selection.signature.inputs[i];
+      if (!needed.packed) inputs[i] = obtain(record.inputs[i], space, needed);
+    }
+    std::vector<Placed> outputs;
+    for (std::size_t i = 0; i < record.outputs.size(); ++i) {
+      const TensorInfo& needed = selection.signature.outputs[i];
+      const std::optional<Placed>& wanted = values_[record.outputs[i]].output;
+      const bool in_place = wanted && wanted->at.space == space && wanted->info.same_layout(needed);
+      outputs.push_back(in_place ? Placed{wanted->at, needed} : builder_.temporary(needed, space));
+    }
+    builder_.compute(record, selection, inputs, outputs);
+    for (std::size_t i = 0; i < outputs.size(); ++i) define(record, i, outputs[i]);
+  }
+
+  void define(const NodeRecord& record, std::size_t slot, const Placed& tensor) {
+    values_[record.outputs[slot]].name = record.names.back();
+    remember(record.outputs[slot], tensor);
+  }
+
+  // Brings an output into the caller's memory, unless its kernel wrote it there.
+  Placed write_to(ValueId id, const Placed& destination) {
+    const Space space = destination.at.space;
+    const ValueState& value = values_[id];
+    if (const Placed* here = find(id, space); here && here->at.block == destination.at.block) {
+      return *here;
+    }
+    if (find(id, space) == nullptr && !network_.values[id].constant &&
+        destination.info.is_dense()) {
+      const Placed source = obtain(id, value.copies.front().at.space, destination.info);
+      return builder_.transfer(source, destination, value.name);
+    }
+    return builder_.copy(obtain(id, space, natural_layout(id, space)), destination, value.name);
+  }
+
+  void deliver(const OutputRecord& output, const Placed& destination) {
+    const Placed written = write_to(output.value, destination);
+    builder_.add_row({PlanStep::Kind::OUTPUT,
+                      {output.name},
+                      "output",
+                      target_in(destination.at.space),
+                      {},
+                      {},
+                      {destination.info},
+                      {written.row}});
+  }
+
+  const Network& network_;
+  const GraphContext& context_;
+  ScheduleBuilder builder_;
+  std::vector<ValueState> values_;
+  std::vector<Placed> outputs_;
+};
+
+}  // namespace
+
+Schedule lower(const Network& network, const Request& request, const GraphContext& context) {
+  return Lowering(network, request, context).take();
+}
+
+}  // namespace weft

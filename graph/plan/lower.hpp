@@ -1,0 +1,13 @@
+#pragma once
+
+#include "graph/network.hpp"
+#include "graph/plan/request.hpp"
+#include "graph/plan/schedule.hpp"
+
+namespace weft {
+
+// Chooses layouts and instantiates a placed network. Each kernel is offered its tensors as they
+// lie, and a tensor is copied or transferred only where one asks for more, and then only once.
+Schedule lower(const Network& network, const Request& request, const GraphContext& context);
+
+}  // namespace weft

@@ -1,0 +1,134 @@
+#include "graph/plan/schedule_builder.hpp"
+
+#include <algorithm>
+
+#include <weft/operators/copy.hpp>
+
+#include "compute/footprint.hpp"
+#include "compute/join.hpp"
+#include "compute/message.hpp"
+#include "graph/plan/constants.hpp"
+#include "graph/plan/transfers.hpp"
+#include "graph/select.hpp"
+
+namespace weft {
+namespace {
+
+std::vector<Location> locations_of(std::span<const Placed> tensors) {
+  std::vector<Location> locations;
+  for (const Placed& tensor : tensors) locations.push_back(tensor.at);
+  return locations;
+}
+
+}  // namespace
+
+PlanStep row_for(const NodeRecord& record, PlanStep::Kind kind, std::span<const Placed> inputs) {
+  PlanStep row{kind, record.names, join(record.operators, " + "), record.hints.target};
+  row.note = record.note;
+  for (const Placed& input : inputs) {
+    if (input.row >= 0) row.sources.push_back(input.row);
+  }
+  return row;
+}
+
+Location ScheduleBuilder::add_block(Block block) {
+  schedule_.blocks.push_back(std::move(block));
+  return {static_cast<int>(schedule_.blocks.size() - 1), schedule_.blocks.back().space};
+}
+
+int ScheduleBuilder::add_row(PlanStep row) {
+  if (row.target == TargetHint::OPENCL) {
+    schedule_.plan.opencl_device = context_.opencl_device()->info().name;
+  }
+  schedule_.plan.steps.push_back(std::move(row));
+  return static_cast<int>(schedule_.plan.steps.size() - 1);
+}
+
+Placed ScheduleBuilder::caller_tensor(const TensorInfo& info, Space space) {
+  return {add_block({Block::Kind::CALLER, space}), info};
+}
+
+Placed ScheduleBuilder::temporary(const TensorInfo& info, Space space) {
+  const Range bytes = footprint(info);
+  Location at = add_block({Block::Kind::ARENA, space, static_cast<std::size_t>(bytes.size())});
+  at.offset = -bytes.begin;
+  return {at, info};
+}
+
+Placed ScheduleBuilder::constant(const Constant& constant, const TensorInfo& layout, Space space) {
+  const opencl::Device* device = space == Space::DEVICE ? context_.opencl_device() : nullptr;
+  const auto [address, keep_alive] = materialize(constant, layout, device);
+  return {add_block({Block::Kind::CONSTANT, space, 0, address, 0, keep_alive}), layout};
+}
+
+void ScheduleBuilder::compute(const NodeRecord& record, const Selection& selection,
+                              std::span<const Placed> inputs, std::span<Placed> outputs,
+                              PlanStep::Kind kind) {
+  const Space space = space_of(record.hints.target);
+  const int index = add_row(row_for(record, kind, inputs));
+  PlanStep& row = schedule_.plan.steps[index];
+  row.kernel = selection.kernel;
+  row.outputs = selection.signature.outputs;
+  row.operations = record.node->operations(selection.signature);
+  for (Placed& output : outputs) output.row = index;
+
+  const auto is_empty = [](const Placed& tensor) { return tensor.info.count() == 0; };
+  if (!outputs.empty() && std::ranges::all_of(outputs, is_empty)) return;
+  auto function = record.node->instantiate_node(context_, record.hints, selection.signature);
+  row.scratch_bytes = function->scratch_bytes(context_.thread_pool().threads());
+  const Location scratch = row.scratch_bytes > 0
+                               ? add_block({Block::Kind::ARENA, space, row.scratch_bytes})
+                               : Location{};
+  schedule_.steps.push_back({space == Space::HOST ? Step::Kind::HOST : Step::Kind::DEVICE,
+                             std::move(function), locations_of(inputs), locations_of(outputs),
+                             scratch, index});
+}
+
+Placed ScheduleBuilder::copy(const Placed& from, Placed to, const std::string& name) {
+  const NodeRecord record{make_node(Copy{}), {}, {}, 0, {name}, {"copy"}, {target_in(to.at.space)}};
+  const Selection selection =
+      select_for(*record.node, context_, record.hints, {{from.info}, {to.info}});
+  require(static_cast<bool>(selection), "cannot change the layout of \"{}\": {}", name,
+          selection.refusal);
+  compute(record, selection, {&from, 1}, {&to, 1}, PlanStep::Kind::COPY);
+  return to;
+}
+
+Placed ScheduleBuilder::transfer(const Placed& from, Placed to, const std::string& name) {
+  const std::size_t bytes = from.info.bytes();
+  if (to.at.space == Space::DEVICE) {
+    return add_transfer(std::make_unique<Upload>(bytes), "upload", from, std::move(to), name);
+  }
+  return add_transfer(std::make_unique<Download>(bytes), "download", from, std::move(to), name);
+}
+
+bool ScheduleBuilder::can_share(const Placed& tensor) const {
+  const Block& block = schedule_.blocks[tensor.at.block];
+  const opencl::DeviceInfo& device = context_.opencl_device()->info();
+  return device.shares_host_memory && block.bytes > 0 && block.bytes < device.max_allocation &&
+         (block.kind == Block::Kind::ARENA || block.kind == Block::Kind::SHARED);
+}
+
+Placed ScheduleBuilder::share(const Placed& tensor, const std::string& name) {
+  Placed other = tensor;
+  other.at.space = tensor.at.space == Space::HOST ? Space::DEVICE : Space::HOST;
+  Block& block = schedule_.blocks[tensor.at.block];
+  if (block.kind == Block::Kind::SHARED) return other;  // Another view of it has crossed already.
+  block.kind = Block::Kind::SHARED;
+  block.shared = std::make_shared<SharedMemory>(*context_.opencl_device(), block.bytes,
+                                                block.space == Space::HOST);
+  return add_transfer(std::make_unique<Publish>(*block.shared), "map", tensor, other, name);
+}
+
+Placed ScheduleBuilder::add_transfer(std::unique_ptr<IFunction> function, const char* kernel,
+                                     const Placed& from, Placed to, const std::string& name) {
+  PlanStep row{PlanStep::Kind::TRANSFER, {name}, "transfer", target_in(to.at.space), kernel};
+  row.outputs = {to.info};
+  if (from.row >= 0) row.sources = {from.row};
+  to.row = add_row(std::move(row));
+  schedule_.steps.push_back(
+      {Step::Kind::TRANSFER, std::move(function), {from.at}, {to.at}, {}, to.row});
+  return to;
+}
+
+}  // namespace weft

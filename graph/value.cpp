@@ -1,0 +1,64 @@
+#include <weft/value.hpp>
+
+#include "compute/message.hpp"
+#include "graph/graph_state.hpp"
+#include "graph/passes/fold_constants.hpp"
+
+namespace weft {
+namespace {
+
+NodeRecord& node_of(const Value& value) {
+  GraphState* graph = GraphState::of(value);
+  NodeRecord* record = graph ? graph->producer_of(graph->id_of(value)) : nullptr;
+  require(record != nullptr,
+          "only the result of a node can be named or placed, not an input or a constant");
+  return *record;
+}
+
+std::vector<Value> evaluate_now(const INode& node, const std::vector<Value>& inputs) {
+  try {
+    std::vector<Operand> operands;
+    for (const Value& input : inputs) {
+      require(static_cast<bool>(input), "an operand is an empty Value");
+      operands.emplace_back(std::make_shared<const Constant>(*input.constant()));
+    }
+    const auto results = evaluate_constant(node, operands, GraphContext{{.threads = 1}});
+    require(results.has_value(), "its inputs are all constants, but it has no reference");
+    return {results->begin(), results->end()};
+  } catch (const Error& error) {
+    fail("{}: {}", node.describe().type, error.what());
+  }
+}
+
+}  // namespace
+
+Value::Value(Tensor constant) : constant_(std::make_shared<const Tensor>(std::move(constant))) {
+  require(constant_->data != nullptr, "a constant is an empty Tensor; pass {{}} to leave one out");
+}
+
+Value::Value(float constant) : Value(Tensor({}, std::vector{constant})) {}
+
+TensorInfo Value::info() const {
+  require(static_cast<bool>(*this), "the Value is empty");
+  return graph_ ? TensorInfo(graph_->network.values[id_]) : constant_->info;
+}
+
+Value Value::named(std::string name) const {
+  node_of(*this).names = {std::move(name)};
+  return *this;
+}
+
+Value Value::on(TargetHint target) const {
+  node_of(*this).own_target = target;
+  return *this;
+}
+
+std::vector<Value> add_node(std::unique_ptr<INode> node, const std::vector<Value>& inputs) {
+  require(node != nullptr, "the node to add is null");
+  for (const Value& input : inputs) {
+    if (GraphState* graph = GraphState::of(input)) return graph->add(std::move(node), inputs);
+  }
+  return evaluate_now(*node, inputs);
+}
+
+}  // namespace weft

@@ -1,1 +1,1 @@
-weft_sources += files('evaluate.cpp')
+weft_sources += files('broadcast.cpp', 'elementwise.cpp', 'evaluate.cpp')

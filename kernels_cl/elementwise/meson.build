@@ -1,1 +1,2 @@
-weft_sources += files('formula_source.cpp')
+weft_sources += files('elementwise.cpp', 'formula_source.cpp')
+cl_sources += files('elementwise.cl', 'lanes.cl')

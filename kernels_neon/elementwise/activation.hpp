@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "kernels_neon/elementwise/block_formula.hpp"
 
 namespace weft::cpu {
@@ -12,11 +14,16 @@ class Activation {
 
   // Works in place and allocates nothing. Several threads may call it at once.
   void apply(float* data, std::int64_t rows, std::int64_t row_stride, std::int64_t columns) const {
-    if (is_identity_) return;
-    for_each_block({0, rows}, {0, columns}, formula_.capacity(), [&](Range down, Range across) {
-      const FloatRows block{data + down.begin * row_stride + across.begin, row_stride};
-      formula_.evaluate(&block, block, down.size(), across.size());
-    });
+    if (is_identity_ || columns == 0) return;
+    const std::int64_t width = std::min(columns, formula_.capacity());
+    const std::int64_t height = std::min(rows, formula_.capacity() / width);
+    for (std::int64_t row = 0; row < rows; row += height) {
+      for (std::int64_t column = 0; column < columns; column += width) {
+        const FloatRows block{data + row * row_stride + column, row_stride};
+        formula_.evaluate(&block, block, std::min(height, rows - row),
+                          std::min(width, columns - column));
+      }
+    }
   }
 
  private:

@@ -8,13 +8,6 @@
 namespace weft::cpu {
 namespace {
 
-// The values between steps share half of the smallest first-level cache.
-constexpr std::int64_t kSlotFloats = 4096;
-constexpr std::int64_t kMostPerSlot = 1024;
-constexpr std::int64_t kLineFloats = 16;
-constexpr std::int64_t kUnlimited = std::int64_t{1} << 60;
-static_assert(kSlotFloats / kMaxChainSteps >= kLineFloats);
-
 // For each value, the last step that reads it.
 std::vector<int> last_readers(const Elementwise& chain) {
   std::vector<int> readers(chain.inputs + chain.steps.size(), -1);
@@ -40,10 +33,7 @@ class Slots {
     return static_cast<int>(slot - slots_.begin());
   }
 
-  std::int64_t floats_each() const {
-    if (slots_.empty()) return kUnlimited;
-    return std::min(kMostPerSlot, kSlotFloats / std::ssize(slots_) / kLineFloats * kLineFloats);
-  }
+  std::int64_t count() const { return std::ssize(slots_); }
 
  private:
   struct Slot {
@@ -59,6 +49,14 @@ StepKernel form_for(const StepForms& forms, bool uniform_x, bool uniform_y) {
 }
 
 }  // namespace
+
+std::int64_t floats_per_buffer(std::int64_t buffers) {
+  constexpr std::int64_t kMost = 1024;
+  constexpr std::int64_t kLine = 16;
+  static_assert(kStackFloats / kMaxChainSteps >= kLine);
+  if (buffers == 0) return INT64_MAX;
+  return std::min(kMost, kStackFloats / buffers / kLine * kLine);
+}
 
 BlockFormula::BlockFormula(const Elementwise& chain, const std::vector<bool>& uniform, Isa isa) {
   using enum Place::Kind;
@@ -92,12 +90,12 @@ BlockFormula::BlockFormula(const Elementwise& chain, const std::vector<bool>& un
     instructions_.push_back(
         {form_for(table.copy, last.uniform, false), last, last, {RESULT, 0, false}, 0, 0});
   }
-  capacity_ = slots.floats_each();
+  capacity_ = floats_per_buffer(slots.count());
 }
 
 void BlockFormula::evaluate(const FloatRows* inputs, FloatRows result, std::int64_t rows,
                             std::int64_t columns) const {
-  alignas(64) float slots[kSlotFloats];
+  alignas(64) float slots[kStackFloats];
   for (const Instruction& step : instructions_) {
     const std::int64_t width = step.result.uniform ? 1 : columns;
     bool one_run = true;  // Whether the step may treat the block as a single row.

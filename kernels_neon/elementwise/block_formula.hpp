@@ -6,10 +6,15 @@
 
 #include <weft/isa.hpp>
 
-#include "compute/arithmetic.hpp"
 #include "kernels_neon/elementwise/step_kernels.hpp"
 
 namespace weft::cpu {
+
+// Buffers on the stack share this much: half of a small first-level cache.
+inline constexpr std::int64_t kStackFloats = 4096;
+
+// Each one's share, in whole cache lines; unlimited if there are none.
+std::int64_t floats_per_buffer(std::int64_t buffers);
 
 class BlockFormula {
  public:
@@ -42,22 +47,5 @@ class BlockFormula {
   std::vector<float> constants_;
   std::int64_t capacity_;
 };
-
-// Calls `body(rows, columns)` with the ranges of blocks of at most `capacity` elements: whole rows
-// where they fit.
-template <class Body>
-void for_each_block(Range rows, Range columns, std::int64_t capacity, const Body& body) {
-  if (rows.size() == 0 || columns.size() == 0) return;
-  if (rows.size() * columns.size() <= capacity) return body(rows, columns);
-  const std::int64_t height = columns.size() < capacity ? capacity / columns.size() : 1;
-  const auto part = [](std::int64_t begin, std::int64_t size, Range whole) {
-    return Range{begin, begin + size < whole.end ? begin + size : whole.end};
-  };
-  for (std::int64_t row = rows.begin; row < rows.end; row += height) {
-    for (std::int64_t column = columns.begin; column < columns.end; column += capacity) {
-      body(part(row, height, rows), part(column, capacity, columns));
-    }
-  }
-}
 
 }  // namespace weft::cpu

@@ -46,20 +46,19 @@ TEST(Activation, FunctionsKeepTheirErrorBounds) {
     double floor = 0x1p-126;
   };
   // Those on `quick_exp` may flush tiny results, and GELU's negative tail is a difference from one.
-  const std::vector<Bound> bounds{{SQRT, 0},
-                                  {EXP, 2},
-                                  {LOG, 2},
-                                  {ERF, 7},
-                                  {TANH, 4},
-                                  {ELU, 3},
-                                  {SIGMOID, 4, 1e-28},
-                                  {SILU, 5, 1e-28},
-                                  {SOFTPLUS, 5, 1e-28},
+  const std::vector<Bound> bounds{{ABS, 0},           {NEG, 0},
+                                  {RELU, 0},          {CLAMP, 0},
+                                  {LEAKY_RELU, 0},    {HARD_SIGMOID, 0},
+                                  {HARD_SWISH, 2, 1}, {SQRT, 0},
+                                  {EXP, 2},           {LOG, 2},
+                                  {ERF, 7},           {TANH, 4},
+                                  {ELU, 3},           {SIGMOID, 4, 1e-28},
+                                  {SILU, 5, 1e-28},   {SOFTPLUS, 5, 1e-28},
                                   {GELU, 8, 1}};
   const std::vector<float> inputs = sweep();
   for (const cpu::Isa isa : cpu::available_isas()) {
     for (const auto& [op, most, floor] : bounds) {
-      const Elementwise chain = Elementwise::of(op, 1);
+      const Elementwise chain = Elementwise::of(op, 0.25F, 0.5F);
       std::vector<float> found = inputs;
       cpu::Activation(chain, isa).apply(found.data(), 1, 0, std::ssize(found));
       std::pair<double, float> worst;

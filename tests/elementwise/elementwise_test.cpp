@@ -1,0 +1,145 @@
+#include <cmath>
+
+#include <weft/operators/elementwise.hpp>
+
+#include "tests/support/kernel_test.hpp"
+
+namespace weft::test {
+namespace {
+
+using enum DataType;
+using enum ElementOp;
+
+// x sigmoid(gate) - offset / 2: its small operands have work of their own.
+Elementwise gated() {
+  return {3, {{SIGMOID, 1}, {MUL, 0, 3}, {CONSTANT, 0, 0, 2}, {DIV, 2, 5}, {SUB, 4, 6}}};
+}
+
+class ElementwiseTest : public KernelTest {
+ protected:
+  // `shape` with some axes of extent 1, and some leading ones left out.
+  Shape part_of(Shape shape) {
+    for (int axis = 0; axis < shape.rank(); ++axis) shape[axis] = random.coin() ? 1 : shape[axis];
+    return shape.slice(random.coin() ? 0 : random.integer(0, shape.rank()), shape.rank());
+  }
+
+  void check_any_layout(const Elementwise& chain, DataType type, const Shape& shape,
+                        double tolerance) {
+    std::vector<Tensor> inputs;
+    for (int i = 0; i < chain.inputs; ++i) {
+      const TensorInfo info(type, random.coin() ? shape : part_of(shape));
+      inputs.push_back(random.tensor(random.coin() ? info : random.layout(info), -3, 3));
+    }
+    const auto layout = [&](const TensorInfo& info) {
+      return random.coin() ? info : random.layout(info);
+    };
+    expect_matches_reference(chain, inputs, tolerance, {.output_layout = layout});
+  }
+
+  // Any functions that keep values moderate, on any earlier values.
+  Elementwise random_chain() {
+    Elementwise chain{static_cast<int>(random.integer(1, 6))};
+    for (int values = chain.inputs, left = random.integer(0, 32); left > 0; --left, ++values) {
+      chain.steps.push_back(
+          {random.pick({CONSTANT, NEG, CLAMP, SIGMOID, TANH, ADD, ADD, MAXIMUM, MINIMUM}),
+           static_cast<int>(random.integer(0, values - 1)),
+           static_cast<int>(random.integer(std::max(0, values - 3), values - 1)), -0.75F, 2});
+    }
+    return chain;
+  }
+};
+
+TEST_P(ElementwiseTest, BroadcastsAnyShapesAndStrides) {
+  for (int trial = 0; trial < 60; ++trial) {
+    const int rank = trial % 9;
+    const Shape shape = random.shape(rank, trial < 9 ? 0 : 1, rank < 3 ? 70 : rank < 5 ? 9 : 3);
+    check_any_layout(gated(), F32, shape, 2e-6);
+  }
+}
+
+TEST_P(ElementwiseTest, TakesPerChannelOperandsInBothLayoutsAsTheyAre) {
+  for (const Shape& shape : {Shape{2, 3, 37, 29}, Shape{1, 131, 7, 7}, Shape{2, 1031, 3, 1}}) {
+    const Tensor gate = random.floats({shape[0], shape[1], 1, 1});
+    const Tensor offset = random.floats({shape[1], 1, 1});
+    for (const Tensor& x : {random.floats(shape), channels_last(random.floats(shape))}) {
+      const Offer offer{.output_layout = [&](const TensorInfo&) { return x.info; }};
+      const Signature taken = select(gated(), {x, gate, offset}, offer).signature;
+      EXPECT_TRUE(taken.inputs[0].same_layout(x.info) && taken.outputs[0].same_layout(x.info));
+      expect_matches_reference(gated(), {x, gate, offset}, 1e-6, offer);
+    }
+  }
+}
+
+TEST_P(ElementwiseTest, AsksForOneLayoutAmongLargeTensors) {
+  const Tensor planar = random.floats({1, 33, 31, 35});
+  const std::vector inputs{channels_last(planar), planar, random.floats({33, 31, 35})};
+  const Offer offer{.output_layout = &TensorInfo::channels_last};
+  const Signature taken = select(gated(), inputs, offer).signature;
+  for (const Operand& input : taken.inputs) EXPECT_EQ(input.strides[-3], 1);
+  expect_matches_reference(gated(), inputs, 1e-6, offer);
+}
+
+TEST_P(ElementwiseTest, RoundsNarrowFloatsOnce) {
+  for (const DataType type : {F16, BF16}) {
+    for (const Shape& shape : {Shape{67}, Shape{5, 19}, Shape{300, 3}, Shape{3, 1100}}) {
+      for (int trial = 0; trial < 3; ++trial) {
+        check_any_layout(Elementwise::of(MUL), type, shape, kExact);
+      }
+    }
+  }
+}
+
+// Each chain is a program on OpenCL, so there are few there.
+TEST_P(ElementwiseTest, EvaluatesAnyChain) {
+  for (int trial = 0; trial < (on_opencl() ? 2 : 40); ++trial) {
+    check_any_layout(random_chain(), F32, {random.integer(1, 9), random.integer(1, 300)}, 1e-5);
+  }
+}
+
+// Each function is a program on OpenCL; formula_source_test.cpp builds them all at once.
+TEST_P(ElementwiseTest, FunctionsOfTwoKeepNanWhicheverOperandRepeats) {
+  const std::vector<double> numbers{-2, 0.5, NAN, 3, -0.25, 7, 1,  -1, 9,
+                                    4,  5,   6,   8, -7,    2, -3, NAN};
+  const Tensor row = tensor_of({F32, {17}}, numbers);
+  const Tensor column = tensor_of({F32, {17, 1}}, numbers);
+  for (const ElementOp op : {MAXIMUM, MINIMUM, ADD, SUB, MUL, DIV, PRELU}) {
+    expect_matches_reference(Elementwise::of(op), {row, column}, 1e-7);
+    expect_matches_reference(Elementwise::of(op), {column, row}, 1e-7);
+    expect_matches_reference(Elementwise::of(op), {row, random.floats({3, 17})}, 1e-7);
+    if (on_opencl()) break;
+  }
+}
+
+TEST_P(ElementwiseTest, RefusesDoubles) {
+  EXPECT_EQ(select(Elementwise::of(RELU), {random.tensor({F64, {2}})}).refusal,
+            "an input has type f64; the kernel takes f32, f16 or bf16");
+}
+
+WEFT_ON_EVERY_TARGET(ElementwiseTest);
+
+TEST(Elementwise, NamesItsFunction) {
+  const Description scaling = describe(Elementwise{1, {{CONSTANT, 0, 0, 2}, {MUL, 0, 1}}});
+  EXPECT_EQ(scaling.type + " " + scaling.parameters, "mul 2");
+  EXPECT_EQ(describe(Elementwise::of(CLAMP, 0, 6)).parameters, "0 to 6");
+  EXPECT_EQ(describe(Elementwise::of(PRELU)).type, "prelu");
+  EXPECT_EQ(describe(gated()).type, "elementwise");
+  EXPECT_EQ(describe(gated()).parameters, "sigmoid, mul, 2, div, sub");
+}
+
+TEST(Elementwise, NamesWhatIsWrong) {
+  const auto inferring = [](const Elementwise& chain, const std::vector<Operand>& inputs) {
+    return [=] { infer(chain, inputs); };
+  };
+  const TensorInfo x(F32, {2, 3});
+  const Elementwise sum = Elementwise::of(ADD);
+  EXPECT_TRUE(fails_with(inferring(sum, {x}), {"1 inputs", "expected 2"}));
+  EXPECT_TRUE(fails_with(inferring(sum, {x, TensorInfo(F32, {2})}), {"[2, 3]", "[2]"}));
+  EXPECT_TRUE(fails_with(inferring(sum, {x, TensorInfo(F16, {3})}), {"f16", "expected f32"}));
+  EXPECT_TRUE(fails_with(inferring(sum, {TensorInfo(I32, {3}), x}), {"i32", "a float type"}));
+  EXPECT_TRUE(fails_with(inferring({1, {{ADD, 0, 1}}}, {x}), {"reads value 1"}));
+  EXPECT_TRUE(fails_with(inferring(Elementwise::of(CLAMP, 2, 1), {x}), {"2 and 1"}));
+  EXPECT_TRUE(fails_with(inferring({11}, {x}), {"11 inputs", "1 to 10"}));
+}
+
+}  // namespace
+}  // namespace weft::test

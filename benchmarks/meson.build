@@ -57,3 +57,15 @@ foreach family : families
     )
   endif
 endforeach
+
+if not meson.is_cross_build()
+  foreach name : ['network']
+    executable(
+      name + '_benchmarks',
+      name + '_benchmarks.cpp',
+      dependencies: [harness_deps, examples_dep],
+      override_options: ['optimization=1'],
+    )
+  endforeach
+  subdir('peers')
+endif

@@ -1,0 +1,21 @@
+bridge_lib = static_library(
+  'peer_bridge',
+  'bridge.cpp',
+  dependencies: fixtures_dep,
+  override_options: ['optimization=1'],
+  build_by_default: false,
+)
+
+# NAME.cpp builds the graphs of the cases in NAME_cases.py.
+foreach name : ['networks'] + families
+  if import('fs').is_file(name + '.cpp')
+    shared_module(
+      name,
+      name + '.cpp',
+      link_whole: bridge_lib,
+      dependencies: [fixtures_dep, name == 'networks' ? examples_dep : []],
+      override_options: ['optimization=0'],
+      build_by_default: false,
+    )
+  endif
+endforeach

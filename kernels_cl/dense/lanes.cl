@@ -20,10 +20,11 @@ INLINE Lanes widen(Stored stored) {
 INLINE bool is_aligned(const __global T* at) { return (size_t)at % sizeof(Stored) == 0; }
 
 INLINE Lanes load_aligned(const __global T* at) { return widen(*(const __global Stored*)at); }
+INLINE Lanes load_unaligned(const __global T* at) { return widen(VLOAD(0, at)); }
 
 // Reads at most `count` elements; the other lanes are zero.
 INLINE Lanes load_lanes(const __global T* at, int count) {
-  if (count >= LANES) return is_aligned(at) ? load_aligned(at) : widen(VLOAD(0, at));
+  if (count >= LANES) return is_aligned(at) ? load_aligned(at) : load_unaligned(at);
   float values[LANES] = {0};
 #pragma unroll 1
   for (int i = 0; i < count; ++i) values[i] = LOAD_T(at, i);

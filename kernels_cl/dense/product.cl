@@ -25,7 +25,7 @@ typedef struct {
   Divisor channels, filters_per_group;
   uint matrix_rank, matrices, rows, columns, depth;
   int channel_stride;
-  uint has_quads, has_bias, has_residual;
+  uint pixel_alignment, has_bias, has_residual;
   float low, high;
 } Product;
 

@@ -34,20 +34,14 @@ void add_axis(TensorInfo& view, std::int64_t extent, std::int64_t stride) {
   view.strides.push_back(stride);
 }
 
-bool has_quads(const Product& product) {
-  std::uint32_t steps = product.channels.value;
-  for (const Axis& axis : product.row_axes) steps |= axis.x;
-  for (const WindowAxis& axis : product.window) steps |= axis.x;
-  return product.channel_stride == 1 && steps % 4 == 0;
-}
-
 // Fills in what follows from the axes and the epilogue.
 Problem completed(Problem problem, const Epilogue& epilogue, const Signature& signature) {
   Product& product = problem.product;
   for (const Axis& axis : product.row_axes) product.rows *= axis.extent.value;
   if (signature.outputs[0].count() == 0) product.matrices = 0;
   product.columns = problem.weights.shape[-1];
-  product.has_quads = has_quads(product);
+  for (const Axis& axis : product.row_axes) product.pixel_alignment |= axis.x;
+  for (const WindowAxis& axis : product.window) product.pixel_alignment |= axis.x;
   product.has_bias = has_bias(epilogue, signature.inputs.size());
   product.has_residual = epilogue.residual;
 

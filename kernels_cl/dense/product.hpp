@@ -56,7 +56,7 @@ struct Product {
   std::uint32_t columns = 1;
   std::uint32_t depth = 0;
   std::int32_t channel_stride = 0;
-  std::uint32_t has_quads = 0;  // Whether x consists of aligned runs of four channels.
+  std::uint32_t pixel_alignment = 0;  // The bitwise OR of x's row and window strides.
   std::uint32_t has_bias = 0;
   std::uint32_t has_residual = 0;
   float low = 0;  // The clamp that follows the activation.

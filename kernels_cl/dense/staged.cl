@@ -54,7 +54,8 @@ INLINE void fetch_elements(Share* share, const Job* job, const Product* p,
 
 INLINE void fetch(Share* share, const Job* job, const Product* p, const Tiling* tiling,
                   const __local uint4* places, uint k) {
-  if (p->has_quads && is_aligned(job->x)) {
+  const bool whole_quads = (p->channels.value | p->pixel_alignment) % 4 == 0;
+  if (whole_quads && p->channel_stride == 1 && is_aligned(job->x)) {
     fetch_quads(share, job, p, places, k + 4 * left_quad());
   } else {
     fetch_elements(share, job, p, places, k + 4 * left_quad());

@@ -1,6 +1,7 @@
 // The forms without barriers: each item keeps ROWS x VECTORS vectors of sums and reads its operands
 // through the cache. With SLIDING, each column reads the channels of its own group, which is how a
-// depthwise convolution runs; otherwise a row's columns share one element of x.
+// depthwise convolution runs; otherwise a row's columns share one element of x. A row whose tap lies
+// in the padding reads the first pixel and drops it, so that no load waits for a branch.
 
 #define PRAGMA(text) _Pragma(#text)
 #define UNROLL_BY(count) PRAGMA(unroll count)
@@ -22,20 +23,23 @@ INLINE Lanes gather_groups(const Product* p, const __global T* at, uint column) 
   return VLOAD(0, values);
 }
 
+// How the elements of x that an item's columns read lie in memory.
+typedef enum { ALIGNED, ADJACENT, SCATTERED } Spacing;
+
 INLINE void slide(Tile* tile, const Job* job, const Product* p, const __global T* weights,
-                  uint panel, bool whole_vectors) {
+                  uint panel, Spacing spacing) {
+  UNROLL_BY(DEPTH)
   for (uint k = job->begin; k < job->end; ++k) {
     const uint4 tap = tap_at(p, k);
     const Lanes weight = load_aligned(weights + k * panel);
     UNROLLED (int r = 0; r < ROWS; ++r) {
       const uint4 place = tile->rows[r].place + tap;
-      Lanes value = 0;
-      if (is_inside(p, place)) {
-        const __global T* at = job->x + (int)place.w;
-        value = whole_vectors ? load_lanes(at + job->column, LANES)
-                              : gather_groups(p, at, job->column);
-      }
-      tile->sums[r][0] = fma(value, weight, tile->sums[r][0]);
+      const bool inside = is_inside(p, place);
+      const __global T* at = job->x + (inside ? (int)place.w : 0);
+      const Lanes value = spacing == ALIGNED    ? load_aligned(at + job->column)
+                          : spacing == ADJACENT ? load_unaligned(at + job->column)
+                                                : gather_groups(p, at, job->column);
+      tile->sums[r][0] = fma(inside ? value : 0, weight, tile->sums[r][0]);
     }
   }
 }
@@ -43,16 +47,18 @@ INLINE void slide(Tile* tile, const Job* job, const Product* p, const __global T
 INLINE void reduce(Tile* tile, const Job* job, const Product* p, const __global T* weights,
                    uint panel) {
   const bool depthwise = p->channels.value == 1 && p->filters_per_group.value == 1;
-  if (depthwise && p->channel_stride == 1 && job->column + LANES <= p->columns) {
-    slide(tile, job, p, weights, panel, true);
+  if (!depthwise || p->channel_stride != 1 || job->column + LANES > p->columns) {
+    slide(tile, job, p, weights, panel, SCATTERED);
+  } else if (p->pixel_alignment % LANES == 0 && is_aligned(job->x)) {
+    slide(tile, job, p, weights, panel, ALIGNED);
   } else {
-    slide(tile, job, p, weights, panel, false);
+    slide(tile, job, p, weights, panel, ADJACENT);
   }
 }
 
 #else
 
-// Runs over `count` channels of one tap. A row in the padding reads the first pixel and drops it.
+// Runs over `count` channels of one tap.
 INLINE void multiply_tap(Tile* tile, const Job* job, const Product* p, uint4 tap, int count,
                          const __global T* weights, uint panel) {
   bool inside[ROWS];

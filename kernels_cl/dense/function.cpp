@@ -7,9 +7,9 @@
 #include "epilogue.cl.hpp"
 #include "kernels_cl/dense/weights.hpp"
 #include "kernels_cl/elementwise/formula_source.hpp"
-#include "lanes.cl.hpp"
 #include "pack_weights.cl.hpp"
 #include "product.cl.hpp"
+#include "product_lanes.cl.hpp"
 #include "staged.cl.hpp"
 #include "streamed.cl.hpp"
 
@@ -20,7 +20,7 @@ Program program_for(const Problem& problem, const Tile& tile) {
   const DataType type = problem.weights.type;
   const std::string activation =
       formula_source(problem.activation, "activate", message("float{}", tile.lanes));
-  return Program{activation,  kProductCl,     kLanesCl,
+  return Program{activation,  kProductCl,     kProductLanesCl,
                  kEpilogueCl, kPackWeightsCl, tile.is_staged() ? kStagedCl : kStreamedCl}
       .define_storage("T", type)
       .define("STORES_F16", type == DataType::F16)

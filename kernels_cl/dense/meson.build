@@ -1,7 +1,7 @@
 weft_sources += files('function.cpp', 'product.cpp', 'schedule.cpp', 'select.cpp', 'weights.cpp')
 cl_sources += files(
   'epilogue.cl',
-  'lanes.cl',
+  'product_lanes.cl',
   'pack_weights.cl',
   'product.cl',
   'staged.cl',

@@ -1,5 +1,7 @@
 #include <weft/operators/copy.hpp>
 
+#include "compute/copy/lines.hpp"
+#include "compute/copy/lower.hpp"
 #include "compute/elements.hpp"
 #include "compute/shape_rules.hpp"
 
@@ -19,6 +21,12 @@ std::vector<TensorInfo> infer(const Copy& /*copy*/, Operands inputs) {
 template <>
 void reference(const Copy& /*copy*/, Views inputs, Views outputs) {
   copy_elements(inputs[0], outputs[0]);
+}
+
+template <>
+CopyPlan lower(const Copy& /*copy*/, Signature& signature) {
+  const TensorInfo& output = signature.outputs[0];
+  return plan_of(straight_lines(output.shape, signature.inputs[0].strides, output.strides), output);
 }
 
 }  // namespace weft

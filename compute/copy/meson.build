@@ -1,1 +1,15 @@
-weft_sources += files('copy.cpp')
+weft_sources += files(
+  'batch_blocks.cpp',
+  'blocks.cpp',
+  'codes.cpp',
+  'concat.cpp',
+  'copy.cpp',
+  'depth_blocks.cpp',
+  'lines.cpp',
+  'move.cpp',
+  'pad.cpp',
+  'parameters.cpp',
+  'reshape.cpp',
+  'slice.cpp',
+  'transpose.cpp',
+)

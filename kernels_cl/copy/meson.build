@@ -1,0 +1,2 @@
+weft_sources += files('copy.cpp', 'jobs.cpp', 'launch.cpp', 'table.cpp')
+cl_sources += files('copy.cl', 'move_table.cl')

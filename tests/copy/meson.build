@@ -1,0 +1,1 @@
+test_sources += files('blocks_test.cpp', 'box_test.cpp', 'layout_test.cpp')

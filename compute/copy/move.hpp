@@ -1,0 +1,49 @@
+// Strided copies: all that a target has to run for the operators of this family.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "compute/copy/loop.hpp"
+
+namespace weft {
+
+// Copies one unit for each index of its loops. Offsets and strides are in bytes.
+struct Move {
+  static constexpr int kFill = -1;
+
+  int input;  // Or kFill, whose source is the plan's fill value, at offset and strides zero.
+  std::int64_t unit;
+  std::int64_t from;
+  std::int64_t to;
+  std::vector<Loop> loops;  // Innermost first.
+
+  std::int64_t count() const;
+  std::int64_t bytes() const { return count() * unit; }
+  // The bytes that the innermost loop copies in one piece: a unit, unless both sides are dense.
+  std::int64_t run_bytes() const;
+
+  // The loop that has this stride on one side.
+  std::optional<std::size_t> find_loop(Side side, std::int64_t stride) const;
+  // Puts a loop at an earlier `place`; the others keep their order.
+  void bring_forward(std::size_t index, std::size_t place);
+  Loop take_loop(std::size_t index);
+  // Shortens a loop to `extent` and repeats it by a new loop right outside. Returns the steps that
+  // are left over, if any.
+  std::optional<Move> cut(std::size_t index, std::int64_t extent);
+};
+
+// Moves that write each element of the one output once, in any order.
+struct CopyPlan {
+  std::vector<Move> moves;
+  std::uint64_t fill = 0;  // One element's bits, repeated.
+};
+
+// The same move with the fewest loops, which walk the output forwards in memory order.
+Move simplified(Move move);
+
+// The same move in larger units, which must divide `run_bytes()`.
+Move widened(Move move, std::int64_t unit);
+
+}  // namespace weft

@@ -1,0 +1,72 @@
+#include <array>
+
+#include "compute/copy/lower.hpp"
+#include "kernels_neon/copy/steps.hpp"
+#include "kernels_neon/dispatch.hpp"
+#include "kernels_neon/parallel.hpp"
+
+namespace weft::cpu {
+namespace {
+
+// The output is written in bands, and each band takes its share of every step. So a border or a
+// narrow input meets the cache lines that it shares with its neighbours while they are still there.
+class StridedCopy final : public IFunction {
+ public:
+  StridedCopy(CopyPlan plan, std::int64_t bytes, const Device& device)
+      : steps_(plan_steps(std::move(plan.moves), kernels<CopyKernels>(device.isa))),
+        shares_(std::max<std::int64_t>(bytes / kShareBytes, 1)),
+        shares_per_band_(std::max<std::int64_t>(device.l2_bytes / 4 / kShareBytes, 1)) {
+    fill_.fill(plan.fill);
+  }
+
+  void run(const Invocation& call) override {
+    parallel_ranges(call, shares_, 1, [&](Range shares, int /*thread*/) {
+      for (std::int64_t begin = shares.begin; begin < shares.end; begin += shares_per_band_) {
+        run_band(call, {begin, std::min(begin + shares_per_band_, shares.end)});
+      }
+    });
+  }
+
+ private:
+  // Less than this is not worth waking a thread for.
+  static constexpr std::int64_t kShareBytes = 64 << 10;
+
+  void run_band(const Invocation& call, Range shares) const {
+    for (const Step& step : steps_) {
+      const std::byte* input = step.input() == Move::kFill
+                                   ? reinterpret_cast<const std::byte*>(fill_.data())
+                                   : call.inputs[step.input()].as<std::byte>();
+      step.run(input, call.outputs[0].as<std::byte>(),
+               {first_row(step, shares.begin), first_row(step, shares.end)});
+    }
+  }
+
+  std::int64_t first_row(const Step& step, std::int64_t share) const {
+    if (share == shares_) return step.row_count();
+    const double fraction = static_cast<double>(share) / static_cast<double>(shares_);
+    return static_cast<std::int64_t>(fraction * static_cast<double>(step.row_count()));
+  }
+
+  std::vector<Step> steps_;
+  std::int64_t shares_;
+  std::int64_t shares_per_band_;
+  std::array<std::uint64_t, CopyKernels::kLongestShortRun / sizeof(std::uint64_t)> fill_;
+};
+
+Selection select_moves(const CopyPlan& plan, Signature signature, const Device& device) {
+  const auto largest = std::ranges::max_element(plan.moves, {}, &Move::bytes);
+  return {.kernel = largest == plan.moves.end()
+                        ? "nothing to copy"
+                        : std::string("copy by ") +
+                              choose_form(*largest, kernels<CopyKernels>(device.isa)).name,
+          .signature = std::move(signature),
+          .make = [plan, device](const Signature& accepted) {
+            return std::make_unique<StridedCopy>(plan, accepted.outputs[0].bytes(), device);
+          }};
+}
+
+}  // namespace
+
+WEFT_SELECT_EACH_COPY_OPERATOR()
+
+}  // namespace weft::cpu

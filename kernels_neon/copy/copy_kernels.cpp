@@ -1,0 +1,28 @@
+#include "kernels_neon/copy/runs.hpp"
+#include "kernels_neon/copy/shuffles.hpp"
+#include "kernels_neon/copy/tiles.hpp"
+
+namespace weft::cpu::WEFT_ISA {
+namespace {
+
+// Tiles stop at 32 bytes, which already outruns the second-level cache and suits shorter rows.
+constexpr int kWide = kVectorBytes < 32 ? kVectorBytes : 32;
+
+template <class T>
+constexpr UnitKernels kUnitKernels{
+    repeat_unit<T>,
+    {packed_tile<T, 2, kWide>(), packed_tile<T, 3, kWide>(), packed_tile<T, 4, kWide>(),
+     packed_tile<T, 2, 16>(), packed_tile<T, 3, 16>(), packed_tile<T, 4, 16>(),
+     square_tile<T, 16, 16>(), square_tile<T, 8, kWide>(), square_tile<T, 4, kWide>()}};
+
+}  // namespace
+}  // namespace weft::cpu::WEFT_ISA
+
+template <>
+weft::cpu::CopyKernels weft::cpu::kernels_for<weft::cpu::CopyKernels, weft::cpu::WEFT_ISA::kIsa>() {
+  using namespace WEFT_ISA;
+  return {kernel_for_runs_of<>,
+          {&kUnitKernels<std::uint8_t>, &kUnitKernels<std::uint16_t>, &kUnitKernels<std::uint32_t>,
+           &kUnitKernels<std::uint64_t>},
+          {shuffle_kernels<WideLookup>(), shuffle_kernels<ByteLookup>()}};
+}

@@ -1,0 +1,69 @@
+// Kernels whose rows are dense bytes.
+#pragma once
+
+#include "kernels_neon/copy/rows.hpp"
+
+namespace weft::cpu::WEFT_ISA {
+
+template <int Bytes>
+WEFT_INLINE void copy_exactly(const std::byte* from, std::byte* to) {
+  constexpr int kWidth = Bytes < kVectorBytes ? Bytes : kVectorBytes;
+  using V = Vector<std::uint8_t, kWidth>;
+  // All loads come first, so that NEON pairs them.
+  V parts[Bytes / kWidth];
+#pragma GCC unroll 16
+  for (int i = 0; i < Bytes / kWidth; ++i) parts[i] = load<V>(from + i * kWidth);
+#pragma GCC unroll 16
+  for (int i = 0; i < Bytes / kWidth; ++i) store(to + i * kWidth, parts[i]);
+}
+
+template <int Bytes>
+void copy_whole_runs(const Block& block) {
+  for_each_row(block, [](const std::byte* from, std::byte* to) { copy_exactly<Bytes>(from, to); });
+}
+
+// Runs of up to twice `Bytes`, as a head and a tail that overlap.
+template <int Bytes>
+void copy_ragged_runs(const Block& block) {
+  const std::int64_t tail = block.row.extent * block.row.to - Bytes;
+  for_each_row(block, [tail](const std::byte* from, std::byte* to) {
+    copy_exactly<Bytes>(from, to);
+    copy_exactly<Bytes>(from + tail, to + tail);
+  });
+}
+
+// Between the ends of a run, stores are whole cache lines.
+inline void copy_long_runs(const Block& block) {
+  constexpr int kLine = 64;
+  const std::int64_t tail = block.row.extent * block.row.to - kLine;
+  for_each_row(block, [tail](const std::byte* from, std::byte* to) {
+    copy_exactly<kLine>(from, to);
+    std::int64_t at = kLine - reinterpret_cast<std::uintptr_t>(to) % kLine;
+#pragma GCC unroll 2
+    for (; at < tail; at += kLine) copy_exactly<kLine>(from + at, to + at);
+    copy_exactly<kLine>(from + tail, to + tail);
+  });
+}
+
+template <int Bytes = 1>
+CopyKernel kernel_for_runs_of(std::int64_t bytes) {
+  if (bytes == Bytes) return copy_whole_runs<Bytes>;
+  if constexpr (Bytes == CopyKernels::kLongestShortRun) {
+    return copy_long_runs;
+  } else {
+    return bytes < 2 * Bytes ? copy_ragged_runs<Bytes> : kernel_for_runs_of<2 * Bytes>(bytes);
+  }
+}
+
+template <class T>
+void repeat_unit(const Block& block) {
+  const std::int64_t length = block.row.extent;
+  for_each_row(block, [length](const std::byte* from, std::byte* to) {
+    const auto units = splat<Register<T>>(load<T>(from));
+    for_each_vector<kLanesOf<Register<T>>>(length, [&](std::int64_t at, auto count) {
+      store_first(to + at * sizeof(T), units, count);
+    });
+  });
+}
+
+}  // namespace weft::cpu::WEFT_ISA

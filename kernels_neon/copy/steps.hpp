@@ -1,0 +1,27 @@
+// Moves as calls of the CPU's kernels.
+#pragma once
+
+#include "compute/arithmetic.hpp"
+#include "kernels_neon/copy/forms.hpp"
+
+namespace weft::cpu {
+
+// One kernel, and the loops around its row.
+class Step {
+ public:
+  explicit Step(Form form);
+
+  int input() const { return form_.move.input; }
+  std::int64_t row_count() const { return row_count_; }
+
+  // Does some of the rows, given the first elements of the input and the output.
+  void run(const std::byte* input, std::byte* output, Range rows) const;
+
+ private:
+  Form form_;
+  std::int64_t row_count_;
+};
+
+std::vector<Step> plan_steps(std::vector<Move> moves, const CopyKernels& kernels);
+
+}  // namespace weft::cpu

@@ -1,0 +1,73 @@
+#include <algorithm>
+
+#include "kernels_neon/copy/forms.hpp"
+
+namespace weft::cpu {
+namespace {
+
+// A block of squares stays in the first-level cache.
+constexpr std::int64_t kSquareRowBytes = 256;
+
+// `move` with a row that is dense on the side of the planes, and within each step of it the loops
+// that are dense on the side of the records.
+std::optional<Form> as_planes(const Move& move, Side planes, Side records) {
+  Form form{move};
+  const std::optional<std::size_t> row = move.find_loop(planes, move.unit);
+  if (!row) return {};
+  form.move.bring_forward(*row, 0);
+  while (true) {
+    const std::optional<std::size_t> next = form.move.find_loop(records, form.step_bytes());
+    const std::int64_t room = Pattern::kMaxPlanes * move.unit / form.step_bytes();
+    if (!next || *next == 0 || room < 2) return form;
+    form.cut(*next, room);
+    form.within.push_back(form.move.take_loop(*next));
+  }
+}
+
+const Tile* best_tile(const Form& form, Side records, const UnitKernels& kernels) {
+  const Loop& row = form.move.loops[0];
+  const std::int64_t planes = form.step_bytes() / form.move.unit;
+  return std::ranges::find_if(kernels.tiles, [&](const Tile& tile) {
+    if (tile.lanes == 0 || row.extent < tile.lanes) return false;
+    return tile.packed ? planes == tile.planes && row.*records == form.step_bytes()
+                       : planes >= tile.planes;
+  });
+}
+
+Form with_tile(Form form, const Tile& tile, Side planes) {
+  const std::vector<std::int64_t> offsets = offsets_of(form.within, planes);
+  const auto pattern = std::make_shared<Pattern>();
+  pattern->count = static_cast<int>(offsets.size());
+  std::ranges::copy(offsets, pattern->offsets);
+  form.pattern = pattern;
+  const bool from_planes = planes == &Loop::from;
+  form.kernel = from_planes ? tile.interleave : tile.deinterleave;
+  if (tile.packed) {
+    form.name = from_planes ? "interleaves" : "de-interleaves";
+    form.limit_row();
+  } else {
+    form.name = "transposes";
+    form.limit_row(kSquareRowBytes * pattern->count);
+  }
+  return form;
+}
+
+}  // namespace
+
+std::optional<Form> tile_form(const Move& move, const UnitKernels& kernels) {
+  std::optional<Form> best;
+  // An earlier tile wins, and then a longer row.
+  std::pair<const Tile*, std::int64_t> best_rank{std::end(kernels.tiles), -INT64_MAX};
+  for (const Side planes : {&Loop::from, &Loop::to}) {
+    const Side records = planes == &Loop::from ? &Loop::to : &Loop::from;
+    std::optional<Form> form = as_planes(move, planes, records);
+    if (!form) continue;
+    const std::pair rank{best_tile(*form, records, kernels), -form->move.loops[0].extent};
+    if (rank >= best_rank) continue;
+    best = with_tile(*std::move(form), *rank.first, planes);
+    best_rank = rank;
+  }
+  return best;
+}
+
+}  // namespace weft::cpu

@@ -1,0 +1,79 @@
+// Kernels between planes and records: interleaves, de-interleaves and transposes.
+#pragma once
+
+#include "kernels_neon/copy/rows.hpp"
+#include "kernels_neon/copy/zip.hpp"
+
+namespace weft::cpu::WEFT_ISA {
+
+// Loads `Count` vectors, has `rearrange` work on them, and stores them. Vector i lies at
+// `in_planes(i)` on one side and `in_records(i)` on the other.
+template <class V, int Count, bool kFromPlanes>
+WEFT_INLINE void move_tile(const std::byte* from, std::byte* to, const auto& in_planes,
+                           const auto& in_records, const auto& rearrange) {
+  V v[Count];
+#pragma GCC unroll 16
+  for (int i = 0; i < Count; ++i)
+    v[i] = load<V>(from + (kFromPlanes ? in_planes(i) : in_records(i)));
+  rearrange(v);
+#pragma GCC unroll 16
+  for (int i = 0; i < Count; ++i) store(to + (kFromPlanes ? in_records(i) : in_planes(i)), v[i]);
+}
+
+// A few planes, and records without gaps.
+template <class V, int Ways, bool kFromPlanes>
+void move_packed(const Block& block) {
+  constexpr std::int64_t kUnit = sizeof(LaneOf<V>);
+  const std::int64_t length = block.row.extent;
+  std::int64_t planes[Ways];
+#pragma GCC unroll 4
+  for (int i = 0; i < Ways; ++i) planes[i] = block.pattern->offsets[i];
+  for_each_row(block, [&](const std::byte* from, std::byte* to) {
+    cover<kLanesOf<V>>(length, [&](std::int64_t at) {
+      move_tile<V, Ways, kFromPlanes>(
+          from, to, [&](int i) { return planes[i] + at * kUnit; },
+          [&](int i) { return (at * Ways + i * kLanesOf<V>)*kUnit; },
+          [](V(&v)[Ways]) { kFromPlanes ? interleave(v) : deinterleave(v); });
+    });
+  });
+}
+
+// Any planes and any pitch of the records, in squares.
+template <class V, bool kFromPlanes>
+void move_squares(const Block& block) {
+  constexpr int kSide = kLanesOf<V>;
+  constexpr std::int64_t kUnit = sizeof(LaneOf<V>);
+  const std::int64_t length = block.row.extent;
+  const std::int64_t pitch = kFromPlanes ? block.row.to : block.row.from;
+  const std::int64_t* planes = block.pattern->offsets;
+  const int plane_count = block.pattern->count;
+  for_each_row(block, [&](const std::byte* from, std::byte* to) {
+    cover<kSide>(plane_count, [&](std::int64_t plane) {
+      cover<kSide>(length, [&](std::int64_t at) {
+        move_tile<V, kSide, kFromPlanes>(
+            from, to, [&](int i) { return planes[plane + i] + at * kUnit; },
+            [&](int i) { return (at + i) * pitch + plane * kUnit; },
+            [](V(&v)[kSide]) { transpose(v); });
+      });
+    });
+  });
+}
+
+template <class T, int Ways, int Bytes>
+constexpr Tile packed_tile() {
+  using V = Vector<T, Bytes / sizeof(T)>;
+  return {Ways, kLanesOf<V>, true, move_packed<V, Ways, true>, move_packed<V, Ways, false>};
+}
+
+// A square of `Side` units, if that makes rows of 8 to `Widest` bytes.
+template <class T, int Side, int Widest>
+constexpr Tile square_tile() {
+  if constexpr (Side * sizeof(T) >= 8 && Side * sizeof(T) <= Widest) {
+    using V = Vector<T, Side>;
+    return {Side, Side, false, move_squares<V, true>, move_squares<V, false>};
+  } else {
+    return {};
+  }
+}
+
+}  // namespace weft::cpu::WEFT_ISA

@@ -1,0 +1,132 @@
+// Interleaving and transposing vectors in registers.
+#pragma once
+
+#include "kernels_neon/simd/permute.hpp"
+
+namespace weft::cpu::WEFT_ISA {
+
+// Within each `Span` lanes of two vectors: one half of each, taking turns by `Grain` lanes.
+template <int Lanes, int Span, int Grain, int Half>
+struct Zipped {
+  static constexpr int of(int lane) {
+    const int turn = lane % Span / Grain;
+    return turn % 2 * Lanes + lane / Span * Span + Half * Span / 2 + turn / 2 * Grain +
+           lane % Grain;
+  }
+};
+
+template <int Parity>
+struct EveryOther {
+  static constexpr int of(int lane) { return 2 * lane + Parity; }
+};
+
+// Interleaves a power of two of vectors, by as many perfect shuffles as that power.
+template <int Ways, int Span, class V>
+WEFT_INLINE void zip_rounds(V* v) {
+#pragma GCC unroll 4
+  for (int round = 1; round < Ways; round *= 2) {
+    V next[Ways];
+#pragma GCC unroll 8
+    for (int i = 0; i < Ways / 2; ++i) {
+      next[2 * i] = permute<Zipped<kLanesOf<V>, Span, 1, 0>>(v[i], v[i + Ways / 2]);
+      next[2 * i + 1] = permute<Zipped<kLanesOf<V>, Span, 1, 1>>(v[i], v[i + Ways / 2]);
+    }
+#pragma GCC unroll 16
+    for (int i = 0; i < Ways; ++i) v[i] = next[i];
+  }
+}
+
+template <int Ways, class V>
+WEFT_INLINE void unzip_rounds(V* v) {
+#pragma GCC unroll 4
+  for (int round = 1; round < Ways; round *= 2) {
+    V next[Ways];
+#pragma GCC unroll 8
+    for (int i = 0; i < Ways / 2; ++i) {
+      next[i] = permute<EveryOther<0>>(v[2 * i], v[2 * i + 1]);
+      next[i + Ways / 2] = permute<EveryOther<1>>(v[2 * i], v[2 * i + 1]);
+    }
+#pragma GCC unroll 16
+    for (int i = 0; i < Ways; ++i) v[i] = next[i];
+  }
+}
+
+// In three interleaved vectors, the units of one plane all lie in different lanes. So three ways
+// take one permutation per plane, to or from those lanes, and some blending.
+template <int Lanes, int Plane>
+struct FromThirds {
+  static constexpr int of(int lane) { return (3 * lane + Plane) % Lanes; }
+};
+
+template <int Lanes, int Plane>
+struct ToThirds {
+  static constexpr int of(int lane) {
+    while (lane % 3 != Plane) lane += Lanes;
+    return lane / 3;
+  }
+};
+
+// The lanes of interleaved vector `Index` that hold units of `Plane`.
+template <class V, int Index, int Plane>
+WEFT_INLINE auto lanes_of_plane() {
+  return (kLaneNumbers<V> + Index * kLanesOf<V>) % 3 == Plane;
+}
+
+template <int Index, class V>
+WEFT_INLINE V blend_planes(V a, V b, V c) {
+  return lanes_of_plane<V, Index, 0>() ? a : lanes_of_plane<V, Index, 1>() ? b : c;
+}
+
+template <int Plane, class V>
+WEFT_INLINE V extract_plane(V a, V b, V c) {
+  const V units = lanes_of_plane<V, 0, Plane>() ? a : lanes_of_plane<V, 1, Plane>() ? b : c;
+  return permute<FromThirds<kLanesOf<V>, Plane>>(units, units);
+}
+
+// From a vector of each plane to the same units, taking turns.
+template <int Ways, class V>
+WEFT_INLINE void interleave(V (&v)[Ways]) {
+  if constexpr (Ways == 3) {
+    const V a = permute<ToThirds<kLanesOf<V>, 0>>(v[0], v[0]);
+    const V b = permute<ToThirds<kLanesOf<V>, 1>>(v[1], v[1]);
+    const V c = permute<ToThirds<kLanesOf<V>, 2>>(v[2], v[2]);
+    v[0] = blend_planes<0>(a, b, c);
+    v[1] = blend_planes<1>(a, b, c);
+    v[2] = blend_planes<2>(a, b, c);
+  } else {
+    zip_rounds<Ways, kLanesOf<V>>(v);
+  }
+}
+
+template <int Ways, class V>
+WEFT_INLINE void deinterleave(V (&v)[Ways]) {
+  if constexpr (Ways == 3) {
+    const auto [a, b, c] = v;
+    v[0] = extract_plane<0>(a, b, c);
+    v[1] = extract_plane<1>(a, b, c);
+    v[2] = extract_plane<2>(a, b, c);
+  } else {
+    unzip_rounds<Ways>(v);
+  }
+}
+
+// x86 shuffles are cheap within 16 bytes, so a wider square swaps two of its quarters and then
+// transposes each.
+template <int Side, class V>
+WEFT_INLINE void transpose(V (&v)[Side]) {
+  if constexpr (sizeof(V) > 16) {
+    constexpr int kHalf = Side / 2;
+#pragma GCC unroll 8
+    for (int i = 0; i < kHalf; ++i) {
+      const V upper = v[i];
+      v[i] = permute<Zipped<Side, Side, kHalf, 0>>(upper, v[i + kHalf]);
+      v[i + kHalf] = permute<Zipped<Side, Side, kHalf, 1>>(upper, v[i + kHalf]);
+    }
+    zip_rounds<kHalf, kHalf>(v);
+    zip_rounds<kHalf, kHalf>(v + kHalf);
+  } else {
+    zip_rounds<Side, Side>(v);
+  }
+}
+
+}  // namespace weft::cpu::WEFT_ISA

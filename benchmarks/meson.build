@@ -59,7 +59,7 @@ foreach family : families
 endforeach
 
 if not meson.is_cross_build()
-  foreach name : ['network']
+  foreach name : ['graph', 'network']
     executable(
       name + '_benchmarks',
       name + '_benchmarks.cpp',

@@ -21,6 +21,7 @@ class HostMemory {
 
  private:
   struct Free {
+    std::size_t alignment;
     void operator()(void* block) const;
   };
   std::unique_ptr<void, Free> block_;

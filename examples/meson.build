@@ -33,3 +33,6 @@ foreach name : [
 ]
   examples += {name: executable(name, name + '.cpp', link_with: images_lib, dependencies: examples_dep, override_options: ['optimization=1'])}
 endforeach
+if has_opencl
+  executable('custom_operator', 'custom_operator.cpp', dependencies: weft_dep)
+endif

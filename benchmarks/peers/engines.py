@@ -45,7 +45,7 @@ def tensorflow_peer(function: Callable[..., Any], nhwc: Sequence[int] = ()) -> P
 
 
 def onnx_model_peer(model: Callable[[Sequence[Array]], bytes]) -> Peer:
-    """ONNX Runtime with inputs and outputs bound once. `model` serialises a model for the inputs."""
+    """ONNX Runtime with inputs and outputs bound once; `model` serialises one for the inputs."""
 
     def prepare(inputs: Sequence[Array], threads: int) -> Run:
         import onnxruntime
@@ -80,7 +80,7 @@ def onnx_peer(
     outputs: int = 1,
     constants: Sequence[int] = (),
 ) -> Peer:
-    """One ONNX node (opset 21) on the case's inputs, row-major, and then constant `extra_inputs`."""
+    """One ONNX node (opset 21) on the case's inputs, row-major, then constant `extra_inputs`."""
 
     def model(inputs: Sequence[Array]) -> bytes:
         from onnx import ValueInfoProto, helper, numpy_helper

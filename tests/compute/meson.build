@@ -1,1 +1,1 @@
-test_sources += files('half_test.cpp', 'tensor_test.cpp', 'thread_pool_test.cpp')
+test_sources += files('files_test.cpp', 'half_test.cpp', 'tensor_test.cpp', 'thread_pool_test.cpp')

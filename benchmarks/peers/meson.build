@@ -7,9 +7,10 @@ bridge_lib = static_library(
 )
 
 # NAME.cpp builds the graphs of the cases in NAME_cases.py.
+peer_modules = []
 foreach name : ['networks'] + families
   if import('fs').is_file(name + '.cpp')
-    shared_module(
+    peer_modules += shared_module(
       name,
       name + '.cpp',
       link_whole: bridge_lib,
@@ -19,3 +20,4 @@ foreach name : ['networks'] + families
     )
   endif
 endforeach
+alias_target('peers', peer_modules)

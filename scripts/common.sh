@@ -1,0 +1,66 @@
+# Set-up that the other scripts share. Source it from the repository's root.
+# shellcheck shell=bash
+
+build_packages=(
+  g++ meson ninja-build pkg-config python3 ccache
+  libfmt-dev nlohmann-json3-dev libstb-dev ocl-icd-opencl-dev opencl-clhpp-headers
+)
+cache_dir=${XDG_CACHE_HOME:-$HOME/.cache}/weft
+
+die() {
+  echo "error: $*" >&2
+  exit 1
+}
+
+# Installs those of the given Debian packages that are missing, and says so first.
+install_missing() {
+  command -v apt-get >/dev/null ||
+    die "this script needs Debian or Ubuntu; elsewhere install the likes of $* and use Meson"
+  local package missing=() as_root=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  echo "Installing with apt-get: ${missing[*]}" >&2
+  ((EUID == 0)) || as_root=(sudo)
+  "${as_root[@]}" apt-get update -qq >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+# configure DIR [OPTION...]: sets DIR up, again if the options or the installed packages changed.
+configure() {
+  local dir=$1 stamp
+  shift
+  stamp="$* $(cksum </var/lib/dpkg/status)"
+  [[ $(cat "$dir/configured" 2>/dev/null) == "$stamp" ]] && return
+  local again=()
+  [[ -f $dir/build.ninja ]] && again=(--reconfigure)
+  mkdir -p "$dir"
+  meson setup "${again[@]}" "$dir" "$@" >"$dir/configure.log" ||
+    die "Meson could not configure $dir:"$'\n'"$(tail -n 20 "$dir/configure.log")"
+  echo "$stamp" >"$dir/configured"
+}
+
+configure_native() {
+  configure build/native -Dwerror=true -Dopencl=enabled -Dexamples=enabled -Dtests=enabled \
+    -Dbenchmarks=enabled
+}
+
+configure_aarch64() {
+  configure build/aarch64 --cross-file scripts/cross/aarch64.ini -Dwerror=true -Dtests=enabled
+}
+
+# Makes the virtual environment NAME hold the packages in scripts/NAME-requirements.txt, and prints
+# its bin folder.
+python_environment() {
+  local dir=$cache_dir/$1 requirements=scripts/$1-requirements.txt
+  if ! cmp -s "$requirements" "$dir/requirements.txt"; then
+    install_missing python3-venv
+    echo "Installing with pip into $dir: $(xargs <"$requirements")" >&2
+    python3 -m venv "$dir" && "$dir/bin/pip" install --quiet -r "$requirements" >&2 || return
+    cp "$requirements" "$dir/requirements.txt"
+  fi
+  echo "$dir/bin"
+}

@@ -1,20 +1,28 @@
 // How sums start and end. `activate` is defined ahead of this file.
 
+// `left` is the number of columns from `at` on, and may be negative.
+EPILOGUE Lanes load_columns(const __global T* at, int left) {
+  return left > 0 ? LOAD_LANES(at, 1, min(left, WIDTH)) : 0;
+}
+
+EPILOGUE void store_columns(__global T* at, int left, Lanes sums, float low, float high) {
+  const Lanes activated = activate(sums);
+  const Lanes raised = AT_LEAST(activated, (Lanes)low);
+  STORE_LANES(at, 1, min(left, WIDTH), AT_MOST(raised, (Lanes)high));
+}
+
 // Sums start from the residual, so that its loads need no registers and overlap the first steps.
 INLINE Lanes start_sums(const Job* job, const Product* p, int row_offset, uint column) {
   if (!p->has_residual || job->begin != 0) return 0;
-  return load_lanes(job->residual + row_offset + column, p->columns - column);
+  return load_columns(job->residual + row_offset + column, p->columns - column);
 }
 
 INLINE Lanes load_bias(const Job* job, const Product* p, uint column) {
-  return p->has_bias ? load_lanes(job->bias + column, p->columns - column) : 0;
+  return p->has_bias ? load_columns(job->bias + column, p->columns - column) : 0;
 }
 
-INLINE void store_result(const Job* job, const Product* p, int row_offset, uint column,
-                         Lanes result) {
-  result = activate(result);
-  result = AT_LEAST(result, (Lanes)p->low);
-  store_lanes(job->y + row_offset + column, p->columns - column, AT_MOST(result, (Lanes)p->high));
+INLINE void store_result(const Job* job, const Product* p, int row_offset, uint column, Lanes sums) {
+  store_columns(job->y + row_offset + column, p->columns - column, sums, p->low, p->high);
 }
 
 // Stores the result or, if the reduction is split, this job's share of it.
@@ -31,7 +39,7 @@ INLINE void finish_sums(const Job* job, const Product* p, const Tiling* tiling, 
 // Adds the shares in a fixed order, so results repeat. One item per vector of the padded output.
 __kernel void add_splits(PRODUCT_PARAMETERS, const Divisor vectors, const Divisor rows) {
   uint item = get_global_id(0);
-  const uint column = take_digit(&item, vectors) * LANES;
+  const uint column = take_digit(&item, vectors) * WIDTH;
   const uint row = take_digit(&item, rows);
   if (item >= p.matrices) return;
   Job job = OPEN_JOB();

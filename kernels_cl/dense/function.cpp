@@ -7,28 +7,36 @@
 #include "epilogue.cl.hpp"
 #include "kernels_cl/dense/weights.hpp"
 #include "kernels_cl/elementwise/formula_source.hpp"
+#include "lanes.cl.hpp"
 #include "pack_weights.cl.hpp"
 #include "product.cl.hpp"
-#include "product_lanes.cl.hpp"
 #include "staged.cl.hpp"
 #include "streamed.cl.hpp"
 
 namespace weft::opencl::dense {
 namespace {
 
+// The function of lanes.cl that makes floats of a stored vector.
+const char* widening_of(DataType type) {
+  if (type == DataType::F32) return "";
+  return type == DataType::F16 ? "from_halves" : "from_bfloats";
+}
+
 Program program_for(const Problem& problem, const Tile& tile) {
   const DataType type = problem.weights.type;
   const std::string activation =
       formula_source(problem.activation, "activate", message("float{}", tile.lanes));
-  return Program{activation,  kProductCl,     kProductLanesCl,
+  return Program{activation,  kLanesCl,       kProductCl,
                  kEpilogueCl, kPackWeightsCl, tile.is_staged() ? kStagedCl : kStreamedCl}
       .define_storage("T", type)
-      .define("STORES_F16", type == DataType::F16)
-      .define("STORES_BF16", type == DataType::BF16)
+      .define("LOAD_LANES", message("load_{}", type))
+      .define("STORE_LANES", message("store_{}", type))
+      .define("WIDEN", widening_of(type))
+      .define("EPILOGUE", tile.calls_epilogue ? "__attribute__((noinline))" : "INLINE")
       .define("SLIDING", problem.sliding)
       .define("ROWS", tile.rows)
       .define("VECTORS", tile.vectors)
-      .define("LANES", tile.lanes)
+      .define("WIDTH", tile.lanes)
       .define("DEPTH", tile.depth)
       .define("ITEMS_DOWN", tile.items_down)
       .define("ITEMS_ACROSS", tile.items_across);

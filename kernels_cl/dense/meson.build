@@ -1,7 +1,6 @@
 weft_sources += files('function.cpp', 'product.cpp', 'schedule.cpp', 'select.cpp', 'weights.cpp')
 cl_sources += files(
   'epilogue.cl',
-  'product_lanes.cl',
   'pack_weights.cl',
   'product.cl',
   'staged.cl',

@@ -34,9 +34,9 @@ typedef struct {
   uint split_depth, padded_columns;
 } Tiling;
 
-// For a `value` below 2^31.
+// For a `value` below 2^31. PoCL would make four multiplications of a `mul_hi`.
 INLINE uint divide(uint value, Divisor divisor) {
-  return (mul_hi(value, divisor.multiplier) + value) >> divisor.shift;
+  return ((uint)((ulong)value * divisor.multiplier >> 32) + value) >> divisor.shift;
 }
 
 // Removes the lowest digit from `number` and returns it.
@@ -45,6 +45,10 @@ INLINE uint take_digit(uint* number, Divisor radix) {
   *number = divide(whole, radix);
   return whole - *number * radix.value;
 }
+
+// The caller vouches for whole vectors, which lanes.cl would check for.
+INLINE Lanes load_aligned(const __global T* at) { return WIDEN(*(const __global WIDE(T)*)at); }
+INLINE Lanes load_unaligned(const __global T* at) { return WIDEN(WIDE(vload)(0, at)); }
 
 // ---- The loader ----
 // A place in x is a position along three spatial axes (xyz) and an offset (w). The places of a row

@@ -1,6 +1,7 @@
 #include "kernels_cl/dense/schedule.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <optional>
 #include <utility>
 
@@ -10,94 +11,106 @@
 namespace weft::opencl::dense {
 namespace {
 
-constexpr int kFewRows = 4;
-
+// A staged tile, with its costs in cycles. They were fitted on an H100 to the layers of ResNet-50,
+// AlexNet and MobileNetV2 at batch 1 and 32; twelve more tiles gained 2% there.
 struct StagedTile {
   Tile tile;
-  double efficiency;
+  int resident;         // Groups that a compute unit holds at a time.
+  double stage;         // What one stage of one group keeps the unit busy for.
+  double latency;       // The wait per stage that the resident groups do not hide.
+  double extra_stages;  // The prologue and the epilogue.
 };
 
-constexpr std::array kStagedTiles = {
-    StagedTile{
-        {.rows = 8, .vectors = 2, .lanes = 4, .depth = 16, .items_down = 16, .items_across = 8},
-        0.75},
-    StagedTile{
-        {.rows = 4, .vectors = 1, .lanes = 4, .depth = 16, .items_down = 8, .items_across = 16},
-        0.45},
-};
+constexpr Tile kLargeTile{
+    .rows = 8, .vectors = 2, .depth = 16, .items_down = 16, .items_across = 8};
+constexpr Tile kSmallTile{.rows = 4, .vectors = 1, .depth = 32, .items_down = 8, .items_across = 8};
+constexpr std::array kStagedTiles = {StagedTile{kLargeTile, 3, 1200, 390, 1.8},
+                                     StagedTile{kSmallTile, 8, 320, 760, 0.7}};
+constexpr double kCyclesPerLaunch = 11400;
+constexpr double kCyclesPerShare = 0.12;
+constexpr std::int64_t kMostSplitGroupsPerUnit = 32;  // Bounds the scratch memory.
 
 std::int64_t tile_count(const Product& product, const Tile& tile) {
   return product.matrices * ceil_div(product.rows, tile.height()) *
          ceil_div(product.columns, tile.width());
 }
 
-// Two stages and the table of rows; see staged.cl.
+// Local memory holds two stages and the table of rows; see staged.cl.
 bool fits(const Tile& tile, const DeviceInfo& device) {
-  const std::size_t floats =
-      2 * (tile.depth * (tile.height() + tile.width()) + 32) + 6 * tile.height();
+  const std::size_t stage = tile.depth * (tile.height() + tile.width()) + 32;
   return std::cmp_less_equal(tile.items(), device.max_work_group) &&
-         floats * sizeof(float) <= device.local_bytes;
+         (2 * stage + 6 * tile.height()) * sizeof(float) <= device.local_bytes;
 }
 
 double estimate_cycles(const Product& product, const StagedTile& staged, std::int64_t splits,
                        int units) {
-  const Tile& tile = staged.tile;
-  const double groups = ceil_div(tile_count(product, tile) * splits, units);
-  const double stages = ceil_div(product.depth, splits * tile.depth) + 2;
-  const double stage = tile.height() * tile.width() * tile.depth / (128 * staged.efficiency);
-  const double shares = 1.0 * splits * product.matrices * product.rows * product.columns;
-  return stages * (groups * stage + 500) + (splits > 1 ? 6000 + shares / units / 2 : 0);
+  const std::int64_t groups = ceil_div(tile_count(product, staged.tile) * splits, units);
+  const double stages = ceil_div(product.depth, splits * staged.tile.depth) + staged.extra_stages;
+  const double cycles =
+      stages * (groups * staged.stage + ceil_div(groups, staged.resident) * staged.latency);
+  if (splits == 1) return cycles;
+  const double shares = splits * product.matrices * product.rows * product.columns;
+  return cycles + kCyclesPerLaunch + kCyclesPerShare * shares / units;
 }
 
-std::optional<Schedule> staged_schedule(const Product& product, const DeviceInfo& device) {
+std::optional<Schedule> fastest_staged(const Product& product, const DeviceInfo& device) {
   std::optional<Schedule> best;
   double least = 0;
   for (const StagedTile& staged : kStagedTiles) {
     if (!fits(staged.tile, device)) continue;
     for (const int splits : {1, 2, 3, 4, 5, 6, 8, 12, 16, 24, 32}) {
+      const std::int64_t groups = tile_count(product, staged.tile) * splits;
+      if (splits > 1 && groups > kMostSplitGroupsPerUnit * device.compute_units) break;
       const double cycles = estimate_cycles(product, staged, splits, device.compute_units);
       if (best && cycles >= least) continue;
       least = cycles;
-      best = {staged.tile, staged.tile.items(), kWidestPanel, 1, splits};
+      best = {.tile = staged.tile, .group = staged.tile.items(), .splits = splits};
     }
   }
   return best;
 }
 
+// An item is a register tile of the host's vectors, and a band keeps its panel in the L2 cache. On
+// a Zen 4 under PoCL, larger groups gained nothing.
 Schedule cpu_schedule(const Problem& problem, const DeviceInfo& device) {
-  const int lanes = device.float_lanes >= 16 ? 16 : device.float_lanes >= 8 ? 8 : 4;
-  if (problem.sliding) return {{.rows = 4, .vectors = 1, .lanes = lanes, .depth = 1}, 1, lanes};
-  const Tile tile{.rows = 6, .vectors = lanes == 16 ? 4 : 2, .lanes = lanes, .depth = 1};
-  return {tile, 1, tile.width(), 32};
+  const int lanes = std::bit_floor<unsigned>(std::clamp(device.float_lanes, 4, 16));
+  Tile tile{.rows = 4, .vectors = 1, .lanes = lanes, .calls_epilogue = true};
+  if (problem.sliding) return {.tile = tile, .group = 1, .panel = lanes};
+  tile.rows = 6;
+  tile.vectors = lanes == 16 ? 4 : 2;  // AVX-512 has 32 registers.
+  return {.tile = tile, .group = 1, .panel = tile.width(), .band = 32};
 }
 
+// The first two were measured on an H100. The last, for mobile GPUs, has not been timed on one.
 Schedule gpu_schedule(const Problem& problem) {
-  if (problem.sliding)
-    return {{.rows = 4, .vectors = 1, .lanes = 4, .depth = 1}, 128, kWidestPanel};
-  if (problem.product.rows <= kFewRows) {
-    return {{.rows = kFewRows, .vectors = 1, .lanes = 4, .depth = 8}, 64, kWidestPanel};
-  }
-  return {{.rows = 4, .vectors = 2, .lanes = 4, .depth = 1}, 64, kWidestPanel, 8};
+  if (problem.sliding) return {.tile = {.rows = 4, .vectors = 1}, .group = 128};
+  if (problem.product.rows == 1)
+    return {.tile = {.rows = 1, .vectors = 1, .depth = 16}, .group = 128};
+  return {.tile = {.rows = 4, .vectors = 2}, .group = 64, .band = 8};
 }
 
-// Splits the reduction until there are `wanted` items.
-Schedule filling(Schedule schedule, const Product& product, std::int64_t wanted) {
+// Splits a long reduction until there are `wanted` items.
+Schedule split_to_fill(Schedule schedule, const Product& product, std::int64_t wanted) {
+  constexpr std::int64_t kWorthALaunch = 512;
   constexpr std::int64_t kShortestSplit = 64;
-  const std::int64_t items = std::max<std::int64_t>(tile_count(product, schedule.tile), 1);
-  schedule.splits =
-      std::max<std::int64_t>(std::min(wanted / items, product.depth / kShortestSplit), 1);
+  const std::int64_t items = tile_count(product, schedule.tile);
+  if (items == 0 || product.depth < kWorthALaunch) return schedule;
+  schedule.splits = std::clamp<std::int64_t>(wanted / items, 1, product.depth / kShortestSplit);
   return schedule;
 }
 
 }  // namespace
 
 Schedule schedule_for(const Problem& problem, const DeviceInfo& device) {
+  constexpr std::int64_t kItemsPerGpuUnit = 512;
   const Product& product = problem.product;
-  if (device.is_cpu) return filling(cpu_schedule(problem, device), product, device.compute_units);
-  if (device.has_local_memory && !problem.sliding && product.rows > kFewRows) {
-    if (const auto staged = staged_schedule(product, device)) return *staged;
+  if (device.is_cpu) {
+    return split_to_fill(cpu_schedule(problem, device), product, device.compute_units);
   }
-  return filling(gpu_schedule(problem), product, 512 * device.compute_units);
+  if (device.has_local_memory && !problem.sliding && product.rows > 1) {
+    if (const auto staged = fastest_staged(product, device)) return *staged;
+  }
+  return split_to_fill(gpu_schedule(problem), product, kItemsPerGpuUnit * device.compute_units);
 }
 
 Tiling tiling_of(const Product& product, const Schedule& schedule) {

@@ -9,17 +9,16 @@
 
 namespace weft::opencl::dense {
 
-// The most columns in a panel of packed weights.
-inline constexpr int kWidestPanel = 64;
-
 // The shape of a kernel's work. Each distinct tile is a program of its own.
 struct Tile {
   int rows;  // An item's sums are `rows` x `vectors` vectors of `lanes` floats.
   int vectors;
-  int lanes;
-  int depth;           // The steps of the reduction in a stage, or in an unrolled loop.
+  int lanes = 4;
+  int depth = 1;       // The steps of the reduction that are loaded together.
   int items_down = 1;  // More than one item means a group that stages through local memory.
   int items_across = 1;
+  bool calls_epilogue =
+      false;  // Rather than inlining it for each vector, which is slow to compile.
 
   int items() const { return items_down * items_across; }
   bool is_staged() const { return items() > 1; }
@@ -30,7 +29,7 @@ struct Tile {
 struct Schedule {
   Tile tile;
   int group;                // Items per work-group.
-  int panel;                // The most columns in a panel of the weights.
+  int panel = 64;           // The most columns in a panel of the weights.
   int band = 1;             // Consecutive tiles that share their weights.
   std::int64_t splits = 1;  // At most this many jobs share each reduction.
 };

@@ -55,7 +55,7 @@ INLINE void fetch_elements(Share* share, const Job* job, const Product* p,
 INLINE void fetch(Share* share, const Job* job, const Product* p, const Tiling* tiling,
                   const __local uint4* places, uint k) {
   const bool whole_quads = (p->channels.value | p->pixel_alignment) % 4 == 0;
-  if (whole_quads && p->channel_stride == 1 && is_aligned(job->x)) {
+  if (whole_quads && p->channel_stride == 1 && IS_ALIGNED(job->x)) {
     fetch_quads(share, job, p, places, k + 4 * left_quad());
   } else {
     fetch_elements(share, job, p, places, k + 4 * left_quad());

@@ -3,9 +3,6 @@
 // depthwise convolution runs; otherwise a row's columns share one element of x. A row whose tap lies
 // in the padding reads the first pixel and drops it, so that no load waits for a branch.
 
-#define PRAGMA(text) _Pragma(#text)
-#define UNROLL_BY(count) PRAGMA(unroll count)
-
 typedef struct {
   Row rows[ROWS];
   Lanes sums[ROWS][VECTORS];
@@ -15,12 +12,12 @@ typedef struct {
 
 // The element at `at`, in the group of each column from `column` on.
 INLINE Lanes gather_groups(const Product* p, const __global T* at, uint column) {
-  float values[LANES];
-  UNROLLED (int i = 0; i < LANES; ++i) {
+  float values[WIDTH];
+  UNROLLED (int i = 0; i < WIDTH; ++i) {
     const uint group = divide(min(column + i, p->columns - 1), p->filters_per_group);
     values[i] = LOAD_T(at, (int)(group * p->channels.value) * p->channel_stride);
   }
-  return VLOAD(0, values);
+  return WIDE(vload)(0, values);
 }
 
 // How the elements of x that an item's columns read lie in memory.
@@ -28,7 +25,6 @@ typedef enum { ALIGNED, ADJACENT, SCATTERED } Spacing;
 
 INLINE void slide(Tile* tile, const Job* job, const Product* p, const __global T* weights,
                   uint panel, Spacing spacing) {
-  UNROLL_BY(DEPTH)
   for (uint k = job->begin; k < job->end; ++k) {
     const uint4 tap = tap_at(p, k);
     const Lanes weight = load_aligned(weights + k * panel);
@@ -47,9 +43,9 @@ INLINE void slide(Tile* tile, const Job* job, const Product* p, const __global T
 INLINE void reduce(Tile* tile, const Job* job, const Product* p, const __global T* weights,
                    uint panel) {
   const bool depthwise = p->channels.value == 1 && p->filters_per_group.value == 1;
-  if (!depthwise || p->channel_stride != 1 || job->column + LANES > p->columns) {
+  if (!depthwise || p->channel_stride != 1 || job->column + WIDTH > p->columns) {
     slide(tile, job, p, weights, panel, SCATTERED);
-  } else if (p->pixel_alignment % LANES == 0 && is_aligned(job->x)) {
+  } else if (p->pixel_alignment % WIDTH == 0 && IS_ALIGNED(job->x)) {
     slide(tile, job, p, weights, panel, ALIGNED);
   } else {
     slide(tile, job, p, weights, panel, ADJACENT);
@@ -58,27 +54,47 @@ INLINE void reduce(Tile* tile, const Job* job, const Product* p, const __global 
 
 #else
 
-// Runs over `count` channels of one tap.
-INLINE void multiply_tap(Tile* tile, const Job* job, const Product* p, uint4 tap, int count,
-                         const __global T* weights, uint panel) {
-  bool inside[ROWS];
+// Where each row reads the channels of one tap.
+typedef struct {
   const __global T* x[ROWS];
-  UNROLLED (int r = 0; r < ROWS; ++r) {
-    const uint4 place = tile->rows[r].place + tap;
-    inside[r] = is_inside(p, place);
-    x[r] = job->x + (inside[r] ? (int)place.w : 0);
-  }
-  UNROLL_BY(DEPTH)
-  for (int channel = 0; channel < count; ++channel, weights += panel) {
-    Lanes right[VECTORS];
-    UNROLLED (int v = 0; v < VECTORS; ++v) right[v] = load_aligned(weights + v * LANES);
+  bool inside[ROWS];
+} Pixels;
+
+// The matrix step, for `steps` channels, at most DEPTH. All their loads are in flight together.
+INLINE void multiply_steps(Tile* tile, const Pixels* pixels, int offset, int stride,
+                           const __global T* weights, uint panel, int steps) {
+  float left[DEPTH][ROWS];
+  Lanes right[DEPTH][VECTORS];
+  UNROLLED (int s = 0; s < DEPTH; ++s) {
+    const bool exists = s == 0 || s < steps;
+    UNROLLED (int v = 0; v < VECTORS; ++v) {
+      right[s][v] = exists ? load_aligned(weights + s * panel + v * WIDTH) : 0;
+    }
     UNROLLED (int r = 0; r < ROWS; ++r) {
-      const float value = LOAD_T(x[r], channel * p->channel_stride);
-      const Lanes left = inside[r] ? value : 0.0f;
+      left[s][r] = exists ? LOAD_T(pixels->x[r], offset + s * stride) : 0;
+    }
+  }
+  UNROLLED (int s = 0; s < DEPTH; ++s) {
+    UNROLLED (int r = 0; r < ROWS; ++r) {
+      const Lanes factor = pixels->inside[r] ? left[s][r] : 0;
       UNROLLED (int v = 0; v < VECTORS; ++v) {
-        tile->sums[r][v] = fma(left, right[v], tile->sums[r][v]);
+        tile->sums[r][v] = fma(factor, right[s][v], tile->sums[r][v]);
       }
     }
+  }
+}
+
+INLINE void multiply_tap(Tile* tile, const Job* job, const Product* p, uint4 tap, int channels,
+                         const __global T* weights, uint panel) {
+  Pixels pixels;
+  UNROLLED (int r = 0; r < ROWS; ++r) {
+    const uint4 place = tile->rows[r].place + tap;
+    pixels.inside[r] = is_inside(p, place);
+    pixels.x[r] = job->x + (pixels.inside[r] ? (int)place.w : 0);
+  }
+  for (int c = 0; c < channels; c += DEPTH, weights += DEPTH * panel) {
+    multiply_steps(tile, &pixels, c * p->channel_stride, p->channel_stride, weights, panel,
+                   channels - c);
   }
 }
 
@@ -95,18 +111,18 @@ INLINE void reduce(Tile* tile, const Job* job, const Product* p, const __global 
 
 __kernel void multiply(PRODUCT_PARAMETERS) {
   Job job = OPEN_JOB();
-  if (!go_to_tile(&job, &p, &tiling, get_global_id(0), ROWS, VECTORS * LANES)) return;
+  if (!go_to_tile(&job, &p, &tiling, get_global_id(0), ROWS, VECTORS * WIDTH)) return;
 
   Tile tile;
   UNROLLED (int r = 0; r < ROWS; ++r) {
     tile.rows[r] = row_at(&p, job.row + r);
     UNROLLED (int v = 0; v < VECTORS; ++v) {
-      tile.sums[r][v] = start_sums(&job, &p, tile.rows[r].residual, job.column + v * LANES);
+      tile.sums[r][v] = start_sums(&job, &p, tile.rows[r].residual, job.column + v * WIDTH);
     }
   }
   reduce(&tile, &job, &p, job.weights + column_offset(&p, &tiling, job.column), tiling.panel.value);
   UNROLLED (int v = 0; v < VECTORS; ++v) {
-    const uint column = job.column + v * LANES;
+    const uint column = job.column + v * WIDTH;
     const Lanes bias = load_bias(&job, &p, column);
     UNROLLED (int r = 0; r < ROWS; ++r) {
       finish_sums(&job, &p, &tiling, job.row + r, tile.rows[r].y, column, tile.sums[r][v], bias);

@@ -2,20 +2,36 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <map>
 
 #include "compute/message.hpp"
 
 namespace weft::test {
 namespace {
 
-opencl::DeviceInfo another_kind(opencl::DeviceInfo info) {
-  const bool as_discrete = info.is_cpu;
+opencl::DeviceInfo as_gpu(opencl::DeviceInfo info, bool as_discrete) {
   info.is_cpu = false;
   info.has_local_memory = as_discrete;
   info.shares_host_memory = !as_discrete;
   info.compute_units = as_discrete ? 64 : 4;
   info.max_work_group = std::min<std::size_t>(info.max_work_group, as_discrete ? 1024 : 128);
   info.local_bytes = std::min<std::size_t>(info.local_bytes, (as_discrete ? 48 : 32) << 10);
+  return info;
+}
+
+// Besides the pose that every suite runs, there are three for a suite to ask for by name.
+opencl::DeviceInfo pose_called(const std::string& name, opencl::DeviceInfo info) {
+  if (name == "opencl_posing") return as_gpu(info, info.is_cpu);
+  if (name == "opencl_mobile") return as_gpu(info, false);
+  if (name == "opencl_one_unit") {
+    info = as_gpu(info, true);
+    info.compute_units = 1;
+    return info;
+  }
+  require(name == "opencl_avx2", "{} is not an OpenCL target", name);
+  info.is_cpu = true;
+  info.float_lanes = 8;
+  info.compute_units = 16;
   return info;
 }
 
@@ -43,8 +59,9 @@ cpu::Device cpu_device(const std::string& name) {
 
 std::shared_ptr<const opencl::Device> opencl_device(const std::string& name) {
   static const auto device = open_and_announce();
-  static const auto posing = device->posing_as(another_kind(device->info()));
-  return name == "opencl" ? device : posing;
+  static std::map<std::string, std::shared_ptr<const opencl::Device>> poses{{"opencl", device}};
+  if (!poses.contains(name)) poses[name] = device->posing_as(pose_called(name, device->info()));
+  return poses[name];
 }
 
 }  // namespace weft::test

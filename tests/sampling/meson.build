@@ -1,0 +1,1 @@
+test_sources += files('crop_resize_test.cpp', 'frame_test.cpp', 'roi_test.cpp')

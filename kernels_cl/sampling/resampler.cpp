@@ -1,0 +1,190 @@
+#include <algorithm>
+#include <limits>
+
+#include <weft/opencl_kernel.hpp>
+
+#include "compute/arithmetic.hpp"
+#include "compute/message.hpp"
+#include "compute/sampling/frame.hpp"
+#include "crop_taps.cl.hpp"
+#include "kernels_cl/sampling/resample_arguments.hpp"
+#include "resample.cl.hpp"
+#include "resample_arguments.cl.hpp"
+#include "roi_align_taps.cl.hpp"
+#include "roi_pool_taps.cl.hpp"
+#include "roi_region.cl.hpp"
+
+namespace weft::opencl::resample {
+namespace {
+
+constexpr std::int64_t kGroup = 128;
+constexpr std::int64_t kMaxLanes = 32;  // A warp.
+constexpr std::int64_t kMaxIndex = std::numeric_limits<std::int32_t>::max();
+
+// What an operator adds to the engine. An input that it lacks has a number past the last.
+struct Sampler {
+  Program program;
+  Geometry geometry;
+  std::size_t boxes;
+  std::size_t indices;
+  std::size_t count;
+};
+
+Sampler sampler_of(const CropResize& crop, Operands inputs) {
+  const std::size_t boxes = sampling::image_input_count(crop);
+  return {{kResampleArgumentsCl, kCropTapsCl, kResampleCl},
+          {.index_stride = boxes < inputs.size() ? inputs[boxes + 1].strides[0] : 0,
+           .sampling = static_cast<std::int32_t>(crop.sampling),
+           .nearest = crop.interpolation == Interpolation::NEAREST,
+           .letterbox = crop.letterbox},
+          boxes,
+          boxes + 1,
+          boxes + 2};
+}
+
+Sampler region_sampler(std::string_view taps, const Geometry& geometry) {
+  Program program{kResampleArgumentsCl, taps, kRoiRegionCl, kResampleCl};
+  return {program.define("MAX_SIDE", sampling::kMaxSide), geometry, 1, 3, 2};
+}
+
+Sampler sampler_of(const RoiAlign& align, Operands /*inputs*/) {
+  return region_sampler(kRoiAlignTapsCl,
+                        {.sampling_ratio = static_cast<std::int32_t>(align.sampling_ratio),
+                         .aligned = align.aligned,
+                         .spatial_scale = align.spatial_scale});
+}
+
+Sampler sampler_of(const RoiPool& pool, Operands /*inputs*/) {
+  return region_sampler(kRoiPoolTapsCl, {.spatial_scale = pool.spatial_scale});
+}
+
+// Of one work-item.
+std::int64_t channels_at_once(const sampling::Source& source) {
+  return source.shape[1] <= 3 ? 3 : 8;
+}
+
+Geometry geometry_of(const Sampler& sampler, const Shape& images, const Signature& signature) {
+  Geometry geometry = sampler.geometry;
+  geometry.images = images.product() == 0 ? 0 : images[0];
+  geometry.height = images[2];
+  geometry.width = images[3];
+  geometry.cells_down = signature.outputs[0].shape[2];
+  geometry.cells_across = signature.outputs[0].shape[3];
+  geometry.has_count = sampler.count < signature.inputs.size();
+  geometry.has_boxes = sampler.boxes < signature.inputs.size();
+  if (geometry.has_boxes) {
+    const TensorInfo& boxes = signature.inputs[sampler.boxes];
+    geometry.box_stride = boxes.strides[0];
+    geometry.corner_stride = boxes.strides[1];
+    geometry.box_scale = boxes.quantization.scale();
+    geometry.box_zero_point = boxes.quantization.zero_point();
+  }
+  return geometry;
+}
+
+Arguments arguments_of(const sampling::Source& source, const Sampler& sampler,
+                       const Signature& signature) {
+  const TensorInfo& output = signature.outputs[0];
+  Arguments arguments{.geometry = geometry_of(sampler, source.shape, signature),
+                      .channels = static_cast<std::uint32_t>(output.shape[1]),
+                      .out_zero_point = static_cast<float>(output.quantization.zero_point()),
+                      .color = source.color.value_or(sampling::ColorMatrix{})};
+  std::ranges::transform(source.planes, arguments.planes, [](const sampling::Plane& plane) {
+    return Plane{plane.offset,       plane.image_stride, plane.channel_stride, plane.row_stride,
+                 plane.pixel_stride, plane.row_shift,    plane.pixel_shift,    plane.zero_point};
+  });
+  std::ranges::copy(output.strides, arguments.out_strides);
+  const std::int64_t bundles = ceil_div(output.shape[1], channels_at_once(source));
+  const bool channels_adjoin = source.planes[0].channel_stride == 1;
+  arguments.lanes = channels_adjoin ? std::clamp<std::int64_t>(bundles, 1, kMaxLanes) : 1;
+  arguments.chunks = ceil_div(bundles, arguments.lanes);
+  arguments.items =
+      output.shape[0] * arguments.chunks * output.shape[2] * output.shape[3] * arguments.lanes;
+  return arguments;
+}
+
+Program program_of(const sampling::Resampling& resampling, const Sampler& sampler,
+                   const Signature& signature) {
+  const Operands inputs = signature.inputs;
+  const DataType output = signature.outputs[0].type;
+  return Program(sampler.program)
+      .define_storage("IN", resampling.source.type)
+      .define_storage("BOX",
+                      sampler.boxes < inputs.size() ? inputs[sampler.boxes].type : DataType::F32)
+      .define_storage("OUT", output)
+      .define("INTEGER_OUT", !is_float(output))
+      .define("CHANNELS", channels_at_once(resampling.source))
+      .define("COLOR", resampling.source.color.has_value())
+      .define("MAXIMUM", resampling.fold == sampling::Fold::MAXIMUM)
+      .divide_exactly();
+}
+
+class Resampler final : public IFunction {
+ public:
+  Resampler(const sampling::Resampling& resampling, const Sampler& sampler,
+            const Signature& signature, const Device& device)
+      : kernel_(device, program_of(resampling, sampler, signature), "resample"),
+        arguments_(arguments_of(resampling.source, sampler, signature)),
+        levels_(
+            device.allocate(std::span(resampling.levels).size_bytes(), resampling.levels.data())),
+        tables_{sampler.boxes, sampler.indices, sampler.count} {
+    std::ranges::transform(resampling.source.planes, planes_, &sampling::Plane::input);
+  }
+
+  void run(const Invocation& call) override {
+    const auto input = [&](std::size_t i) {
+      return i < call.inputs.size() ? call.inputs[i] : Buffer{};
+    };
+    kernel_.launch(call, Grid::linear(arguments_.items, std::min(kGroup, kernel_.max_group())),
+                   input(planes_[0]), input(planes_[1]), input(planes_[2]), input(tables_[0]),
+                   input(tables_[1]), input(tables_[2]), levels_.buffer(), call.outputs[0],
+                   arguments_);
+  }
+
+ private:
+  Kernel kernel_;
+  Arguments arguments_;
+  Memory levels_;
+  std::size_t planes_[3] = {};  // The inputs that hold them.
+  std::size_t tables_[3];       // Boxes, indices and count.
+};
+
+template <class Op>
+Selection select_resampler(const Op& op, Signature signature, const Device& device) {
+  const TensorInfo& output = signature.outputs[0];
+  if (output.count() > kMaxIndex || signature.inputs[0].shape[0] > kMaxIndex) {
+    return {.refusal = message("{} from {} has more than {} elements or images", output,
+                               signature.inputs[0], kMaxIndex)};
+  }
+  if (!is_float(output.type) && !device.info().divides_exactly) {
+    return {.refusal = "integer results need correctly rounded division, which the device lacks"};
+  }
+  return {.kernel = "resample",
+          .signature = std::move(signature),
+          .make = [op, &device](const Signature& accepted) {
+            return std::make_unique<Resampler>(sampling::resampling_of(op, accepted.inputs),
+                                               sampler_of(op, accepted.inputs), accepted, device);
+          }};
+}
+
+}  // namespace
+}  // namespace weft::opencl::resample
+
+namespace weft::opencl {
+
+template <>
+Selection select(const CropResize& crop, Signature signature, const Device& device) {
+  return resample::select_resampler(crop, std::move(signature), device);
+}
+
+template <>
+Selection select(const RoiAlign& align, Signature signature, const Device& device) {
+  return resample::select_resampler(align, std::move(signature), device);
+}
+
+template <>
+Selection select(const RoiPool& pool, Signature signature, const Device& device) {
+  return resample::select_resampler(pool, std::move(signature), device);
+}
+
+}  // namespace weft::opencl

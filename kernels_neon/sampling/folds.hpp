@@ -1,0 +1,69 @@
+// How taps combine. `first` starts a fold, and `next` continues it.
+#pragma once
+
+#include "kernels_neon/sampling/resample_kernels.hpp"
+#include "kernels_neon/simd/simd.hpp"
+
+namespace weft::cpu::WEFT_ISA::resampling {
+
+using namespace cpu::resample;
+
+// Not fused, because the portable form cannot fuse and quantised results must agree.
+struct WeightedSum {
+  WEFT_INLINE static Floats first(Floats value, Floats weight) { return value * weight; }
+  WEFT_INLINE static Floats next(Floats sum, Floats value, Floats weight) {
+    return sum + value * weight;
+  }
+};
+
+struct Maximum {
+  WEFT_INLINE static Floats first(Floats value, Floats /*weight*/) { return value; }
+  WEFT_INLINE static Floats next(Floats most, Floats value, Floats weight) {
+    return weight > 0 ? maximum(most, value) : most;
+  }
+};
+
+// Calls `body(i)` for each `i` below `Count`, unrolled so that arrays stay in registers.
+template <int Count, class Body>
+WEFT_INLINE void unrolled(const Body& body) {
+#pragma GCC unroll 8
+  for (int i = 0; i < Count; ++i) body(i);
+}
+
+// Folds `taps`, of which there is at least one, into `N` vectors. `values_at(pixel, values)` gives
+// the vectors of one tap.
+template <class Fold, int N, class ValuesAt>
+WEFT_INLINE void fold_taps(const Tap* taps, std::int64_t count, Floats (&folded)[N],
+                           const ValuesAt& values_at) {
+  Floats values[N];
+  values_at(taps->pixel, values);
+  unrolled<N>([&](int i) { folded[i] = Fold::first(values[i], floats(taps->weight)); });
+  for (const Tap* tap = taps + 1; tap != taps + count; ++tap) {
+    values_at(tap->pixel, values);
+    unrolled<N>([&](int i) { folded[i] = Fold::next(folded[i], values[i], floats(tap->weight)); });
+  }
+}
+
+// Calls `body(vectors, start, count)` over `total` lanes. `vectors` is an array to work in: of
+// several while they last, then of one, whose first `count` lanes matter.
+template <class Body>
+WEFT_INLINE void for_each_block(std::int64_t total, const Body& body) {
+  constexpr int kVectors = 4;
+  std::int64_t start = 0;
+  for (Floats block[kVectors]; start + kVectors * kFloatLanes <= total;
+       start += kVectors * kFloatLanes) {
+    body(block, start, kFloatLanes);
+  }
+  for (Floats single[1]; start < total; start += kFloatLanes) {
+    body(single, start, total - start < kFloatLanes ? total - start : kFloatLanes);
+  }
+}
+
+// Only integers have a zero point.
+template <class T>
+WEFT_INLINE Floats centred(Floats codes, float zero_point) {
+  if constexpr (std::is_integral_v<T>) return codes - zero_point;
+  return codes;
+}
+
+}  // namespace weft::cpu::WEFT_ISA::resampling

@@ -1,0 +1,107 @@
+// The stages of resampling on the CPU. They meet in tiles of float32 that stay in cache; a row of a
+// tile is padded, so that a whole vector can be read or written at any lane.
+#pragma once
+
+#include <weft/data_type.hpp>
+
+#include "compute/sampling/taps.hpp"
+
+namespace weft::cpu::resample {
+
+using sampling::Cell;
+using sampling::Tap;
+
+// `fold_across` takes this many rows together, so that they share their indices and weights.
+inline constexpr int kRowsAtOnce = 4;
+
+// One stretch of a source row, and the neighbouring lanes of the tile that are folded from it.
+struct Fetch {
+  std::int64_t start;  // Of the stretch, in elements.
+  std::int32_t lane;   // The first lane. Lanes past those that it serves receive anything.
+  std::int16_t terms;  // At least one.
+  bool resumes;        // Continues a fold that the fetch before it left in the tile.
+};
+
+// How any row of a box is folded along x.
+struct Columns {
+  Fetch* fetches;
+  std::int64_t fetch_count;
+  // For each term of each fetch, a vector of indices into the stretch and then one of float
+  // weights. A lane that sits the term out has -1 and 0.
+  std::int32_t* terms;
+  std::int64_t stretch_bytes;
+};
+
+// Source rows, folded along x into consecutive rows of a tile.
+struct AcrossJob {
+  const void* source;
+  const std::int64_t* rows;  // Offsets in elements; a multiple of `kRowsAtOnce`.
+  std::int64_t row_count;
+  Columns columns;
+  float zero_point;
+  float* tile;
+  std::int64_t pitch;
+};
+
+// Cells of one output row, folded along both axes with adjacent channels as the lanes.
+struct ChannelsJob {
+  const void* source;
+  std::int64_t row_stride;
+  std::int64_t pixel_stride;
+  std::int64_t channels;
+  float zero_point;
+  const Tap* row_taps;
+  std::int64_t row_tap_count;
+  const Cell* cells;
+  std::int64_t cell_count;
+  const Tap* taps;
+  float* to;  // Exactly `channels` are written for each cell.
+  std::int64_t pitch;
+};
+
+// The members of `sampling::Level`, as one value each or as padded arrays with one for each lane.
+struct Levels {
+  const float* mean = nullptr;  // Null leaves covered values as they are.
+  const float* gain = nullptr;
+  const float* fill = nullptr;
+  bool per_lane = false;
+};
+
+// Rows of a tile, folded along y, finished and stored.
+struct DownJob {
+  const float* tile;
+  std::int64_t pitch;
+  const Cell* cells;  // One per output row. Their taps name rows of the tile.
+  std::int64_t cell_count;
+  const Tap* taps;
+  std::int64_t lanes;
+  const float* coverage;  // Of each lane; null if all are whole.
+  Levels levels;
+  float zero_point;
+  void* to;
+  std::int64_t to_pitch;  // In elements.
+};
+
+// Three tiles of luma and chroma, turned into colours.
+struct ColorJob {
+  sampling::ColorMatrix matrix;
+  float* tiles[3];
+  std::int64_t count;  // Whole vectors.
+  float* interleaved;  // Receives whole pixels; if null, the colours replace the tiles.
+};
+
+// The stages for one pair of types and one fold.
+struct Stages {
+  void (*fold_across)(const AcrossJob&);
+  void (*fold_channels)(const ChannelsJob&);
+  void (*fold_down)(const DownJob&);
+};
+
+struct Kernels {
+  int lanes;
+  int max_stretch_bytes;
+  Stages (*stages)(DataType source, DataType output, sampling::Fold fold);
+  void (*convert_color)(const ColorJob&);
+};
+
+}  // namespace weft::cpu::resample

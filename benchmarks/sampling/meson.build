@@ -1,0 +1,1 @@
+benchmark_sources += files('sampling_benchmarks.cpp')

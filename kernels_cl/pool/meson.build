@@ -1,0 +1,2 @@
+weft_sources += files('pool.cpp')
+cl_sources += files('pool.cl')

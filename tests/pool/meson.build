@@ -1,0 +1,1 @@
+test_sources += files('pool_test.cpp')

@@ -1,0 +1,97 @@
+#include "compute/pool/pool.hpp"
+
+#include <cmath>
+
+#include "compute/elements.hpp"
+#include "compute/elementwise/broadcast.hpp"
+#include "compute/message.hpp"
+#include "compute/shape_rules.hpp"
+
+namespace weft {
+namespace {
+
+bool is_byte(DataType type) { return type == DataType::I8 || type == DataType::U8; }
+
+// One output element, from the real values of its channel.
+double pool_at(const Pool& pool, const Window& window, const double* channel,
+               const Dims& position) {
+  double largest = -INFINITY;
+  double sum = 0;
+  double count = 0;
+  for_each_index(window.size, [&](const Dims& tap) {
+    std::int64_t offset = 0;
+    bool inside = true;
+    for (int axis = 0; axis < window.rank(); ++axis) {
+      const std::int64_t source = window.source(axis, position[axis], tap[axis]);
+      if (source >= window.input[axis] + window.after[axis]) return;
+      inside = inside && source >= 0 && source < window.input[axis];
+      if (inside) offset = offset * window.input[axis] + source;
+    }
+    if (inside || pool.options.count_padding) ++count;
+    if (!inside) return;
+    const double value = channel[offset];
+    if (value > largest || std::isnan(value)) largest = value;
+    sum += pool.kind == PoolKind::L2 ? value * value : value;
+  });
+  if (pool.kind == PoolKind::MAX) return largest;
+  const double mean = count > 0 ? sum / count : 0;
+  return pool.kind == PoolKind::L2 ? std::sqrt(mean) : mean;
+}
+
+}  // namespace
+
+Window pool_window(const Pool& pool, const Shape& input) {
+  const PoolOptions& options = pool.options;
+  return resolve_window(input, {options.window, options.stride, options.padding, options.dilation,
+                                options.ceil_mode});
+}
+
+std::string pool_refusal(const Signature& signature) {
+  return is_byte(signature.inputs[0].type) ? "" : float_lanes_refusal(signature);
+}
+
+double Pool::operations(const Signature& signature) const {
+  auto count = static_cast<double>(signature.outputs[0].count());
+  for (const std::int64_t size : options.window) count *= static_cast<double>(size);
+  return count;
+}
+
+template <>
+Description describe(const Pool& pool) {
+  const PoolOptions& options = pool.options;
+  std::string parameters = message("window {}", options.window);
+  if (!options.stride.empty()) parameters += message(", stride {}", options.stride);
+  if (!options.padding.empty()) parameters += message(", padding {}", options.padding);
+  if (!options.dilation.empty()) parameters += message(", dilation {}", options.dilation);
+  if (options.ceil_mode) parameters += ", ceil mode";
+  if (options.count_padding) parameters += ", padding counted";
+  if (pool.kind == PoolKind::MAX) return {"max_pool", parameters};
+  return {pool.kind == PoolKind::AVERAGE ? "average_pool" : "l2_pool", parameters};
+}
+
+template <>
+std::vector<TensorInfo> infer(const Pool& pool, Operands inputs) {
+  require_input_count(inputs, 1, 1);
+  const Operand& x = inputs[0];
+  require(is_float(x.type) || (pool.kind == PoolKind::MAX && is_byte(x.type)),
+          "the input has type {}; expected a float type, or i8 or u8 for a maximum", x.type);
+  require(x.quantization.axis() < 2, "the input has scales along axis {}; expected axis 0 or 1",
+          x.quantization.axis());
+  const Window window = pool_window(pool, x.shape);
+  Shape output = x.shape.slice(0, 2);
+  for (const std::int64_t extent : window.output) output.push_back(extent);
+  return {{x.type, output, x.quantization}};
+}
+
+template <>
+void reference(const Pool& pool, Views inputs, Views outputs) {
+  const Shape& shape = inputs[0].info.shape;
+  const Window window = pool_window(pool, shape);
+  const std::vector<double> x = to_reals(inputs[0]);
+  for_each_index(outputs[0].info.shape, [&](const Dims& index) {
+    const double* channel = x.data() + (index[0] * shape[1] + index[1]) * window.input.product();
+    store_real(outputs[0], index, pool_at(pool, window, channel, index.slice(2, index.rank())));
+  });
+}
+
+}  // namespace weft

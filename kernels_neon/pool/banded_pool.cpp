@@ -1,0 +1,127 @@
+#include "kernels_neon/pool/banded_pool.hpp"
+
+#include <algorithm>
+
+#include "kernels_neon/dispatch.hpp"
+#include "kernels_neon/parallel.hpp"
+
+namespace weft::cpu {
+namespace {
+
+// Measured on Zen 4.
+constexpr std::int64_t kBandFloats = 3072;
+constexpr std::int64_t kLeastBandsPerThread = 3;
+
+constexpr std::int64_t kLineFloats = 16;
+
+Image image_at(const Buffer& buffer, const TensorInfo& tensor, const Dims& batch_channel_depth) {
+  const Strides& strides = tensor.strides;
+  Image image{buffer.as<std::byte>(),
+              static_cast<std::int64_t>(size_of(tensor.type)),
+              strides[1],
+              tensor.rank() > 4 ? strides[-3] : 0,
+              tensor.rank() > 3 ? strides[-2] : 0,
+              strides[-1]};
+  image.data =
+      image.at(batch_channel_depth[0] * strides[0] + batch_channel_depth[1] * image.channel +
+               batch_channel_depth[2] * image.depth);
+  return image;
+}
+
+Fold fold_of(PoolKind kind) {
+  if (kind == PoolKind::MAX) return Fold::MAX;
+  return kind == PoolKind::AVERAGE ? Fold::SUM : Fold::SQUARES;
+}
+
+}  // namespace
+
+BandedPool::BandedPool(const Pool& pool, const Signature& signature, Isa isa, bool channels_last)
+    : window_(pool_window(pool, signature.inputs[0].shape).with_rank(3)),
+      first_fold_(fold_of(pool.kind)),
+      later_fold_(pool.kind == PoolKind::MAX ? Fold::MAX : Fold::SUM),
+      root_(pool.kind == PoolKind::L2),
+      input_(signature.inputs[0]),
+      output_(signature.outputs[0]),
+      channels_last_(channels_last),
+      staging_(kernels<StagingKernels>(isa).of(output_.type)) {
+  for (int axis = 0; axis < 3; ++axis) {
+    runs_[axis] = runs_along(window_, axis, pool.options.count_padding);
+  }
+}
+
+void BandedPool::cut_bands(std::int64_t work_per_row, std::int64_t work_slack) {
+  if (output_.count() == 0) return;
+  const std::int64_t channels = output_.shape[1];
+  const std::int64_t height = window_.output[1];
+  const std::int64_t results_per_row = window_.output[2] * (channels_last_ ? channels : 1);
+  const std::int64_t rows =
+      std::max<std::int64_t>(1, kBandFloats / std::max(work_per_row, results_per_row));
+  const std::int64_t planes =
+      channels_last_ ? 1 : std::clamp<std::int64_t>(rows / height, 1, channels);
+  band_rows_ = std::min(rows, height);
+  band_channels_ = channels_last_ ? channels : planes;
+  bands_ = {output_.shape[0], ceil_div(channels, band_channels_), window_.output[0],
+            ceil_div(height, band_rows_)};
+  work_floats_ = round_up(planes * band_rows_ * work_per_row + work_slack, kLineFloats);
+  const bool narrows = output_.type != DataType::F32;
+  scratch_floats_ =
+      work_floats_ + (narrows ? round_up(planes * band_rows_ * results_per_row, kLineFloats) : 0);
+}
+
+std::size_t BandedPool::scratch_bytes(int threads) const {
+  return threads * scratch_floats_ * sizeof(float);
+}
+
+void BandedPool::run(const Invocation& call) {
+  parallel_ranges(call, bands_.product(), kLeastBandsPerThread, [&](Range bands, int thread) {
+    float* const scratch = call.scratch.as<float>() + thread * scratch_floats_;
+    prepare({scratch, static_cast<std::size_t>(work_floats_)});
+    for (std::int64_t index = bands.begin; index < bands.end; ++index) {
+      run_band(call, index, scratch);
+    }
+  });
+}
+
+void BandedPool::run_band(const Invocation& call, std::int64_t index, float* scratch) const {
+  const std::int64_t row = index % bands_[3] * band_rows_;
+  const std::int64_t slice = index / bands_[3] % bands_[2];
+  const std::int64_t group = index / bands_[3] / bands_[2];
+  const std::int64_t channel = group % bands_[1] * band_channels_;
+  const std::int64_t image = group / bands_[1];
+  const Run depth = std::ranges::partition_point(runs_[0], [&](const Run& run) {
+                      return run.outputs.end <= slice;
+                    })->within({slice, slice + 1});
+  Band band{std::min(band_channels_, output_.shape[1] - channel),
+            depth,
+            {row, std::min(row + band_rows_, window_.output[1])},
+            image_at(call.inputs[0], input_, {image, channel, depth.source}),
+            image_at(call.outputs[0], output_, {image, channel, slice}),
+            scratch};
+  band.to.data = band.to.at(row * band.to.row);
+  if (output_.type == DataType::F32) return pool_band(band);
+  pool_and_narrow(band);
+}
+
+void BandedPool::pool_and_narrow(Band band) const {
+  const Image output = band.to;
+  const std::int64_t rows = band.rows.size();
+  const std::int64_t width = window_.output[2];
+  const std::int64_t lanes = channels_last_ ? band.channels : 1;
+  float* const results = band.work + work_floats_;
+  band.to = {
+      reinterpret_cast<std::byte*>(results), sizeof(float), rows * width, 0, width * lanes, lanes};
+  pool_band(band);
+  if (channels_last_) {
+    for (std::int64_t row = 0; row < rows; ++row) {
+      staging_.narrow(results + row * band.to.row,
+                      {output.at(row * output.row), width, lanes, output.column, 1});
+    }
+  } else {
+    for (std::int64_t plane = 0; plane < band.channels; ++plane) {
+      staging_.narrow(results + plane * band.to.channel,
+                      {output.at(plane * output.channel), rows, width, output.row, 1});
+    }
+  }
+}
+
+}  // namespace weft::cpu

@@ -1,0 +1,76 @@
+// What the two layouts' pools share: the cut into bands of output rows, and narrow results.
+#pragma once
+
+#include <array>
+
+#include <weft/cpu_target.hpp>
+
+#include "compute/pool/pool.hpp"
+#include "kernels_neon/elementwise/staging_kernels.hpp"
+#include "kernels_neon/pool/runs.hpp"
+#include "kernels_neon/pool/sweep_kernels.hpp"
+
+namespace weft::cpu {
+
+// Part of an image, from some element on. Strides are in elements.
+struct Image {
+  std::byte* data;
+  std::int64_t element_bytes;
+  std::int64_t channel;
+  std::int64_t depth;
+  std::int64_t row;
+  std::int64_t column;
+
+  template <class T = std::byte>
+  T* at(std::int64_t elements) const {
+    return reinterpret_cast<T*>(data + elements * element_bytes);
+  }
+};
+
+// Some channels and rows of one depth slice of the output.
+struct Band {
+  std::int64_t channels;
+  Run depth;
+  Range rows;
+  Image from;  // At the first channel, and the first slice that `depth` reads.
+  Image to;    // Float32, at the first channel and row.
+  float* work;
+};
+
+class BandedPool : public IFunction {
+ public:
+  std::size_t scratch_bytes(int threads) const final;
+  void run(const Invocation& call) final;
+
+ protected:
+  BandedPool(const Pool& pool, const Signature& signature, Isa isa, bool channels_last);
+
+  // Sizes the bands so that each one's working floats stay in the first-level cache.
+  void cut_bands(std::int64_t work_per_row, std::int64_t work_slack);
+
+  // Once per thread and run, before any band.
+  virtual void prepare(std::span<float> /*work*/) const {}
+  virtual void pool_band(const Band& band) const = 0;
+
+  Window window_;  // Of rank 3, as are the runs.
+  std::array<std::vector<Run>, 3> runs_;
+  Fold first_fold_;
+  Fold later_fold_;  // For a second pass, over the results of the first.
+  bool root_;
+
+ private:
+  void run_band(const Invocation& call, std::int64_t index, float* scratch) const;
+  void pool_and_narrow(Band band) const;
+
+  TensorInfo input_;
+  TensorInfo output_;
+  bool channels_last_;
+  Staging staging_;
+  std::int64_t band_channels_ = 1;
+  std::int64_t band_rows_ = 1;
+  Shape bands_{0};  // Along the batch, the channels, the depth and the rows.
+  std::int64_t work_floats_ = 0;
+  std::int64_t scratch_floats_ = 0;  // Per thread: the work, then results that are to be narrowed.
+};
+
+}  // namespace weft::cpu

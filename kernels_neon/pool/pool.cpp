@@ -1,0 +1,158 @@
+#include <algorithm>
+#include <cmath>
+
+#include "kernels_neon/dispatch.hpp"
+#include "kernels_neon/pool/banded_pool.hpp"
+
+namespace weft::cpu {
+namespace {
+
+// Lanes are channels. A small window is folded at once; a large one first down and then across.
+class ChannelsLastPool final : public BandedPool {
+ public:
+  ChannelsLastPool(const Pool& pool, const Signature& signature, Isa isa)
+      : BandedPool(pool, signature, isa, true),
+        first_(kernels<SweepKernels>(isa).adjacent(first_fold_, signature.inputs[0].type)),
+        second_(kernels<SweepKernels>(isa).adjacent(later_fold_, DataType::F32)),
+        in_two_passes_(two_passes_pay(window_)) {
+    cut_bands(in_two_passes_ ? window_.input[2] * signature.inputs[0].shape[1] : 0, 0);
+  }
+
+ private:
+  // Counts the taps of an output row; the stores between the passes cost about two more each.
+  static bool two_passes_pay(const Window& window) {
+    const auto down = static_cast<double>(window.size[0] * window.size[1]);
+    const auto across = static_cast<double>(window.size[2] * window.output[2]);
+    return (down + 2) * static_cast<double>(window.input[2]) + across < down * across;
+  }
+
+  void pool_band(const Band& band) const override {
+    if (!in_two_passes_) return fold(first_, band, runs_[1], runs_[2], root_);
+    const Run every_column = unit_run(window_.input[2]);
+    const Run every_row = unit_run(band.rows.size());
+    const Image between{reinterpret_cast<std::byte*>(band.work), sizeof(float), 1, 0,
+                        window_.input[2] * band.channels,        band.channels};
+    fold(first_, {band.channels, band.depth, band.rows, band.from, between, nullptr}, runs_[1],
+         {&every_column, 1}, false);
+    fold(second_, {band.channels, unit_run(1), every_row.outputs, between, band.to, nullptr},
+         {&every_row, 1}, runs_[2], root_);
+  }
+
+  static void fold(SweepKernel kernel, const Band& band, std::span<const Run> rows,
+                   std::span<const Run> columns, bool root) {
+    const Image& from = band.from;
+    const Image& to = band.to;
+    for (const Run& whole : rows) {
+      const Run y = whole.within(band.rows);
+      if (y.outputs.size() == 0) continue;
+      for (const Run& x : columns) {
+        kernel({.from = from.at(y.source * from.row + x.source * from.column),
+                .to = to.at<float>(y.outputs.begin * to.row + x.outputs.begin * to.column),
+                .outer = {y.outputs.size(), y.stride * from.row, to.row},
+                .inner = {x.outputs.size(), x.stride * from.column, to.column},
+                .taps = {{band.depth.taps, band.depth.dilation * from.depth},
+                         {y.taps, y.dilation * from.row},
+                         {x.taps, x.dilation * from.column}},
+                .lanes = band.channels,
+                .scale = band.depth.scale * y.scale * x.scale,
+                .root = root});
+      }
+    }
+  }
+
+  SweepKernel first_;
+  SweepKernel second_;
+  bool in_two_passes_;
+};
+
+// The length of an input row with all the padding that its windows reach.
+std::int64_t padded_width(const Window& window) {
+  return window.before[-1] +
+         std::max(window.input[-1],
+                  window.source(-1, window.output[-1] - 1, window.size[-1] - 1) + 1);
+}
+
+// Lanes are columns. Windows are folded down into padded rows, along which they then slide.
+class PlanarPool final : public BandedPool {
+ public:
+  PlanarPool(const Pool& pool, const Signature& signature, Isa isa)
+      : BandedPool(pool, signature, isa, false),
+        down_(kernels<SweepKernels>(isa).adjacent(first_fold_, signature.inputs[0].type)),
+        across_(kernels<SweepKernels>(isa).sliding(later_fold_, window_.stride[2])),
+        pitch_(padded_width(window_)) {
+    for (const Run& x : runs_[2]) column_scales_.resize(x.outputs.end, x.scale);
+    column_scales_.resize(column_scales_.size() + kSlidingSlack);
+    cut_bands(pitch_, kSlidingSlack * window_.stride[2]);
+  }
+
+ private:
+  // Bands overwrite only the middle of each row, so the padding stays.
+  void prepare(std::span<float> work) const override {
+    std::ranges::fill(work, first_fold_ == Fold::MAX ? -INFINITY : 0);
+  }
+
+  void pool_band(const Band& band) const override {
+    const Image& from = band.from;
+    const std::int64_t plane = band.rows.size() * pitch_;
+    for (const Run& whole : runs_[1]) {
+      const Run y = whole.within(band.rows);
+      if (y.outputs.size() == 0) continue;
+      down_({.from = from.at(y.source * from.row),
+             .to = band.work + y.outputs.begin * pitch_ + window_.before[2],
+             .outer = {band.channels, from.channel, plane},
+             .inner = {y.outputs.size(), y.stride * from.row, pitch_},
+             .taps = {{1, 0},
+                      {band.depth.taps, band.depth.dilation * from.depth},
+                      {y.taps, y.dilation * from.row}},
+             .lanes = window_.input[2],
+             .scale = band.depth.scale * y.scale});
+    }
+    across_({.from = band.work,
+             .to = band.to.at<float>(0),
+             .outer = {band.channels, plane, band.to.channel},
+             .inner = {band.rows.size(), pitch_, band.to.row},
+             .taps = {{1, 0}, {1, 0}, {window_.size[2], window_.dilation[2]}},
+             .lanes = window_.output[2],
+             .root = root_,
+             .lane_step = window_.stride[2],
+             .lane_scales = column_scales_.data()});
+  }
+
+  SweepKernel down_;
+  SweepKernel across_;
+  std::int64_t pitch_;
+  std::vector<float> column_scales_;
+};
+
+bool is_adjacent_along(const TensorInfo& tensor, int axis) {
+  return tensor.shape[axis] <= 1 || tensor.strides[axis] == 1;
+}
+
+// Padded rows must not dwarf the input, as an enormous stride or padding would make them.
+bool suits_planar(const TensorInfo& input, const Window& window) {
+  const bool has_channels_last = input.shape[1] > 1 && input.strides[1] == 1;
+  return !has_channels_last &&
+         std::max(padded_width(window), window.stride[-1]) <= 4 * window.input[-1] + 64;
+}
+
+}  // namespace
+
+template <>
+Selection select(const Pool& pool, Signature signature, const Device& device) {
+  if (std::string refusal = pool_refusal(signature); !refusal.empty()) return {refusal};
+  Operand& input = signature.inputs[0];
+  const bool planar = suits_planar(input, pool_window(pool, input.shape));
+  for (TensorInfo* tensor : {static_cast<TensorInfo*>(&input), signature.outputs.data()}) {
+    if (is_adjacent_along(*tensor, planar ? -1 : 1)) continue;
+    *tensor = planar ? tensor->row_major() : tensor->channels_last();
+  }
+  return {.kernel = planar ? "planar pool" : "channels-last pool",
+          .signature = std::move(signature),
+          .make = [pool, planar,
+                   isa = device.isa](const Signature& accepted) -> std::unique_ptr<IFunction> {
+            if (planar) return std::make_unique<PlanarPool>(pool, accepted, isa);
+            return std::make_unique<ChannelsLastPool>(pool, accepted, isa);
+          }};
+}
+
+}  // namespace weft::cpu

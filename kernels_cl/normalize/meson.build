@@ -1,0 +1,2 @@
+weft_sources += files('normalize.cpp')
+cl_sources += files('lrn.cl', 'softmax.cl')

@@ -35,13 +35,16 @@ WEFT_INLINE ReducedExponent reduce_exponent(Floats x) {
           fma(n, floats(-kLn2Low), fma(n, floats(-kLn2High), x))};
 }
 
-// e to the x, within 3 ULP from -87 to 88, and in two thirds of the time of `exp`. It is zero below
-// -87.7 and infinite above 88.4.
-WEFT_INLINE Floats quick_exp(Floats x) {
-  const auto [power, r] = reduce_exponent(clamp(x, floats(-88), floats(89)));
+// `quick_exp` for x up to 89.
+WEFT_INLINE Floats quick_exp_to_89(Floats x) {
+  const auto [power, r] = reduce_exponent(at_least(x, floats(-88)));
   return power *
          polynomial(r, 1, 0.999999702F, 0.499991477F, 0.166676372F, 0.0418980978F, 0.00829028338F);
 }
+
+// e to the x in fewer instructions than `exp`, within 3 ULP from -87 to 88. It is zero below -87.7
+// and infinite above 88.4.
+WEFT_INLINE Floats quick_exp(Floats x) { return quick_exp_to_89(at_most(x, floats(89))); }
 
 // exp(x) - 1 for x from -88 to 88, within 3 ULP.
 WEFT_INLINE Floats expm1_in_range(Floats x) {

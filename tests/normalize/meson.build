@@ -1,0 +1,1 @@
+test_sources += files('normalize_test.cpp')

@@ -1,0 +1,108 @@
+#include <bit>
+
+#include <weft/operators/softmax.hpp>
+
+#include "compute/arithmetic.hpp"
+#include "compute/elementwise/broadcast.hpp"
+#include "compute/normalize/batch_norm.hpp"
+#include "compute/normalize/slices.hpp"
+#include "kernels_cl/elementwise/lanes.hpp"
+#include "lrn.cl.hpp"
+#include "softmax.cl.hpp"
+
+namespace weft::opencl {
+namespace {
+
+std::uint32_t narrow(std::int64_t value) { return static_cast<std::uint32_t>(value); }
+
+class TeamSoftmax final : public IFunction {
+ public:
+  TeamSoftmax(const Softmax& softmax, const TensorInfo& input, const Device& device)
+      : kernel_(device, Program{kSoftmaxCl}.define_storage("T", input.type), "softmax"),
+        slices_(slices_along(input, softmax.axis)),
+        log_(softmax.log),
+        group_(std::bit_floor(narrow(std::min(kMaxGroup, kernel_.max_group())))),
+        team_(device.info().is_cpu ? 1 : team_size()) {}
+
+  void run(const Invocation& call) override {
+    const std::int64_t count = slices_.outer * slices_.inner;
+    kernel_.launch(call, Grid::linear(count * team_, group_), call.inputs[0], call.outputs[0],
+                   narrow(count), narrow(slices_.length), narrow(slices_.inner), team_, log_);
+  }
+
+ private:
+  // MAX_GROUP and HELD of softmax.cl.
+  static constexpr std::int64_t kMaxGroup = 256;
+  static constexpr std::int64_t kHeld = 8;
+
+  // Enough members to hold a slice, while adjacent columns still fill a memory transaction.
+  std::uint32_t team_size() const {
+    const std::uint32_t columns = std::bit_floor(narrow(std::min<std::int64_t>(slices_.inner, 16)));
+    return std::min(std::bit_ceil(narrow(ceil_div(slices_.length, kHeld))),
+                    std::max(group_ / columns, 1U));
+  }
+
+  Kernel kernel_;
+  Slices slices_;
+  std::int32_t log_;
+  std::uint32_t group_;
+  std::uint32_t team_;
+};
+
+class DirectLrn final : public IFunction {
+ public:
+  DirectLrn(const Lrn& lrn, const TensorInfo& input, const Device& device)
+      : kernel_(device, Program{kLrnCl}.define_storage("T", input.type), "lrn"),
+        slices_(slices_along(input, 1)),
+        lrn_(lrn) {}
+
+  void run(const Invocation& call) override {
+    const auto [outer, channels, inner] = slices_;
+    const auto [below, above] = reach_of(lrn_, channels);
+    const std::int64_t count = outer * channels * inner;
+    kernel_.launch(call, independent_items(count, kernel_), call.inputs[0], call.outputs[0],
+                   narrow(count), narrow(channels), narrow(inner), narrow(below), narrow(above),
+                   lrn_.alpha / static_cast<float>(lrn_.size), lrn_.bias, -lrn_.beta);
+  }
+
+ private:
+  Kernel kernel_;
+  Slices slices_;
+  Lrn lrn_;
+};
+
+template <class Function, class Op>
+Selection select_slices(const char* name, const Op& op, Signature signature, const Device& device) {
+  for (const std::string& refusal :
+       {float_lanes_refusal(signature), item_count_refusal(signature.outputs[0])}) {
+    if (!refusal.empty()) return {refusal};
+  }
+  ask_for_one_dense_layout(signature);
+  return {.kernel = name,
+          .signature = std::move(signature),
+          .make = [op, &device](const Signature& accepted) {
+            return std::make_unique<Function>(op, accepted.inputs[0], device);
+          }};
+}
+
+}  // namespace
+
+template <>
+Selection select(const Softmax& softmax, Signature signature, const Device& device) {
+  return select_slices<TeamSoftmax>("team softmax", softmax, std::move(signature), device);
+}
+
+template <>
+Selection select(const Lrn& lrn, Signature signature, const Device& device) {
+  return select_slices<DirectLrn>("direct lrn", lrn, std::move(signature), device);
+}
+
+template <>
+Selection select(const BatchNorm& norm, Signature signature, const Device& device) {
+  return select_as_chain(norm, std::move(signature),
+                         [&](const Elementwise& chain, Signature spread) {
+                           return select(chain, std::move(spread), device);
+                         });
+}
+
+}  // namespace weft::opencl

@@ -27,7 +27,7 @@ std::int64_t check_boxes(Operands inputs) {
   const std::int64_t boxes = inputs[0].shape[0];
   require_shape(inputs[0], "the box tensor", {boxes, 4});
   require_type(inputs[1], "the index tensor", {DataType::I32});
-  require_shape(inputs[1], "the index tensor", {boxes});
+  if (inputs[1].rank() > 0) require_shape(inputs[1], "the index tensor", {boxes});
   if (inputs.size() == 3) require_count(inputs[2]);
   return boxes;
 }
@@ -74,7 +74,8 @@ struct CropPlacement {
       inputs = inputs.last(tables.size());
       if (!is_counted(inputs, 2, box)) return {};
       for (int i = 0; i < 4; ++i) corners[i] = table_entry(tables[0], inputs[0], box, i);
-      image = inputs[1].as<const std::int32_t>()[box * tables[1].strides[0]];
+      image =
+          inputs[1].as<const std::int32_t>()[tables[1].rank() > 0 ? box * tables[1].strides[0] : 0];
     }
     const bool finite = std::ranges::all_of(corners, [](float v) { return std::isfinite(v); });
     if (!finite || image < 0 || image >= images[0] || images.product() == 0) return {};

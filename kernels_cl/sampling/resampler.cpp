@@ -32,8 +32,9 @@ struct Sampler {
 
 Sampler sampler_of(const CropResize& crop, Operands inputs) {
   const std::size_t boxes = sampling::image_input_count(crop);
+  const bool has_indices = boxes < inputs.size() && inputs[boxes + 1].rank() > 0;
   return {{kResampleArgumentsCl, kCropTapsCl, kResampleCl},
-          {.index_stride = boxes < inputs.size() ? inputs[boxes + 1].strides[0] : 0,
+          {.index_stride = has_indices ? inputs[boxes + 1].strides[0] : 0,
            .sampling = static_cast<std::int32_t>(crop.sampling),
            .nearest = crop.interpolation == Interpolation::NEAREST,
            .letterbox = crop.letterbox},

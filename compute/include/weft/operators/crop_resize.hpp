@@ -58,8 +58,8 @@ struct FrameFormat {
 ///
 /// Inputs: images [N, C, H, W] in any layout (F32, F16, or integers of up to 32 bits, quantised per
 /// tensor or not), or the planes of `frame`. Then boxes [K, 4] (F32 or F16), each (y0, x0, y1, x1)
-/// as fractions of the image and flipped if reversed; each box's image [K] (I32); and optionally
-/// how many boxes count (one I32). Without boxes, every image is taken whole.
+/// as fractions of the image and flipped if reversed; each box's image (I32 [K], or one scalar);
+/// and optionally how many boxes count (one I32). Without boxes, every image is taken whole.
 /// Output: [K, C, size...]. A box past the count, with a coordinate that is not finite, or whose
 /// image does not exist is filled with `outside`. Sides are limited to 2^20.
 struct CropResize {

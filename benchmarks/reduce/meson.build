@@ -1,0 +1,1 @@
+benchmark_sources += files('reduce_cases.cpp')

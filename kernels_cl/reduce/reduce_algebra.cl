@@ -1,0 +1,168 @@
+// What each reduction does with its elements; compute/reduce/recipe.hpp explains the scheme.
+//
+// The host defines one of SUM, SQUARES, PRODUCT, EXTREME and POSITION; IS_FLOAT and IS_WIDE as 0 or
+// 1; and the element's BITS, its unsigned type ELEMENT, the types TOTAL and RESULT, and PACK, the
+// number of elements in one load. Each algebra gives:
+//   IDENTITY, COMBINE(a, b)   for scalars and packs alike
+//   terms_of(elements, ...)   a pack of elements, all at one index, as totals
+//   finish(total, ...)
+
+typedef PASTE(ELEMENT, PACK) Elements;
+typedef PASTE(TOTAL, PACK) Totals;
+#define CONVERT(type, pack) PASTE(convert_, PASTE(type, PACK))(pack)
+#define REINTERPRET(type, pack) PASTE(as_, PASTE(type, PACK))(pack)
+
+typedef struct {
+  long bias;
+  long divisor;
+  uint flip;
+  int input_zero;
+  int output_zero;
+  float factor;
+} Coefficients;
+
+typedef struct {
+  ulong logs[256];
+  long thresholds[256];
+} LogTable;
+
+#define PARAMETERS const Coefficients recipe, __global const LogTable* table
+#define ARGUMENTS recipe, table
+
+// A pack whose lanes can be picked by number.
+#define LANES(type)        \
+  union {                  \
+    PASTE(type, PACK) all; \
+    type lane[PACK];       \
+  }
+
+#if defined(EXTREME) || defined(POSITION)
+
+#define COMBINE(a, b) max(a, b)
+#define SIGN (1u << (BITS - 1))
+#define INFINITE (BITS == 16 ? 0x7c00u : 0x7f800000u)
+
+// Unsigned numbers in the elements' order. Floats go from 0, for minus infinity, through INFINITE,
+// for both zeros, to one key above infinity's for every NaN.
+PASTE(uint, PACK) keys_of(Elements elements, uint flip) {
+  const PASTE(uint, PACK) bits = CONVERT(uint, elements) ^ flip;
+#if IS_FLOAT
+  return min(bits >= SIGN ? (SIGN + INFINITE) - bits : bits + INFINITE, 2 * INFINITE + 1);
+#else
+  return bits;
+#endif
+}
+
+#ifdef EXTREME
+#define IDENTITY 0
+
+Totals terms_of(Elements elements, uint index, PARAMETERS) { return keys_of(elements, recipe.flip); }
+
+RESULT finish(TOTAL key, PARAMETERS) {
+#if IS_FLOAT
+  key = key < INFINITE ? (INFINITE - key) | SIGN : key - INFINITE;
+#endif
+  return key ^ recipe.flip;
+}
+
+#else
+#define INDEX_BITS (IS_WIDE ? 32 : 32 - BITS)
+#define INDEX_MASK (((TOTAL)1 << INDEX_BITS) - 1)
+#define IDENTITY PACK  // Below every term, and high enough for LATER.
+#define LATER(total, by) ((total) - (by))
+
+Totals terms_of(Elements elements, uint index, PARAMETERS) {
+  return CONVERT(TOTAL, keys_of(elements, recipe.flip)) << INDEX_BITS | (INDEX_MASK - index);
+}
+
+RESULT finish(TOTAL total, PARAMETERS) { return ~total & INDEX_MASK; }
+#endif
+
+#elif BITS == 8
+
+uchar code_of(float steps, const Coefficients recipe) {
+  return convert_uchar_sat(steps + recipe.output_zero) ^ recipe.flip;
+}
+
+#define IDENTITY 0
+
+#ifdef PRODUCT  // As in compute/reduce/log_product.hpp.
+#define COMBINE(a, b) (((a) + ((b) & ~1UL)) | ((b) & 1))
+
+Totals terms_of(Elements elements, uint index, PARAMETERS) {
+  const LANES(ELEMENT) codes = {elements};
+  LANES(TOTAL) logs;
+#pragma unroll
+  for (int i = 0; i < PACK; ++i) logs.lane[i] = table->logs[codes.lane[i]];
+  return logs.all;
+}
+
+RESULT finish(TOTAL total, PARAMETERS) {
+  const long magnitude = as_long(total << 1) >> 1;
+  int steps = 0;
+  for (int stride = 128; stride > 0; stride /= 2) {
+    if (table->thresholds[steps + stride] <= magnitude) steps += stride;
+  }
+  return code_of(total & 1 ? 0 : as_ulong(magnitude) == total ? steps : -steps, recipe);
+}
+
+#else
+#define COMBINE(a, b) ((a) + (b))
+
+Totals terms_of(Elements elements, uint index, PARAMETERS) {
+  PASTE(uint, PACK) x = CONVERT(uint, elements) ^ recipe.flip;
+#ifdef SQUARES
+  x = (x - recipe.input_zero) * (x - recipe.input_zero);
+#endif
+  return CONVERT(TOTAL, x);
+}
+
+RESULT finish(TOTAL total, PARAMETERS) {
+  return code_of(rint(convert_float_rte((long)total - recipe.bias) * recipe.factor), recipe);
+}
+#endif
+
+#else  // Float and 32-bit arithmetic.
+
+#ifdef PRODUCT
+#define IDENTITY 1
+#define COMBINE(a, b) ((a) * (b))
+#else
+#define IDENTITY 0
+#define COMBINE(a, b) ((a) + (b))
+#endif
+
+Totals terms_of(Elements elements, uint index, PARAMETERS) {
+#if !IS_FLOAT
+  Totals x = CONVERT(TOTAL, elements ^ recipe.flip);
+#elif BITS == 16
+  Totals x = PASTE(vload_half, PACK)(0, (const half*)&elements);
+#else
+  Totals x = REINTERPRET(float, elements);
+#endif
+#ifdef SQUARES
+  x *= x;
+#endif
+  return x;
+}
+
+RESULT finish(TOTAL total, PARAMETERS) {
+#if !IS_FLOAT
+  return IS_WIDE ? ((long)total - recipe.bias) / recipe.divisor : total;
+#else
+  if (recipe.divisor != 1) total /= recipe.divisor;
+#if BITS == 16
+  RESULT bits;
+  vstore_half_rte(total, 0, (half*)&bits);
+  return bits;
+#else
+  return as_uint(total);
+#endif
+#endif
+}
+
+#endif
+
+#ifndef LATER
+#define LATER(total, by) (total)
+#endif

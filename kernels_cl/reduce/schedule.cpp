@@ -1,0 +1,124 @@
+#include "kernels_cl/reduce/schedule.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstdlib>
+
+#include "compute/arithmetic.hpp"
+
+namespace weft::opencl {
+namespace {
+
+using reduce::Loop;
+
+constexpr std::int64_t kBatch = 4;        // BATCH in reduce.cl.
+constexpr std::int64_t kMostLoads = 256;  // For one work-item; it bounds a float sum's error.
+
+// Measured on an H100.
+constexpr std::int64_t kLoadsWanted = 16;      // For one work-item, to pay for its set-up.
+constexpr std::int64_t kGroupsPerUnit = 32;    // To keep a device busy to the end.
+constexpr std::int64_t kAdjacentPacks = 32;    // That neighbouring work-items should load at once.
+constexpr std::int64_t kAdjacentRowPacks = 4;  // The same within a short row.
+
+std::int64_t power_of_two_from(std::int64_t value) {
+  return static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(value)));
+}
+
+std::uint32_t log2_of(std::int64_t power) {
+  return std::countr_zero(static_cast<std::uint64_t>(power));
+}
+
+// `loop` in steps of `size`.
+Loop coarsened(const Loop& loop, std::int64_t size) {
+  return {ceil_div(loop.extent, size), loop.input * size, loop.output * size};
+}
+
+ReduceLoops nested(const Loop& innermost, const reduce::Loops& around) {
+  ReduceLoops loops{};
+  const auto add = [&](const Loop& loop) {
+    loops.input[loops.depth] = loop.input;
+    loops.output[loops.depth] = loop.output;
+    loops.extent[loops.depth++] = loop.extent;
+  };
+  add(innermost);
+  std::ranges::for_each(around.list(), add);
+  loops.iterations = innermost.extent * around.iterations();
+  return loops;
+}
+
+bool strides_are_aligned(const ReduceSchedule& schedule, std::int64_t pack) {
+  const auto aligned = [&](std::int64_t stride) { return stride % pack == 0; };
+  return std::ranges::all_of(schedule.cells.input, aligned) &&
+         std::ranges::all_of(schedule.chunks.input, aligned) &&
+         (schedule.by_rows != 0 || (aligned(schedule.term_stride) && aligned(schedule.width)));
+}
+
+// A team is `across` members along a chunk, times `down` chunks.
+struct TeamShape {
+  std::int64_t across = 1;
+  std::int64_t down = 1;
+
+  std::int64_t size() const { return across * down; }
+};
+
+// For `runs` runs of `loads` packs each.
+TeamShape shape_team(const ReduceSchedule& schedule, std::int64_t loads, std::int64_t runs,
+                     std::int64_t group) {
+  const bool by_rows = schedule.by_rows != 0;
+  const std::int64_t neighbours =
+      by_rows ? 1 : std::min(power_of_two_from(schedule.cells.extent[0]), kAdjacentPacks);
+  const std::int64_t most = std::max<std::int64_t>(group / neighbours, 1);
+  const std::int64_t least = by_rows ? std::min(power_of_two_from(loads), kAdjacentRowPacks) : 1;
+  const std::int64_t size =
+      std::min(std::max(power_of_two_from(loads * runs / kLoadsWanted), least), most);
+  const std::int64_t across =
+      std::min(std::max(power_of_two_from(loads / kBatch + 1) / 2, least), size);
+  return {across, size / across};
+}
+
+}  // namespace
+
+bool reduces_by_rows(const reduce::LoopNest& nest) {
+  const Loop kept = nest.kept.innermost();
+  if (nest.run.input == 1 || kept.extent == 1) return true;
+  return nest.run.input != 0 && std::abs(nest.run.input) < std::abs(kept.input);
+}
+
+ReduceLaunches schedule_reduction(reduce::LoopNest nest, std::int64_t pack, std::int64_t group,
+                                  const DeviceInfo& device) {
+  const bool by_rows = reduces_by_rows(nest);
+  const Loop kept = nest.kept.take_innermost();
+  const Loop& run = nest.run;
+  ReduceSchedule schedule{};
+  schedule.by_rows = by_rows ? 1 : 0;
+  schedule.cells = nested(by_rows ? kept : coarsened(kept, pack), nest.kept);
+  schedule.width = by_rows ? 1 : kept.extent;
+  schedule.lane_input = by_rows ? run.input : kept.input;
+  schedule.lane_output = kept.output;
+  schedule.term_stride = run.input;
+  schedule.run_length = run.extent;
+
+  const std::int64_t pace = by_rows ? pack : 1;
+  const std::int64_t loads = std::max<std::int64_t>(ceil_div(run.extent, pace), 1);
+  const std::int64_t runs = nest.others.iterations();
+  const TeamShape team = device.is_cpu ? TeamShape{} : shape_team(schedule, loads, runs, group);
+  const std::int64_t loads_per_item = ceil_div(loads * runs, team.size());
+  const std::int64_t items = std::max<std::int64_t>(schedule.cells.iterations, 1) * team.size();
+  const std::int64_t to_fill =
+      device.compute_units * kGroupsPerUnit * (device.is_cpu ? 1 : group) / items;
+  const std::int64_t parts = std::max(ceil_div(loads_per_item, kMostLoads),
+                                      std::min(to_fill, loads_per_item / kLoadsWanted));
+
+  const std::int64_t chunks_per_run = ceil_div(parts * team.down, runs);
+  schedule.chunk_length = pace * round_up(ceil_div(loads, chunks_per_run), kBatch * team.across);
+  schedule.chunks = nested(coarsened(run, schedule.chunk_length), nest.others);
+  const std::int64_t chunks = std::max<std::int64_t>(schedule.chunks.iterations, 1);
+  schedule.chunks_per_part = round_up(ceil_div(chunks, parts), team.down);
+  schedule.parts = ceil_div(chunks, schedule.chunks_per_part);
+  schedule.across_shift = log2_of(team.across);
+  schedule.strides_aligned = strides_are_aligned(schedule, pack) ? 1 : 0;
+  return {schedule, log2_of(team.size()),
+          log2_of(std::min(power_of_two_from(schedule.parts / 2), group))};
+}
+
+}  // namespace weft::opencl

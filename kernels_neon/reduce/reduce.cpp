@@ -1,0 +1,199 @@
+#include "compute/reduce/reduce.hpp"
+
+#include <bit>
+#include <cstring>
+
+#include "compute/footprint.hpp"
+#include "kernels_neon/dispatch.hpp"
+#include "kernels_neon/parallel.hpp"
+#include "kernels_neon/reduce/tiling.hpp"
+
+namespace weft::cpu {
+namespace {
+
+struct Tile {
+  const std::byte* input;
+  std::byte* output;
+  std::int64_t count;
+  std::int64_t width;
+  InputEnd end;
+};
+
+template <class Element>
+void scatter(const std::byte* from, const Tile& tile, const ReduceTiling& tiling) {
+  for (std::int64_t row = 0; row < tile.count; ++row) {
+    Element* to = reinterpret_cast<Element*>(tile.output) + row * tiling.count.output;
+    for (std::int64_t column = 0; column < tile.width; ++column, from += sizeof(Element)) {
+      std::memcpy(to + column * tiling.width.output, from, sizeof(Element));
+    }
+  }
+}
+
+// Scratch is a list of buffers, each for one tile's totals: one per task if tiles have several
+// parts, and then a stack for each thread.
+class ReduceFunction final : public IFunction {
+ public:
+  ReduceFunction(const Reduce& op, const Signature& signature, Isa isa)
+      : parameters_{reduce::make_recipe(op, signature), &logs_},
+        reducer_(kernels<ReduceKernels>(isa).reducer_for(parameters_.recipe)),
+        input_bytes_(size_of(signature.inputs[0].type)),
+        output_bytes_(size_of(signature.outputs[0].type)),
+        footprint_(footprint(signature.inputs[0])),
+        tiling_(reduce::make_loop_nest(op, signature), reducer_, input_bytes_),
+        buffer_bytes_(buffer_bytes()),
+        shared_buffers_(tiling_.parts > 1 ? tiling_.tiles * tiling_.parts : 0),
+        stack_buffers_(std::bit_width(static_cast<std::uint64_t>(tiling_.blocks)) + 2) {
+    if (parameters_.recipe.multiplies_logs()) {
+      const TensorInfo& input = signature.inputs[0];
+      logs_ =
+          reduce::make_log_table(input, signature.outputs[0], reduce::term_count(op, input.shape));
+    }
+  }
+
+  std::size_t scratch_bytes(int threads) const override {
+    return (shared_buffers_ + threads * stack_buffers_) * buffer_bytes_;
+  }
+
+  void run(const Invocation& call) override {
+    const InputEnd end = copy_end(call.inputs[0].as<std::byte>());
+    const auto buffer = [&](std::int64_t index) {
+      return call.scratch.as<std::byte>() + index * buffer_bytes_;
+    };
+    const std::int64_t parts = tiling_.parts;
+    parallel_ranges(call, tiling_.tiles * parts, tiling_.grain, [&](Range tasks, int thread) {
+      std::byte* stack = buffer(shared_buffers_ + thread * stack_buffers_);
+      for (std::int64_t task = tasks.begin; task < tasks.end; ++task) {
+        const Tile tile = locate(call, task / parts, end);
+        const Range blocks = piece_of(tiling_.blocks, parts, task % parts);
+        std::byte* totals = parts > 1 ? buffer(task) : stack;
+        reduce_blocks(tile, blocks, totals, stack + buffer_bytes_);
+        if (parts == 1) finish(tile, totals, stack + buffer_bytes_);
+      }
+    });
+    for (std::int64_t task = 0; task < shared_buffers_; task += parts) {
+      const Tile tile = locate(call, task / parts, end);
+      merge_buffers(tile, buffer(task), parts, buffer_bytes_);
+      finish(tile, buffer(task), buffer(shared_buffers_));
+    }
+  }
+
+ private:
+  std::int64_t buffer_bytes() const {
+    const std::int64_t totals = tiling_.count.size * tiling_.width.size * tiling_.fold;
+    const std::int64_t each = std::max<std::int64_t>(reducer_.total_bytes, output_bytes_);
+    return round_up(totals * (tiling_.by_rows ? kBytesPerRowTotal : each), 64) + kTotalsSlack;
+  }
+
+  InputEnd copy_end(const std::byte* input) {
+    const std::int64_t bytes = std::min(footprint_.size(), kWidestVectorBytes);
+    const std::byte* end = input + footprint_.end;
+    std::copy(end - bytes, end, end_copy_ + kWidestVectorBytes - bytes);
+    return {reinterpret_cast<std::uintptr_t>(end) - kWidestVectorBytes, end_copy_};
+  }
+
+  Tile locate(const Invocation& call, std::int64_t index, const InputEnd& end) const {
+    const Range columns = tiling_.width.piece(index % tiling_.width.pieces());
+    index /= tiling_.width.pieces();
+    const Range rows = tiling_.count.piece(index % tiling_.count.pieces());
+    auto [input, output] = tiling_.around_tiles.offsets_of(index / tiling_.count.pieces());
+    input += rows.begin * tiling_.count.input + columns.begin;
+    output += rows.begin * tiling_.count.output + columns.begin * tiling_.width.output;
+    return {call.inputs[0].as<std::byte>() + input * input_bytes_,
+            call.outputs[0].as<std::byte>() + output * output_bytes_, rows.size(), columns.size(),
+            end};
+  }
+
+  // Pairwise, so that a float sum's error grows only with the logarithm of the number of blocks.
+  void reduce_blocks(const Tile& tile, Range blocks, std::byte* totals, std::byte* stack) const {
+    if (blocks.size() == 1) return reduce_block(tile, blocks.begin, totals, stack);
+    const std::int64_t middle = blocks.end - blocks.size() / 2;
+    reduce_blocks(tile, {blocks.begin, middle}, totals, stack);
+    reduce_blocks(tile, {middle, blocks.end}, stack, stack + buffer_bytes_);
+    merge_buffers(tile, totals, 2, stack - totals);
+  }
+
+  void reduce_block(const Tile& tile, std::int64_t index, std::byte* totals,
+                    std::byte* stack) const {
+    const std::int64_t run = index / tiling_.blocks_per_run;
+    const Range terms = tiling_.block(index % tiling_.blocks_per_run);
+    const std::int64_t offset =
+        tiling_.around_runs.offsets_of(run).input + terms.begin * tiling_.run.input;
+    const ReduceBlock block{.data = tile.input + offset * input_bytes_,
+                            .count = tile.count,
+                            .pitch = tiling_.count.input,
+                            .width = tile.width,
+                            .length = terms.size(),
+                            .stride = tiling_.run.input,
+                            .first = run * tiling_.run.extent + terms.begin,
+                            .index_shift = 0,
+                            .end = tile.end};
+    if (tiling_.fold > 1 && block.length >= tiling_.fold)
+      return reduce_folded(block, totals, stack);
+    (tiling_.by_rows ? reducer_.rows : reducer_.columns)(parameters_, block, totals);
+  }
+
+  void reduce_folded(ReduceBlock block, std::byte* totals, std::byte* stack) const {
+    const std::int64_t fold = tiling_.fold;
+    const int shift = std::countr_zero(static_cast<std::uint64_t>(fold));
+    ReduceMerge merge{stack, block.count, fold * block.width, block.width, fold, block.width, 1};
+    block.length >>= shift;
+    if (tiling_.by_rows) {  // One row, as several in a line.
+      block.count = fold;
+      block.pitch = merge.index_stride = block.length;
+      reducer_.rows(parameters_, block, stack);
+    } else {  // Several rows, as one.
+      block.width *= fold;
+      block.stride *= fold;
+      block.index_shift = shift;
+      reducer_.columns(parameters_, block, stack);
+    }
+    reducer_.merge(merge, totals);
+  }
+
+  // Combines `buffers` buffers that lie `distance` bytes apart into the first.
+  void merge_buffers(const Tile& tile, std::byte* first, std::int64_t buffers,
+                     std::int64_t distance) const {
+    reducer_.merge(
+        {first, 1, 0, tile.count * tile.width, buffers, distance / reducer_.total_bytes, 0}, first);
+  }
+
+  void finish(const Tile& tile, const std::byte* totals, std::byte* stack) const {
+    const bool adjacent = (tile.width == 1 || tiling_.width.output == 1) &&
+                          (tile.count == 1 || tiling_.count.output == tile.width);
+    reducer_.finish(parameters_, totals, tile.count * tile.width, adjacent ? tile.output : stack);
+    if (adjacent) return;
+    switch (output_bytes_) {
+      case 1: return scatter<std::uint8_t>(stack, tile, tiling_);
+      case 2: return scatter<std::uint16_t>(stack, tile, tiling_);
+      case 4: return scatter<std::uint32_t>(stack, tile, tiling_);
+      default: return scatter<std::uint64_t>(stack, tile, tiling_);
+    }
+  }
+
+  reduce::LogTable logs_{};
+  ReduceParameters parameters_;
+  Reducer reducer_;
+  std::int64_t input_bytes_;  // Of one element.
+  std::int64_t output_bytes_;
+  Range footprint_;
+  ReduceTiling tiling_;
+  std::int64_t buffer_bytes_;
+  std::int64_t shared_buffers_;
+  std::int64_t stack_buffers_;
+  std::byte end_copy_[2 * kWidestVectorBytes] = {};
+};
+
+}  // namespace
+
+template <>
+Selection select(const Reduce& op, Signature signature, const Device& device) {
+  if (std::string refusal = reduce::refusal_of(op, signature); !refusal.empty()) return {refusal};
+  const bool by_rows = reduce::make_loop_nest(op, signature).run.input == 1;
+  return {.kernel = by_rows ? "reduce rows" : "reduce columns",
+          .signature = std::move(signature),
+          .make = [op, isa = device.isa](const Signature& accepted) {
+            return std::make_unique<ReduceFunction>(op, accepted, isa);
+          }};
+}
+
+}  // namespace weft::cpu

@@ -1,0 +1,77 @@
+// The kernels of the reduction engine. They reduce one block of the input to an array of totals,
+// combine such arrays, and finish them into results. Sizes and strides are in elements.
+//
+// They work in whole vectors, so an array of totals needs `kTotalsSlack` bytes after it.
+#pragma once
+
+#include "compute/reduce/log_product.hpp"
+#include "compute/reduce/recipe.hpp"
+
+namespace weft::cpu {
+
+// The most terms that one lane takes in one block. It bounds the rounding error of a float sum, and
+// lets bytes be summed in 16 bits and positions be counted in 8.
+inline constexpr std::int64_t kBlockDepth = 128;
+
+inline constexpr std::int64_t kWidestVectorBytes = 64;
+inline constexpr std::int64_t kTotalsSlack = 8 * kWidestVectorBytes;
+
+// What `rows` needs for each of its totals, as room to work in.
+inline constexpr std::int64_t kBytesPerRowTotal = kWidestVectorBytes / 4;
+
+struct ReduceParameters {
+  reduce::Recipe recipe;
+  const reduce::LogTable* logs;  // Only if the recipe multiplies logs.
+};
+
+// Lets a kernel load a whole vector at any element, and ignore the lanes that it does not want.
+struct InputEnd {
+  std::uintptr_t last_vector;  // The address of the input's last `kWidestVectorBytes`.
+  const std::byte* copy;       // Those bytes, followed by as many more.
+};
+
+// `count` matrices, each of `length` terms for each of `width` adjacent totals.
+struct ReduceBlock {
+  const void* data;
+  std::int64_t count;
+  std::int64_t pitch;  // Between matrices.
+  std::int64_t width;
+  std::int64_t length;
+  std::int64_t stride;  // Between terms.
+  std::int64_t first;   // Term `i` has the index `first + (i << index_shift)`.
+  int index_shift;
+  InputEnd end;
+};
+
+// `count` matrices of totals, each combined from `length` rows of `width` into one.
+struct ReduceMerge {
+  const void* totals;
+  std::int64_t count;
+  std::int64_t pitch;
+  std::int64_t width;
+  std::int64_t length;
+  std::int64_t stride;
+  std::int64_t index_stride;  // How much later than it says each row lies than the one before.
+};
+
+// The kernels for one recipe.
+struct Reducer {
+  int step;         // Elements per vector.
+  int total_bytes;  //
+  int max_width;    // Of a block.
+
+  // For a width and stride of 1, with at most `kBlockDepth` vectors in each row.
+  void (*rows)(const ReduceParameters&, const ReduceBlock&, void* totals);
+  // For a length of at most `kBlockDepth`.
+  void (*columns)(const ReduceParameters&, const ReduceBlock&, void* totals);
+  // A single matrix may be merged onto its own first row.
+  void (*merge)(const ReduceMerge&, void* totals);
+  // Writes exactly `count` adjacent results.
+  void (*finish)(const ReduceParameters&, const void* totals, std::int64_t count, void* results);
+};
+
+struct ReduceKernels {
+  Reducer (*reducer_for)(const reduce::Recipe&);
+};
+
+}  // namespace weft::cpu

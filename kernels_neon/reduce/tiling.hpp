@@ -1,0 +1,59 @@
+// How the CPU cuts a reduction up. The results are cut into tiles, whose totals fit in the
+// first-level cache, and the terms into blocks, each one call of a kernel.
+//
+// Where a tile alone would leave lanes or chains idle, a block is folded: it is reduced as if it
+// had `fold` times as many totals, and those are then merged.
+#pragma once
+
+#include <algorithm>
+
+#include "compute/arithmetic.hpp"
+#include "compute/reduce/loop_nest.hpp"
+#include "kernels_neon/reduce/reduce_kernels.hpp"
+
+namespace weft::cpu {
+
+// A loop in pieces of `size` steps, and a shorter last one.
+struct CutLoop : reduce::Loop {
+  std::int64_t size = 1;
+
+  std::int64_t pieces() const { return ceil_div(extent, size); }
+  Range piece(std::int64_t index) const {
+    return {index * size, std::min((index + 1) * size, extent)};
+  }
+};
+
+struct ReduceTiling {
+  ReduceTiling(reduce::LoopNest nest, const Reducer& reducer, std::int64_t element_bytes);
+
+  bool by_rows;  // Whether the terms of one total are adjacent.
+
+  // The kept loops, innermost first. A tile is one piece of each.
+  CutLoop width;  // Over adjacent elements; a single step if no kept loop is.
+  CutLoop count;
+  reduce::Loops around_tiles;
+  std::int64_t tiles = 0;
+
+  // The reduced loops, innermost first.
+  reduce::Loop run;
+  reduce::Loops around_runs;
+  std::int64_t fold = 1;          // A power of two.
+  std::int64_t block_length = 0;  // A multiple of `fold`.
+  std::int64_t blocks_per_run = 0;
+  std::int64_t blocks = 0;
+
+  // Each tile's blocks are shared among this many tasks. It does not depend on the number of
+  // threads, so neither does the rounding of a float result.
+  std::int64_t parts = 1;
+  std::int64_t grain = 1;  // The fewest tasks that are worth waking a thread for.
+
+  // The terms of a run's block `index`: a multiple of `fold`, or the fewer that are left over.
+  Range block(std::int64_t index) const {
+    const std::int64_t foldable = run.extent & -fold;
+    const std::int64_t begin = index * block_length;
+    if (begin >= foldable) return {foldable, run.extent};
+    return {begin, std::min(begin + block_length, foldable)};
+  }
+};
+
+}  // namespace weft::cpu

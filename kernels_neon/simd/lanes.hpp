@@ -1,0 +1,76 @@
+// Moving values between lanes, and from narrow unsigned lanes to wide ones.
+#pragma once
+
+#include <utility>
+
+#include "kernels_neon/simd/simd.hpp"
+
+namespace weft::cpu::WEFT_ISA {
+
+template <std::size_t Bytes>
+using UnsignedOfSize =
+    std::conditional_t<Bytes <= 2, std::conditional_t<Bytes == 1, std::uint8_t, std::uint16_t>,
+                       std::conditional_t<Bytes == 4, std::uint32_t, std::uint64_t>>;
+
+template <class V, class Lane, std::size_t... I>
+WEFT_INLINE V from_lanes(const Lane& lane, std::index_sequence<I...> /*lanes*/) {
+  return V{static_cast<LaneOf<V>>(lane(I))...};
+}
+
+// The vector whose lane `i` is `lane(i)`.
+template <class V, class Lane>
+WEFT_INLINE V from_lanes(const Lane& lane) {
+  return from_lanes<V>(lane, std::make_index_sequence<kLanesOf<V>>{});
+}
+
+template <int First, int Stride, class V, std::size_t... I>
+WEFT_INLINE auto pick_lanes(V a, V b, std::index_sequence<I...> /*lanes*/) {
+  return __builtin_shufflevector(a, b, (First + Stride * I)...);
+}
+
+// Every other lane of `a` and then of `b`, starting at lane `First`.
+template <int First, class V>
+WEFT_INLINE V alternate_lanes(V a, V b) {
+  return pick_lanes<First, 2>(a, b, std::make_index_sequence<kLanesOf<V>>{});
+}
+
+// Half a register of unsigned lanes as a whole one. GCC 12 converts lane by lane unless told how.
+template <class V>
+WEFT_INLINE auto zero_extend(V v) {
+  constexpr std::size_t kBytes = sizeof(LaneOf<V>);
+  using Wide = Register<UnsignedOfSize<2 * kBytes>>;
+  static_assert(2 * sizeof(V) == kVectorBytes && std::is_unsigned_v<LaneOf<V>>);
+#if defined(__aarch64__)
+  if constexpr (kBytes == 1) return bit_cast<Wide>(vmovl_u8(v));
+  if constexpr (kBytes == 2) return bit_cast<Wide>(vmovl_u16(v));
+  if constexpr (kBytes == 4) return bit_cast<Wide>(vmovl_u32(v));
+#elif defined(WEFT_ISA_AVX512)
+  const auto bits = bit_cast<__m256i>(v);
+  if constexpr (kBytes == 1) return bit_cast<Wide>(_mm512_cvtepu8_epi16(bits));
+  if constexpr (kBytes == 2) return bit_cast<Wide>(_mm512_maskz_cvtepu16_epi32(kAllLanes, bits));
+  if constexpr (kBytes == 4) return bit_cast<Wide>(_mm512_maskz_cvtepu32_epi64(0xff, bits));
+#elif defined(WEFT_ISA_AVX2)
+  const auto bits = bit_cast<__m128i>(v);
+  if constexpr (kBytes == 1) return bit_cast<Wide>(_mm256_cvtepu8_epi16(bits));
+  if constexpr (kBytes == 2) return bit_cast<Wide>(_mm256_cvtepu16_epi32(bits));
+  if constexpr (kBytes == 4) return bit_cast<Wide>(_mm256_cvtepu32_epi64(bits));
+#else
+  return convert<LaneOf<Wide>>(v);
+#endif
+}
+
+// A register of narrow lanes fills several registers of `T`; this is number `Piece` of them.
+template <class T, int Piece, class V>
+WEFT_INLINE Register<T> widened_piece(V v) {
+  constexpr int kPiecesPerHalf = sizeof(T) / sizeof(LaneOf<V>) / 2;
+  if constexpr (kPiecesPerHalf == 0) {
+    return v;
+  } else {
+    constexpr int kHalf = kLanesOf<V> / 2;
+    const auto half =
+        pick_lanes<Piece / kPiecesPerHalf * kHalf, 1>(v, v, std::make_index_sequence<kHalf>{});
+    return widened_piece<T, Piece % kPiecesPerHalf>(zero_extend(half));
+  }
+}
+
+}  // namespace weft::cpu::WEFT_ISA

@@ -1,0 +1,244 @@
+// Reductions whose results are known without the reference.
+#include <cmath>
+
+#include <weft/operators/reduce.hpp>
+
+#include "compute/elements.hpp"
+#include "tests/support/kernel_test.hpp"
+
+namespace weft::test {
+namespace {
+
+using enum DataType;
+using enum Reduction;
+using Reals = std::vector<double>;
+
+class Reductions : public KernelTest {
+ protected:
+  // The stored numbers of the result, which the reference must give too.
+  Reals numbers(const Reduce& op, const Tensor& input) const {
+    Tensor found = run(op, {input})[0];
+    EXPECT_EQ(relative_error(found, AnyOperator(op).reference({input})[0]), 0);
+    found.info.quantization = {};
+    return to_reals(found);
+  }
+
+  double number(Reduction kind, const Tensor& input) const { return numbers({kind}, input).at(0); }
+
+  // `period`, repeated along a new first axis without taking memory.
+  static Tensor repeated(const Tensor& period, std::int64_t times) {
+    const TensorInfo info(period.info.type, {times, period.info.count()}, period.info.quantization);
+    return {{period.data, info.with_strides({0, 1})}, period.storage()};
+  }
+
+  // A vector of these stored numbers.
+  static Tensor vector_of(DataType type, const Reals& numbers, const Quantization& codes = {}) {
+    Tensor tensor = tensor_of({type, {std::ssize(numbers)}}, numbers);
+    tensor.info.quantization = codes;
+    return tensor;
+  }
+};
+
+TEST_P(Reductions, WorkedExample) {
+  const std::pair<Reduction, double> kResults[] = {{SUM, 9},          {MEAN, 2.25}, {PRODUCT, 18},
+                                                   {SUM_SQUARES, 23}, {MIN, 1},     {MAX, 3},
+                                                   {ARGMIN, 1},       {ARGMAX, 0}};
+  for (const auto& [kind, result] : kResults) {
+    EXPECT_EQ(number(kind, vector_of(F32, {3, 1, 3, 2})), result);
+  }
+}
+
+TEST_P(Reductions, QuantisedWorkedExample) {
+  const Tensor codes = vector_of(U8, {12, 13}, {0.5F, 10});
+  EXPECT_EQ(number(SUM, codes), 15);
+  EXPECT_EQ(number(PRODUCT, codes), 13);
+  EXPECT_EQ(number(MEAN, codes), 12);         // 2.5 steps.
+  EXPECT_EQ(number(SUM_SQUARES, codes), 16);  // 6.5 steps.
+  EXPECT_EQ(numbers({.kind = MEAN, .output_quantization = {0.125F, 3}}, codes), Reals{13});
+}
+
+TEST_P(Reductions, QuantisedSumsSaturate) {
+  EXPECT_EQ(number(SUM, vector_of(I8, Reals(128, 2), {1, 0})), 127);
+  EXPECT_EQ(number(SUM, vector_of(I8, Reals(128, -2), {1, 0})), -128);
+  EXPECT_EQ(number(SUM, vector_of(U8, Reals(128, 2))), 255);
+}
+
+TEST_P(Reductions, QuantisedProductsRoundAsTheirRealValuesDo) {
+  Reals pairs;
+  Reals expected;
+  for (int a = -128; a < 128; a += 3) {
+    for (int b = -25; b <= 25; ++b) {
+      pairs.insert(pairs.end(), {1.0 * a, 1.0 * b});
+      const double steps = 0.25 * (a - 4) * (b - 4);  // A quarter of these are ties.
+      expected.push_back(std::clamp(std::nearbyint(steps) + 4, -128.0, 127.0));
+    }
+  }
+  Tensor input = vector_of(I8, pairs);
+  input.info = {I8, {std::ssize(expected), 2}, {0.25F, 4}};
+  EXPECT_EQ(numbers({PRODUCT, {1}}, input), expected);
+}
+
+TEST_P(Reductions, QuantisedProductsSurviveWhatOverflowsAFloat) {
+  Reals codes(300, 64);               // 8 each.
+  codes.insert(codes.end(), 300, 1);  // An eighth each.
+  codes.push_back(-24);
+  EXPECT_EQ(number(PRODUCT, vector_of(I8, codes, {0.125F, 0})), -24);
+  codes[300] = 0;
+  EXPECT_EQ(number(PRODUCT, vector_of(I8, codes, {0.125F, 0})), 0);
+}
+
+TEST_P(Reductions, IntegersWrapButTheirMeanDoesNot) {
+  constexpr double kHighest = 2147483647;
+  EXPECT_EQ(number(SUM, vector_of(I32, {kHighest, 1})), -kHighest - 1);
+  EXPECT_EQ(number(PRODUCT, vector_of(I32, {65536, -65537})), -65536);
+  EXPECT_EQ(number(MEAN, vector_of(I32, Reals(99, kHighest))), kHighest);
+  EXPECT_EQ(number(MEAN, vector_of(I32, {-3, -4})), -3);
+}
+
+TEST_P(Reductions, HalvesAreSummedInSinglePrecision) {
+  const Tensor input = tensor_of({F16, {1, 1, 64, 64}}, Reals(4096, 32));
+  EXPECT_EQ(numbers({MEAN, {-2, -1}}, input), Reals{32});
+}
+
+TEST_P(Reductions, FloatSumsStayAccurateOverAHundredMillionTerms) {
+  const Tensor period = vector_of(F32, Reals(10'000, 0.1));
+  const double term = 0.1F;
+  EXPECT_NEAR(to_reals(run(Reduce{SUM}, {repeated(period, 10'000)})[0])[0] / 1e8, term, 3e-7);
+
+  const Tensor columns = repeated(vector_of(F32, Reals(8, 0.1)), 4'000'000);
+  for (const double mean : to_reals(run(Reduce{MEAN, {0}}, {columns})[0])) {
+    EXPECT_NEAR(mean, term, 3e-7);
+  }
+}
+
+TEST_P(Reductions, ByteSumsOutgrow32Bits) {
+  const Tensor input = repeated(vector_of(U8, Reals(5000, 254), {1, 3}), 4000);
+  EXPECT_EQ(to_reals(run(Reduce{MEAN}, {input})[0]), Reals{251});
+}
+
+TEST_P(Reductions, IndicesOfHalvesOutgrow16Bits) {
+  for (const int size : {65'472, 65'473, 70'001}) {
+    const Tensor input(TensorInfo{F16, {size}});
+    store_real(input, {size - 1}, 1);
+    EXPECT_EQ(number(ARGMAX, input), size - 1);
+  }
+}
+
+// Row `i` of the matrix has its first NaN at `i`, and NaNs of both signs after it.
+TEST_P(Reductions, NanWinsAtEveryLengthAndPosition) {
+  for (const DataType type : {F32, F16}) {
+    for (const int size : {1, 2, 3, 4, 7, 16, 33, 70}) {
+      const Tensor rows = random.tensor({type, {size, size}});
+      Reals positions;
+      for (int i = 0; i < size; ++i) {
+        store_real(rows, {i, random.integer(0, size - 1)}, random.coin() ? INFINITY : -INFINITY);
+        for (const auto at : {random.integer(i, size - 1), std::int64_t{i}}) {
+          store_real(rows, {i, at}, random.coin() ? NAN : -NAN);
+        }
+        positions.push_back(i);
+      }
+      for (const Tensor& input : {rows, laid_out(rows, rows.info.in_order({1, 0}))}) {
+        EXPECT_EQ(numbers({ARGMAX, {1}}, input), positions);
+        EXPECT_EQ(numbers({ARGMIN, {1}}, input), positions);
+        for (const Reduction kind : {MIN, MAX, SUM, PRODUCT}) {
+          SCOPED_TRACE(describe(Reduce{kind}).type + " of " + to_string(input.info));
+          for (const double result : numbers({kind, {1}}, input)) EXPECT_TRUE(std::isnan(result));
+        }
+      }
+    }
+  }
+}
+
+TEST_P(Reductions, TiesGoToTheLowestIndex) {
+  for (const DataType type : {F32, F16, I32, U8, I8}) {
+    for (const double value : {-INFINITY, INFINITY}) {  // Or the integer that it saturates to.
+      EXPECT_EQ(number(ARGMAX, vector_of(type, Reals(301, value))), 0);
+      EXPECT_EQ(number(ARGMIN, vector_of(type, Reals(301, value))), 0);
+    }
+    EXPECT_EQ(number(ARGMAX, vector_of(type, {-0.0, 0.0})), 0);
+    EXPECT_EQ(number(ARGMIN, vector_of(type, {0.0, -0.0})), 0);
+  }
+}
+
+TEST_P(Reductions, AnIndexCountsRowMajorWhateverTheLayout) {
+  const Tensor rows = tensor_of({F32, {2, 3}}, {0, 0, 7, 7, 0, 0});
+  const Tensor columns = laid_out(rows, rows.info.in_order({1, 0}));
+  EXPECT_EQ(numbers({ARGMAX, {1, 0}}, columns), Reals{2});
+
+  const Tensor narrow = run(Reduce{ARGMAX, {1}, true, I32}, {columns})[0];
+  EXPECT_TRUE(same_bits(narrow, Tensor({2, 1}, std::vector<std::int32_t>{2, 0})));
+}
+
+TEST_P(Reductions, OfNoElements) {
+  const auto of_none = [&](Reduction kind, DataType type, const Quantization& codes = {}) {
+    const Reals results = numbers({kind, {0, 2}}, Tensor(TensorInfo{type, {3, 2, 0}, codes}));
+    EXPECT_EQ(results.size(), 2);
+    return results.at(1);
+  };
+  for (const DataType type : {F32, F16}) {
+    EXPECT_EQ(of_none(SUM, type), 0);
+    EXPECT_EQ(of_none(PRODUCT, type), 1);
+    EXPECT_TRUE(std::isnan(of_none(MEAN, type)));
+    EXPECT_EQ(of_none(MIN, type), INFINITY);
+    EXPECT_EQ(of_none(MAX, type), -INFINITY);
+  }
+  EXPECT_EQ(of_none(MEAN, I32), 0);
+  EXPECT_EQ(of_none(MAX, I32), -2147483648.0);
+  EXPECT_EQ(of_none(MEAN, U8, {0.5F, 10}), 10);
+  EXPECT_EQ(of_none(PRODUCT, U8, {0.5F, 10}), 12);
+  EXPECT_EQ(of_none(MIN, I8, {0.5F, 10}), 127);
+}
+
+TEST_P(Reductions, RefuseWhatTheyCannotHold) {
+  const auto refusal = [&](Reduction kind, const Tensor& input) {
+    return select(Reduce{kind}, {input}).refusal;
+  };
+  EXPECT_NE(refusal(SUM, vector_of(F64, {1})).find("f64"), std::string::npos);
+  const Tensor huge = repeated(vector_of(F32, {1, 2}), 1 << 30);
+  EXPECT_NE(refusal(ARGMAX, huge).find("2147483648 terms"), std::string::npos);
+}
+
+WEFT_ON_EVERY_TARGET(Reductions);
+
+TensorInfo output_of(const Reduce& op, const TensorInfo& input) {
+  return infer(op, std::vector<Operand>{input})[0];
+}
+
+TEST(ReduceRules, Shapes) {
+  const TensorInfo input(F16, {2, 3, 4, 5});
+  EXPECT_EQ(output_of({SUM, {-1, 1}}, input), TensorInfo(F16, {2, 4}));
+  EXPECT_EQ(output_of({MAX, {0, 2}, true}, input), TensorInfo(F16, {1, 3, 1, 5}));
+  EXPECT_EQ(output_of({ARGMIN}, input), TensorInfo(I64, {}));
+}
+
+TEST(ReduceRules, ErrorsNameTheMistake) {
+  const auto inferring = [](const Reduce& op, const TensorInfo& input) {
+    return [=] { output_of(op, input); };
+  };
+  const TensorInfo floats(F32, {2, 0, 4});
+  const TensorInfo codes(U8, {2}, {1, 0});
+  EXPECT_TRUE(fails_with(inferring({SUM, {2, -1}}, floats), {"[2, -1]", "axis 2 twice"}));
+  EXPECT_TRUE(fails_with(inferring({SUM, {3}}, floats), {"axis is 3", "-3 to 2"}));
+  EXPECT_TRUE(fails_with(inferring({ARGMAX, {1}}, floats), {"0 elements"}));
+  EXPECT_TRUE(fails_with(inferring({ARGMAX, {0}, false, U8}, floats), {"u8", "i64 or i32"}));
+  EXPECT_TRUE(fails_with(inferring({ARGMAX, {}, false, I32}, {U8, {1LL << 31}}), {"2147483648"}));
+  EXPECT_TRUE(fails_with(inferring({SUM}, {BOOL, {2}}), {"bool"}));
+  EXPECT_TRUE(fails_with(inferring({SUM}, {U8, {2}, {{1, 2}, {0, 0}, 0}}), {"2 scales"}));
+  EXPECT_TRUE(fails_with(inferring({SUM}, {I8, {2}, {1, 128}}), {"128", "-128 to 127"}));
+  EXPECT_TRUE(fails_with(inferring({.output_quantization = {2, 0}}, floats), {"quantised", "f32"}));
+  EXPECT_TRUE(
+      fails_with(inferring({.kind = MAX, .output_quantization = {2, 0}}, codes), {"scale 2"}));
+}
+
+TEST(ReduceReference, Keeps64BitIntegersExact) {
+  constexpr std::int64_t kLarge = (std::int64_t{1} << 60) + 1;
+  const Tensor input({2}, std::vector<std::int64_t>{kLarge, 2});
+  const auto result = [&](Reduction kind) {
+    return AnyOperator(Reduce{kind}).reference({input})[0].elements<std::int64_t>()[0];
+  };
+  EXPECT_EQ(result(PRODUCT), 2 * kLarge);
+  EXPECT_EQ(result(MAX), kLarge);
+}
+
+}  // namespace
+}  // namespace weft::test

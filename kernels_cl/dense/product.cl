@@ -59,34 +59,34 @@ typedef struct {
   int residual, y;
 } Row;
 
+INLINE uint4 place_at(const Product* p, uint x, uint y, uint z, uint offset) {
+  return (uint4)(x, y, z, offset + x * p->window[0].x + y * p->window[1].x + z * p->window[2].x);
+}
+
 // Rows past the last repeat it, so that only stores need a check.
 INLINE Row row_at(const Product* p, uint index) {
   index = min(index, p->rows - 1);
-  Row row = {(uint4)(0), 0, 0};
-  uint position[4];
+  uint at[4];
+  uint x = 0, residual = 0, y = 0;
   UNROLLED (int i = 0; i < 4; ++i) {
-    position[i] = i < 3 ? take_digit(&index, p->row_axes[i].extent) : index;
-    row.place.w += position[i] * p->row_axes[i].x;
-    row.residual += position[i] * p->row_axes[i].residual;
-    row.y += position[i] * p->row_axes[i].y;
+    at[i] = i < 3 ? take_digit(&index, p->row_axes[i].extent) : index;
+    x += at[i] * p->row_axes[i].x;
+    residual += at[i] * p->row_axes[i].residual;
+    y += at[i] * p->row_axes[i].y;
   }
-  UNROLLED (int i = 0; i < 3; ++i) {
-    position[i] = position[i] * p->window[i].stride - p->window[i].before;
-    row.place.w += position[i] * p->window[i].x;
-  }
-  row.place.xyz = (uint3)(position[0], position[1], position[2]);
+  const WindowAxis* w = p->window;
+  const uint4 padded = place_at(p, at[0] * w[0].stride, at[1] * w[1].stride, at[2] * w[2].stride, x);
+  const Row row = {padded - place_at(p, w[0].before, w[1].before, w[2].before, 0), residual, y};
   return row;
 }
 
 // Step `k` of the reduction, which runs over the window with channels innermost.
 INLINE uint4 tap_at(const Product* p, uint k) {
-  uint offset = take_digit(&k, p->channels) * p->channel_stride;
-  uint position[3];
-  UNROLLED (int i = 0; i < 3; ++i) {
-    position[i] = (i < 2 ? take_digit(&k, p->window[i].taps) : k) * p->window[i].dilation;
-    offset += position[i] * p->window[i].x;
-  }
-  return (uint4)(position[0], position[1], position[2], offset);
+  const WindowAxis* w = p->window;
+  const uint channel = take_digit(&k, p->channels);
+  const uint x = take_digit(&k, w[0].taps) * w[0].dilation;
+  const uint y = take_digit(&k, w[1].taps) * w[1].dilation;
+  return place_at(p, x, y, k * w[2].dilation, channel * p->channel_stride);
 }
 
 INLINE bool is_inside(const Product* p, uint4 place) {

@@ -58,9 +58,13 @@ cpu::Device cpu_device(const std::string& name) {
 }
 
 std::shared_ptr<const opencl::Device> opencl_device(const std::string& name) {
-  static const auto device = open_and_announce();
-  static std::map<std::string, std::shared_ptr<const opencl::Device>> poses{{"opencl", device}};
-  if (!poses.contains(name)) poses[name] = device->posing_as(pose_called(name, device->info()));
+  // Never destroyed: Oclgrind corrupts the heap if a program is released while the process exits.
+  using Poses = std::map<std::string, std::shared_ptr<const opencl::Device>>;
+  static Poses& poses = *new Poses{{"opencl", open_and_announce()}};
+  if (!poses.contains(name)) {
+    const opencl::Device& device = *poses.at("opencl");
+    poses[name] = device.posing_as(pose_called(name, device.info()));
+  }
   return poses[name];
 }
 

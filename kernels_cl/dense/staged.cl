@@ -34,7 +34,8 @@ INLINE void fetch_quads(Share* share, const Job* job, const Product* p,
   const uint4 tap = tap_at(p, k);
   UNROLLED (int i = 0; i < LEFT_LOADS; ++i) {
     const uint4 place = places[left_row(i)] + tap;
-    share->left[i] = is_inside(p, place) & (k < job->end) ? load_aligned(job->x + (int)place.w) : 0;
+    const bool exists = is_inside(p, place) & (k < job->end);
+    share->left[i] = exists ? load_aligned(job->x + (int)place.w) : 0;
   }
 }
 

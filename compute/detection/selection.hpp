@@ -1,0 +1,40 @@
+// Each detection operator on a target's engines. The layouts asked for, the refusals and the steps
+// are the same on every target.
+#pragma once
+
+#include "compute/detection/planning.hpp"
+
+namespace weft::detection {
+
+// Makes a target's function for a plan.
+template <class Plan>
+using Engine = std::function<std::unique_ptr<IFunction>(const Plan&)>;
+
+// A grid with its own cells; if there are none, they are its input.
+struct Grid {
+  GridPlan plan;
+  std::vector<float> cells = {};
+};
+
+Selection select_steps(const BoxTransform& transform, Signature signature,
+                       Engine<DecodePlan> decode);
+Selection select_steps(const TopK& top, Signature signature, Engine<TopKPlan> rank);
+Selection select_steps(const NonMaxSuppression& suppression, Signature signature,
+                       Engine<SuppressionPlan> suppress);
+Selection select_steps(const PriorBoxes& priors, Signature signature, Engine<Grid> grid);
+Selection select_steps(const GenerateProposals& proposals, Signature signature, Engine<Grid> grid,
+                       Engine<DecodePlan> decode, Engine<SuppressionPlan> suppress);
+Selection select_steps(const SsdPostprocess& ssd, Signature signature, Engine<DecodePlan> decode,
+                       Engine<TopKPlan> rank, Engine<SuppressionPlan> suppress);
+
+// `engines` can be called with each kind of plan. Only the calls that `Op` needs are linked.
+template <class Engines, class Op>
+Selection select_on(const Engines& engines, const Op& op, Signature signature) {
+  if constexpr (std::is_same_v<Op, GenerateProposals> || std::is_same_v<Op, SsdPostprocess>) {
+    return select_steps(op, std::move(signature), engines, engines, engines);
+  } else {
+    return select_steps(op, std::move(signature), engines);
+  }
+}
+
+}  // namespace weft::detection

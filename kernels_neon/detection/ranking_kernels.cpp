@@ -1,0 +1,194 @@
+// Selection never moves most keys. The k-th greatest of a few times k group maxima is a bar that at
+// least k keys reach, and seldom many more; only those are collected and sorted.
+#include "kernels_neon/detection/ranking.hpp"
+#include "kernels_neon/simd/lane_bits.hpp"
+
+namespace weft::cpu::WEFT_ISA {
+namespace {
+
+template <class Key>
+constexpr int kLanes = kLanesOf<Register<Key>>;
+
+constexpr auto kGreater = [](auto a, auto b) { return a > b ? a : b; };
+constexpr auto kLesser = [](auto a, auto b) { return a < b ? a : b; };
+
+template <int Distance>
+struct Partner {
+  static constexpr int of(int lane) { return lane ^ Distance; }
+};
+
+template <class V, int Distance = kLanesOf<V> / 2>
+WEFT_INLINE LaneOf<V> fold_lanes(V v, const auto& combine) {
+  if constexpr (Distance == 0) {
+    return v[0];
+  } else {
+    return fold_lanes<V, Distance / 2>(combine(v, permute<Partner<Distance>>(v, v)), combine);
+  }
+}
+
+template <class Key>
+WEFT_INLINE std::int64_t count_reaching(const Key* keys, std::int64_t count, Key bar) {
+  Register<Key> sums{};
+#pragma GCC unroll 4
+  for (std::int64_t at = 0; at < count; at += kLanes<Key>) {
+    sums += load<Register<Key>>(keys + at) < bar;
+  }
+  return count + fold_lanes(sums, [](auto a, auto b) { return a + b; });
+}
+
+// By bisection, a bar that `k` of the keys reach, and few more unless they tie; or else `floor`.
+// The keys are whole vectors.
+template <class Key>
+Key find_bar(const Key* keys, std::int64_t count, std::int64_t k, Key floor) {
+  auto least = load<Register<Key>>(keys);
+  auto greatest = least;
+  for (std::int64_t at = 0; at < count; at += kLanes<Key>) {
+    least = kLesser(least, load<Register<Key>>(keys + at));
+    greatest = kGreater(greatest, load<Register<Key>>(keys + at));
+  }
+  Key low = kGreater(fold_lanes(least, kLesser), floor);
+  Key high = fold_lanes(greatest, kGreater);
+  const std::int64_t enough = k + k / 8 + 2;
+  if (low == floor && count_reaching(keys, count, low) <= enough) return low;
+  while (low < high) {
+    const Key middle = (low | high) - ((low ^ high) >> 1);  // Rounded up, without overflow.
+    const std::int64_t reaching = count_reaching(keys, count, middle);
+    if (reaching >= k && reaching <= enough) return middle;
+    low = reaching < k ? low : middle;
+    high = reaching < k ? middle - 1 : high;
+  }
+  return low;
+}
+
+// A bar that none of the `k` best falls below. Keys past the last whole vector need no say in it.
+template <class Key>
+Key raise_floor(const Shortlist<Key>& list, std::int64_t k, Key floor, Key* maxima) {
+  using Keys = Register<Key>;
+  const std::int64_t count = list.size / kLanes<Key> * kLanes<Key>;
+  const std::int64_t groups = round_up(kGreater(4 * k, std::int64_t{64}), kLanes<Key>);
+  if (count <= k + k / 4) return floor;
+  if (count < 2 * groups) return find_bar(list.keys, count, k, floor);
+
+  const Key* keys = list.keys;
+  for (std::int64_t at = 0; at < groups; at += kLanes<Key>)
+    store(maxima + at, load<Keys>(keys + at));
+  for (std::int64_t start = groups; start < count; start += groups) {
+    const std::int64_t end = kLesser(groups, count - start);
+#pragma GCC unroll 4
+    for (std::int64_t at = 0; at < end; at += kLanes<Key>) {
+      store(maxima + at, kGreater(load<Keys>(maxima + at), load<Keys>(keys + start + at)));
+    }
+  }
+  return find_bar(maxima, groups, k, floor);
+}
+
+// Copies the keys that reach `bar`. Once there are `k`, one that merely ties with it cannot win.
+// Null indices stand for 0, 1, 2 and so on.
+template <class Key>
+Shortlist<Key> collect(Shortlist<Key> from, std::int64_t k, Key bar, Shortlist<Key> to) {
+  const Key strict_bar = bar < kGreatestKey<Key> ? bar + 1 : bar;
+  to.size = 0;
+  for (std::int64_t at = 0; at < from.size; at += kLanes<Key>) {
+    std::uint32_t hits = lane_bits(load<Register<Key>>(from.keys + at) >= bar);
+    if (hits == 0) [[likely]] {
+      continue;
+    }
+    if (from.size - at < kLanes<Key>) hits &= (1U << (from.size - at)) - 1;
+    for (; hits != 0; hits &= hits - 1) {
+      const std::int64_t place = at + __builtin_ctz(hits);
+      to.keys[to.size] = from.keys[place];
+      to.indices[to.size++] = from.indices != nullptr ? from.indices[place] : place;
+    }
+    if (to.size < k) continue;
+    if (bar == kGreatestKey<Key>) break;
+    bar = strict_bar;
+  }
+  return to;
+}
+
+// Each key goes straight to its place, which is the number of keys that beat it.
+template <class Key>
+Shortlist<Key> sort_by_counting(Shortlist<Key> from, Shortlist<Key> to) {
+  using Keys = Register<Key>;
+  for (std::int64_t at = 0; at < from.size; at += kLanes<Key>) {
+    const Keys keys = load<Keys>(from.keys + at);
+    const Keys numbers = kLaneNumbers<Keys> + static_cast<Key>(at);
+    const std::int64_t end = kLesser(at + kLanes<Key>, from.size);
+    Keys places{};
+    for (Key other = 0; other < at; ++other) places -= from.keys[other] >= keys;
+    for (Key other = at; other < end; ++other) {
+      places -= other < numbers ? from.keys[other] >= keys : from.keys[other] > keys;
+    }
+    for (Key other = end; other < from.size; ++other) places -= from.keys[other] > keys;
+    for (std::int64_t i = at; i < end; ++i) {
+      to.keys[places[i - at]] = from.keys[i];
+      to.indices[places[i - at]] = from.indices[i];
+    }
+  }
+  to.size = from.size;
+  return to;
+}
+
+// A radix sort from the lowest byte up, which skips a byte that all keys share.
+template <class Key>
+Shortlist<Key> sort_by_digits(Shortlist<Key> from, Shortlist<Key> to) {
+  constexpr int kDigits = sizeof(Key);
+  const auto digit_of = [](Key key, int digit) {
+    return static_cast<std::uint8_t>((key ^ kGreatestKey<Key>) >> 8 * digit);
+  };
+  std::int32_t counts[kDigits][256] = {};
+  for (std::int64_t i = 0; i < from.size; ++i) {
+    const Key key = from.keys[i];
+#pragma GCC unroll 8
+    for (int digit = 0; digit < kDigits; ++digit) ++counts[digit][digit_of(key, digit)];
+  }
+  to.size = from.size;
+  for (int digit = 0; digit < kDigits; ++digit) {
+    std::int32_t* next = counts[digit];
+    if (next[digit_of(from.keys[0], digit)] == from.size) continue;
+#pragma GCC unroll 8
+    for (std::int32_t value = 0, total = 0; value < 256; ++value) {
+      total += next[value];
+      next[value] = total - next[value];
+    }
+    for (std::int64_t i = 0; i < from.size; ++i) {
+      const Key key = from.keys[i];
+      const std::int32_t place = next[digit_of(key, digit)]++;
+      to.keys[place] = key;
+      to.indices[place] = from.indices[i];
+    }
+    const Shortlist<Key> sorted = to;
+    to = from;
+    from = sorted;
+  }
+  return from;
+}
+
+}  // namespace
+
+template <class Key>
+Shortlist<Key> Ranking<Key>::best(std::int64_t k, Key floor) const {
+  const auto array = [&](int number) { return keys_ + number * pitch(length_); };
+  const Shortlist<Key> spares[] = {{array(1), array(2), 0}, {array(3), array(4), 0}};
+  Shortlist<Key> list = {keys_, nullptr, length_};
+  int spare = 0;
+  // One round is the rule. If the best keys crowd into few groups, it still drops most others.
+  do {
+    floor = raise_floor(list, k, floor, spares[spare].keys);
+    list = collect(list, k, floor, spares[spare]);
+    spare ^= 1;
+  } while (list.size > 2 * k + 4 * kLanes<Key>);
+
+  // The vector comparisons that take as long as a short radix sort, on Zen 4.
+  constexpr std::int64_t kMostComparisons = 1024;
+  list = list.size * list.size <= kMostComparisons * kLanes<Key>
+             ? sort_by_counting(list, spares[spare])
+             : sort_by_digits(list, spares[spare]);
+  list.size = kLesser(list.size, k);
+  return list;
+}
+
+template class Ranking<std::int32_t>;
+template class Ranking<std::int64_t>;
+
+}  // namespace weft::cpu::WEFT_ISA

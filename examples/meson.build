@@ -29,6 +29,7 @@ examples = {}
 foreach name : [
   'alexnet',
   'classify',
+  'detection_head',
   'resnet',
 ]
   examples += {name: executable(name, name + '.cpp', link_with: images_lib, dependencies: examples_dep, override_options: ['optimization=1'])}

@@ -4,9 +4,6 @@
 
 #include "tests/graph/graph_test.hpp"
 
-// ThreadSanitizer brings its own operators.
-#ifndef WEFT_SANITIZED
-
 namespace {
 
 std::atomic<long> allocations = 0;
@@ -57,5 +54,3 @@ TEST(Allocation, ASteadyStateRunAllocatesNothing) {
 
 }  // namespace
 }  // namespace weft::test
-
-#endif

@@ -1,5 +1,4 @@
 test_sources += files(
-  'allocation_test.cpp',
   'building_test.cpp',
   'debug_test.cpp',
   'fusion_test.cpp',
@@ -8,6 +7,10 @@ test_sources += files(
   'random_graph_test.cpp',
   'session_test.cpp',
 )
+# It replaces operator new, as the sanitizers do.
+if get_option('b_sanitize') == 'none'
+  test_sources += files('allocation_test.cpp')
+endif
 if has_opencl
   test_sources += files('opencl_interop_test.cpp', 'opencl_placement_test.cpp')
 endif

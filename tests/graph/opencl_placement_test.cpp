@@ -1,3 +1,6 @@
+#include <cstdlib>
+#include <iostream>
+
 #include "tests/graph/graph_test.hpp"
 
 namespace weft::test {
@@ -105,6 +108,22 @@ TEST(Arena, MayExceedTheLargestAllocation) {
   graph.reshape_input("x", {3 * kCount});
   EXPECT_TRUE(
       fails_with([&] { compile(graph, context, {.strict = true}); }, {"12000 bytes", "10000"}));
+}
+
+// The loader reads its environment once, so this needs a process of its own.
+[[noreturn]] void print_the_fallback_without_drivers() {
+  setenv("OCL_ICD_VENDORS", "/nonexistent", 1);
+  unsetenv("OCL_ICD_FILENAMES");
+  Session session{compile(products(1), GraphContext{{.target = OPENCL}})};
+  const PlanStep step = session.plan().step_of("first");
+  std::cerr << to_string(step.target) << ": " << step.note;
+  std::exit(static_cast<int>(to_reals(result_of(session, Tensor({1, 1}, std::vector{2.0F})))[0]));
+}
+
+TEST(Fallback, AMachineWithoutADeviceRunsOnTheCpuAndSaysWhatToInstall) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  EXPECT_EXIT(print_the_fallback_without_drivers(), testing::ExitedWithCode(8),
+              "cpu: not on opencl: there is no OpenCL device; install");
 }
 
 TEST(Context, ChoosesADeviceByIndexOrName) {

@@ -35,7 +35,8 @@ TEST(Session, RunsNewShapesAndComesBackToOldOnes) {
 
 TEST(Session, NamesWhatIsWrongWithABinding) {
   Graph graph;
-  graph.output("y", graph.input("x", {{"n", 2}, 3}) + graph.input("w", {{"n", 2}, 1}));
+  const Value first = graph.input("x", {{"n", 2}, 3});
+  graph.output("y", first + graph.input("w", {{"n", 2}, 1}));
   Session session = session_for(graph, CPU);
   Random random;
   const Tensor x = random.floats({2, 3});

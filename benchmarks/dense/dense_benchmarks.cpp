@@ -67,6 +67,17 @@ Case linear_case(const std::string& family, std::int64_t rows, std::int64_t dept
           {{1, 2}}};
 }
 
+// Half of the inputs are zero, as after a ReLU. The rate still counts every weight.
+Case after_relu(Case linear) {
+  linear.name += "_after_relu";
+  linear.inputs = [dense = linear.inputs](Random& random) {
+    std::vector<Tensor> tensors = dense(random);
+    for (float& value : tensors[0].elements<float>()) value = value > 0 ? value : 0;
+    return tensors;
+  };
+  return linear;
+}
+
 // Both factors arrive at run time.
 Case matmul_case(std::int64_t batch, std::int64_t rows, std::int64_t depth, std::int64_t columns) {
   const auto inputs = [=](Random& random) {
@@ -116,6 +127,7 @@ std::vector<Case> cases() {
        {13, 384, 384, 3, 1, 2},
        {13, 384, 256, 3, 1, 2}});
   all.push_back(linear_case("alexnet", 1, 9216, 4096));
+  all.push_back(after_relu(linear_case("alexnet", 1, 9216, 4096)));
   all.push_back(linear_case("alexnet", 1, 4096, 4096));
   all.push_back(linear_case("alexnet", 1, 4096, 1000));
   add("depthwise", {depthwise(112, 32, 3),
@@ -136,6 +148,7 @@ std::vector<Case> cases() {
       {{5, 7, 9, 3}, {37, 53, 101}, {37, 53, 101, 3}, {28, 256, 256, 3, 1, 32}, {224, 64, 64, 3}});
   all.push_back(linear_case("transformer", 197, 768, 3072));
   all.push_back(linear_case("transformer", 8, 768, 3072));
+  all.push_back(linear_case("small", 1, 256, 200));
   all.push_back(matmul_case(12, 197, 64, 197));
   all.push_back(matmul_case(1, 512, 512, 512));
   all.push_back(matmul_case(1, 1, 2048, 2048));

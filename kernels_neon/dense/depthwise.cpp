@@ -35,8 +35,6 @@ class DepthwiseEngine final : public IEngine {
 
   Grid grid() const override { return {lines_.count(), pixels_.count(), 0}; }
 
-  void load(std::int64_t, const DenseTensors&, std::byte*) const override {}
-
   void compute(std::int64_t block, std::int64_t cell, const DenseTensors& tensors,
                std::byte* /*scratch*/) const override {
     const Shape& output = conv_.window.output;

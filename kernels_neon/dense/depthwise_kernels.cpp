@@ -2,6 +2,7 @@
 // that memory is read in order. Taps in the padding are skipped.
 #include "kernels_neon/dense/depthwise_kernels.hpp"
 
+#include "compute/arithmetic.hpp"
 #include "kernels_neon/dense/register_block.hpp"
 #include "kernels_neon/simd/by_lane.hpp"
 
@@ -27,23 +28,42 @@ template <int Size, int Step>
 class SquareWindows {
  public:
   static constexpr bool kWholeVectors = true;
+  static constexpr bool kWholeWidth = true;
 
-  WEFT_INLINE SquareWindows(const DepthwiseBand& band, std::int64_t line, std::int64_t pixel)
+  static bool fit(const DepthwiseBand& band) {
+    const auto slides = [](const SlidingAxis& axis) {
+      return axis.size == Size && axis.step == Step && axis.dilation == 1;
+    };
+    const SlidingAxis& pixels = band.pixels;
+    return band.planes.size == 1 && inside(band.planes, band.planes.first) && slides(band.lines) &&
+           slides(pixels) && pixels.outputs >= kPixels &&
+           inside(pixels, source(pixels, 0, kFringe)) &&
+           inside(pixels, source(pixels, pixels.outputs - 1, kFringe));
+  }
+
+  WEFT_INLINE SquareWindows(const DepthwiseBand& band, std::int64_t line, std::int64_t pixel,
+                            std::int64_t filter)
       : line_stride_(band.lines.stride),
-        pixel_stride_(band.pixels.stride),
         corner_(band.image + band.planes.first * band.planes.stride +
                 source(band.lines, line) * line_stride_ +
-                source(band.pixels, pixel) * pixel_stride_),
-        lines_(inside_mask(source(band.lines, line), kHeight, band.lines.extent)),
-        pixels_(inside_mask(source(band.pixels, pixel), kWidth, band.pixels.extent)) {}
+                source(band.pixels, pixel) * band.pixels.stride + filter),
+        present_(inside_mask(source(band.lines, line), kHeight, band.lines.extent) << kWidth |
+                 inside_mask(source(band.pixels, pixel), kWidth, band.pixels.extent)) {
+    unrolled<kWidth>(
+        [&](int x) WEFT_INLINE_LAMBDA { columns_[x] = byte_distance(x, band.pixels.stride); });
+  }
 
-  WEFT_INLINE bool at_edge() const { return pixels_ != (1U << kWidth) - 1; }
+  WEFT_INLINE std::int64_t taps() const { return Size * Size; }
 
-  template <bool AtEdge>
-  WEFT_INLINE void accumulate(Sums& sums, std::int64_t filter, const float* weights) const {
+  WEFT_INLINE void advance() {
+    corner_ = pinned(corner_ + kFloatLanes);
+    present_ = pinned(present_);
+  }
+
+  WEFT_INLINE void accumulate(Sums& sums, const float* weights) const {
 #pragma GCC unroll 16
     for (int y = 0; y < kHeight; ++y) {
-      if ((lines_ >> y & 1) == 0) continue;
+      if (is_padding(kWidth + y)) continue;
       Floats taps[kLines][Size];
       for_each_use(y, [&](int line, int tap_line) WEFT_INLINE_LAMBDA {
 #pragma GCC unroll 8
@@ -51,11 +71,11 @@ class SquareWindows {
           taps[line][x] = load<Floats>(weights + (tap_line * Size + x) * kFloatLanes);
         }
       });
-      const float* const input = corner_ + y * line_stride_ + filter;
+      const float* const input = y == 0 ? corner_ : pinned(corner_ + y * line_stride_);
 #pragma GCC unroll 32
       for (int x = 0; x < kWidth; ++x) {
-        if (AtEdge && (pixels_ >> x & 1) == 0) continue;
-        const auto value = load<Floats>(input + x * pixel_stride_);
+        if ((x < kFringe || x >= kWidth - kFringe) && is_padding(x)) continue;
+        const auto value = load<Floats>(bytes_on(input, columns_[x]));
         for_each_use(y, [&](int line, int /*tap_line*/) WEFT_INLINE_LAMBDA {
           for_each_use<kPixels>(x, [&](int pixel, int tap) WEFT_INLINE_LAMBDA {
             sums.at[line][pixel] = fma(value, taps[line][tap], sums.at[line][pixel]);
@@ -66,6 +86,7 @@ class SquareWindows {
   }
 
  private:
+  static constexpr int kFringe = Size / 2;  // The columns on each side that may be padding.
   static constexpr int kHeight = (kLines - 1) * Step + Size;
   static constexpr int kWidth = (kPixels - 1) * Step + Size;
 
@@ -79,11 +100,14 @@ class SquareWindows {
     }
   }
 
+  WEFT_INLINE bool is_padding(int bit) const {
+    return __builtin_expect((present_ & 1U << bit) == 0, false);
+  }
+
   std::int64_t line_stride_;
-  std::int64_t pixel_stride_;
   const float* corner_;
-  std::uint32_t lines_;
-  std::uint32_t pixels_;
+  std::uint32_t present_;  // A bit per column, then one per line.
+  std::int64_t columns_[kWidth];
 };
 
 // The windows of a tile under any filter, tap by tap. Unless `WholeVectors`, there are fewer
@@ -92,15 +116,20 @@ template <bool WholeVectors>
 class AnyWindows {
  public:
   static constexpr bool kWholeVectors = WholeVectors;
+  static constexpr bool kWholeWidth = false;
 
-  WEFT_INLINE AnyWindows(const DepthwiseBand& band, std::int64_t line, std::int64_t pixel)
-      : band_(band), line_(line), pixel_(pixel) {}
+  WEFT_INLINE AnyWindows(const DepthwiseBand& band, std::int64_t line, std::int64_t pixel,
+                         std::int64_t filter)
+      : band_(band), line_(line), pixel_(pixel), filter_(filter) {}
 
-  WEFT_INLINE bool at_edge() const { return true; }
+  WEFT_INLINE std::int64_t taps() const {
+    return band_.planes.size * band_.lines.size * band_.pixels.size;
+  }
 
-  template <bool AtEdge>
-  WEFT_INLINE void accumulate(Sums& sums, std::int64_t filter, const float* weights) const {
-    const Reader reader(band_, filter);
+  WEFT_INLINE void advance() { filter_ += kFloatLanes; }
+
+  WEFT_INLINE void accumulate(Sums& sums, const float* weights) const {
+    const Reader reader(band_, filter_);
     for (std::int64_t tap_z = 0; tap_z < band_.planes.size; ++tap_z) {
       const std::int64_t z = source(band_.planes, 0, tap_z);
       for (std::int64_t tap_y = 0; tap_y < band_.lines.size; ++tap_y) {
@@ -162,67 +191,62 @@ class AnyWindows {
   const DepthwiseBand& band_;
   std::int64_t line_;
   std::int64_t pixel_;
+  std::int64_t filter_;
 };
 
-// `AtEdge`: some of the tile's inputs or outputs may not exist.
-template <class Windows, bool AtEdge>
+// One tile, for `filters`, a whole number of vectors unless there is less than one.
+template <class Windows>
 [[gnu::noinline]] void convolve_tile(const DepthwiseBand& band, std::int64_t line,
-                                     std::int64_t pixel) {
-  const Windows windows(band, line, pixel);
-  const Destination to = band.to.from(line * band.line_pixels + pixel, 0);
+                                     std::int64_t pixel, Range filters) {
+  Windows windows(band, line, pixel, filters.begin);
+  Destination to = band.to.from(line * band.line_pixels + pixel, 0);
   const std::int64_t line_pixels = band.line_pixels;
-  const std::uint32_t lines = inside_mask(line, kLines, band.lines.outputs);
-  const std::uint32_t pixels = inside_mask(pixel, kPixels, band.pixels.outputs);
+  const std::int64_t lines = band.lines.outputs - line;
+  const std::int64_t pixels = Windows::kWholeWidth ? kPixels : band.pixels.outputs - pixel;
   const std::int64_t lanes =
-      Windows::kWholeVectors ? kFloatLanes : smaller(band.filters, kFloatLanes);
-  const std::int64_t last = band.filters - lanes;
-  const std::int64_t weight_step =
-      band.planes.size * band.lines.size * band.pixels.size * kFloatLanes;
-  const float* weights = band.weights;
-  for (std::int64_t next = 0; next < last + lanes; next += kFloatLanes, weights += weight_step) {
-    const std::int64_t filter = smaller(next, last);
+      Windows::kWholeVectors ? kFloatLanes : smaller(filters.size(), kFloatLanes);
+  const std::int64_t weight_step = windows.taps() * kFloatLanes;
+  const float* weights = band.weights + ceil_div(filters.begin, kFloatLanes) * weight_step;
+  for (std::int64_t filter = filters.begin; filter < filters.end; filter += kFloatLanes) {
     const Floats bias = bias_at(to, filter, lanes);
     Sums sums;
     sums.for_each([&](Floats& sum, int, int) WEFT_INLINE_LAMBDA { sum = bias; });
-    windows.template accumulate<AtEdge>(sums, filter, weights);
+    windows.accumulate(sums, weights);
     sums.finish(to, [&](int y, int x) WEFT_INLINE_LAMBDA {
-      return Slot{y * line_pixels + x, filter, lanes,
-                  !AtEdge || ((lines >> y & 1) && (pixels >> x & 1))};
+      return Slot{y * line_pixels + x, filter, lanes, (y == 0 || y < lines) && x < pixels};
     });
+    windows.advance();
+    weights += weight_step;
   }
 }
 
+// What is left of a line or of the filters is computed by a tile that overlaps the one before.
 template <class Windows>
 void convolve_with(const DepthwiseBand& band) {
+  const std::int64_t last = band.pixels.outputs - (Windows::kWholeWidth ? kPixels : 1);
+  const Range whole{0, band.filters / kFloatLanes * kFloatLanes};
+  const Range rest{band.filters - smaller(band.filters, kFloatLanes), band.filters};
   for (std::int64_t line = 0; line < band.lines.outputs; line += kLines) {
     for (std::int64_t pixel = 0; pixel < band.pixels.outputs; pixel += kPixels) {
-      const bool whole =
-          line + kLines <= band.lines.outputs && pixel + kPixels <= band.pixels.outputs;
-      if (!whole || Windows(band, line, pixel).at_edge()) {
-        convolve_tile<Windows, true>(band, line, pixel);
-      } else {
-        convolve_tile<Windows, false>(band, line, pixel);
-      }
+      convolve_tile<Windows>(band, line, smaller(pixel, last), whole);
+      if (whole.end < rest.end) convolve_tile<Windows>(band, line, smaller(pixel, last), rest);
     }
   }
 }
 
-bool slides(const SlidingAxis& axis, int size, int step) {
-  return axis.size == size && axis.step == step && axis.dilation == 1;
+template <class Windows, class... Others>
+void convolve_with_first_fit(const DepthwiseBand& band) {
+  if constexpr (sizeof...(Others) > 0) {
+    if (!Windows::fit(band)) return convolve_with_first_fit<Others...>(band);
+  }
+  convolve_with<Windows>(band);
 }
 
 void convolve(const DepthwiseBand& band) {
   if (band.multiplier > 1 || band.filters < kFloatLanes)
     return convolve_with<AnyWindows<false>>(band);
-  const auto square = [&](int size, int step) {
-    return band.planes.size == 1 && inside(band.planes, band.planes.first) &&
-           slides(band.lines, size, step) && slides(band.pixels, size, step);
-  };
-  if (square(3, 1)) return convolve_with<SquareWindows<3, 1>>(band);
-  if (square(3, 2)) return convolve_with<SquareWindows<3, 2>>(band);
-  if (square(5, 1)) return convolve_with<SquareWindows<5, 1>>(band);
-  if (square(5, 2)) return convolve_with<SquareWindows<5, 2>>(band);
-  convolve_with<AnyWindows<true>>(band);
+  convolve_with_first_fit<SquareWindows<3, 1>, SquareWindows<3, 2>, SquareWindows<5, 1>,
+                          SquareWindows<5, 2>, SquareWindows<7, 1>, AnyWindows<true>>(band);
 }
 
 }  // namespace

@@ -67,6 +67,7 @@ class DenseFunction final : public IFunction {
 
   const float* packed_weights(const Invocation& call) const {
     if (packed_) return packed_->data<float>();
+    if (packing_.pieces == 0) return call.inputs[1].as<float>();
     parallel_for(call, packing_.pieces, [&](std::int64_t piece, int /*thread*/) {
       engine_->pack(piece, call.inputs[1].as<float>(), call.scratch.as<float>());
     });

@@ -31,7 +31,7 @@ struct DenseTensors {
 struct Packing {
   std::string format;  // Covers all that the packed form depends on.
   std::int64_t floats;
-  std::int64_t pieces;  // They can be packed in any order, or at once.
+  std::int64_t pieces;  // Packed in any order, or at once. With none, weights are read in place.
 };
 
 // The output is a grid of cells: blocks of pixels or rows, by panels of channels or columns.
@@ -50,7 +50,8 @@ class IEngine {
 
   virtual Grid grid() const = 0;
   // Prepares in `scratch` what the cells of `block` share.
-  virtual void load(std::int64_t block, const DenseTensors& tensors, std::byte* scratch) const = 0;
+  virtual void load(std::int64_t /*block*/, const DenseTensors& /*tensors*/,
+                    std::byte* /*scratch*/) const {}
   // Computes one cell of the block that `scratch` holds.
   virtual void compute(std::int64_t block, std::int64_t panel, const DenseTensors& tensors,
                        std::byte* scratch) const = 0;

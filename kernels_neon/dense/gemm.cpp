@@ -35,9 +35,9 @@ std::vector<Pass> passes_of(const std::vector<Segment>& segments, std::int64_t l
 
 // A pass and the next one, which is on its way, take half of the second-level cache at most.
 std::int64_t pass_depth(std::int64_t depth, std::int64_t width, const Device& device) {
-  const std::int64_t most =
-      std::max<std::int64_t>(device.l2_bytes / 4 / (width * sizeof(float)), 1);
-  return round_up(ceil_div(depth, ceil_div(depth + 1, most + 1)), 16);
+  const std::int64_t most = device.l2_bytes / 4 / (width * sizeof(float));
+  const std::int64_t passes = std::max<std::int64_t>(ceil_div(depth, most), 1);
+  return round_up(ceil_div(depth, passes), 16);
 }
 
 class GemmEngine final : public IEngine {
@@ -46,15 +46,16 @@ class GemmEngine final : public IEngine {
       : kernels_(kernels<GemmKernels>(device.isa)),
         loader_(std::move(loader)),
         layout_(loader_->layout()),
-        panels_(kernels_, layout_.weights.depth, layout_.weights.columns),
+        panels_(layout_.weights.depth, layout_.weights.columns, kernels_.tile_columns,
+                kernels_.lanes),
         passes_(passes_of(layout_.segments,
-                          pass_depth(layout_.weights.depth, panels_.widest(), device))) {}
+                          pass_depth(layout_.weights.depth, panels_.widest(), device))),
+        weights_stay_(layout_.blocks > layout_.matrices &&
+                      panels_.matrix_floats() * sizeof(float) <= device.l2_bytes / 4) {}
 
   Packing packing() const override {
-    return {message("f32 panels: {} of {} x {}, {} taps, {} wide in {} lanes, strides {} {}",
-                    layout_.matrices, layout_.weights.depth, layout_.weights.columns,
-                    layout_.weights.taps, panels_.widest(), kernels_.lanes,
-                    layout_.weights.depth_stride, layout_.weights.column_stride),
+    return {message("f32 {}, {} taps, {}", panels_.format(), layout_.weights.taps,
+                    layout_.weights.depth_stride),
             layout_.matrices * panels_.matrix_floats(), layout_.matrices * panels_.count()};
   }
 
@@ -82,11 +83,11 @@ class GemmEngine final : public IEngine {
     const LoadedRows& loaded = *Buffer{scratch}.as<LoadedRows>();
     const Range columns = panels_.columns(panel);
     const Destination to = loaded.to.from(0, columns.begin);
-    const float* const matrix = tensors.weights + panels_.offset(loaded.matrix, 0);
-    const float* weights = matrix + panels_.offset(0, panel);
+    const float* weights = tensors.weights + panels_.offset(loaded.matrix, panel);
     for (const Pass& pass : passes_) {
       const bool last = &pass == &passes_.back();
-      const float* const end = weights + pass.depth * panels_.width(panel);
+      const std::int64_t floats = pass.depth * panels_.width(panel);
+      const std::int64_t back = last && panel + 1 == panels_.count() ? panels_.matrix_floats() : 0;
       kernels_.multiply({.rows = rows_in(scratch),
                          .row_count = loaded.count,
                          .segments = pass.segments.data(),
@@ -94,15 +95,22 @@ class GemmEngine final : public IEngine {
                          .depth = pass.depth,
                          .panel = weights,
                          .columns = columns.size(),
-                         .next_panel = last && panel + 1 == panels_.count() ? matrix : end,
+                         .upcoming = weights_stay_ ? share_of_next_output(loaded, columns)
+                                                   : Stretch{weights + floats - back, floats},
                          .resumes = &pass != &passes_.front(),
                          .to = last ? to : Destination{to.data, to.stride, to.bias}});
-      weights = end;
+      weights += floats;
     }
     tensors.activate(to, loaded.count, columns.size());
   }
 
  private:
+  // The cells of a block fetch the rows that follow it, a share each.
+  static Stretch share_of_next_output(const LoadedRows& loaded, Range columns) {
+    return {loaded.to.data + loaded.count * (loaded.to.stride + columns.begin),
+            loaded.count * columns.size()};
+  }
+
   // Scratch holds the `LoadedRows`, the row pointers, and the loader's staging area.
   static const float** rows_in(std::byte* scratch) {
     return Buffer{scratch, sizeof(LoadedRows)}.as<const float*>();
@@ -117,15 +125,15 @@ class GemmEngine final : public IEngine {
   ILoader::Layout layout_;
   Panels panels_;
   std::vector<Pass> passes_;
+  bool weights_stay_;  // In cache from block to block, which leaves time to fetch the output.
 };
 
 }  // namespace
 
-std::int64_t block_row_limit(std::int64_t depth, const Device& device) {
-  constexpr std::int64_t kFewest = 60;
-  constexpr std::int64_t kMost = 120;
-  return std::clamp<std::int64_t>(device.l2_bytes / 4 / ((depth + 1) * sizeof(float)), kFewest,
-                                  kMost);
+// Measured on a Zen 4. With fewer rows the weights are read too often, and in shallow products the
+// work around a cell shows; with more, threads get too few cells.
+std::int64_t block_row_limit(std::int64_t depth) {
+  return depth < 64 ? 480 : depth < 1024 ? 120 : 60;
 }
 
 std::unique_ptr<const IEngine> make_gemm_engine(std::unique_ptr<const ILoader> loader,

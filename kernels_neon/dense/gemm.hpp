@@ -38,7 +38,7 @@ class ILoader {
 };
 
 // How many rows of this depth a block should have at most.
-std::int64_t block_row_limit(std::int64_t depth, const Device& device);
+std::int64_t block_row_limit(std::int64_t depth);
 
 std::unique_ptr<const IEngine> make_gemm_engine(std::unique_ptr<const ILoader> loader,
                                                 const Device& device);

@@ -10,7 +10,7 @@ namespace {
 constexpr int kTileRows = 6;
 constexpr int kTileVectors = kVectorRegisters / 8;
 
-using TileFunction = const char* (*)(const PanelProduct&, std::int64_t, Lookahead);
+using TileFunction = void (*)(const PanelProduct&, Range, Lookahead&);
 
 template <int... Index>
 WEFT_INLINE TileFunction tile_for(std::int64_t rows, std::int64_t vectors,
@@ -26,17 +26,16 @@ void multiply(const PanelProduct& product) {
   const std::int64_t tiles = ceil_div(product.row_count, kTileRows);
   const std::int64_t height = product.row_count / tiles;
   const std::int64_t taller_tiles = product.row_count % tiles;
+  const std::int64_t advances =
+      tiles * (product.depth / FloatDot::kRun) * advances_per_run(vectors);
   const std::int64_t step =
-      ceil_div(FloatDot::kRun * vectors * kVectorBytes, tiles * advances_per_run(vectors));
-  Lookahead lookahead{reinterpret_cast<const char*>(product.next_panel),
+      product.upcoming.floats * std::int64_t{sizeof(float)} / (advances + 1) + 1;
+  Lookahead lookahead{reinterpret_cast<const char*>(product.upcoming.first),
                       step < kCacheLine ? step : kCacheLine};
-  for (std::int64_t tile = 0, row = 0; tile < tiles; ++tile) {
-    const std::int64_t rows = tile < taller_tiles ? height + 1 : height;
-    lookahead.next =
-        tile_for(rows, vectors, std::make_integer_sequence<int, kTileRows * kTileVectors>{})(
-            product, row, lookahead);
-    row += rows;
-  }
+  constexpr auto kShapes = std::make_integer_sequence<int, kTileRows * kTileVectors>{};
+  const std::int64_t split = taller_tiles * (height + 1);
+  if (split > 0) tile_for(height + 1, vectors, kShapes)(product, {0, split}, lookahead);
+  tile_for(height, vectors, kShapes)(product, {split, product.row_count}, lookahead);
 }
 
 // Walks the panel's rows in the order in which the weights hold them.

@@ -15,6 +15,11 @@ struct Segment {
   std::int64_t length;
 };
 
+struct Stretch {
+  const float* first;
+  std::int64_t floats;
+};
+
 // Some rows times one panel.
 struct PanelProduct {
   const float* const* rows;
@@ -24,8 +29,8 @@ struct PanelProduct {
   std::int64_t depth;  // The segments' total length.
   const float* panel;  // [depth][columns, rounded up to whole vectors]
   std::int64_t columns;
-  const float* next_panel;  // Fetched into the cache meanwhile.
-  bool resumes;             // Starts from the sums in the destination, not from the bias.
+  Stretch upcoming;  // Fetched into the cache meanwhile, as far as there is time.
+  bool resumes;      // Starts from the sums in the destination, not from the bias.
   Destination to;
 };
 

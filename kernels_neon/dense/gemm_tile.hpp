@@ -1,13 +1,12 @@
 // The register tile of the matrix product.
 #pragma once
 
+#include "compute/arithmetic.hpp"
 #include "kernels_neon/dense/gemm_kernels.hpp"
 #include "kernels_neon/dense/register_block.hpp"
 #include "kernels_neon/simd/by_lane.hpp"
 
 namespace weft::cpu::WEFT_ISA {
-
-inline constexpr std::int64_t kCacheLine = 64;
 
 // Brings a stream of memory into the second-level cache, `step` bytes a call.
 struct Lookahead {
@@ -15,8 +14,8 @@ struct Lookahead {
   std::int64_t step;
 
   WEFT_INLINE void advance() {
-    __builtin_prefetch(next, 0, 2);
-    next += step;
+    prefetch_for_later(next);
+    next = pinned(next + step);
   }
 };
 
@@ -24,6 +23,12 @@ struct Lookahead {
 struct FloatDot {
   using Element = float;
   static constexpr int kRun = 4;  // The steps along the depth that are taken together.
+
+  // How many vectors of the panel there are registers for. NEON keeps the rows' scalars in them
+  // too.
+  static constexpr int held_vectors(int vectors) {
+    return kIsa == Isa::NEON && vectors == 4 ? 2 : vectors;
+  }
 
   // Adds `Steps` outer products to `sums`.
   template <int Steps, int Rows, int Vectors>
@@ -34,10 +39,7 @@ struct FloatDot {
 #pragma GCC unroll 16
     for (int row = 0; row < Rows; ++row) left[row].read(rows[row] + at);
     unrolled<Steps>([&](auto step) WEFT_INLINE_LAMBDA {
-      // As many columns at a time as there are registers left for.
-      constexpr int kHeld = kIsa == Isa::NEON && Vectors % 2 == 0 ? 2
-                            : kIsa == Isa::NEON                   ? 1
-                                                                  : Vectors;
+      constexpr int kHeld = held_vectors(Vectors);
 #pragma GCC unroll 4
       for (int first = 0; first < Vectors; first += kHeld) {
         Floats right[kHeld];
@@ -67,24 +69,22 @@ constexpr int advances_per_run(int vectors) {
 template <class Dot, int Rows, int Vectors>
 class Tile {
  public:
-  // Computes the rows of `product` from `first_row` on, and gives the lookahead's new place.
-  static const char* multiply(const PanelProduct& product, std::int64_t first_row,
-                              Lookahead lookahead) {
+  // Computes `rows` of `product`, a whole number of tiles.
+  static void multiply(const PanelProduct& product, Range rows, Lookahead& lookahead) {
     const std::int64_t last_lanes = product.columns - (Vectors - 1) * kFloatLanes;
-    const auto slot_of = [&](int row, int vector) WEFT_INLINE_LAMBDA {
-      return Slot{first_row + row, vector * kFloatLanes,
-                  vector == Vectors - 1 ? last_lanes : kFloatLanes};
-    };
-    Sums sums;
-    start(sums, product, slot_of);
-    prefetch_rows(product.to.data + first_row * product.to.stride, product.to.stride);
-    if (product.to.residual != nullptr) {
-      prefetch_rows(product.to.residual + first_row * product.to.residual_stride,
-                    product.to.residual_stride);
+    Lookahead ahead = lookahead;
+    for (std::int64_t first = rows.begin; first < rows.end; first += Rows) {
+      const auto slot_of = [&](int row, int vector) WEFT_INLINE_LAMBDA {
+        return Slot{first + row, vector * kFloatLanes,
+                    vector == Vectors - 1 ? last_lanes : kFloatLanes};
+      };
+      Sums sums;
+      start(sums, product, slot_of);
+      prefetch_residual(sums, product.to, slot_of);
+      accumulate(sums, product, product.rows + first, ahead);
+      sums.finish(product.to, slot_of);
     }
-    accumulate(sums, product, first_row, lookahead);
-    sums.finish(product.to, slot_of);
-    return lookahead.next;
+    lookahead = ahead;
   }
 
  private:
@@ -95,10 +95,9 @@ class Tile {
   WEFT_INLINE static void start(Sums& sums, const PanelProduct& product, const SlotOf& slot_of) {
     const Destination& to = product.to;
     if (product.resumes) {
-      sums.for_each([&](Floats& sum, int row, int vector) WEFT_INLINE_LAMBDA {
-        const Slot slot = slot_of(row, vector);
-        sum = load_first<Floats>(to.data + slot.row * to.stride + slot.column, slot.lanes);
-      });
+      sums.for_each_in(to.data, to.stride, slot_of,
+                       [](Floats& sum, const float* from, std::int64_t lanes)
+                           WEFT_INLINE_LAMBDA { sum = load_first<Floats>(from, lanes); });
     } else {
       sums.for_each([&](Floats& sum, int row, int vector) WEFT_INLINE_LAMBDA {
         const Slot slot = slot_of(row, vector);
@@ -107,32 +106,32 @@ class Tile {
     }
   }
 
-  WEFT_INLINE static void prefetch_rows(const float* first, std::int64_t stride) {
-#pragma GCC unroll 16
-    for (int row = 0; row < Rows; ++row) {
-#pragma GCC unroll 4
-      for (int column = 0; column < Vectors * kFloatLanes; column += kCacheLine / sizeof(float)) {
-        __builtin_prefetch(first + row * stride + column);
-      }
-    }
+  template <class SlotOf>
+  WEFT_INLINE static void prefetch_residual(Sums& sums, const Destination& to,
+                                            const SlotOf& slot_of) {
+    if (to.residual == nullptr) return;
+    sums.for_each_in(to.residual, to.residual_stride, slot_of,
+                     [](Floats&, const float* from, std::int64_t)
+                         WEFT_INLINE_LAMBDA { __builtin_prefetch(from); });
   }
 
   WEFT_INLINE static void accumulate(Sums& sums, const PanelProduct& product,
-                                     std::int64_t first_row, Lookahead& lookahead) {
+                                     const Element* const* row_starts, Lookahead& lookahead) {
     constexpr int kWidth = Vectors * kFloatLanes;
     const Element* panel = product.panel;
-    for (std::int64_t index = 0; index < product.segment_count; ++index) {
-      const Segment segment = product.segments[index];
-      const Element* rows[Rows];
+    const Element* rows[Rows];
 #pragma GCC unroll 16
-      for (int row = 0; row < Rows; ++row) rows[row] = product.rows[first_row + row];
-      std::int64_t at = segment.offset;
-      const std::int64_t end = at + segment.length;
-      for (; at + Dot::kRun <= end; at += Dot::kRun, panel += Dot::kRun * kWidth) {
+    for (int row = 0; row < Rows; ++row) rows[row] = row_starts[row];
+    const Segment* const last = product.segments + product.segment_count;
+    for (const Segment* segment = product.segments; segment != last; ++segment) {
+      std::int64_t at = segment->offset;
+      const std::int64_t end = at + segment->length;
+      for (; at <= end - Dot::kRun; at += Dot::kRun, panel = pinned(panel + Dot::kRun * kWidth)) {
         unrolled<advances_per_run(Vectors)>([&](int) WEFT_INLINE_LAMBDA { lookahead.advance(); });
         Dot::template accumulate<Dot::kRun>(sums, rows, at, panel);
       }
-      for (; at < end; ++at, panel += kWidth) Dot::template accumulate<1>(sums, rows, at, panel);
+      for (; at < end; ++at, panel = pinned(panel + kWidth))
+        Dot::template accumulate<1>(sums, rows, at, panel);
     }
   }
 };

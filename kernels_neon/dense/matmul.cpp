@@ -2,6 +2,8 @@
 
 #include "compute/shape_rules.hpp"
 #include "kernels_neon/dense/gemm.hpp"
+#include "kernels_neon/dense/row_product.hpp"
+#include "kernels_neon/dense/row_product_kernels.hpp"
 #include "kernels_neon/dispatch.hpp"
 
 namespace weft::cpu {
@@ -39,7 +41,7 @@ class MatrixLoader final : public ILoader {
         outer_(output_.shape.slice(0, static_cast<int>(row_axes_[0]))),
         run_(output_.count() / outer_.product() / weights_.columns),
         blocks_(outer_.product(), run_, kernels<GemmKernels>(device.isa).tile_rows,
-                block_row_limit(weights_.depth, device)) {}
+                block_row_limit(weights_.depth)) {}
 
   Layout layout() const override {
     return {
@@ -123,11 +125,21 @@ Selection select(const MatMul& matmul, Signature signature, const Device& device
   want_adjacent_columns(signature.inputs[0]);
   want_adjacent_columns(signature.outputs[0]);
   if (matmul.epilogue.residual) want_adjacent_columns(signature.inputs.back());
+
+  const Operand& b = signature.inputs[1];
+  const bool single_rows =
+      signature.outputs[0].count() == batch_of(b).count() * signature.outputs[0].shape[-1];
+  const bool in_place = !b.constant && flat_stride(b, {matmul.transpose_b ? -2 : -1}) == 1;
+  // With few columns the tile's narrow panels are read faster, and by more threads.
+  const bool by_rows =
+      single_rows && (in_place || signature.outputs[0].shape[-1] >= RowProduct::kMostColumns);
   const double operations = matmul.operations(signature);
-  return select_engine("gemm", std::move(signature), matmul.epilogue, operations, device.isa,
-                       [=](const Signature& accepted) {
-                         return make_gemm_engine(
-                             std::make_unique<MatrixLoader>(matmul, accepted, device), device);
+  return select_engine(by_rows ? "row product" : "gemm", std::move(signature), matmul.epilogue,
+                       operations, device.isa, [=](const Signature& accepted) {
+                         auto loader = std::make_unique<MatrixLoader>(matmul, accepted, device);
+                         return by_rows
+                                    ? make_row_product_engine(std::move(loader), in_place, device)
+                                    : make_gemm_engine(std::move(loader), device);
                        });
 }
 

@@ -5,7 +5,13 @@ weft_sources += files(
   'engine.cpp',
   'gemm.cpp',
   'matmul.cpp',
+  'row_product.cpp',
   'window_loader.cpp',
   'winograd.cpp',
 )
-isa_sources += files('depthwise_kernels.cpp', 'gemm_kernels.cpp', 'winograd_kernels.cpp')
+isa_sources += files(
+  'depthwise_kernels.cpp',
+  'gemm_kernels.cpp',
+  'row_product_kernels.cpp',
+  'winograd_kernels.cpp',
+)

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "compute/arithmetic.hpp"
+#include "compute/message.hpp"
 #include "kernels_neon/dense/gemm_kernels.hpp"
 
 namespace weft::cpu {
@@ -11,13 +12,16 @@ namespace weft::cpu {
 // A stack of packed matrices, [matrix][panel][depth][column]. Panels are nearly equal in width.
 class Panels {
  public:
-  Panels(const GemmKernels& kernels, std::int64_t depth, std::int64_t columns)
+  Panels(std::int64_t depth, std::int64_t columns, std::int64_t limit, std::int64_t lanes)
       : depth_(depth),
         columns_(columns),
-        padded_(round_up(columns, kernels.lanes)),
-        count_(ceil_div(columns, kernels.tile_columns)),
-        width_(round_up(ceil_div(columns, count_), kernels.lanes)) {}
+        padded_(round_up(columns, lanes)),
+        count_(ceil_div(columns, limit)),
+        width_(round_up(ceil_div(columns, count_), lanes)) {}
 
+  std::string format() const {
+    return message("panels {} wide of {} x {}", width_, depth_, padded_);
+  }
   std::int64_t count() const { return count_; }
   std::int64_t widest() const { return width_; }
   std::int64_t matrix_floats() const { return depth_ * padded_; }

@@ -10,6 +10,11 @@
 
 namespace weft::cpu::WEFT_ISA {
 
+inline constexpr std::int64_t kCacheLine = 64;
+
+// Into the second-level cache. Any address will do: a prefetch never faults.
+WEFT_INLINE void prefetch_for_later(const void* address) { __builtin_prefetch(address, 0, 2); }
+
 // Calls `body(index)` for each index below `Count`, with the index as a constant.
 template <int Count, class Body>
 WEFT_INLINE void unrolled(const Body& body) {
@@ -19,6 +24,34 @@ WEFT_INLINE void unrolled(const Body& body) {
 }
 
 WEFT_INLINE std::int64_t smaller(std::int64_t a, std::int64_t b) { return a < b ? a : b; }
+
+// The same address or offset, to be used as it is. The compiler would otherwise regroup the sums
+// that it came from, and spend an instruction or two on every access.
+template <class T>
+WEFT_INLINE T pinned(T value) {
+  asm("" : "+r"(value));
+  return value;
+}
+
+// `count` strides in bytes.
+WEFT_INLINE std::int64_t byte_distance(std::int64_t count, std::int64_t stride) {
+  return count == 0 ? 0 : pinned(count * stride * std::int64_t{sizeof(float)});
+}
+
+template <class T>
+WEFT_INLINE T* bytes_on(T* first, std::int64_t bytes) {
+  using Byte = std::conditional_t<std::is_const_v<T>, const char, char>;
+  return reinterpret_cast<T*>(reinterpret_cast<Byte*>(first) + bytes);
+}
+
+// As `store_first`, but GCC gives this form indexed addressing on AArch64.
+WEFT_INLINE void store_lanes(float* to, Floats value, std::int64_t lanes) {
+  struct [[gnu::packed, gnu::may_alias]] Unaligned {
+    Floats value;
+  };
+  if (lanes != kFloatLanes) return store_first(to, value, lanes);
+  reinterpret_cast<Unaligned*>(to)->value = value;
+}
 
 // The place of one register in a `Destination`.
 struct Slot {
@@ -42,25 +75,37 @@ struct RegisterBlock {
     }
   }
 
+  // Calls `body(value, address, lanes)` on each register whose `slot_of(y, x)` exists in a matrix.
+  template <class T, class SlotOf, class Body>
+  WEFT_INLINE void for_each_in(T* matrix, std::int64_t stride, const SlotOf& slot_of,
+                               const Body& body) {
+    T* line = nullptr;
+    for_each([&](Floats& value, int y, int x) WEFT_INLINE_LAMBDA {
+      const Slot first = slot_of(y, 0);
+      const Slot slot = slot_of(y, x);
+      if (x == 0) line = pinned(matrix + first.row * stride + first.column);
+      if (!slot.exists) return;
+      body(value,
+           bytes_on(line, byte_distance(slot.row - first.row, stride)) +
+               (slot.column - first.column),
+           slot.lanes);
+    });
+  }
+
   // Adds the residual, clamps, and stores each register at `slot_of(y, x)`. The bias is in already.
   template <class SlotOf>
   WEFT_INLINE void finish(const Destination& to, const SlotOf& slot_of) {
     if (to.residual != nullptr) {
-      for_each([&](Floats& value, int y, int x) WEFT_INLINE_LAMBDA {
-        const Slot slot = slot_of(y, x);
-        if (!slot.exists) return;
-        value += load_first<Floats>(to.residual + slot.row * to.residual_stride + slot.column,
-                                    slot.lanes);
-      });
+      for_each_in(to.residual, to.residual_stride, slot_of,
+                  [](Floats& value, const float* from, std::int64_t lanes)
+                      WEFT_INLINE_LAMBDA { value += load_first<Floats>(from, lanes); });
     }
-    if (to.low != -__builtin_inff()) bound<at_least>(floats(to.low));
+    if (to.low != -__builtin_inff()) [[likely]]
+      bound<at_least>(floats(to.low));
     if (to.high != __builtin_inff()) bound<at_most>(floats(to.high));
-    float* const data = to.data;
-    const std::int64_t stride = to.stride;
-    for_each([&](Floats value, int y, int x) WEFT_INLINE_LAMBDA {
-      const Slot slot = slot_of(y, x);
-      if (slot.exists) store_first(data + slot.row * stride + slot.column, value, slot.lanes);
-    });
+    for_each_in(to.data, to.stride, slot_of,
+                [](Floats value, float* place, std::int64_t lanes)
+                    WEFT_INLINE_LAMBDA { store_lanes(place, value, lanes); });
   }
 
  private:

@@ -27,7 +27,7 @@ bool is_padded(const Window& window) {
 
 // A staged block is some whole lines of one plane, or a part of one line.
 RowBlocks cut_pixels(const ConvGeometry& conv, bool staged, const Device& device) {
-  const std::int64_t limit = block_row_limit(conv.channels * conv.taps(), device);
+  const std::int64_t limit = block_row_limit(conv.channels * conv.taps());
   const std::int64_t tile = kernels<GemmKernels>(device.isa).tile_rows;
   const std::int64_t pixels = conv.output_pixels();
   const std::int64_t line = conv.window.output[kPixels];

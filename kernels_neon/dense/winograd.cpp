@@ -27,16 +27,16 @@ class WinogradEngine final : public IEngine {
         conv_(conv),
         gemm_(kernels<GemmKernels>(device.isa)),
         positions_(form.span * form.span),
-        panels_(gemm_, positions_ * conv.channels, conv.filters),
+        panels_(positions_ * conv.channels, conv.filters, gemm_.tile_columns, gemm_.lanes),
         blocks_(winograd_blocks(form, conv, device)),
         tile_floats_(round_up(conv.channels, gemm_.lanes)),
         input_stride_(position_stride(blocks_.largest() * tile_floats_)),
         product_stride_(position_stride(blocks_.largest() * panels_.widest())) {}
 
   Packing packing() const override {
-    return {message("f32 winograd {}: {} groups, {} wide in {} lanes", form_.outputs, conv_.groups,
-                    panels_.widest(), gemm_.lanes),
-            conv_.groups * panels_.matrix_floats(), conv_.groups * panels_.count()};
+    return {
+        message("f32 winograd {} in {} groups, {}", form_.outputs, conv_.groups, panels_.format()),
+        conv_.groups * panels_.matrix_floats(), conv_.groups * panels_.count()};
   }
 
   void pack(std::int64_t piece, const float* weights, float* packed) const override {
@@ -125,7 +125,7 @@ class WinogradEngine final : public IEngine {
                       .depth = conv_.channels,
                       .panel = weights,
                       .columns = width,
-                      .next_panel = end,
+                      .upcoming = {end, end - weights},
                       .resumes = false,
                       .to = {products_in(scratch) + position * product_stride_, panels_.widest()}});
       weights = end;

@@ -30,7 +30,9 @@ class Scalars<4> {
 
   template <int Index>
   WEFT_INLINE Floats fma_by(Floats factor, Floats sum) const {
-    return vfmaq_laneq_f32(sum, factor, lanes_, Index);
+    // Given the intrinsic, GCC 12 reorders a tile's chains and then copies or spills registers.
+    asm("fmla %0.4s, %1.4s, %2.s[%3]" : "+w"(sum) : "w"(factor), "w"(lanes_), "i"(Index));
+    return sum;
   }
 
  private:

@@ -94,10 +94,11 @@ TEST_P(MatMulTest, LargerThanOneBlock) {
 TEST_P(MatMulTest, FullyConnectedAtBatchOne) {
   check({true, residual_and_relu()}, {1, 1031}, {263, 1031});
   check({}, {1, 517}, {517, 130});
+  check({false, residual_and_relu()}, {2, 1, 19}, {2, 19, 3077});
 }
 
 TEST_P(MatMulTest, ZeroInputsCountOnlyAgainstInfiniteWeights) {
-  const std::vector<Tensor> inputs = operands(MatMul{true}, {1, 300}, {150, 300});
+  const std::vector<Tensor> inputs = operands(MatMul{true}, {1, 75}, {2101, 75});
   for (float& value : inputs[0].elements<float>()) value = std::max(value, 0.0F);
   inputs[0].elements<float>()[7] = 0;
   expect_matches_reference(MatMul{true}, inputs, kTolerance, {{1, 2}});
@@ -108,7 +109,7 @@ TEST_P(MatMulTest, ZeroInputsCountOnlyAgainstInfiniteWeights) {
 TEST_P(MatMulTest, AnyActivation) {
   const MatMul silu{true, {true, Elementwise::of(ElementOp::SILU)}};
   check(silu, {2, 13, 20}, {70, 20});
-  check(silu, {1, 90}, {150, 90});
+  check(silu, {1, 9}, {2050, 9});
 }
 
 TEST_P(MatMulTest, NanSurvivesTheActivation) {

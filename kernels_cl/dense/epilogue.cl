@@ -21,7 +21,8 @@ INLINE Lanes load_bias(const Job* job, const Product* p, uint column) {
   return p->has_bias ? load_columns(job->bias + column, p->columns - column) : 0;
 }
 
-INLINE void store_result(const Job* job, const Product* p, int row_offset, uint column, Lanes sums) {
+INLINE void store_result(const Job* job, const Product* p, int row_offset, uint column,
+                         Lanes sums) {
   store_columns(job->y + row_offset + column, p->columns - column, sums, p->low, p->high);
 }
 

@@ -1,5 +1,6 @@
 // Convolution and matrix product as one problem: a stack of matrices y = x weights, where a row of
 // x is a window that is never stored. The structs mirror those of product.hpp and schedule.hpp.
+// T is the storage type, and `Lanes` (lanes.cl) is WIDTH neighbouring columns as floats.
 
 #define INLINE static inline __attribute__((always_inline))
 #define UNROLLED _Pragma("unroll") for
@@ -52,7 +53,7 @@ INLINE Lanes load_unaligned(const __global T* at) { return WIDEN(WIDE(vload)(0, 
 
 // ---- The loader ----
 // A place in x is a position along three spatial axes (xyz) and an offset (w). The places of a row
-// and of a tap add up to that of an element. Sums wrap, so a position before the input is a huge one.
+// and of a tap add up to that of an element. Sums wrap, so a position before the input is huge.
 
 typedef struct {
   uint4 place;
@@ -75,7 +76,8 @@ INLINE Row row_at(const Product* p, uint index) {
     y += at[i] * p->row_axes[i].y;
   }
   const WindowAxis* w = p->window;
-  const uint4 padded = place_at(p, at[0] * w[0].stride, at[1] * w[1].stride, at[2] * w[2].stride, x);
+  const uint4 padded =
+      place_at(p, at[0] * w[0].stride, at[1] * w[1].stride, at[2] * w[2].stride, x);
   const Row row = {padded - place_at(p, w[0].before, w[1].before, w[2].before, 0), residual, y};
   return row;
 }
@@ -105,8 +107,8 @@ typedef struct {
   uint begin, end;          // The steps of the reduction.
 } Job;
 
-#define PRODUCT_PARAMETERS                                                          \
-  TENSOR(const T, x), TENSOR(const T, weights), TENSOR(const T, bias),              \
+#define PRODUCT_PARAMETERS                                                              \
+  TENSOR(const T, x), TENSOR(const T, weights), TENSOR(const T, bias),                  \
       TENSOR(const T, residual), TENSOR(T, y), TENSOR(float, partial), const Product p, \
       const Tiling tiling
 

@@ -85,8 +85,15 @@ Schedule cpu_schedule(const Problem& problem, const DeviceInfo& device) {
 Schedule gpu_schedule(const Problem& problem) {
   if (problem.sliding) return {.tile = {.rows = 4, .vectors = 1}, .group = 128};
   if (problem.product.rows == 1)
-    return {.tile = {.rows = 1, .vectors = 1, .depth = 16}, .group = 128};
+    return {.tile = {.rows = 1, .vectors = 1, .depth = 8}, .group = 128};
   return {.tile = {.rows = 4, .vectors = 2}, .group = 64, .band = 8};
+}
+
+// On an H100, a single row streams faster than it stages from about this many weights on.
+bool is_bound_by_weights(const Product& product) {
+  constexpr std::int64_t kManyWeights = 1 << 24;
+  return product.rows == 1 &&
+         std::int64_t{product.matrices} * product.depth * product.columns >= kManyWeights;
 }
 
 // Splits a long reduction until there are `wanted` items.
@@ -107,7 +114,7 @@ Schedule schedule_for(const Problem& problem, const DeviceInfo& device) {
   if (device.is_cpu) {
     return split_to_fill(cpu_schedule(problem, device), product, device.compute_units);
   }
-  if (device.has_local_memory && !problem.sliding && product.rows > 1) {
+  if (device.has_local_memory && !problem.sliding && !is_bound_by_weights(product)) {
     if (const auto staged = fastest_staged(product, device)) return *staged;
   }
   return split_to_fill(gpu_schedule(problem), product, kItemsPerGpuUnit * device.compute_units);

@@ -1,6 +1,6 @@
-// The form for GPUs with local memory. A group of ITEMS_DOWN x ITEMS_ACROSS items computes one tile,
-// DEPTH steps of the reduction at a time: while it multiplies one stage, the next is on its way from
-// global memory. Everything moves in quads of four floats.
+// The form for GPUs with local memory. A group of ITEMS_DOWN x ITEMS_ACROSS items computes one
+// tile, DEPTH steps of the reduction at a time: while it multiplies one stage, the next is on its
+// way from global memory. Everything moves in quads of four floats.
 
 #define ITEMS (ITEMS_DOWN * ITEMS_ACROSS)
 #define TILE_ROWS (ITEMS_DOWN * ROWS)
@@ -21,7 +21,9 @@ typedef struct {
   float4 right[RIGHT_LOADS];
 } Share;
 
-INLINE uint left_row(int load) { return get_local_id(0) / QUADS_DEEP + load * (ITEMS / QUADS_DEEP); }
+INLINE uint left_row(int load) {
+  return get_local_id(0) / QUADS_DEEP + load * (ITEMS / QUADS_DEEP);
+}
 INLINE uint left_quad(void) { return get_local_id(0) % QUADS_DEEP; }
 INLINE uint right_step(int load) {
   return get_local_id(0) / QUADS_ACROSS + load * (ITEMS / QUADS_ACROSS);
@@ -131,7 +133,8 @@ __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void multiply(PRODUC
   float4 sums[ROWS][VECTORS];
   UNROLLED (int r = 0; r < ROWS; ++r) {
     UNROLLED (int v = 0; v < VECTORS; ++v) {
-      sums[r][v] = start_sums(&job, &p, residual_rows[owned_row(r)], job.column + 4 * owned_quad(v));
+      const uint column = job.column + 4 * owned_quad(v);
+      sums[r][v] = start_sums(&job, &p, residual_rows[owned_row(r)], column);
     }
   }
 

@@ -1,7 +1,7 @@
 // The forms without barriers: each item keeps ROWS x VECTORS vectors of sums and reads its operands
 // through the cache. With SLIDING, each column reads the channels of its own group, which is how a
-// depthwise convolution runs; otherwise a row's columns share one element of x. A row whose tap lies
-// in the padding reads the first pixel and drops it, so that no load waits for a branch.
+// depthwise convolution runs; otherwise a row's columns share one element of x. A row whose tap
+// lies in the padding reads the first pixel and drops it, so that no load waits for a branch.
 
 typedef struct {
   Row rows[ROWS];
@@ -60,21 +60,18 @@ typedef struct {
   bool inside[ROWS];
 } Pixels;
 
-// The matrix step, for `steps` channels, at most DEPTH. All their loads are in flight together.
-INLINE void multiply_steps(Tile* tile, const Pixels* pixels, int offset, int stride,
+// The matrix step, for `steps` channels: DEPTH or one. All their loads are in flight together.
+INLINE void multiply_steps(Tile* tile, const Pixels* pixels, int channel, int stride,
                            const __global T* weights, uint panel, int steps) {
   float left[DEPTH][ROWS];
   Lanes right[DEPTH][VECTORS];
-  UNROLLED (int s = 0; s < DEPTH; ++s) {
-    const bool exists = s == 0 || s < steps;
+  UNROLLED (int s = 0; s < DEPTH && s < steps; ++s) {
     UNROLLED (int v = 0; v < VECTORS; ++v) {
-      right[s][v] = exists ? load_aligned(weights + s * panel + v * WIDTH) : 0;
+      right[s][v] = load_aligned(weights + s * panel + v * WIDTH);
     }
-    UNROLLED (int r = 0; r < ROWS; ++r) {
-      left[s][r] = exists ? LOAD_T(pixels->x[r], offset + s * stride) : 0;
-    }
+    UNROLLED (int r = 0; r < ROWS; ++r) left[s][r] = LOAD_T(pixels->x[r], (channel + s) * stride);
   }
-  UNROLLED (int s = 0; s < DEPTH; ++s) {
+  UNROLLED (int s = 0; s < DEPTH && s < steps; ++s) {
     UNROLLED (int r = 0; r < ROWS; ++r) {
       const Lanes factor = pixels->inside[r] ? left[s][r] : 0;
       UNROLLED (int v = 0; v < VECTORS; ++v) {
@@ -92,9 +89,12 @@ INLINE void multiply_tap(Tile* tile, const Job* job, const Product* p, uint4 tap
     pixels.inside[r] = is_inside(p, place);
     pixels.x[r] = job->x + (pixels.inside[r] ? (int)place.w : 0);
   }
-  for (int c = 0; c < channels; c += DEPTH, weights += DEPTH * panel) {
-    multiply_steps(tile, &pixels, c * p->channel_stride, p->channel_stride, weights, panel,
-                   channels - c);
+  int c = 0;
+  for (; DEPTH > 1 && c + DEPTH <= channels; c += DEPTH, weights += DEPTH * panel) {
+    multiply_steps(tile, &pixels, c, p->channel_stride, weights, panel, DEPTH);
+  }
+  for (; c < channels; ++c, weights += panel) {
+    multiply_steps(tile, &pixels, c, p->channel_stride, weights, panel, 1);
   }
 }
 

@@ -60,7 +60,7 @@ using MobileDenseForms = DenseForms;
 
 TEST_P(MobileDenseForms, LongReductionsAreSplit) {
   const MatMul matmul{true, residual_and_clamp()};
-  check(matmul, tensors({{2, 1, 709}, {2, 21, 709}, {21}, {2, 1, 21}}), "1x4, 9 splits");
+  check(matmul, tensors({{2, 1, 709}, {2, 21, 709}, {21}, {2, 1, 21}}), "1x4, 10 splits");
   check(Conv{.padding = {1, 1}}, tensors({{1, 59, 2, 3}, {9, 59, 3, 3}, {9}}), "4x8, 8 splits");
   check(Conv{.groups = 5}, tensors({{1, 5, 601}, {5, 1, 599}, {5}}), "window 4x4, 9 splits");
 }

@@ -65,6 +65,7 @@ void settle_layouts(Signature& signature, const Epilogue& epilogue, int channel_
   settle_layout(signature.outputs[0], channel_axis, true);
 }
 
+// Only a built kernel tells whether its registers leave room for a whole staged group.
 std::unique_ptr<IFunction> make(const Problem& problem, const Operand& weights,
                                 const Device& device) {
   DeviceInfo info = device.info();
@@ -93,8 +94,8 @@ Selection select_product(const Op& op, Signature signature, int channel_axis,
 
 ConvolutionMethod method_for(const Conv& conv, const Signature& signature) {
   using enum ConvolutionMethod;
-  if (signature.convolution == GEMM || signature.convolution == DIRECT)
-    return signature.convolution;
+  const ConvolutionMethod asked = signature.convolution;
+  if (asked == GEMM || asked == DIRECT) return asked;
   const std::int64_t filters = signature.inputs[1].shape[0] / conv.groups;
   return conv.groups > 1 && filters <= kFewFilters ? DIRECT : GEMM;
 }

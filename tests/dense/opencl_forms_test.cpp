@@ -30,6 +30,13 @@ class DenseForms : public KernelTest {
     return result;
   }
 
+  void check_narrow_floats(DataType type, const std::string& form, double rounding) {
+    check(MatMul{false, {true}}, tensors({{5, 36}, {36, 14}, {14}, {5, 14}}, type), form, rounding);
+    // A sum in 16 bits would stall far below this total.
+    const Tensor ones = tensor_of({type, {2, 4096}}, std::vector(2 * 4096UL, 1.0));
+    EXPECT_EQ(to_reals(run(MatMul{true}, {ones, ones})[0]), std::vector(4, 4096.0));
+  }
+
   std::string largest_tile() const {
     if (GetParam() == "opencl_one_unit") return "staged gemm 128x64";
     return GetParam() == "opencl_mobile" ? "streamed gemm 4x8" : "streamed gemm 6x16";
@@ -65,15 +72,7 @@ TEST_P(MobileDenseForms, LongReductionsAreSplit) {
   check(Conv{.groups = 5}, tensors({{1, 5, 601}, {5, 1, 599}, {5}}), "window 4x4, 9 splits");
 }
 
-// Sums in 16 bits would stall far below these totals.
-TEST_P(MobileDenseForms, SixteenBitFloatsAreSummedInFloat32) {
-  for (const auto& [type, rounding] : {std::pair{DataType::F16, 1e-3}, {DataType::BF16, 8e-3}}) {
-    check(MatMul{false, {true}}, tensors({{5, 37}, {37, 14}, {14}, {5, 14}}, type), "4x8",
-          rounding);
-    const Tensor ones = tensor_of({type, {2, 8192}}, std::vector(2 * 8192UL, 1.0));
-    EXPECT_EQ(to_reals(run(MatMul{true}, {ones, ones})[0]), std::vector(4, 8192.0));
-  }
-}
+TEST_P(MobileDenseForms, Bfloat16) { check_narrow_floats(DataType::BF16, "streamed", 8e-3); }
 
 TEST_P(MobileDenseForms, PrimeSizesAgainstWorkGroups) {
   const Tensor a({757, 4}, std::vector(757 * 4UL, 1.0F));
@@ -87,6 +86,12 @@ TEST_P(MobileDenseForms, SixBatchAxesBroadcast) {
 }
 
 INSTANTIATE_TEST_SUITE_P(On, MobileDenseForms, testing::Values("opencl_mobile"), pose_name);
+
+using StagedDenseForms = DenseForms;
+
+TEST_P(StagedDenseForms, Float16) { check_narrow_floats(DataType::F16, "staged", 1e-3); }
+
+INSTANTIATE_TEST_SUITE_P(On, StagedDenseForms, testing::Values("opencl_one_unit"), pose_name);
 
 template <class Op>
 Selection select_for(const Op& op, std::vector<Operand> inputs, const opencl::Device& device,

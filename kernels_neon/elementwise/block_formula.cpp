@@ -8,15 +8,87 @@
 namespace weft::cpu {
 namespace {
 
-// For each value, the last step that reads it.
-std::vector<int> last_readers(const Elementwise& chain) {
-  std::vector<int> readers(chain.inputs + chain.steps.size(), -1);
-  for (int index = 0; index < std::ssize(chain.steps); ++index) {
-    const Elementwise::Step& step = chain.steps[index];
-    if (arity(step.op) > 0) readers[step.x] = index;
-    if (arity(step.op) > 1) readers[step.y] = index;
+// One loop over a block, on values that are numbered as in the chain. Operands that its kernel
+// ignores repeat an earlier one.
+struct Operation {
+  StepKernel kernel;
+  ElementOp op;  // CONSTANT for a copy or a pair.
+  int x, y, z;
+  int result;
+  float alpha, beta;
+};
+
+std::vector<bool> uniform_values(const Elementwise& chain, std::vector<bool> uniform) {
+  uniform.resize(chain.inputs);
+  for (const Elementwise::Step& step : chain.steps) {
+    const int operands = arity(step.op);
+    uniform.push_back((operands < 1 || uniform[step.x]) && (operands < 2 || uniform[step.y]));
   }
-  return readers;
+  return uniform;
+}
+
+StepKernel form_for(const StepForms& forms, bool uniform_x, bool uniform_y) {
+  if (uniform_x == uniform_y) return forms.plain;
+  return uniform_x ? forms.uniform_x : forms.uniform_y;
+}
+
+std::ptrdiff_t count_reads(const Elementwise& chain, int value) {
+  return std::ranges::count_if(chain.steps, [&](const Elementwise::Step& step) {
+    return (arity(step.op) > 0 && step.x == value) || (arity(step.op) > 1 && step.y == value);
+  });
+}
+
+// Makes `first` do the work of `second` too, if there is a kernel for the pair.
+bool try_pairing(Operation& first, const Operation& second, const std::vector<bool>& uniform,
+                 const StepKernels& table) {
+  const int z = arity(second.op) > 1 ? second.y : first.y;
+  if (second.x != first.result || z == first.result) return false;
+  if (uniform[first.x] || uniform[z] != uniform[first.y]) return false;
+  for (int pair = 0; pair < kStepPairCount; ++pair) {
+    if (kStepPairs[pair].first != first.op || kStepPairs[pair].second != second.op) continue;
+    first = {form_for(table.of_pair[pair], false, uniform[z]),
+             ElementOp::CONSTANT,
+             first.x,
+             first.y,
+             z,
+             second.result,
+             second.alpha,
+             second.beta};
+    return true;
+  }
+  return false;
+}
+
+// The last operation's result is plain, and is the chain's.
+std::vector<Operation> operations_of(const Elementwise& chain, std::vector<bool>& uniform,
+                                     Isa isa) {
+  const auto table = kernels<StepKernels>(isa);
+  std::vector<Operation> operations;
+  int value = chain.inputs - 1;
+  for (const auto& [op, x, second, alpha, beta] : chain.steps) {
+    ++value;
+    if (op == ElementOp::CONSTANT) continue;
+    const int y = arity(op) > 1 ? second : x;
+    const StepKernel kernel = form_for(table.of[static_cast<int>(op)], uniform[x], uniform[y]);
+    const Operation next{kernel, op, x, y, y, value, alpha, beta};
+    const bool may_pair = !operations.empty() && count_reads(chain, operations.back().result) == 1;
+    if (!may_pair || !try_pairing(operations.back(), next, uniform, table))
+      operations.push_back(next);
+  }
+  if (operations.empty() || uniform[value]) {
+    operations.push_back({form_for(table.copy, uniform[value], false), ElementOp::CONSTANT, value,
+                          value, value, value + 1, 0, 0});
+    uniform.push_back(false);
+  }
+  return operations;
+}
+
+// The last operation that reads `value`; negative if none does.
+int last_reader(const std::vector<Operation>& operations, int value) {
+  const auto last = std::find_if(operations.rbegin(), operations.rend(), [&](const Operation& one) {
+    return one.x == value || one.y == value || one.z == value;
+  });
+  return static_cast<int>(operations.rend() - last) - 1;
 }
 
 // Hands out slots, and takes each back once its value has been read for the last time.
@@ -43,52 +115,36 @@ class Slots {
   std::vector<Slot> slots_;
 };
 
-StepKernel form_for(const StepForms& forms, bool uniform_x, bool uniform_y) {
-  if (uniform_x == uniform_y) return forms.plain;
-  return uniform_x ? forms.uniform_x : forms.uniform_y;
-}
-
 }  // namespace
 
 std::int64_t floats_per_buffer(std::int64_t buffers) {
   constexpr std::int64_t kMost = 1024;
-  constexpr std::int64_t kLine = 16;
-  static_assert(kStackFloats / kMaxChainSteps >= kLine);
+  static_assert(kStackFloats / kMaxChainSteps >= kLineFloats);
   if (buffers == 0) return INT64_MAX;
-  return std::min(kMost, kStackFloats / buffers / kLine * kLine);
+  return std::min(kMost, kStackFloats / buffers / kLineFloats * kLineFloats);
 }
 
-BlockFormula::BlockFormula(const Elementwise& chain, const std::vector<bool>& uniform, Isa isa) {
+BlockFormula::BlockFormula(const Elementwise& chain, const std::vector<bool>& uniform_inputs,
+                           Isa isa) {
   using enum Place::Kind;
   check_steps(chain);
-  const auto table = kernels<StepKernels>(isa);
-  const std::vector<int> readers = last_readers(chain);
-  Slots slots;
-  std::vector<Place> places;
-  places.reserve(readers.size());
-  for (int input = 0; input < chain.inputs; ++input) {
-    places.push_back({INPUT, input, uniform[input]});
-  }
+  std::vector<bool> uniform = uniform_values(chain, uniform_inputs);
+  const std::vector<Operation> operations = operations_of(chain, uniform, isa);
+  std::vector<Place> places(uniform.size());
+  for (int input = 0; input < chain.inputs; ++input) places[input] = {INPUT, input, uniform[input]};
   for (int index = 0; index < std::ssize(chain.steps); ++index) {
-    const Elementwise::Step& step = chain.steps[index];
-    if (step.op == ElementOp::CONSTANT) {
-      places.push_back({CONSTANT, static_cast<int>(constants_.size()), true});
-      constants_.push_back(step.alpha);
-      continue;
-    }
-    const Place x = places[step.x];
-    const Place y = arity(step.op) > 1 ? places[step.y] : x;
-    Place result{RESULT, 0, x.uniform && y.uniform};
-    if (result.uniform || index + 1 < std::ssize(chain.steps)) {
-      result = {SLOT, slots.take(index, readers[places.size()], result.uniform), result.uniform};
-    }
-    const StepKernel kernel = form_for(table.of[static_cast<int>(step.op)], x.uniform, y.uniform);
-    instructions_.push_back({kernel, x, y, result, step.alpha, step.beta});
-    places.push_back(result);
+    constants_.push_back(chain.steps[index].alpha);
+    places[chain.inputs + index] = {CONSTANT, index, true};  // Unless an operation computes it.
   }
-  if (const Place last = places.back(); last.kind != RESULT) {
-    instructions_.push_back(
-        {form_for(table.copy, last.uniform, false), last, last, {RESULT, 0, false}, 0, 0});
+  Slots slots;
+  for (int index = 0; index < std::ssize(operations); ++index) {
+    const auto& [kernel, op, x, y, z, result, alpha, beta] = operations[index];
+    places[result] = {RESULT, 0, false};
+    if (index + 1 < std::ssize(operations)) {
+      const int slot = slots.take(index, last_reader(operations, result), uniform[result]);
+      places[result] = {SLOT, slot, uniform[result]};
+    }
+    instructions_.push_back({kernel, places[x], places[y], places[z], places[result], alpha, beta});
   }
   capacity_ = floats_per_buffer(slots.count());
 }
@@ -111,8 +167,8 @@ void BlockFormula::evaluate(const FloatRows* inputs, FloatRows result, std::int6
       one_run = one_run && found.stride == (place.uniform == step.result.uniform ? width : 0);
       return found;
     };
-    step.kernel({locate(step.x), locate(step.y), locate(step.result), one_run ? 1 : rows,
-                 one_run ? rows * width : width, step.alpha, step.beta});
+    step.kernel({locate(step.x), locate(step.y), locate(step.z), locate(step.result),
+                 one_run ? 1 : rows, one_run ? rows * width : width, step.alpha, step.beta});
   }
 }
 

@@ -6,6 +6,7 @@
 
 #include <weft/isa.hpp>
 
+#include "kernels_neon/elementwise/staging_kernels.hpp"
 #include "kernels_neon/elementwise/step_kernels.hpp"
 
 namespace weft::cpu {
@@ -18,8 +19,8 @@ std::int64_t floats_per_buffer(std::int64_t buffers);
 
 class BlockFormula {
  public:
-  // `uniform` says of each input whether it has one value per row.
-  BlockFormula(const Elementwise& chain, const std::vector<bool>& uniform, Isa isa);
+  // `uniform_inputs` says of each input whether it has one value per row.
+  BlockFormula(const Elementwise& chain, const std::vector<bool>& uniform_inputs, Isa isa);
 
   // The most elements that a block may have.
   std::int64_t capacity() const { return capacity_; }
@@ -38,6 +39,7 @@ class BlockFormula {
     StepKernel kernel;
     Place x;
     Place y;
+    Place z;
     Place result;
     float alpha;
     float beta;

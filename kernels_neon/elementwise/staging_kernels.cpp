@@ -23,6 +23,7 @@ template <class T, class Body>
 WEFT_INLINE void for_each_stored(const StoredBlock block, const Body& body) {
   for (std::int64_t row = 0; row < block.rows; ++row) {
     T* const stored = static_cast<T*>(block.data) + row * block.row_stride;
+#pragma GCC unroll 4
     for (std::int64_t column = 0; column < block.columns; ++column) {
       body(stored + column * block.column_stride, row * block.columns + column);
     }
@@ -36,8 +37,13 @@ void widen(const StoredBlock& from, float* to) {
       store_floats(to + index, load_floats(stored, count), count);
     });
   } else {
-    for_each_stored<T>(
-        from, [=](const T* stored, std::int64_t index) { to[index] = load_floats(stored, 1)[0]; });
+    for_each_stored<T>(from, [=](const T* stored, std::int64_t index) {
+      if constexpr (std::is_same_v<T, float>) {
+        to[index] = *stored;
+      } else {
+        to[index] = load_floats(stored, 1)[0];
+      }
+    });
   }
 }
 
@@ -48,8 +54,13 @@ void narrow(const float* from, const StoredBlock& to) {
       store_floats(stored, load_floats(from + index, count), count);
     });
   } else {
-    for_each_stored<T>(
-        to, [=](T* stored, std::int64_t index) { store_floats(stored, floats(from[index]), 1); });
+    for_each_stored<T>(to, [=](T* stored, std::int64_t index) {
+      if constexpr (std::is_same_v<T, float>) {
+        *stored = from[index];
+      } else {
+        store_floats(stored, floats(from[index]), 1);
+      }
+    });
   }
 }
 

@@ -8,6 +8,9 @@
 
 namespace weft::cpu {
 
+// Buffers of floats are sized in whole cache lines.
+inline constexpr std::int64_t kLineFloats = 16;
+
 // Strides are in elements.
 struct StoredBlock {
   void* data;

@@ -33,14 +33,23 @@ struct Function {
   // Only a formula of a few instructions is slowed by its loop.
   static constexpr int kUnroll = op == RELU || op == CLAMP || arity(op) == 2 ? 4 : 1;
 
-  WEFT_INLINE static Floats of(Floats x, Floats y, Floats alpha, Floats beta) {
+  WEFT_INLINE static Floats of(Floats x, Floats y, Floats /*z*/, Floats alpha, Floats beta) {
     return formula<op, VectorMath, Floats>(x, y, alpha, beta);
+  }
+};
+
+template <StepPair pair>
+struct Composition {
+  static constexpr int kUnroll = 4;
+  WEFT_INLINE static Floats of(Floats x, Floats y, Floats z, Floats alpha, Floats beta) {
+    const Floats between = Function<pair.first>::of(x, y, z, alpha, beta);
+    return Function<pair.second>::of(between, z, z, alpha, beta);
   }
 };
 
 struct Identity {
   static constexpr int kUnroll = 1;
-  WEFT_INLINE static Floats of(Floats x, Floats, Floats, Floats) { return x; }
+  WEFT_INLINE static Floats of(Floats x, Floats, Floats, Floats, Floats) { return x; }
 };
 
 enum class Form { ABSENT, PLAIN, UNIFORM };
@@ -54,7 +63,7 @@ class Row {
     if constexpr (form == Form::UNIFORM) uniform_ = floats(rows.data[row * rows.stride]);
   }
 
-  WEFT_INLINE Floats at(std::int64_t column, std::int64_t count = kFloatLanes) const {
+  WEFT_INLINE Floats at(std::int64_t column, std::int64_t count) const {
     return form == Form::PLAIN ? load_first<Floats>(data_ + column, count) : uniform_;
   }
 
@@ -75,23 +84,25 @@ void step(const StepArguments& arguments) {
   for (std::int64_t row = 0; row < a.rows; ++row) {
     const Row<x_form> x(a.x, row);
     const Row<y_form> y(a.y, row);
+    const Row<y_form> z(a.z, row);
     float* const result = a.result.data + row * a.result.stride;
-    const Floats ending = F::of(x.at(last, last_count), y.at(last, last_count), alpha, beta);
+    const auto at = [&](std::int64_t column,
+                        std::int64_t count = kFloatLanes) __attribute__((always_inline)) {
+      return F::of(x.at(column, count), y.at(column, count), z.at(column, count), alpha, beta);
+    };
+    const Floats ending = at(last, last_count);
     std::int64_t column = 0;
     if constexpr (F::kUnroll > 1) {
       for (; column + (F::kUnroll - 1) * kFloatLanes < last; column += F::kUnroll * kFloatLanes) {
         Floats values[F::kUnroll];
 #pragma GCC unroll 4
-        for (int i = 0; i < F::kUnroll; ++i) {
-          const std::int64_t at = column + i * kFloatLanes;
-          values[i] = F::of(x.at(at), y.at(at), alpha, beta);
-        }
+        for (int i = 0; i < F::kUnroll; ++i) values[i] = at(column + i * kFloatLanes);
 #pragma GCC unroll 4
         for (int i = 0; i < F::kUnroll; ++i) store(result + column + i * kFloatLanes, values[i]);
       }
     }
     for (; column < last; column += kFloatLanes) {
-      store(result + column, F::of(x.at(column), y.at(column), alpha, beta));
+      store(result + column, at(column));
     }
     store_first(result + last, ending, last_count);
   }
@@ -108,10 +119,18 @@ constexpr StepForms forms() {
   }
 }
 
-template <int... ops>
-constexpr StepKernels step_kernels(std::integer_sequence<int, ops...>) {
+template <StepPair pair>
+constexpr StepForms pair_forms() {
+  using enum Form;
+  return {step<Composition<pair>, PLAIN, PLAIN>, nullptr, step<Composition<pair>, PLAIN, UNIFORM>};
+}
+
+template <int... ops, int... pairs>
+constexpr StepKernels step_kernels(std::integer_sequence<int, ops...>,
+                                   std::integer_sequence<int, pairs...>) {
   using enum Form;
   return {{forms<static_cast<ElementOp>(ops)>()...},
+          {pair_forms<kStepPairs[pairs]>()...},
           {step<Identity, PLAIN, ABSENT>, step<Identity, UNIFORM, ABSENT>, nullptr}};
 }
 
@@ -120,5 +139,6 @@ constexpr StepKernels step_kernels(std::integer_sequence<int, ops...>) {
 
 template <>
 weft::cpu::StepKernels weft::cpu::kernels_for<weft::cpu::StepKernels, weft::cpu::WEFT_ISA::kIsa>() {
-  return WEFT_ISA::step_kernels(EveryElementOp{});
+  return WEFT_ISA::step_kernels(EveryElementOp{},
+                                std::make_integer_sequence<int, kStepPairCount>{});
 }

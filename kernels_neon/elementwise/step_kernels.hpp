@@ -17,6 +17,7 @@ struct FloatRows {
 struct StepArguments {
   FloatRows x;
   FloatRows y;
+  FloatRows z;
   FloatRows result;
   std::int64_t rows;
   std::int64_t columns;  // At least one.
@@ -33,8 +34,22 @@ struct StepForms {
   StepKernel uniform_y;
 };
 
+// Two steps in one loop, second(first(x, y), z), where z has the form of y. The parameters are the
+// second's. These pairs are common, and so cheap that a pass for each would not keep up with
+// memory.
+struct StepPair {
+  ElementOp first;
+  ElementOp second;
+};
+
+inline constexpr StepPair kStepPairs[] = {{ElementOp::MUL, ElementOp::ADD},
+                                          {ElementOp::SUB, ElementOp::MUL},
+                                          {ElementOp::ADD, ElementOp::RELU}};
+inline constexpr int kStepPairCount = sizeof kStepPairs / sizeof(StepPair);
+
 struct StepKernels {
   StepForms of[kElementOpCount];
+  StepForms of_pair[kStepPairCount];
   StepForms copy;
 };
 

@@ -41,7 +41,7 @@ class ElementwiseTest : public KernelTest {
     Elementwise chain{static_cast<int>(random.integer(1, 6))};
     for (int values = chain.inputs, left = random.integer(0, 32); left > 0; --left, ++values) {
       chain.steps.push_back(
-          {random.pick({CONSTANT, NEG, CLAMP, SIGMOID, TANH, ADD, ADD, MAXIMUM, MINIMUM}),
+          {random.pick({CONSTANT, NEG, CLAMP, SIGMOID, TANH, ADD, ADD, RELU, MAXIMUM, MINIMUM}),
            static_cast<int>(random.integer(0, values - 1)),
            static_cast<int>(random.integer(std::max(0, values - 3), values - 1)), -0.75F, 2});
     }
@@ -94,6 +94,22 @@ TEST_P(ElementwiseTest, EvaluatesAnyChain) {
   for (int trial = 0; trial < (on_opencl() ? 2 : 40); ++trial) {
     check_any_layout(random_chain(), F32, {random.integer(1, 9), random.integer(1, 300)}, 1e-5);
   }
+}
+
+TEST_P(ElementwiseTest, PairsOfStepsKeepAValueThatIsReadAgain) {
+  const Elementwise pairs{3,
+                          {{SUB, 0, 1},
+                           {MUL, 3, 2},
+                           {MUL, 4, 1},
+                           {ADD, 5, 2},
+                           {ADD, 6, 0},
+                           {RELU, 7},
+                           {MUL, 8, 1},
+                           {ADD, 9, 2},
+                           {MAXIMUM, 10, 9},
+                           {SUB, 11, 0},
+                           {MUL, 12, 12}}};
+  for (int trial = 0; trial < 24; ++trial) check_any_layout(pairs, F32, {3, 83}, 1e-5);
 }
 
 // Each function is a program on OpenCL; formula_source_test.cpp builds them all at once.

@@ -1,10 +1,25 @@
 #include <weft/nodes/pool.hpp>
+#include <weft/nodes/reduce.hpp>
 
+#include "compute/message.hpp"
 #include "graph/operator_node.hpp"
 
 namespace weft {
 
 WEFT_OPERATOR_NODE(Pool);
+
+namespace {
+
+Dims spatial_axes(const Value& x) {
+  const Shape shape = x.shape();
+  require(shape.rank() > 2, "a global pool's input has shape {}; expected [N, C, spatial...]",
+          shape);
+  Dims axes;
+  for (int axis = 2; axis < shape.rank(); ++axis) axes.push_back(axis);
+  return axes;
+}
+
+}  // namespace
 
 Value max_pool(const Value& x, const PoolOptions& options) {
   return add_operator(Pool{PoolKind::MAX, options}, {x});
@@ -19,11 +34,11 @@ Value l2_pool(const Value& x, const PoolOptions& options) {
 }
 
 Value global_average_pool(const Value& x) {
-  return average_pool(x, {x.shape().slice(std::min(2, x.shape().rank()), x.shape().rank())});
+  return reduce_mean(x, spatial_axes(x), {.keep_dims = true});
 }
 
 Value global_max_pool(const Value& x) {
-  return max_pool(x, {x.shape().slice(std::min(2, x.shape().rank()), x.shape().rank())});
+  return reduce_max(x, spatial_axes(x), {.keep_dims = true});
 }
 
 }  // namespace weft

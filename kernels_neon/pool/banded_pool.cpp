@@ -12,8 +12,6 @@ namespace {
 constexpr std::int64_t kBandFloats = 3072;
 constexpr std::int64_t kLeastBandsPerThread = 3;
 
-constexpr std::int64_t kLineFloats = 16;
-
 Image image_at(const Buffer& buffer, const TensorInfo& tensor, const Dims& batch_channel_depth) {
   const Strides& strides = tensor.strides;
   Image image{buffer.as<std::byte>(),
@@ -34,6 +32,18 @@ Fold fold_of(PoolKind kind) {
 }
 
 }  // namespace
+
+Sweep::Taps Band::taps(const Run& y, const Run& x) const {
+  std::int64_t count = 0;
+  for (std::int64_t k = 0; k < depth.taps; ++k) {
+    for (std::int64_t j = 0; j < y.taps; ++j) {
+      const std::int64_t row = k * depth.dilation * from.depth + j * y.dilation * from.row;
+      for (std::int64_t i = 0; i < x.taps; ++i)
+        offsets[count++] = row + i * x.dilation * from.column;
+    }
+  }
+  return {offsets, count};
+}
 
 BandedPool::BandedPool(const Pool& pool, const Signature& signature, Isa isa, bool channels_last)
     : window_(pool_window(pool, signature.inputs[0].shape).with_rank(3)),
@@ -63,9 +73,14 @@ void BandedPool::cut_bands(std::int64_t work_per_row, std::int64_t work_slack) {
   bands_ = {output_.shape[0], ceil_div(channels, band_channels_), window_.output[0],
             ceil_div(height, band_rows_)};
   work_floats_ = round_up(planes * band_rows_ * work_per_row + work_slack, kLineFloats);
-  const bool narrows = output_.type != DataType::F32;
-  scratch_floats_ =
-      work_floats_ + (narrows ? round_up(planes * band_rows_ * results_per_row, kLineFloats) : 0);
+  if (output_.type != DataType::F32) {
+    result_floats_ = round_up(planes * band_rows_ * results_per_row, kLineFloats);
+  }
+  std::int64_t offset_floats = sizeof(std::int64_t) / sizeof(float);
+  for (int axis = 0; axis < 3; ++axis) {
+    offset_floats *= std::clamp<std::int64_t>(window_.input[axis], 1, window_.size[axis]);
+  }
+  scratch_floats_ = work_floats_ + result_floats_ + round_up(offset_floats, kLineFloats);
 }
 
 std::size_t BandedPool::scratch_bytes(int threads) const {
@@ -96,9 +111,10 @@ void BandedPool::run_band(const Invocation& call, std::int64_t index, float* scr
             {row, std::min(row + band_rows_, window_.output[1])},
             image_at(call.inputs[0], input_, {image, channel, depth.source}),
             image_at(call.outputs[0], output_, {image, channel, slice}),
-            scratch};
+            scratch,
+            reinterpret_cast<std::int64_t*>(scratch + work_floats_ + result_floats_)};
   band.to.data = band.to.at(row * band.to.row);
-  if (output_.type == DataType::F32) return pool_band(band);
+  if (result_floats_ == 0) return pool_band(band);
   pool_and_narrow(band);
 }
 

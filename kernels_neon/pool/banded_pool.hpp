@@ -35,6 +35,10 @@ struct Band {
   Image from;  // At the first channel, and the first slice that `depth` reads.
   Image to;    // Float32, at the first channel and row.
   float* work;
+  std::int64_t* offsets;  // Room for those of one window's taps.
+
+  // Lists the taps that `depth` and these runs have in common.
+  Sweep::Taps taps(const Run& y, const Run& x) const;
 };
 
 class BandedPool : public IFunction {
@@ -70,7 +74,8 @@ class BandedPool : public IFunction {
   std::int64_t band_rows_ = 1;
   Shape bands_{0};  // Along the batch, the channels, the depth and the rows.
   std::int64_t work_floats_ = 0;
-  std::int64_t scratch_floats_ = 0;  // Per thread: the work, then results that are to be narrowed.
+  std::int64_t result_floats_ = 0;   // Of a band that is to be narrowed.
+  std::int64_t scratch_floats_ = 0;  // Per thread: the work, the results, and the taps' offsets.
 };
 
 }  // namespace weft::cpu

@@ -32,9 +32,10 @@ class ChannelsLastPool final : public BandedPool {
     const Run every_row = unit_run(band.rows.size());
     const Image between{reinterpret_cast<std::byte*>(band.work), sizeof(float), 1, 0,
                         window_.input[2] * band.channels,        band.channels};
-    fold(first_, {band.channels, band.depth, band.rows, band.from, between, nullptr}, runs_[1],
-         {&every_column, 1}, false);
-    fold(second_, {band.channels, unit_run(1), every_row.outputs, between, band.to, nullptr},
+    fold(first_, {band.channels, band.depth, band.rows, band.from, between, nullptr, band.offsets},
+         runs_[1], {&every_column, 1}, false);
+    fold(second_,
+         {band.channels, unit_run(1), every_row.outputs, between, band.to, nullptr, band.offsets},
          {&every_row, 1}, runs_[2], root_);
   }
 
@@ -50,9 +51,7 @@ class ChannelsLastPool final : public BandedPool {
                 .to = to.at<float>(y.outputs.begin * to.row + x.outputs.begin * to.column),
                 .outer = {y.outputs.size(), y.stride * from.row, to.row},
                 .inner = {x.outputs.size(), x.stride * from.column, to.column},
-                .taps = {{band.depth.taps, band.depth.dilation * from.depth},
-                         {y.taps, y.dilation * from.row},
-                         {x.taps, x.dilation * from.column}},
+                .taps = band.taps(y, x),
                 .lanes = band.channels,
                 .scale = band.depth.scale * y.scale * x.scale,
                 .root = root});
@@ -79,10 +78,13 @@ class PlanarPool final : public BandedPool {
       : BandedPool(pool, signature, isa, false),
         down_(kernels<SweepKernels>(isa).adjacent(first_fold_, signature.inputs[0].type)),
         across_(kernels<SweepKernels>(isa).sliding(later_fold_, window_.stride[2])),
-        pitch_(padded_width(window_)) {
+        pitch_(round_up(padded_width(window_), kLineFloats)),
+        lead_(round_up(window_.before[2], kLineFloats)) {
+    for (std::int64_t tap = 0; tap < window_.size[2]; ++tap)
+      column_taps_.push_back(tap * window_.dilation[2]);
     for (const Run& x : runs_[2]) column_scales_.resize(x.outputs.end, x.scale);
     column_scales_.resize(column_scales_.size() + kSlidingSlack);
-    cut_bands(pitch_, kSlidingSlack * window_.stride[2]);
+    cut_bands(pitch_, lead_ + kSlidingSlack * window_.stride[2]);
   }
 
  private:
@@ -98,20 +100,18 @@ class PlanarPool final : public BandedPool {
       const Run y = whole.within(band.rows);
       if (y.outputs.size() == 0) continue;
       down_({.from = from.at(y.source * from.row),
-             .to = band.work + y.outputs.begin * pitch_ + window_.before[2],
+             .to = band.work + y.outputs.begin * pitch_ + lead_,
              .outer = {band.channels, from.channel, plane},
              .inner = {y.outputs.size(), y.stride * from.row, pitch_},
-             .taps = {{1, 0},
-                      {band.depth.taps, band.depth.dilation * from.depth},
-                      {y.taps, y.dilation * from.row}},
+             .taps = band.taps(y, unit_run(1)),
              .lanes = window_.input[2],
              .scale = band.depth.scale * y.scale});
     }
-    across_({.from = band.work,
+    across_({.from = band.work + lead_ - window_.before[2],
              .to = band.to.at<float>(0),
              .outer = {band.channels, plane, band.to.channel},
              .inner = {band.rows.size(), pitch_, band.to.row},
-             .taps = {{1, 0}, {1, 0}, {window_.size[2], window_.dilation[2]}},
+             .taps = {column_taps_.data(), std::ssize(column_taps_)},
              .lanes = window_.output[2],
              .root = root_,
              .lane_step = window_.stride[2],
@@ -121,6 +121,8 @@ class PlanarPool final : public BandedPool {
   SweepKernel down_;
   SweepKernel across_;
   std::int64_t pitch_;
+  std::int64_t lead_;  // The padding before the first row, rounded so that rows are aligned.
+  std::vector<std::int64_t> column_taps_;
   std::vector<float> column_scales_;
 };
 

@@ -1,7 +1,6 @@
 #include "kernels_neon/pool/sweep_kernels.hpp"
 
-#include <utility>
-
+#include "kernels_neon/simd/lanes.hpp"
 #include "kernels_neon/simd/storage.hpp"
 
 namespace weft::cpu::WEFT_ISA {
@@ -14,6 +13,7 @@ template <class T>
 struct Adjacent {
   using Element = T;
   static constexpr bool kSlides = false;
+  WEFT_INLINE static std::int64_t step(const Sweep& /*sweep*/) { return 1; }
   WEFT_INLINE static Floats read(const T* from, std::int64_t /*step*/, std::int64_t count) {
     return load_floats(from, count);
   }
@@ -24,21 +24,21 @@ template <int Step>
 struct Sliding {
   using Element = float;
   static constexpr bool kSlides = true;
-  WEFT_INLINE static Floats read(const float* from, std::int64_t step, std::int64_t /*count*/) {
-    return pick(from, step, std::make_integer_sequence<int, kFloatLanes>{});
+  WEFT_INLINE static std::int64_t step(const Sweep& sweep) {
+    return Step > 0 ? Step : sweep.lane_step;
   }
-
-  template <int... lane>
-  WEFT_INLINE static Floats pick(const float* from, std::int64_t step,
-                                 std::integer_sequence<int, lane...>) {
-    if constexpr (Step == 1) return load<Floats>(from);
-    if constexpr (Step == 2) {
-      return __builtin_shufflevector(load<Floats>(from), load<Floats>(from + kFloatLanes),
-                                     2 * lane...);
-    }
-    return Floats{from[lane * step]...};
+  WEFT_INLINE static Floats read(const float* from, std::int64_t step, std::int64_t /*count*/) {
+    if constexpr (Step == 1) return load_floats(from);
+    if constexpr (Step == 2)
+      return alternate_lanes<0>(load_floats(from), load_floats(from + kFloatLanes));
+    return from_lanes<Floats>([=](std::int64_t lane) { return from[lane * step]; });
   }
 };
+
+template <Fold fold>
+WEFT_INLINE Floats start(Floats x) {
+  return fold == Fold::SQUARES ? x * x : x;
+}
 
 template <Fold fold>
 WEFT_INLINE Floats combine(Floats so_far, Floats x) {
@@ -47,21 +47,25 @@ WEFT_INLINE Floats combine(Floats so_far, Floats x) {
   if constexpr (fold == Fold::SQUARES) return fma(x, x, so_far);
 }
 
+// Vectors are folded in tiles, which lie along the lanes if those are many, and else along the
+// positions. A last tile or vector overlaps the one before it.
 template <Fold fold, class Reader>
 class Sweeper {
  public:
   static void sweep(const Sweep& s) {
-    const bool swap = s.inner.count < kTile && s.outer.count > s.inner.count;
-    const Sweep::Positions outer = swap ? s.inner : s.outer;
-    const Sweep::Positions inner = swap ? s.outer : s.inner;
-    for (std::int64_t i = 0; i < outer.count; ++i) {
-      line(s, static_cast<const Element*>(s.from) + i * outer.from_step, s.to + i * outer.to_step,
-           inner);
+    const std::int64_t left_over = s.lanes % kTileLanes;
+    const bool overlaps = s.lanes > kTileLanes && left_over > kFloatLanes;
+    const std::int64_t tiled = overlaps ? s.lanes : s.lanes - left_over;
+    if (tiled > 0) along_lanes(s, tiled);
+    const std::int64_t count = s.lanes < kFloatLanes ? s.lanes : kFloatLanes;
+    for (std::int64_t lane = tiled; lane < s.lanes; lane += kFloatLanes) {
+      along_positions(s, lane + count < s.lanes ? lane : s.lanes - count, count);
     }
   }
 
  private:
   using Element = typename Reader::Element;
+  static constexpr std::int64_t kTileLanes = kTile * kFloatLanes;
   static constexpr bool kPartialIsCheap = kHasMasks || Reader::kSlides;
 
   // How the vectors of a tile follow each other.
@@ -71,58 +75,67 @@ class Sweeper {
     std::int64_t lane;
   };
 
-  // Tiles lie along the lanes while those last, and then along the positions.
-  WEFT_INLINE static void line(const Sweep& s, const Element* from, float* to,
-                               Sweep::Positions along) {
-    const std::int64_t lanes = s.lanes;
-    const std::int64_t step = Reader::kSlides ? s.lane_step : 1;
-    const std::int64_t tiled = lanes - lanes % (kTile * kFloatLanes);
-    for (std::int64_t i = 0; i < along.count && tiled > 0; ++i) {
-      for (std::int64_t lane = 0; lane < tiled; lane += kTile * kFloatLanes) {
-        tile<kTile>(s, from + i * along.from_step + lane * step, to + i * along.to_step + lane,
-                    lane, {kFloatLanes * step, kFloatLanes, kFloatLanes}, kFloatLanes);
+  // Each has a copy of the sweep, which its stores cannot change.
+  [[gnu::noinline]] static void along_lanes(const Sweep s, std::int64_t lanes) {
+    const std::int64_t step = Reader::step(s);
+    for (std::int64_t line = 0; line < s.outer.count; ++line) {
+      const Element* from = static_cast<const Element*>(s.from) + line * s.outer.from_step;
+      float* to = s.to + line * s.outer.to_step;
+      for (std::int64_t left = s.inner.count; left > 0; --left) {
+        for (std::int64_t next = 0; next < lanes; next += kTileLanes) {
+          const std::int64_t lane = next < lanes - kTileLanes ? next : lanes - kTileLanes;
+          tile<kTile>(s, from + lane * step, to + lane, lane,
+                      {kFloatLanes * step, kFloatLanes, kFloatLanes}, kFloatLanes);
+        }
+        from += s.inner.from_step;
+        to += s.inner.to_step;
       }
     }
-    const std::int64_t count = lanes < kFloatLanes ? lanes : kFloatLanes;
-    for (std::int64_t next = tiled; next < lanes; next += kFloatLanes) {
-      const std::int64_t lane = next + count < lanes ? next : lanes - count;  // It may overlap.
-      const Spacing spacing{along.from_step, along.to_step, 0};
-      const auto source = [&](std::int64_t i) { return from + i * spacing.from + lane * step; };
-      std::int64_t i = 0;
-      if (kPartialIsCheap || count == kFloatLanes) {
-        for (; i + kTile <= along.count; i += kTile) {
-          tile<kTile>(s, source(i), to + i * spacing.to + lane, lane, spacing,
-                      kPartialIsCheap ? count : kFloatLanes);
-        }
+  }
+
+  [[gnu::noinline]] static void along_positions(const Sweep s, std::int64_t lane,
+                                                std::int64_t count) {
+    const bool swap = s.outer.count > s.inner.count;
+    const Sweep::Positions lines = swap ? s.inner : s.outer;
+    const Sweep::Positions along = swap ? s.outer : s.inner;
+    for (std::int64_t line = 0; line < lines.count; ++line) {
+      const Element* from =
+          static_cast<const Element*>(s.from) + line * lines.from_step + lane * Reader::step(s);
+      float* to = s.to + line * lines.to_step + lane;
+      std::int64_t left = along.count;
+      for (; left >= kTile && (kPartialIsCheap || count == kFloatLanes); left -= kTile) {
+        tile<kTile>(s, from, to, lane, {along.from_step, along.to_step, 0},
+                    kPartialIsCheap ? count : kFloatLanes);
+        from += kTile * along.from_step;
+        to += kTile * along.to_step;
       }
-      for (; i < along.count; ++i)
-        tile<1>(s, source(i), to + i * spacing.to + lane, lane, {}, count);
+      for (; left > 0; --left, from += along.from_step, to += along.to_step) {
+        tile<1>(s, from, to, lane, {}, count);
+      }
     }
   }
 
   template <int N>
   WEFT_INLINE static void tile(const Sweep& s, const Element* from, float* to, std::int64_t lane,
                                Spacing spacing, std::int64_t count) {
+    const auto read = [&](std::int64_t tap, int i) __attribute__((always_inline)) {
+      return Reader::read(from + s.taps.offsets[tap] + i * spacing.from, s.lane_step, count);
+    };
     Floats folded[N];
 #pragma GCC unroll 4
     for (Floats& one : folded) one = floats(fold == Fold::MAX ? -__builtin_inff() : 0);
-    for (std::int64_t z = s.taps[0].count; z > 0; --z, from += s.taps[0].step) {
-      const Element* row = from;
-      for (std::int64_t y = s.taps[1].count; y > 0; --y, row += s.taps[1].step) {
-        const Element* tap = row;
-        for (std::int64_t x = s.taps[2].count; x > 0; --x, tap += s.taps[2].step) {
+    if (s.taps.count > 0) {
 #pragma GCC unroll 4
-          for (int i = 0; i < N; ++i) {
-            folded[i] =
-                combine<fold>(folded[i], Reader::read(tap + i * spacing.from, s.lane_step, count));
-          }
-        }
-      }
+      for (int i = 0; i < N; ++i) folded[i] = start<fold>(read(0, i));
+    }
+    for (std::int64_t tap = 1; tap < s.taps.count; ++tap) {
+#pragma GCC unroll 4
+      for (int i = 0; i < N; ++i) folded[i] = combine<fold>(folded[i], read(tap, i));
     }
     if constexpr (fold != Fold::MAX) {
 #pragma GCC unroll 4
       for (int i = 0; i < N; ++i) {
-        folded[i] *= Reader::kSlides ? load<Floats>(s.lane_scales + lane + i * spacing.lane)
+        folded[i] *= Reader::kSlides ? load_floats(s.lane_scales + lane + i * spacing.lane)
                                      : floats(s.scale);
         if (s.root) folded[i] = sqrt(folded[i]);
       }

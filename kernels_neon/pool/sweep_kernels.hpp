@@ -17,15 +17,15 @@ struct Sweep {
     std::int64_t to_step;
   };
   struct Taps {
+    const std::int64_t* offsets;
     std::int64_t count;
-    std::int64_t step;
   };
 
   const void* from;
   float* to;
   Positions outer;
   Positions inner;
-  Taps taps[3];  // Nested, outermost first.
+  Taps taps;
   std::int64_t lanes;
   float scale = 1;    // Multiplies a sum,
   bool root = false;  // whose square root may then be taken.

@@ -19,13 +19,13 @@ Value average_pool(const Value& x, const PoolOptions& options);
 /// The root of the mean square of each window. Otherwise as `average_pool`.
 Value l2_pool(const Value& x, const PoolOptions& options);
 
-/// The mean of each channel.
-/// @param x [N, C, spatial...] in any layout, and in a type that `mean` takes.
+/// The mean of each channel: `reduce_mean` over the spatial axes, which is also its operator type.
+/// @param x [N, C, spatial...] in any layout, and in a type that `reduce_mean` takes.
 /// @return [N, C, 1...].
 /// @throws Error on another type, or if there is no spatial axis.
 Value global_average_pool(const Value& x);
 
-/// The largest element of each channel. Otherwise as `global_average_pool`.
+/// The largest element of each channel, by `reduce_max`. Otherwise as `global_average_pool`.
 Value global_max_pool(const Value& x);
 
 }  // namespace weft

@@ -1,4 +1,5 @@
-// Runs a float32 kernel over blocks of a tensor's slices, and converts narrower floats on the way.
+// Runs a float32 kernel over blocks of a tensor's slices. Narrower floats, and blocks that are too
+// thin for vectors, pass through scratch.
 #pragma once
 
 #include <functional>

@@ -1,6 +1,5 @@
-#include <utility>
-
 #include "kernels_neon/normalize/slice_kernels.hpp"
+#include "kernels_neon/simd/lanes.hpp"
 #include "kernels_neon/simd/storage.hpp"
 #include "kernels_neon/simd/transcendental.hpp"
 
@@ -10,26 +9,18 @@ namespace {
 // A NaN need not survive in a maximum here: it reaches every result through the sum.
 
 constexpr float kLowest = -__builtin_inff();
-using EveryLane = std::make_integer_sequence<int, kFloatLanes>;
 
-// Every lane becomes the combination of all.
-template <int Distance = kFloatLanes / 2, class Combine, int... lane>
-WEFT_INLINE Floats across_lanes(Floats x, Combine combine,
-                                std::integer_sequence<int, lane...> all) {
-  x = combine(x, __builtin_shufflevector(x, x, (lane ^ Distance)...));
-  if constexpr (Distance == 1) {
-    return x;
+template <int Distance = kFloatLanes / 2, class Combine>
+WEFT_INLINE float fold_lanes(Floats x, Combine combine) {
+  if constexpr (Distance == 0) {
+    return x[0];
   } else {
-    return across_lanes<Distance / 2>(x, combine, all);
+    const Floats upper = pick_lanes<Distance, 1>(x, x, std::make_index_sequence<kFloatLanes>{});
+    return fold_lanes<Distance / 2>(combine(x, upper), combine);
   }
 }
 
-template <int... lane>
-WEFT_INLINE Ints lane_numbers(std::integer_sequence<int, lane...>) {
-  return Ints{lane...};
-}
-
-WEFT_INLINE Floats row_maximum(const float* from, std::int64_t whole, Floats ending) {
+WEFT_INLINE float row_maximum(const float* from, std::int64_t whole, Floats ending) {
   Floats largest[4] = {ending, ending, ending, ending};
   std::int64_t at = 0;
   for (; at + 4 * kFloatLanes <= whole; at += 4 * kFloatLanes) {
@@ -39,9 +30,8 @@ WEFT_INLINE Floats row_maximum(const float* from, std::int64_t whole, Floats end
     }
   }
   for (; at < whole; at += kFloatLanes) largest[0] = at_least(load_floats(from + at), largest[0]);
-  return across_lanes(
-      at_least(at_least(largest[0], largest[1]), at_least(largest[2], largest[3])),
-      [](Floats a, Floats b) { return at_least(a, b); }, EveryLane{});
+  return fold_lanes(at_least(at_least(largest[0], largest[1]), at_least(largest[2], largest[3])),
+                    [](Floats a, Floats b) { return at_least(a, b); });
 }
 
 // Adds up the powers of `whole` elements, in stretches so that a long row loses no accuracy, and
@@ -62,30 +52,55 @@ WEFT_INLINE Floats sum_powers(const float* from, float* to, std::int64_t whole, 
   return total;
 }
 
-// A row is whole vectors and an ending, which stays in a register and may overlap them.
+// A row is whole vectors and an ending, which may overlap them.
+struct RowShape {
+  std::int64_t length;
+  std::int64_t whole = (length - 1) / kFloatLanes * kFloatLanes;
+  std::int64_t count = whole > 0 ? kFloatLanes : length;  // Of the ending.
+  std::int64_t last = length - count;                     // Where that starts.
+};
+
+// Up to one row per lane. Each pass covers them all, so that short rows do not wait for each
+// other's reductions, and the sums share one division or logarithm.
 template <bool kLog>
-void softmax_rows(const SliceBlock block) {
-  const std::int64_t whole = (block.length - 1) / kFloatLanes * kFloatLanes;
-  const std::int64_t count = whole > 0 ? kFloatLanes : block.length;
-  const std::int64_t last = block.length - count;
-  const Ints lanes = lane_numbers(EveryLane{});
+WEFT_INLINE void softmax_few_rows(const float* from, float* to, std::int64_t rows, RowShape shape) {
+  const auto [length, whole, count, last] = shape;
+  const Ints lanes = from_lanes<Ints>([](int lane) { return lane; });
   const auto present = lanes < static_cast<int>(count);
   const auto fresh = lanes >= static_cast<int>(whole - last);
-  for (std::int64_t row = 0; row < block.count; ++row) {
-    const float* const from = block.from + row * block.length;
-    float* const to = block.to + row * block.length;
-    const Floats ending = present ? load_floats(from + last, count) : floats(kLowest);
-    const Floats largest = row_maximum(from, whole, ending);
-    const Floats powers = quick_exp_to_89(ending - largest);
-    const Floats sum = across_lanes(
-        sum_powers(from, kLog ? nullptr : to, whole, largest) + (fresh ? powers : Floats{}),
-        [](Floats a, Floats b) { return a + b; }, EveryLane{});
-    const Floats finish = kLog ? log(sum) : 1 / sum;
+  float largest[kFloatLanes];
+  float finish[kFloatLanes] = {};
+  Floats endings[kFloatLanes];
+  for (std::int64_t row = 0; row < rows; ++row) {
+    endings[row] = present ? load_floats(from + row * length + last, count) : floats(kLowest);
+    largest[row] = row_maximum(from + row * length, whole, endings[row]);
+  }
+  for (std::int64_t row = 0; row < rows; ++row) {
+    const Floats powers = quick_exp_to_89(endings[row] - largest[row]);
+    if (!kLog) endings[row] = powers;
+    const Floats sums = sum_powers(from + row * length, kLog ? nullptr : to + row * length, whole,
+                                   floats(largest[row]));
+    finish[row] =
+        fold_lanes(fresh ? sums + powers : sums, [](Floats a, Floats b) { return a + b; });
+  }
+  store(finish, kLog ? log(load_floats(finish)) : 1 / load_floats(finish));
+  for (std::int64_t row = 0; row < rows; ++row, from += length, to += length) {
+    const auto result = [shift = largest[row], by = finish[row]](Floats x) {
+      return kLog ? x - shift - by : x * by;
+    };
     for (std::int64_t at = 0; at < whole; at += kFloatLanes) {
-      store(to + at,
-            kLog ? load_floats(from + at) - largest - finish : load_floats(to + at) * finish);
+      store(to + at, result(load_floats((kLog ? from : to) + at)));
     }
-    store_floats(to + last, kLog ? ending - largest - finish : powers * finish, count);
+    store_floats(to + last, result(endings[row]), count);
+  }
+}
+
+template <bool kLog>
+void softmax_rows(const SliceBlock block) {
+  for (std::int64_t row = 0; row < block.count; row += kFloatLanes) {
+    const std::int64_t rows = block.count - row < kFloatLanes ? block.count - row : kFloatLanes;
+    softmax_few_rows<kLog>(block.from + row * block.length, block.to + row * block.length, rows,
+                           {block.length});
   }
 }
 

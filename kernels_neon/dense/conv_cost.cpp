@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "kernels_neon/dense/gemm_kernels.hpp"
 #include "kernels_neon/dense/winograd.hpp"
 #include "kernels_neon/dispatch.hpp"
 

@@ -4,7 +4,7 @@
 
 #include "compute/window.hpp"
 #include "kernels_neon/dense/engine.hpp"
-#include "kernels_neon/dense/gemm_kernels.hpp"
+#include "kernels_neon/dense/pack_kernels.hpp"
 
 namespace weft::cpu {
 

@@ -13,7 +13,7 @@ class DepthwiseEngine final : public IEngine {
  public:
   DepthwiseEngine(const ConvGeometry& conv, const Device& device)
       : conv_(conv),
-        gemm_(kernels<GemmKernels>(device.isa)),
+        packer_(kernels<PackKernels>(device.isa)),
         kernels_(kernels<DepthwiseKernels>(device.isa)),
         filters_(conv.groups * conv.filters),
         lines_(conv.images * conv.window.output[kPlanes], conv.window.output[kLines],
@@ -22,15 +22,17 @@ class DepthwiseEngine final : public IEngine {
                 device.l2_bytes / 16 / (filters_ * sizeof(float))) {}
 
   Packing packing() const override {
-    const std::int64_t vectors = ceil_div(filters_, gemm_.lanes);
-    return {message("f32 depthwise in {} lanes", gemm_.lanes), vectors * vector_floats(), vectors};
+    const std::int64_t vectors = ceil_div(filters_, packer_.lanes);
+    return {message("f32 depthwise in {} lanes", packer_.lanes), vectors * vector_floats(),
+            vectors};
   }
 
   void pack(std::int64_t vector, const float* weights, float* packed) const override {
     WeightMatrix source = conv_.filters_of(0, weights);
-    source.columns = std::min(filters_, gemm_.lanes);
-    source.data += std::min(vector * gemm_.lanes, filters_ - source.columns) * source.column_stride;
-    gemm_.pack(source, packed + vector * vector_floats());
+    source.columns = std::min(filters_, packer_.lanes);
+    source.data +=
+        std::min(vector * packer_.lanes, filters_ - source.columns) * source.column_stride;
+    packer_.pack(source, packed + vector * vector_floats());
   }
 
   Grid grid() const override { return {lines_.count(), pixels_.count(), 0}; }
@@ -58,7 +60,7 @@ class DepthwiseEngine final : public IEngine {
   }
 
  private:
-  std::int64_t vector_floats() const { return conv_.taps() * gemm_.lanes; }
+  std::int64_t vector_floats() const { return conv_.taps() * packer_.lanes; }
 
   SlidingAxis axis_of(int axis, std::int64_t first_output, std::int64_t outputs) const {
     const Window& window = conv_.window;
@@ -72,7 +74,7 @@ class DepthwiseEngine final : public IEngine {
   }
 
   ConvGeometry conv_;
-  GemmKernels gemm_;
+  PackKernels packer_;
   DepthwiseKernels kernels_;
   std::int64_t filters_;
   RowBlocks lines_;

@@ -152,18 +152,25 @@ class AnyWindows {
     WEFT_INLINE Reader(const DepthwiseBand& band, std::int64_t filter)
         : first_(band.image + filter) {
       if constexpr (!WholeVectors) {
-        const std::int64_t channel = filter / band.multiplier;
+        const std::int64_t channels = band.filters / band.multiplier;
+        lanes_ = smaller(channels, kFloatLanes);
+        const std::int64_t channel = smaller(filter / band.multiplier, channels - lanes_);
         first_ = band.image + channel;
-        lanes_ = smaller(band.filters / band.multiplier - channel, kFloatLanes);
+        std::int64_t source = filter / band.multiplier - channel;
+        std::int64_t repeat = filter % band.multiplier;
         for (int lane = 0; lane < kFloatLanes; ++lane) {
-          order_[lane] = static_cast<int>((filter + lane) / band.multiplier - channel);
+          order_[lane] = static_cast<int>(source);
+          if (++repeat == band.multiplier) {
+            repeat = 0;
+            ++source;
+          }
         }
       }
     }
 
     WEFT_INLINE Floats operator()(std::int64_t offset) const {
       if constexpr (WholeVectors) return load<Floats>(first_ + offset);
-      return pick_lanes(load_first<Floats>(first_ + offset, lanes_), order_);
+      return shuffle_lanes(load_first<Floats>(first_ + offset, lanes_), order_);
     }
 
    private:

@@ -44,6 +44,7 @@ class GemmEngine final : public IEngine {
  public:
   GemmEngine(std::unique_ptr<const ILoader> loader, const Device& device)
       : kernels_(kernels<GemmKernels>(device.isa)),
+        packer_(kernels<PackKernels>(device.isa)),
         loader_(std::move(loader)),
         layout_(loader_->layout()),
         panels_(layout_.weights.depth, layout_.weights.columns, kernels_.tile_columns,
@@ -64,7 +65,7 @@ class GemmEngine final : public IEngine {
     const std::int64_t panel = piece % panels_.count();
     WeightMatrix source = layout_.weights;
     source.data = weights + loader_->weight_offset(matrix);
-    kernels_.pack(panels_.slice(source, panel), packed + panels_.offset(matrix, panel));
+    packer_.pack(panels_.slice(source, panel), packed + panels_.offset(matrix, panel));
   }
 
   Grid grid() const override {
@@ -121,6 +122,7 @@ class GemmEngine final : public IEngine {
   }
 
   GemmKernels kernels_;
+  PackKernels packer_;
   std::unique_ptr<const ILoader> loader_;
   ILoader::Layout layout_;
   Panels panels_;

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "kernels_neon/dense/engine.hpp"
+#include "kernels_neon/dense/gemm_kernels.hpp"
 #include "kernels_neon/dense/panels.hpp"
 
 namespace weft::cpu {

@@ -34,24 +34,11 @@ struct PanelProduct {
   Destination to;
 };
 
-// Weights as they arrive. Step `i` along the depth is tap `i % taps` of channel `i / taps`, and
-// goes to the panel's row `tap x channels + channel`.
-struct WeightMatrix {
-  const float* data;
-  std::int64_t depth;
-  std::int64_t depth_stride;
-  std::int64_t columns;
-  std::int64_t column_stride;
-  std::int64_t taps = 1;
-};
-
 struct GemmKernels {
   std::int64_t lanes;
   std::int64_t tile_rows;
   std::int64_t tile_columns;  // The widest panel that `multiply` takes.
   void (*multiply)(const PanelProduct& product);
-  // Makes one panel of all of `weights`; the padding columns are zero.
-  void (*pack)(const WeightMatrix& weights, float* panel);
 };
 
 }  // namespace weft::cpu

@@ -69,14 +69,12 @@ constexpr int advances_per_run(int vectors) {
 template <class Dot, int Rows, int Vectors>
 class Tile {
  public:
-  // Computes `rows` of `product`, a whole number of tiles.
+  // Computes `rows` of `product`, a whole number of tiles. Its columns are whole vectors.
   static void multiply(const PanelProduct& product, Range rows, Lookahead& lookahead) {
-    const std::int64_t last_lanes = product.columns - (Vectors - 1) * kFloatLanes;
     Lookahead ahead = lookahead;
     for (std::int64_t first = rows.begin; first < rows.end; first += Rows) {
       const auto slot_of = [&](int row, int vector) WEFT_INLINE_LAMBDA {
-        return Slot{first + row, vector * kFloatLanes,
-                    vector == Vectors - 1 ? last_lanes : kFloatLanes};
+        return Slot{first + row, vector * kFloatLanes, kFloatLanes};
       };
       Sums sums;
       start(sums, product, slot_of);
@@ -130,8 +128,9 @@ class Tile {
         unrolled<advances_per_run(Vectors)>([&](int) WEFT_INLINE_LAMBDA { lookahead.advance(); });
         Dot::template accumulate<Dot::kRun>(sums, rows, at, panel);
       }
-      for (; at < end; ++at, panel = pinned(panel + kWidth))
+      for (; at < end; ++at, panel = pinned(panel + kWidth)) {
         Dot::template accumulate<1>(sums, rows, at, panel);
+      }
     }
   }
 };

@@ -12,6 +12,7 @@ weft_sources += files(
 isa_sources += files(
   'depthwise_kernels.cpp',
   'gemm_kernels.cpp',
+  'pack_kernels.cpp',
   'row_product_kernels.cpp',
   'winograd_kernels.cpp',
 )

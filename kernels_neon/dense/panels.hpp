@@ -5,7 +5,7 @@
 
 #include "compute/arithmetic.hpp"
 #include "compute/message.hpp"
-#include "kernels_neon/dense/gemm_kernels.hpp"
+#include "kernels_neon/dense/pack_kernels.hpp"
 
 namespace weft::cpu {
 

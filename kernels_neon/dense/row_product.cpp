@@ -19,12 +19,12 @@ constexpr std::int64_t kPackedRows = 64;
 class RowProductEngine final : public IEngine {
  public:
   RowProductEngine(std::unique_ptr<const ILoader> loader, bool in_place, const Device& device)
-      : gemm_(kernels<GemmKernels>(device.isa)),
+      : packer_(kernels<PackKernels>(device.isa)),
         kernels_(kernels<RowProductKernels>(device.isa)),
         loader_(std::move(loader)),
         layout_(loader_->layout()),
         panels_(layout_.weights.depth, layout_.weights.columns,
-                panel_limit(layout_.weights.columns), gemm_.lanes),
+                panel_limit(layout_.weights.columns), packer_.lanes),
         in_place_(in_place) {}
 
   Packing packing() const override {
@@ -43,8 +43,8 @@ class RowProductEngine final : public IEngine {
       rows.data = weights + loader_->weight_offset(matrix) + first * rows.depth_stride;
       rows.depth = std::min(kPackedRows, layout_.weights.depth - first);
       float* const to = packed + panels_.offset(matrix, panel) + first * panels_.width(panel);
-      gemm_.pack(panels_.slice(rows, panel), to);
-      finite = finite && kernels_.all_finite(to, rows.depth * panels_.width(panel));
+      packer_.pack(panels_.slice(rows, panel), to);
+      finite = finite && packer_.all_finite(to, rows.depth * panels_.width(panel));
     }
     packed[flag_offset(matrix, panel)] = finite ? 1 : 0;
   }
@@ -75,7 +75,7 @@ class RowProductEngine final : public IEngine {
     return layout_.matrices * panels_.matrix_floats() + matrix * panels_.count() + panel;
   }
 
-  GemmKernels gemm_;
+  PackKernels packer_;
   RowProductKernels kernels_;
   std::unique_ptr<const ILoader> loader_;
   ILoader::Layout layout_;

@@ -2,6 +2,7 @@
 // several rows of weights stream past them at once.
 #include "kernels_neon/dense/row_product_kernels.hpp"
 
+#include "compute/arithmetic.hpp"
 #include "kernels_neon/dense/register_block.hpp"
 
 namespace weft::cpu::WEFT_ISA {
@@ -54,9 +55,7 @@ WEFT_INLINE void accumulate(const RowProduct& product, const std::int64_t* steps
 
 void multiply(const RowProduct& product) {
   alignas(Floats) float sums[RowProduct::kMostColumns];
-  for_each_vector(product.columns, [&](std::int64_t column, std::int64_t lanes) WEFT_INLINE_LAMBDA {
-    store(sums + column, bias_at(product.to, column, lanes));
-  });
+  __builtin_memset(sums, 0, round_up(product.columns, kFloatLanes) * sizeof(float));
   Steps steps(product);
   std::int64_t batches[2][kStreams] = {};
   int current = 0;
@@ -67,20 +66,7 @@ void multiply(const RowProduct& product) {
   }
   for (int i = 0; i < count; ++i)
     accumulate<1>(product, batches[current] + i, batches[current] + i, sums);
-  for_each_vector(product.columns, [&](std::int64_t column, std::int64_t lanes) WEFT_INLINE_LAMBDA {
-    RegisterBlock<1, 1> result{load<Floats>(sums + column)};
-    result.finish(product.to, [&](int, int) WEFT_INLINE_LAMBDA { return Slot{0, column, lanes}; });
-  });
-}
-
-bool all_finite(const float* values, std::int64_t count) {
-  Floats probe{};
-  for_each_vector(count, [&](std::int64_t at, std::int64_t lanes) WEFT_INLINE_LAMBDA {
-    probe = fma(load_first<Floats>(values + at, lanes), Floats{}, probe);
-  });
-  bool finite = true;
-  for (int lane = 0; lane < kFloatLanes; ++lane) finite = finite && probe[lane] == 0;
-  return finite;
+  finish_row(sums, product.to.bias, product.to, 0, product.columns);
 }
 
 }  // namespace
@@ -89,5 +75,5 @@ bool all_finite(const float* values, std::int64_t count) {
 template <>
 weft::cpu::RowProductKernels
 weft::cpu::kernels_for<weft::cpu::RowProductKernels, weft::cpu::WEFT_ISA::kIsa>() {
-  return {WEFT_ISA::multiply, WEFT_ISA::all_finite};
+  return {WEFT_ISA::multiply};
 }

@@ -20,7 +20,6 @@ struct RowProduct {
 
 struct RowProductKernels {
   void (*multiply)(const RowProduct& product);
-  bool (*all_finite)(const float* values, std::int64_t count);
 };
 
 }  // namespace weft::cpu

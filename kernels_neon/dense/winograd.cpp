@@ -3,6 +3,7 @@
 #include "kernels_neon/dense/winograd.hpp"
 
 #include "compute/message.hpp"
+#include "kernels_neon/dense/gemm_kernels.hpp"
 #include "kernels_neon/dispatch.hpp"
 
 namespace weft::cpu {
@@ -26,6 +27,7 @@ class WinogradEngine final : public IEngine {
       : form_(form),
         conv_(conv),
         gemm_(kernels<GemmKernels>(device.isa)),
+        packer_(kernels<PackKernels>(device.isa)),
         positions_(form.span * form.span),
         panels_(positions_ * conv.channels, conv.filters, gemm_.tile_columns, gemm_.lanes),
         blocks_(winograd_blocks(form, conv, device)),
@@ -44,7 +46,7 @@ class WinogradEngine final : public IEngine {
     const std::int64_t panel = piece % panels_.count();
     float* const to = packed + panels_.offset(group, panel);
     const std::int64_t floats = conv_.channels * panels_.width(panel);
-    gemm_.pack(panels_.slice(conv_.filters_of(group, weights), panel), to);
+    packer_.pack(panels_.slice(conv_.filters_of(group, weights), panel), to);
     form_.transform_filters({to, floats, floats});
   }
 
@@ -145,6 +147,7 @@ class WinogradEngine final : public IEngine {
   WinogradForm form_;
   ConvGeometry conv_;
   GemmKernels gemm_;
+  PackKernels packer_;
   std::int64_t positions_;
   Panels panels_;
   RowBlocks blocks_;

@@ -6,7 +6,8 @@
 namespace weft::cpu::WEFT_ISA {
 
 // `Count` floats that lie side by side. NEON loads four at once and multiplies by lane; the others
-// broadcast each from memory.
+// broadcast each from memory. Where registers are short the instruction is spelled out: given
+// intrinsics, GCC 12 reorders a tile's chains and then has to copy or spill registers.
 template <int Count>
 class Scalars {
  public:
@@ -15,7 +16,12 @@ class Scalars {
   // factor x scalar `Index` + sum.
   template <int Index>
   WEFT_INLINE Floats fma_by(Floats factor, Floats sum) const {
+#if defined(WEFT_ISA_AVX2)
+    asm("vfmadd231ps %2, %1, %0" : "+v"(sum) : "v"(factor), "v"(floats(from_[Index])));
+    return sum;
+#else
     return fma(factor, floats(from_[Index]), sum);
+#endif
   }
 
  private:
@@ -30,7 +36,6 @@ class Scalars<4> {
 
   template <int Index>
   WEFT_INLINE Floats fma_by(Floats factor, Floats sum) const {
-    // Given the intrinsic, GCC 12 reorders a tile's chains and then copies or spills registers.
     asm("fmla %0.4s, %1.4s, %2.s[%3]" : "+w"(sum) : "w"(factor), "w"(lanes_), "i"(Index));
     return sum;
   }
@@ -41,7 +46,7 @@ class Scalars<4> {
 #endif
 
 // Lane `i` of the result is lane `order[i]` of `from`.
-WEFT_INLINE Floats pick_lanes(Floats from, Ints order) {
+WEFT_INLINE Floats shuffle_lanes(Floats from, Ints order) {
 #if defined(__clang__)
   Floats result;
   for (int lane = 0; lane < kFloatLanes; ++lane) result[lane] = from[order[lane]];

@@ -122,12 +122,15 @@ class NothingToDo final : public IFunction {
 Selection select_engine(std::string kernel, Signature signature, const Epilogue& epilogue,
                         double operations, Isa isa, const EngineMaker& make_engine) {
   Operand& weights = signature.inputs[1];
+  const Strides read_as = weights.strides;
   weights.packed = weights.constant != nullptr;
+  if (weights.packed) weights.lay_out_as(weights.constant->info());
   if (has_bias(epilogue, signature.inputs.size())) signature.inputs[2].strides = {1};
   return {.kernel = std::move(kernel),
           .signature = std::move(signature),
-          .make = [=](const Signature& accepted) -> std::unique_ptr<IFunction> {
+          .make = [=](Signature accepted) -> std::unique_ptr<IFunction> {
             if (accepted.outputs[0].count() == 0) return std::make_unique<NothingToDo>();
+            accepted.inputs[1].strides = read_as;
             return std::make_unique<DenseFunction>(make_engine(accepted), epilogue, accepted,
                                                    operations, isa);
           }};

@@ -84,21 +84,26 @@ class GemmEngine final : public IEngine {
     const LoadedRows& loaded = *Buffer{scratch}.as<LoadedRows>();
     const Range columns = panels_.columns(panel);
     const Destination to = loaded.to.from(0, columns.begin);
+    // The cells of a block fetch the rows below it, a share each.
+    const auto share_below = [&](const float* block, std::int64_t stride) {
+      return Stretch{block + loaded.count * (stride + columns.begin), loaded.count * columns.size()};
+    };
+    const bool fetches_residual = weights_stay_ && to.residual != nullptr;
     const float* weights = tensors.weights + panels_.offset(loaded.matrix, panel);
     for (const Pass& pass : passes_) {
       const bool last = &pass == &passes_.back();
       const std::int64_t floats = pass.depth * panels_.width(panel);
       const std::int64_t back = last && panel + 1 == panels_.count() ? panels_.matrix_floats() : 0;
-      kernels_.multiply({.rows = rows_in(scratch),
+      const Stretch next_weights{weights + floats - back, floats};
+ kernels_.multiply({.rows = rows_in(scratch),
                          .row_count = loaded.count,
                          .segments = pass.segments.data(),
                          .segment_count = std::ssize(pass.segments),
                          .depth = pass.depth,
                          .panel = weights,
                          .columns = columns.size(),
-                         .upcoming = weights_stay_ ? share_of_next_output(loaded, columns)
-                                                   : Stretch{weights + floats - back, floats},
-                         .resumes = &pass != &passes_.front(),
+                         .upcoming = {fetches_residual ? share_below(loaded.to.residual, to.residual_stride) : next_weights, share_below(loaded.to.data, to.stride)},
+.resumes = &pass != &passes_.front(),
                          .to = last ? to : Destination{to.data, to.stride, to.bias}});
       weights += floats;
     }
@@ -106,12 +111,6 @@ class GemmEngine final : public IEngine {
   }
 
  private:
-  // The cells of a block fetch the rows that follow it, a share each.
-  static Stretch share_of_next_output(const LoadedRows& loaded, Range columns) {
-    return {loaded.to.data + loaded.count * (loaded.to.stride + columns.begin),
-            loaded.count * columns.size()};
-  }
-
   // Scratch holds the `LoadedRows`, the row pointers, and the loader's staging area.
   static const float** rows_in(std::byte* scratch) {
     return Buffer{scratch, sizeof(LoadedRows)}.as<const float*>();
@@ -127,7 +126,7 @@ class GemmEngine final : public IEngine {
   ILoader::Layout layout_;
   Panels panels_;
   std::vector<Pass> passes_;
-  bool weights_stay_;  // In cache from block to block, which leaves time to fetch the output.
+  bool weights_stay_;  // In cache from block to block, so that they need no fetching.
 };
 
 }  // namespace

@@ -20,16 +20,6 @@ WEFT_INLINE TileFunction tile_for(std::int64_t rows, std::int64_t vectors,
   return kTiles[(vectors - 1) * kTileRows + rows - 1];
 }
 
-// Spreads the upcoming stretch evenly over the product.
-Lookahead lookahead_for(const PanelProduct& product) {
-  const auto vectors = static_cast<int>(ceil_div(product.columns, kFloatLanes));
-  const std::int64_t runs =
-      ceil_div(product.row_count, kTileRows) * (product.depth / FloatDot::kRun);
-  const std::int64_t bytes = product.upcoming.floats * std::int64_t{sizeof(float)};
-  return {reinterpret_cast<const char*>(product.upcoming.first),
-          smaller(bytes / (runs * advances_per_run(vectors) + 1) + 1, kCacheLine)};
-}
-
 // Tiles are nearly equal in height, so that none is too thin to keep the multipliers busy.
 void multiply_whole_vectors(const PanelProduct& product, Lookahead& lookahead) {
   constexpr auto kShapes = std::make_integer_sequence<int, kTileRows * kTileVectors>{};
@@ -62,7 +52,8 @@ void multiply_ragged(const PanelProduct& product, Lookahead& lookahead) {
 }
 
 void multiply(const PanelProduct& product) {
-  Lookahead lookahead = lookahead_for(product);
+  const std::int64_t runs = ceil_div(product.row_count, kTileRows) * (product.depth / FloatDot::kRun);
+  Lookahead lookahead(product.upcoming, runs, static_cast<int>(ceil_div(product.columns, kFloatLanes)));
   if (product.columns % kFloatLanes != 0) return multiply_ragged(product, lookahead);
   multiply_whole_vectors(product, lookahead);
 }

@@ -8,15 +8,37 @@
 
 namespace weft::cpu::WEFT_ISA {
 
-// Brings a stream of memory into the second-level cache, `step` bytes a call.
-struct Lookahead {
-  const char* next;
-  std::int64_t step;
-
-  WEFT_INLINE void advance() {
-    prefetch_for_later(next);
-    next = pinned(next + step);
+// Brings two stretches of memory into the second-level cache, a little at every run of steps.
+class Lookahead {
+ public:
+  // Spreads each stretch evenly over `runs` calls of `advance<vectors>`.
+  WEFT_INLINE Lookahead(const Stretch (&stretches)[2], std::int64_t runs, int vectors) {
+    for (int i = 0; i < 2; ++i) {
+      const std::int64_t bytes = stretches[i].floats * std::int64_t{sizeof(float)};
+      next_[i] = reinterpret_cast<const char*>(stretches[i].first);
+      step_[i] = smaller(bytes / (runs * requests(i, vectors) + 1) + 1, kCacheLine);
+    }
   }
+
+  template <int Vectors>
+  WEFT_INLINE void advance() {
+    unrolled<2>([&](auto i) WEFT_INLINE_LAMBDA {
+      unrolled<requests(i, Vectors)>([&](int) WEFT_INLINE_LAMBDA {
+        prefetch_for_later(next_[i]);
+        next_[i] = pinned(next_[i] + step_[i]);
+      });
+    });
+  }
+
+ private:
+  // Per run. Three tiles can fetch a whole panel through the first stretch.
+  static constexpr int requests(int stretch, int vectors) {
+    const int step_bytes = vectors * kVectorBytes;
+    return static_cast<int>(ceil_div(stretch == 0 ? step_bytes * 4 / 3 : step_bytes / 2, kCacheLine));
+  }
+
+  const char* next_[2];
+  std::int64_t step_[2];
 };
 
 // How a tile multiplies. Another element type brings a struct like this one, and its own packing.
@@ -59,12 +81,6 @@ struct FloatDot {
     });
   }
 };
-
-// How often a tile of this width advances its lookahead in a run: a quarter as many lines as it
-// reads, so that four tiles can fetch a whole panel.
-constexpr int advances_per_run(int vectors) {
-  return (vectors * kVectorBytes + kCacheLine - 1) / kCacheLine;
-}
 
 template <class Dot, int Rows, int Vectors>
 class Tile {
@@ -125,8 +141,8 @@ class Tile {
       std::int64_t at = segment->offset;
       const std::int64_t end = at + segment->length;
       for (; at <= end - Dot::kRun; at += Dot::kRun, panel = pinned(panel + Dot::kRun * kWidth)) {
-        unrolled<advances_per_run(Vectors)>([&](int) WEFT_INLINE_LAMBDA { lookahead.advance(); });
-        Dot::template accumulate<Dot::kRun>(sums, rows, at, panel);
+        lookahead.advance<Vectors>();
+Dot::template accumulate<Dot::kRun>(sums, rows, at, panel);
       }
       for (; at < end; ++at, panel = pinned(panel + kWidth)) {
         Dot::template accumulate<1>(sums, rows, at, panel);

@@ -119,7 +119,8 @@ class WinogradEngine final : public IEngine {
     const float* weights = packed + panels_.offset(group, panel);
     for (std::int64_t position = 0; position < positions_; ++position) {
       const Segment segment{position * input_stride_, conv_.channels};
-      const float* const end = weights + conv_.channels * width;
+      float* const products = products_in(scratch) + position * product_stride_;
+ const float* const end = weights + conv_.channels * width;
       gemm_.multiply({.rows = rows_in(scratch),
                       .row_count = tiles,
                       .segments = &segment,
@@ -127,9 +128,9 @@ class WinogradEngine final : public IEngine {
                       .depth = conv_.channels,
                       .panel = weights,
                       .columns = width,
-                      .upcoming = {end, end - weights},
-                      .resumes = false,
-                      .to = {products_in(scratch) + position * product_stride_, panels_.widest()}});
+                      .upcoming = {{end, end - weights}, {products + product_stride_, product_stride_}},
+.resumes = false,
+                      .to = {products, panels_.widest()}});
       weights = end;
     }
   }
@@ -168,13 +169,15 @@ bool winograd_applies(const WinogradForm& form, const ConvGeometry& conv) {
 
 RowBlocks winograd_blocks(const WinogradForm& form, const ConvGeometry& conv,
                           const Device& device) {
-  constexpr std::int64_t kFewest = 30;
   const GemmKernels gemm = kernels<GemmKernels>(device.isa);
   const std::int64_t tiles =
       conv.images * tiles_along(kLines, form, conv) * tiles_along(kPixels, form, conv);
   const std::int64_t tile_bytes =
       form.span * form.span * (conv.channels + gemm.tile_columns) * sizeof(float);
-  return {1, tiles, 1, std::max<std::int64_t>(device.l2_bytes / 2 / tile_bytes, kFewest)};
+  const std::size_t weight_bytes = form.span * form.span * conv.channels * conv.filters * sizeof(float);
+  // Measured on a Zen 4: with fewer tiles, waiting for the weights costs more than a full cache.
+  const std::int64_t fewest = weight_bytes > 2 * device.l2_bytes ? 36 : 18;
+  return {1, tiles, 1, std::max<std::int64_t>(device.l2_bytes / 2 / tile_bytes, fewest)};
 }
 
 std::unique_ptr<const IEngine> make_winograd_engine(const WinogradForm& form,

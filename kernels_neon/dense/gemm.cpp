@@ -86,7 +86,8 @@ class GemmEngine final : public IEngine {
     const Destination to = loaded.to.from(0, columns.begin);
     // The cells of a block fetch the rows below it, a share each.
     const auto share_below = [&](const float* block, std::int64_t stride) {
-      return Stretch{block + loaded.count * (stride + columns.begin), loaded.count * columns.size()};
+      return Stretch{block + loaded.count * (stride + columns.begin),
+                     loaded.count * columns.size()};
     };
     const bool fetches_residual = weights_stay_ && to.residual != nullptr;
     const float* weights = tensors.weights + panels_.offset(loaded.matrix, panel);
@@ -95,16 +96,19 @@ class GemmEngine final : public IEngine {
       const std::int64_t floats = pass.depth * panels_.width(panel);
       const std::int64_t back = last && panel + 1 == panels_.count() ? panels_.matrix_floats() : 0;
       const Stretch next_weights{weights + floats - back, floats};
- kernels_.multiply({.rows = rows_in(scratch),
-                         .row_count = loaded.count,
-                         .segments = pass.segments.data(),
-                         .segment_count = std::ssize(pass.segments),
-                         .depth = pass.depth,
-                         .panel = weights,
-                         .columns = columns.size(),
-                         .upcoming = {fetches_residual ? share_below(loaded.to.residual, to.residual_stride) : next_weights, share_below(loaded.to.data, to.stride)},
-.resumes = &pass != &passes_.front(),
-                         .to = last ? to : Destination{to.data, to.stride, to.bias}});
+      kernels_.multiply(
+          {.rows = rows_in(scratch),
+           .row_count = loaded.count,
+           .segments = pass.segments.data(),
+           .segment_count = std::ssize(pass.segments),
+           .depth = pass.depth,
+           .panel = weights,
+           .columns = columns.size(),
+           .upcoming = {fetches_residual ? share_below(loaded.to.residual, to.residual_stride)
+                                         : next_weights,
+                        share_below(loaded.to.data, to.stride)},
+           .resumes = &pass != &passes_.front(),
+           .to = last ? to : Destination{to.data, to.stride, to.bias}});
       weights += floats;
     }
     tensors.activate(to, loaded.count, columns.size());

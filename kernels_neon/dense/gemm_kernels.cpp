@@ -52,8 +52,10 @@ void multiply_ragged(const PanelProduct& product, Lookahead& lookahead) {
 }
 
 void multiply(const PanelProduct& product) {
-  const std::int64_t runs = ceil_div(product.row_count, kTileRows) * (product.depth / FloatDot::kRun);
-  Lookahead lookahead(product.upcoming, runs, static_cast<int>(ceil_div(product.columns, kFloatLanes)));
+  const std::int64_t runs =
+      ceil_div(product.row_count, kTileRows) * (product.depth / FloatDot::kRun);
+  Lookahead lookahead(product.upcoming, runs,
+                      static_cast<int>(ceil_div(product.columns, kFloatLanes)));
   if (product.columns % kFloatLanes != 0) return multiply_ragged(product, lookahead);
   multiply_whole_vectors(product, lookahead);
 }

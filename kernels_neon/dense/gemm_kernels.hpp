@@ -29,8 +29,9 @@ struct PanelProduct {
   std::int64_t depth;  // The segments' total length.
   const float* panel;  // [depth][columns, rounded up to whole vectors]
   std::int64_t columns;
-  Stretch upcoming[2];  // Fetched into the cache meanwhile, as far as there is time; the first faster.
-  bool resumes;      // Starts from the sums in the destination, not from the bias.
+  Stretch
+      upcoming[2];  // Fetched into the cache meanwhile, as far as there is time; the first faster.
+  bool resumes;     // Starts from the sums in the destination, not from the bias.
   Destination to;
 };
 

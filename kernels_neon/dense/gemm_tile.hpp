@@ -34,7 +34,8 @@ class Lookahead {
   // Per run. Three tiles can fetch a whole panel through the first stretch.
   static constexpr int requests(int stretch, int vectors) {
     const int step_bytes = vectors * kVectorBytes;
-    return static_cast<int>(ceil_div(stretch == 0 ? step_bytes * 4 / 3 : step_bytes / 2, kCacheLine));
+    return static_cast<int>(
+        ceil_div(stretch == 0 ? step_bytes * 4 / 3 : step_bytes / 2, kCacheLine));
   }
 
   const char* next_[2];
@@ -142,7 +143,7 @@ class Tile {
       const std::int64_t end = at + segment->length;
       for (; at <= end - Dot::kRun; at += Dot::kRun, panel = pinned(panel + Dot::kRun * kWidth)) {
         lookahead.advance<Vectors>();
-Dot::template accumulate<Dot::kRun>(sums, rows, at, panel);
+        Dot::template accumulate<Dot::kRun>(sums, rows, at, panel);
       }
       for (; at < end; ++at, panel = pinned(panel + kWidth)) {
         Dot::template accumulate<1>(sums, rows, at, panel);

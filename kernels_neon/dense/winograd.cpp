@@ -120,17 +120,18 @@ class WinogradEngine final : public IEngine {
     for (std::int64_t position = 0; position < positions_; ++position) {
       const Segment segment{position * input_stride_, conv_.channels};
       float* const products = products_in(scratch) + position * product_stride_;
- const float* const end = weights + conv_.channels * width;
-      gemm_.multiply({.rows = rows_in(scratch),
-                      .row_count = tiles,
-                      .segments = &segment,
-                      .segment_count = 1,
-                      .depth = conv_.channels,
-                      .panel = weights,
-                      .columns = width,
-                      .upcoming = {{end, end - weights}, {products + product_stride_, product_stride_}},
-.resumes = false,
-                      .to = {products, panels_.widest()}});
+      const float* const end = weights + conv_.channels * width;
+      gemm_.multiply(
+          {.rows = rows_in(scratch),
+           .row_count = tiles,
+           .segments = &segment,
+           .segment_count = 1,
+           .depth = conv_.channels,
+           .panel = weights,
+           .columns = width,
+           .upcoming = {{end, end - weights}, {products + product_stride_, product_stride_}},
+           .resumes = false,
+           .to = {products, panels_.widest()}});
       weights = end;
     }
   }
@@ -174,7 +175,8 @@ RowBlocks winograd_blocks(const WinogradForm& form, const ConvGeometry& conv,
       conv.images * tiles_along(kLines, form, conv) * tiles_along(kPixels, form, conv);
   const std::int64_t tile_bytes =
       form.span * form.span * (conv.channels + gemm.tile_columns) * sizeof(float);
-  const std::size_t weight_bytes = form.span * form.span * conv.channels * conv.filters * sizeof(float);
+  const std::size_t weight_bytes =
+      form.span * form.span * conv.channels * conv.filters * sizeof(float);
   // Measured on a Zen 4: with fewer tiles, waiting for the weights costs more than a full cache.
   const std::int64_t fewest = weight_bytes > 2 * device.l2_bytes ? 36 : 18;
   return {1, tiles, 1, std::max<std::int64_t>(device.l2_bytes / 2 / tile_bytes, fewest)};

@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include <weft/operators/conv.hpp>
+#include <weft/weft.hpp>
 
 #include "tests/support/kernel_test.hpp"
 
@@ -120,6 +120,9 @@ TEST_P(ConvTest, DepthwiseAsMobileNetworksHaveIt) {
       check(conv, {2, 40, 7, 7}, {40, 1, size, size});
     }
   }
+  check({{1, 1}, {3, 3}, {}, 19, residual_and_relu()}, {1, 19, 5, 16}, {19, 1, 7, 7});
+  check({{2, 2}, {0, 0, 1, 1}, {}, 19}, {1, 19, 6, 18}, {19, 1, 3, 3});
+  check({{1, 1}, {2, 2}, {}, 19}, {1, 19, 3, 9}, {19, 1, 3, 3});
 }
 
 TEST_P(ConvTest, Pointwise) {
@@ -128,6 +131,13 @@ TEST_P(ConvTest, Pointwise) {
   check({.epilogue = residual_and_relu()}, {1, 2311, 3, 5}, {70, 2311, 1, 1});
   check({}, {1, 131, 1, 1}, {200, 131, 1, 1});
   check({}, {1, 16, 37, 41}, {24, 16, 1, 1});
+}
+
+TEST_P(ConvTest, LongLinesAndFarTaps) {
+  check({.padding = {1}}, {1, 5, 1201}, {7, 5, 3});
+  check({.padding = {1}, .groups = 67}, {1, 67, 601}, {67, 1, 3});
+  check({.padding = {12, 12}, .dilation = {12, 12}}, {1, 8, 15, 9}, {5, 8, 3, 3});
+  check({.stride = {1 << 24, 1}, .padding = {1 << 24, 0}}, {1, 8, 2, 9}, {5, 8, 2, 3});
 }
 
 TEST_P(ConvTest, FirstLayersReadEitherLayout) {
@@ -194,6 +204,73 @@ TEST_P(ConvTest, EmptyTensors) {
 }
 
 WEFT_ON_EVERY_TARGET(ConvTest);
+
+std::vector<std::string> cpu_names() {
+  std::vector<std::string> names;
+  for (const cpu::Isa isa : cpu::available_isas()) names.push_back(to_string(isa));
+  return names;
+}
+
+class CpuConvTest : public ConvTest {};
+
+TEST_P(CpuConvTest, UsesTheMethodAskedForWhereItApplies) {
+  using enum ConvolutionMethod;
+  const auto used = [&](const Conv& conv, const Shape& weights, ConvolutionMethod asked) {
+    return select(conv, operands(conv, {1, 64, 28, 28}, weights), {{1, 2}, {}, asked})
+        .signature.convolution;
+  };
+  EXPECT_EQ(used({}, {64, 64, 3, 3}, AUTOMATIC), WINOGRAD);
+  EXPECT_EQ(used({}, {64, 64, 3, 3}, GEMM), GEMM);
+  EXPECT_EQ(used({}, {64, 64, 3, 3}, DIRECT), GEMM);
+  EXPECT_EQ(used({.stride = {2, 2}}, {64, 64, 3, 3}, WINOGRAD), GEMM);
+  EXPECT_EQ(used({.groups = 64}, {64, 1, 3, 3}, AUTOMATIC), DIRECT);
+  EXPECT_EQ(used({.groups = 64}, {64, 1, 3, 3}, GEMM), GEMM);
+}
+
+TEST_P(CpuConvTest, WinogradTilesGrowWithTheMap) {
+  const auto check_form = [&](std::int64_t size, std::int64_t map, const std::string& kernel) {
+    const Conv conv{.padding = {size / 2, size / 2}, .epilogue = residual_and_relu()};
+    const std::vector<Tensor> inputs = operands(conv, {1, 17, map, map}, {19, 17, size, size});
+    const Offer offer{{1, 2}, &TensorInfo::channels_last, ConvolutionMethod::WINOGRAD};
+    EXPECT_EQ(select(conv, inputs, offer).kernel, kernel);
+    check(conv, inputs, offer);
+  };
+  check_form(3, 3, "winograd 2x2");
+  check_form(3, 15, "winograd 4x4");
+  check_form(3, 59, "winograd 6x6");
+  check_form(5, 3, "winograd 2x2");
+  check_form(5, 15, "winograd 4x4");
+}
+
+TEST_P(CpuConvTest, TakesConstantWeightsInAnyLayout) {
+  std::vector<Tensor> inputs{random.floats({1, 3, 9, 9}),
+                             channels_last(random.floats({5, 3, 3, 3}))};
+  const Offer offer{{1}, &TensorInfo::channels_last};
+  const Signature offered = AnyOperator(Conv{}).signature(inputs, offer);
+  EXPECT_NE(cpu::make_function(Conv{}, offered, cpu_device(GetParam())), nullptr);
+  check({}, inputs, offer);
+}
+
+TEST_P(CpuConvTest, RefusesOtherTypes) {
+  const Tensor half = random.tensor({DataType::F16, {1, 1, 2, 2}});
+  EXPECT_EQ(select(Conv{}, {half, half}).refusal,
+            "the input is f16; the CPU's dense kernels take f32");
+}
+
+INSTANTIATE_TEST_SUITE_P(On, CpuConvTest, testing::ValuesIn(cpu_names()),
+                         [](const auto& target) { return target.param; });
+
+TEST(DenseGraph, ConvolvesAndMultiplies) {
+  const Tensor image({1, 1, 2, 3}, std::vector<float>{1, 2, 3, 4, 5, 6});
+  Graph graph;
+  Value x =
+      conv2d(graph.input_like("x", image.info), Tensor({1, 1, 1, 2}, std::vector<float>{1, 10}));
+  x = linear(x, Tensor({1, 2}, std::vector<float>{1, -2}), Tensor({1}, std::vector<float>{3}));
+  graph.output("y", matmul(x, Tensor({1, 2}, std::vector<float>{1, -1})));
+  Session session{compile(graph, GraphContext{{.target = TargetHint::CPU}})};
+  session.run({{"x", image}});
+  EXPECT_EQ(to_reals(session.output("y")), (std::vector{-40.0, 40.0, -73.0, 73.0}));
+}
 
 TEST(ConvErrors, NameWhatWasFoundAndWhatWasExpected) {
   const auto rejects = [](const Conv& conv, std::initializer_list<Shape> shapes,

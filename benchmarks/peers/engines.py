@@ -56,7 +56,9 @@ def onnx_model_peer(model: Callable[[Sequence[Array]], bytes]) -> Peer:
         # Or its idle threads would take a core from the engine that is timed next.
         options.add_session_config_entry("session.force_spinning_stop", "1")
         session = onnxruntime.InferenceSession(model(inputs), options)
-        feed = {p.name: np.array(inputs[int(p.name)], order="C") for p in session.get_inputs()}
+        # An input's name is its index, after an "x" where the exporter refuses plain numbers.
+        names = [port.name for port in session.get_inputs()]
+        feed = {name: np.array(inputs[int(name.removeprefix("x"))], order="C") for name in names}
         outputs = session.run(None, feed)
         binding = session.io_binding()
         for name, array in feed.items():

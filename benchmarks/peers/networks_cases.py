@@ -31,7 +31,7 @@ def resnet_case(depth: int, batch: int, size: int) -> Case:
 
         file = io.BytesIO()
         example = (torch.from_numpy(inputs[0]),)
-        torch.onnx.export(torch_resnet(depth), example, file, input_names=["0"], dynamo=False)
+        torch.onnx.export(torch_resnet(depth), example, file, input_names=["x0"], dynamo=False)
         return file.getvalue()
 
     return Case(

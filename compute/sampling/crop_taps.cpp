@@ -41,9 +41,11 @@ void add_bilinear(float position, AxisWriter& axis) {
 void write_tensorflow_cell(const Span& span, float cell, bool nearest, AxisWriter& axis) {
   float position = span.cells > 1 ? span.from + cell * (span.length / (span.cells - 1))
                                   : 0.5F * (span.from + span.to);
+  const auto on_image = [&] { return position >= 0 && position <= span.side - 1; };
   // Rounding must not push the last sample out of the box, and so off the image.
-  if (span.from <= span.to ? position > span.to : position < span.to) position = span.to;
-  if (position >= 0 && position <= span.side - 1) {
+  const bool overshoots = span.from <= span.to ? position > span.to : position < span.to;
+  if (overshoots && !on_image()) position = span.to;
+  if (on_image()) {
     add_bilinear(nearest ? std::round(position) : position, axis);
   }
   axis.end_cell();

@@ -46,7 +46,8 @@ void set_bilinear(Walk* walk, float position) {
 void tensorflow_cell(const Span* span, float cell, bool nearest, Walk* walk) {
   float position = span->cells > 1 ? span->from + cell * (span->length / (span->cells - 1))
                                    : 0.5f * (span->from + span->to);
-  if (span->from <= span->to ? position > span->to : position < span->to) position = span->to;
+  const bool overshoots = span->from <= span->to ? position > span->to : position < span->to;
+  if (overshoots && (position < 0 || position > span->side - 1)) position = span->to;
   if (position >= 0 && position <= span->side - 1) {
     set_bilinear(walk, nearest ? round(position) : position);
   }

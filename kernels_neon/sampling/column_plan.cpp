@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "compute/footprint.hpp"
 
@@ -9,103 +10,135 @@ namespace weft::cpu::resample {
 namespace {
 
 constexpr int kMaxVectorLanes = 16;
-constexpr std::int64_t kMaxTerms = 1 << 14;  // Fits `Fetch::terms`.
 
 Range hull(Range a, Range b) { return {std::min(a.begin, b.begin), std::max(a.end, b.end)}; }
 
-}  // namespace
+// The taps of one channel of one cell.
+struct Lane {
+  std::span<const Tap> taps;
+  std::int64_t offset;
+};
 
-// Gathers neighbouring lanes for as long as one vector and one stretch hold them.
-class ColumnPlanner::Writer {
+// Gathers neighbouring lanes into a fetch for as long as one vector and one stretch hold them.
+class Planner {
  public:
-  Writer(const ColumnPlanner& planner, Columns& columns)
-      : planner_(planner), columns_(columns), term_(columns.terms) {}
+  Planner(const RowShape& row, Columns& columns)
+      : row_(row), columns_(columns), term_(columns.terms) {}
 
-  void add(std::int64_t position, const Lane& lane) {
-    if (lane.count == 0) return flush();
-    const Range reach = planner_.reach_of(lane);
-    if (reach.size() > planner_.stretch_ || lane.count > kMaxTerms) return split(position, lane);
-    if (count_ == planner_.vector_lanes_ || hull(reach_, reach).size() > planner_.stretch_) flush();
-    hold(position, lane, reach);
+  void add_cell(std::span<const Tap> taps) {
+    if (taps.empty()) {
+      flush();
+      position_ += row_.channels;
+      return;
+    }
+    const Range reach = reach_of(taps);
+    for (std::int64_t channel = 0; channel < row_.channels; ++channel) {
+      const Lane lane{taps, channel * row_.channel_stride};
+      if (reach.size() <= row_.stretch) {
+        add_lane(lane, reach);
+      } else {
+        add_in_pieces(lane);
+      }
+    }
   }
 
   void flush(bool resumes = false) {
     if (count_ == 0) return;
-    const std::int64_t start = std::min(reach_.begin, planner_.row_.end - planner_.stretch_);
-    const std::int64_t width = planner_.vector_lanes_;
-    for (std::int64_t term = 0; term < terms_; ++term, term_ += 2 * width) {
-      for (std::int64_t i = 0; i < width; ++i) {
-        const bool used = i < count_ && term < lanes_[i].count;
-        term_[i] = used ? planner_.offset_of(lanes_[i], term) - start : -1;
-        term_[width + i] = used ? std::bit_cast<std::int32_t>(lanes_[i].taps[term].weight) : 0;
+    const std::int64_t start = std::min(reach_.begin, row_.last_start);
+    const std::int64_t width = row_.vector_lanes;
+    for (std::int64_t i = 0; i < width; ++i) {
+      const Lane lane = i < count_ ? lanes_[i] : Lane{};
+      std::int32_t* entry = term_ + i;
+      for (const Tap tap : lane.taps) {
+        entry[0] = static_cast<std::int32_t>(offset_of(tap) + lane.offset - start);
+        entry[width] = std::bit_cast<std::int32_t>(tap.weight);
+        entry += 2 * width;
+      }
+      for (std::size_t term = lane.taps.size(); term < terms_; ++term, entry += 2 * width) {
+        entry[0] = -1;
+        entry[width] = 0;
       }
     }
-    columns_.fetches[columns_.fetch_count++] = {start, static_cast<std::int32_t>(position_),
-                                                static_cast<std::int16_t>(terms_), resumes};
-    count_ = terms_ = 0;
+    columns_.fetches[columns_.fetch_count++] = {start, position_, static_cast<std::int32_t>(terms_),
+                                                resumes};
+    term_ += terms_ * 2 * width;
+    position_ += std::exchange(count_, 0);
+    terms_ = 0;
   }
 
  private:
-  void hold(std::int64_t position, const Lane& lane, Range reach) {
-    if (count_ == 0) position_ = position;
-    reach_ = count_ == 0 ? reach : hull(reach_, reach);
-    terms_ = std::max(terms_, lane.count);
+  std::int64_t offset_of(Tap tap) const {
+    return (tap.pixel >> row_.pixel_shift) * row_.pixel_stride;
+  }
+
+  Range reach_of(std::span<const Tap> taps) const {
+    const std::int64_t first = offset_of(taps.front());
+    const std::int64_t last = offset_of(taps.back());
+    return {std::min(first, last), std::max(first, last) + 1};
+  }
+
+  // `reach` is that of the lane's taps.
+  void add_lane(const Lane& lane, Range reach) {
+    reach = {reach.begin + lane.offset, reach.end + lane.offset};
+    const Range joined = hull(reach_, reach);
+    if (count_ == row_.vector_lanes || joined.size() > row_.stretch) flush();
+    reach_ = count_ == 0 ? reach : joined;
+    terms_ = std::max(terms_, lane.taps.size());
     lanes_[count_++] = lane;
   }
 
-  // A lane that no stretch holds is folded piece by piece.
-  void split(std::int64_t position, const Lane& lane) {
+  // For a lane that no stretch holds.
+  void add_in_pieces(Lane lane) {
     flush();
-    for (std::int64_t done = 0; done < lane.count;) {
-      Lane piece{lane.taps + done, 1, lane.offset};
-      while (done + piece.count < lane.count && piece.count < kMaxTerms &&
-             planner_.reach_of({piece.taps, piece.count + 1, piece.offset}).size() <=
-                 planner_.stretch_) {
-        ++piece.count;
-      }
-      hold(position, piece, planner_.reach_of(piece));
-      flush(done > 0);
-      done += piece.count;
+    const std::int64_t position = position_;
+    for (bool resumes = false; !lane.taps.empty(); resumes = true) {
+      std::size_t count = 1;
+      while (count < lane.taps.size() &&
+             reach_of(lane.taps.first(count + 1)).size() <= row_.stretch)
+        ++count;
+      position_ = position;
+      add_lane({lane.taps.first(count), lane.offset}, reach_of(lane.taps.first(count)));
+      flush(resumes);
+      lane.taps = lane.taps.subspan(count);
     }
   }
 
-  const ColumnPlanner& planner_;
+  const RowShape row_;
   Columns& columns_;
   std::int32_t* term_;
+  std::int64_t position_ = 0;  // Of the first lane held.
   Lane lanes_[kMaxVectorLanes];
   std::int64_t count_ = 0;
-  std::int64_t position_ = 0;
-  std::int64_t terms_ = 0;
+  std::size_t terms_ = 0;
   Range reach_ = {0, 0};
 };
 
-ColumnPlanner::ColumnPlanner(const Kernels& kernels, const sampling::Source& source,
-                             const sampling::Plane& plane, std::int64_t channels)
-    : plane_(plane), channels_(channels), vector_lanes_(kernels.lanes) {
+}  // namespace
+
+RowShape row_shape(const Kernels& kernels, const sampling::Source& source,
+                   const sampling::Plane& plane, std::int64_t channels) {
   const auto size = static_cast<std::int64_t>(size_of(source.type));
   const TensorInfo row{DataType::U8, {ceil_div(source.shape[3], 1 << plane.pixel_shift), channels}};
-  row_ = footprint(row.with_strides({plane.pixel_stride, plane.channel_stride}));
-  stretch_ = std::min(row_.size(), kernels.max_stretch_bytes / size);
-  stretch_bytes_ = stretch_ * size;
+  const Range elements = footprint(row.with_strides({plane.pixel_stride, plane.channel_stride}));
+  const std::int64_t stretch = std::min(elements.size(), kernels.max_stretch_bytes / size);
+  return {.pixel_stride = plane.pixel_stride,
+          .pixel_shift = plane.pixel_shift,
+          .channel_stride = plane.channel_stride,
+          .channels = channels,
+          .vector_lanes = kernels.lanes,
+          .stretch = stretch,
+          .stretch_bytes = stretch * size,
+          .last_start = elements.end - stretch};
 }
 
-Range ColumnPlanner::reach_of(const Lane& lane) const {
-  const std::int64_t first = offset_of(lane, 0);
-  const std::int64_t last = offset_of(lane, lane.count - 1);
-  return {std::min(first, last), std::max(first, last) + 1};
-}
-
-void ColumnPlanner::plan(std::span<const Cell> cells, const Tap* taps, Columns& columns) const {
+void plan_columns(const RowShape& row, std::span<const Cell> cells, const Tap* taps,
+                  Columns& columns) {
   columns.fetch_count = 0;
-  columns.stretch_bytes = stretch_bytes_;
-  Writer writer(*this, columns);
-  std::int64_t position = 0;
-  for (const Cell& cell : cells) {
-    for (std::int64_t channel = 0; channel < channels_; ++channel) {
-      writer.add(position++, {taps + cell.first, cell.count, channel * plane_.channel_stride});
-    }
-  }
-  writer.flush();
+  columns.stretch_bytes = row.stretch_bytes;
+  Planner planner(row, columns);
+  for (const Cell& cell : cells)
+    planner.add_cell({taps + cell.first, taps + cell.first + cell.count});
+  planner.flush();
 }
 
 }  // namespace weft::cpu::resample

@@ -9,35 +9,23 @@
 
 namespace weft::cpu::resample {
 
-class ColumnPlanner {
- public:
-  // Each cell fills `channels` neighbouring lanes, with that many channels of the plane.
-  ColumnPlanner(const Kernels& kernels, const sampling::Source& source,
-                const sampling::Plane& plane, std::int64_t channels);
-
-  // `columns` has room for one fetch and one term per tap and channel.
-  void plan(std::span<const Cell> cells, const Tap* taps, Columns& columns) const;
-
- private:
-  // Taps of one channel.
-  struct Lane {
-    const Tap* taps;
-    std::int64_t count;
-    std::int64_t offset;
-  };
-  class Writer;
-
-  std::int64_t offset_of(const Lane& lane, std::int64_t tap) const {
-    return lane.offset + (lane.taps[tap].pixel >> plane_.pixel_shift) * plane_.pixel_stride;
-  }
-  Range reach_of(const Lane& lane) const;
-
-  sampling::Plane plane_;
-  std::int64_t channels_;
-  std::int64_t vector_lanes_;
-  Range row_;  // The elements that a fetch may read.
-  std::int64_t stretch_;
-  std::int64_t stretch_bytes_;
+// A row of a plane as fetches see it. Distances are in elements.
+struct RowShape {
+  std::int64_t pixel_stride;
+  int pixel_shift;
+  std::int64_t channel_stride;
+  std::int64_t channels;  // Each cell fills this many neighbouring lanes.
+  std::int64_t vector_lanes;
+  std::int64_t stretch;
+  std::int64_t stretch_bytes;
+  std::int64_t last_start;  // Of a stretch that stays within the row.
 };
+
+RowShape row_shape(const Kernels& kernels, const sampling::Source& source,
+                   const sampling::Plane& plane, std::int64_t channels);
+
+// `columns` has room for one fetch and one term per tap and channel.
+void plan_columns(const RowShape& row, std::span<const Cell> cells, const Tap* taps,
+                  Columns& columns);
 
 }  // namespace weft::cpu::resample

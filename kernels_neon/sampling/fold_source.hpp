@@ -7,39 +7,49 @@
 
 namespace weft::cpu::WEFT_ISA::resampling {
 
+// Folds one fetch of each row. The stretches are separate values, because GCC 12 keeps an array of
+// NEON tables on the stack.
+template <class T, class Fold, class... Stretch>
+WEFT_INLINE void fold_fetch(const Fetch& fetch, const std::int32_t*& term, float zero_point,
+                            float* const (&tile)[kRowsAtOnce], Stretch... stretches) {
+  Floats folded[kRowsAtOnce];
+  const auto take_term = [&](const auto& fold) {
+    const auto index = load<Ints>(term);
+    const auto weight = load<Floats>(term + kFloatLanes);
+    int row = 0;
+    (fold(folded[row++], centred<T>(look_up<T>(stretches, index), zero_point), weight), ...);
+    term += 2 * kFloatLanes;
+  };
+  const std::int32_t* const end = term + fetch.terms * 2 * kFloatLanes;
+  const std::int64_t lane = fetch.lane;
+  if (fetch.resumes) [[unlikely]] {
+    unrolled<kRowsAtOnce>([&](int i) { folded[i] = load<Floats>(tile[i] + lane); });
+  } else {
+    take_term([](Floats& to, Floats value, Floats weight) { to = Fold::first(value, weight); });
+  }
+  while (term != end) {
+    take_term([](Floats& to, Floats value, Floats weight) { to = Fold::next(to, value, weight); });
+  }
+  unrolled<kRowsAtOnce>([&](int i) { store(tile[i] + lane, folded[i]); });
+}
+
 template <class T, class Fold>
 WEFT_INLINE void fold_rows_across(const AcrossJob& job, std::int64_t first_row,
                                   std::int64_t stretch_bytes) {
-  const T* rows[kRowsAtOnce];
+  const auto* const source = static_cast<const T*>(job.source);
+  std::int64_t rows[2 * kRowsAtOnce];  // These, then the next.
   float* tile[kRowsAtOnce];
-  unrolled<kRowsAtOnce>([&](int i) {
-    rows[i] = static_cast<const T*>(job.source) + job.rows[first_row + i];
-    tile[i] = job.tile + (first_row + i) * job.pitch;
-  });
+  unrolled<2 * kRowsAtOnce>([&](int i) { rows[i] = job.rows[first_row + i]; });
+  unrolled<kRowsAtOnce>([&](int i) { tile[i] = job.tile + (first_row + i) * job.pitch; });
   const std::int32_t* term = job.columns.terms;
-  const Fetch* const fetches_end = job.columns.fetches + job.columns.fetch_count;
-  for (const Fetch* next = job.columns.fetches; next != fetches_end; ++next) {
-    const Fetch fetch = *next;
-    const std::int32_t* const terms_end = term + fetch.terms * 2 * kFloatLanes;
-    Lookup stretches[kRowsAtOnce];
-    Floats folded[kRowsAtOnce];
-    const auto value = [&](int i) {
-      return centred<T>(look_up<T>(stretches[i], load<Ints>(term)), job.zero_point);
-    };
-    const auto weight = [&] { return load<Floats>(term + kFloatLanes); };
-
-    unrolled<kRowsAtOnce>(
-        [&](int i) { stretches[i] = load_lookup(rows[i] + fetch.start, stretch_bytes); });
-    if (fetch.resumes) [[unlikely]] {
-      unrolled<kRowsAtOnce>([&](int i) { folded[i] = load<Floats>(tile[i] + fetch.lane); });
-    } else {
-      unrolled<kRowsAtOnce>([&](int i) { folded[i] = Fold::first(value(i), weight()); });
-      term += 2 * kFloatLanes;
-    }
-    for (; term != terms_end; term += 2 * kFloatLanes) {
-      unrolled<kRowsAtOnce>([&](int i) { folded[i] = Fold::next(folded[i], value(i), weight()); });
-    }
-    unrolled<kRowsAtOnce>([&](int i) { store(tile[i] + fetch.lane, folded[i]); });
+  const Fetch* const end = job.columns.fetches + job.columns.fetch_count;
+  for (const Fetch* fetch = job.columns.fetches; fetch != end; ++fetch) {
+    const T* const start = source + fetch->start;
+    // A box's rows are too short for the processor to learn them as streams.
+    unrolled<kRowsAtOnce>([&](int i) { prefetch_lookup(start + rows[kRowsAtOnce + i]); });
+    const auto stretch = [&](int i) { return load_lookup(start + rows[i], stretch_bytes); };
+    fold_fetch<T, Fold>(*fetch, term, job.zero_point, tile, stretch(0), stretch(1), stretch(2),
+                        stretch(3));
   }
 }
 
@@ -62,20 +72,18 @@ template <class T, class Fold>
     const Cell cell = job.cells[at];
     if (cell.count == 0) continue;
     float* const to = job.to + at * job.pitch;
-    for_each_block(job.channels, [&]<int N>(Floats(&folded)[N], std::int64_t channel,
-                                            std::int64_t count) {
+    for_each_block(job.channels, [&]<int N>(Floats(&folded)[N], Block<N> block) {
       fold_taps<Fold>(job.row_taps, job.row_tap_count, folded, [&](std::int64_t y, auto& across) {
-        const T* const row = static_cast<const T*>(job.source) + y * job.row_stride + channel;
-        fold_taps<Fold>(job.taps + cell.first, cell.count, across,
-                        [&](std::int64_t x, auto& pixel) {
-                          unrolled<N>([&](int i) {
-                            const Floats codes =
-                                load_floats(row + x * job.pixel_stride + i * kFloatLanes, count);
-                            pixel[i] = centred<T>(codes, job.zero_point);
-                          });
-                        });
+        const T* const row = static_cast<const T*>(job.source) + y * job.row_stride;
+        fold_taps<Fold>(
+            job.taps + cell.first, cell.count, across, [&](std::int64_t x, auto& pixel) {
+              const T* const from = row + x * job.pixel_stride;
+              unrolled<N>([&](int i) {
+                pixel[i] = centred<T>(load_floats(from + block[i], block.count), job.zero_point);
+              });
+            });
       });
-      unrolled<N>([&](int i) { store_first(to + channel + i * kFloatLanes, folded[i], count); });
+      unrolled<N>([&](int i) { store_first(to + block[i], folded[i], block.count); });
     });
   }
 }

@@ -1,21 +1,18 @@
 // The stages that read tiles.
 #pragma once
 
-#include <utility>
-
 #include "kernels_neon/sampling/folds.hpp"
+#include "kernels_neon/simd/permute.hpp"
 #include "kernels_neon/simd/storage.hpp"
 
 namespace weft::cpu::WEFT_ISA::resampling {
 
-// Applies `sampling::Level` to the `N` vectors from `lane` on.
+// Applies `sampling::Level` to a block.
 template <int N>
-WEFT_INLINE void apply_levels(const DownJob& job, std::int64_t lane, float row_coverage,
+WEFT_INLINE void apply_levels(const DownJob& job, Block<N> block, float row_coverage,
                               Floats (&values)[N]) {
   const Levels& levels = job.levels;
-  const auto at = [&](const float* array, int i) {
-    return load<Floats>(array + lane + i * kFloatLanes);
-  };
+  const auto at = [&](const float* array, int i) { return load<Floats>(array + block[i]); };
   if (levels.mean != nullptr && levels.per_lane) {
     unrolled<N>([&](int i) { values[i] = (values[i] - at(levels.mean, i)) * at(levels.gain, i); });
   } else if (levels.mean != nullptr) {
@@ -43,54 +40,66 @@ template <class T, class Fold>
   for (std::int64_t row = 0; row < job.cell_count; ++row) {
     const Cell cell = job.cells[row];
     T* const to = static_cast<T*>(job.to) + row * job.to_pitch;
-    for_each_block(job.lanes, [&]<int N>(Floats(&values)[N], std::int64_t lane,
-                                         std::int64_t count) {
+    const bool has_levels =
+        job.levels.mean != nullptr || job.coverage != nullptr || cell.coverage < 1;
+    for_each_block(job.lanes, [&]<int N>(Floats(&values)[N], Block<N> block) {
       if (cell.count > 0) {
         fold_taps<Fold>(job.taps + cell.first, cell.count, values, [&](std::int64_t y, auto& line) {
-          const float* const from = job.tile + y * job.pitch + lane;
-          unrolled<N>([&](int i) { line[i] = load<Floats>(from + i * kFloatLanes); });
+          const float* const from = job.tile + y * job.pitch;
+          unrolled<N>([&](int i) { line[i] = load<Floats>(from + block[i]); });
         });
       } else {
         unrolled<N>([&](int i) { values[i] = Floats{}; });
       }
-      apply_levels(job, lane, cell.coverage, values);
+      if (has_levels) apply_levels(job, block, cell.coverage, values);
       unrolled<N>([&](int i) {
-        store_floats(to + lane + i * kFloatLanes, encoded<T>(values[i], job.zero_point), count);
+        store_floats(to + block[i], encoded<T>(values[i], job.zero_point), block.count);
       });
     });
   }
 }
 
-// Vector `Part` of the three that hold a[0], b[0], c[0], a[1] and so on.
-template <int Part, int... Lane>
-WEFT_INLINE Floats interleaved(Floats a, Floats b, Floats c, std::integer_sequence<int, Lane...>) {
-  constexpr int kFirst = Part * kFloatLanes;
-  const Floats pairs =
-      __builtin_shufflevector(a, b, (kFirst + Lane) / 3 + (kFirst + Lane) % 3 % 2 * kFloatLanes...);
-  return __builtin_shufflevector(
-      pairs, c, ((kFirst + Lane) % 3 == 2 ? (kFirst + Lane) / 3 + kFloatLanes : Lane)...);
+// The two permutations that make vector `Part` of a[0], b[0], c[0], a[1] and so on.
+template <int Part>
+struct FromFirstTwo {
+  static constexpr int of(int lane) {
+    const int at = Part * kFloatLanes + lane;
+    return at / 3 + (at % 3 == 1 ? kFloatLanes : 0);
+  }
+};
+
+template <int Part>
+struct WithThird {
+  static constexpr int of(int lane) {
+    const int at = Part * kFloatLanes + lane;
+    return at % 3 == 2 ? at / 3 + kFloatLanes : lane;
+  }
+};
+
+template <int Part>
+WEFT_INLINE Floats interleaved(Floats a, Floats b, Floats c) {
+  return permute<WithThird<Part>>(permute<FromFirstTwo<Part>>(a, b), c);
 }
 
 inline void convert_color(const ColorJob& given) {
   const ColorJob job = given;
-  const auto colour = [](Floats value) { return clamp(value, floats(0), floats(255)); };
-  constexpr std::make_integer_sequence<int, kFloatLanes> kLanes;
+  const auto in_range = [](Floats value) { return clamp(value, floats(0), floats(255)); };
   for (std::int64_t at = 0; at < job.count; at += kFloatLanes) {
     const Floats luma = load<Floats>(job.tiles[0] + at) * job.matrix.luma;
     const auto p = load<Floats>(job.tiles[1] + at);
     const auto q = load<Floats>(job.tiles[2] + at);
-    const Floats first = colour(luma + q * job.matrix.first_q);
-    const Floats middle = colour(luma + p * job.matrix.middle_p + q * job.matrix.middle_q);
-    const Floats last = colour(luma + p * job.matrix.last_p);
+    const Floats first = in_range(luma + q * job.matrix.first_q);
+    const Floats middle = in_range(luma + p * job.matrix.middle_p + q * job.matrix.middle_q);
+    const Floats last = in_range(luma + p * job.matrix.last_p);
     if (job.interleaved == nullptr) {
       store(job.tiles[0] + at, first);
       store(job.tiles[1] + at, middle);
       store(job.tiles[2] + at, last);
     } else {
       float* const to = job.interleaved + 3 * at;
-      store(to, interleaved<0>(first, middle, last, kLanes));
-      store(to + kFloatLanes, interleaved<1>(first, middle, last, kLanes));
-      store(to + 2 * kFloatLanes, interleaved<2>(first, middle, last, kLanes));
+      store(to, interleaved<0>(first, middle, last));
+      store(to + kFloatLanes, interleaved<1>(first, middle, last));
+      store(to + 2 * kFloatLanes, interleaved<2>(first, middle, last));
     }
   }
 }

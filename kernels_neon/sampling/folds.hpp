@@ -44,19 +44,31 @@ WEFT_INLINE void fold_taps(const Tap* taps, std::int64_t count, Floats (&folded)
   }
 }
 
-// Calls `body(vectors, start, count)` over `total` lanes. `vectors` is an array to work in: of
-// several while they last, then of one, whose first `count` lanes matter.
+// `N` vectors of a row, of which the first `count` lanes matter. The last may overlap the one
+// before.
+template <int N>
+struct Block {
+  std::int64_t start;
+  std::int64_t last;
+  std::int64_t count = kFloatLanes;
+
+  WEFT_INLINE std::int64_t operator[](int i) const {
+    return i + 1 < N ? start + i * kFloatLanes : last;
+  }
+};
+
+// Calls `body(vectors, block)` over `total` lanes; `vectors` is an array to work in.
 template <class Body>
 WEFT_INLINE void for_each_block(std::int64_t total, const Body& body) {
-  constexpr int kVectors = 4;
   std::int64_t start = 0;
-  for (Floats block[kVectors]; start + kVectors * kFloatLanes <= total;
-       start += kVectors * kFloatLanes) {
-    body(block, start, kFloatLanes);
+  for (Floats four[4]; start + 4 * kFloatLanes <= total; start += 4 * kFloatLanes) {
+    body(four, Block<4>{start, start + 3 * kFloatLanes});
   }
-  for (Floats single[1]; start < total; start += kFloatLanes) {
-    body(single, start, total - start < kFloatLanes ? total - start : kFloatLanes);
+  for (Floats two[2]; start + kFloatLanes < total; start += 2 * kFloatLanes) {
+    const std::int64_t second = start + kFloatLanes;
+    body(two, Block<2>{start, second + kFloatLanes < total ? second : total - kFloatLanes});
   }
+  if (Floats one[1]; start < total) body(one, Block<1>{start, start, total - start});
 }
 
 // Only integers have a zero point.

@@ -1,2 +1,9 @@
-weft_sources += files('column_plan.cpp', 'resampler.cpp', 'select.cpp', 'workspace.cpp')
+weft_sources += files(
+  'bands.cpp',
+  'box_resampler.cpp',
+  'column_plan.cpp',
+  'resampler.cpp',
+  'route.cpp',
+  'workspace.cpp',
+)
 isa_sources += files('resample_kernels.cpp')

@@ -17,8 +17,8 @@ inline constexpr int kRowsAtOnce = 4;
 // One stretch of a source row, and the neighbouring lanes of the tile that are folded from it.
 struct Fetch {
   std::int64_t start;  // Of the stretch, in elements.
-  std::int32_t lane;   // The first lane. Lanes past those that it serves receive anything.
-  std::int16_t terms;  // At least one.
+  std::int64_t lane;   // The first lane. Lanes past those that it serves receive anything.
+  std::int32_t terms;  // At least one.
   bool resumes;        // Continues a fold that the fetch before it left in the tile.
 };
 
@@ -35,8 +35,8 @@ struct Columns {
 // Source rows, folded along x into consecutive rows of a tile.
 struct AcrossJob {
   const void* source;
-  const std::int64_t* rows;  // Offsets in elements; a multiple of `kRowsAtOnce`.
-  std::int64_t row_count;
+  const std::int64_t* rows;  // In elements. `kRowsAtOnce` more follow, to be prefetched.
+  std::int64_t row_count;    // A multiple of `kRowsAtOnce`.
   Columns columns;
   float zero_point;
   float* tile;

@@ -41,7 +41,7 @@ Workspace lay_out_workspace(std::byte* memory, const sampling::Resampling& resam
   if (lanes == Lanes::CHANNELS) return work;
 
   take(work.coverage, 3 * tiling.pitch);
-  take(work.source_rows, tiling.tile_rows);
+  take(work.source_rows, tiling.tile_rows + kRowsAtOnce);
   take(work.tile_taps, resampling.row_limits.total);
   if (resampling.source.color) {
     for (float*& tile : work.color_tiles) take(tile, tile_floats);

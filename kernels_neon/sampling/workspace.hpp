@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels_neon/sampling/resample_kernels.hpp"
-#include "kernels_neon/sampling/resampler.hpp"
+#include "kernels_neon/sampling/route.hpp"
 
 namespace weft::cpu::resample {
 

@@ -17,11 +17,15 @@ using LookupBits = Vector<std::uint32_t, kFloatLanes>;
 inline constexpr int kLookupBytes = 64;
 using Lookup = uint8x16x4_t;
 
-WEFT_INLINE Lookup load_lookup(const void* from, std::int64_t bytes) {
-  if (bytes == kLookupBytes) return vld1q_u8_x4(static_cast<const std::uint8_t*>(from));
+[[gnu::noinline]] inline Lookup load_short_lookup(const void* from, std::int64_t bytes) {
   std::uint8_t padded[kLookupBytes] = {};
   copy_short<kLookupBytes / 2>(padded, from, bytes);
   return vld1q_u8_x4(padded);
+}
+
+WEFT_INLINE Lookup load_lookup(const void* from, std::int64_t bytes) {
+  if (bytes == kLookupBytes) return vld1q_u8_x4(static_cast<const std::uint8_t*>(from));
+  return load_short_lookup(from, bytes);
 }
 
 template <int Size>
@@ -86,6 +90,12 @@ WEFT_INLINE LookupBits look_up_bits(Lookup table, Ints index) {
 }
 
 #endif
+
+// Asks for the cache lines of a table that will be loaded soon.
+WEFT_INLINE void prefetch_lookup(const void* from) {
+  __builtin_prefetch(from);
+  if constexpr (kIsa == Isa::AVX512) __builtin_prefetch(static_cast<const char*>(from) + 64);
+}
 
 // Elements `index` of a table of `T`, as floats and without dequantising; 0 where `index` is -1.
 template <class T>

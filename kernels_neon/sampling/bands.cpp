@@ -1,0 +1,128 @@
+// With cells as lanes, a box is done in bands of output rows: the source rows of a band are folded
+// along x into a tile, once each, and the tile is folded along y into the output.
+#include "kernels_neon/sampling/box_resampler.hpp"
+
+namespace weft::cpu::resample {
+namespace {
+
+// As many of `rows` as a tile of `room` rows holds.
+Range next_band(const Cell* cells, Range rows, std::int64_t room) {
+  std::int64_t end = rows.begin;
+  for (; end < rows.end; ++end) {
+    room -= std::max(cells[end].count, 1);
+    if (room < 0) break;
+  }
+  return {rows.begin, end};
+}
+
+std::int64_t end_of(const Cell& cell) { return cell.first + cell.count; }
+
+std::int64_t row_offset(const sampling::Plane& plane, Tap tap) {
+  return (tap.pixel >> plane.row_shift) * plane.row_stride;
+}
+
+// Lists the rows of `plane` that a band reads, gives each a row of the tile, and counts them.
+std::int64_t list_rows(const Workspace& work, const sampling::Plane& plane, Range band) {
+  constexpr std::int64_t kLookBack = 3;  // Taps are in order, so a shared row is a recent one.
+  std::int64_t* const rows = work.source_rows;
+  std::int64_t count = 0;
+  for (std::int64_t i = work.rows[band.begin].first; i < end_of(work.rows[band.end - 1]); ++i) {
+    const std::int64_t row = row_offset(plane, work.row_taps[i]);
+    std::int64_t slot = std::max(count - kLookBack, {});
+    while (slot < count && rows[slot] != row) ++slot;
+    if (slot == count) rows[count++] = row;
+    work.tile_taps[i] = {static_cast<std::int32_t>(slot), work.row_taps[i].weight};
+  }
+  for (; count % kRowsAtOnce != 0; ++count) rows[count] = rows[count - 1];
+  return count;
+}
+
+}  // namespace
+
+void BoxResampler::run_in_bands(Box& box, Range rows) const {
+  const std::span columns(box.work.columns, output_.shape[3]);
+  for (std::size_t plane = 0; plane < row_shapes_.size(); ++plane) {
+    plan_columns(row_shapes_[plane], columns, box.work.column_taps, box.work.plans[plane]);
+  }
+  if (!box.whole_columns) {
+    const std::int64_t repeats = stored_lanes() / output_.shape[3];
+    float* next = box.work.coverage;
+    for (const Cell& cell : columns) next = std::fill_n(next, repeats, cell.coverage);
+  }
+  for (Range band{rows.begin, rows.begin}; band.end < rows.end;) {
+    band = next_band(box.work.rows, {band.end, rows.end}, tiling_.tile_rows);
+    source().color ? run_color_band(box, band) : run_band(box, band);
+  }
+}
+
+// The rows to prefetch are the next band's.
+AcrossJob BoxResampler::across_job(const Box& box, std::size_t plane, Range band) const {
+  const sampling::Plane& from = source().planes[plane];
+  const Workspace& work = box.work;
+  const std::int64_t count = list_rows(work, from, band);
+  const std::int64_t last_tap = end_of(work.rows[output_.shape[2] - 1]) - 1;
+  for (int i = 0; i < kRowsAtOnce && count > 0; ++i) {
+    const std::int64_t tap = std::min(end_of(work.rows[band.end - 1]) + i, last_tap);
+    work.source_rows[count + i] = row_offset(from, work.row_taps[tap]);
+  }
+  return {.source = source_of(box, plane, 0),
+          .rows = work.source_rows,
+          .row_count = count,
+          .columns = work.plans[plane],
+          .zero_point = from.zero_point,
+          .tile = work.tile,
+          .pitch = tiling_.pitch};
+}
+
+void BoxResampler::run_band(const Box& box, Range band) const {
+  const Workspace& work = box.work;
+  const std::span cells(work.rows + band.begin, band.size());
+  const std::int64_t channels = output_.shape[1];
+  AcrossJob across = across_job(box, 0, band);
+  // With many planes, the next plane's rows are needed sooner.
+  for (int i = 0; i < kRowsAtOnce && across.row_count > 0 && channels > kFewChannels; ++i) {
+    work.source_rows[across.row_count + i] =
+        work.source_rows[i] + source().planes[0].channel_stride;
+  }
+  for (std::int64_t channel = 0; channel < channels; channel += tiling_.channels) {
+    across.source = source_of(box, 0, channel);
+    stages_.fold_across(across);
+    stages_.fold_down(output_job(box, work.tile, cells, work.tile_taps, channel,
+                                 output_of(box, channel, band.begin, 0)));
+  }
+}
+
+void BoxResampler::run_color_band(const Box& box, Range band) const {
+  const Workspace& work = box.work;
+  const std::span cells(work.rows + band.begin, band.size());
+  float* const* tiles = work.color_tiles;
+  const std::int64_t pitch = tiling_.pitch;
+  for (int plane = 0; plane < 3; ++plane) {
+    stages_.fold_across(across_job(box, plane, band));
+    fold_to_floats_({.tile = work.tile,
+                     .pitch = pitch,
+                     .cells = cells.data(),
+                     .cell_count = band.size(),
+                     .taps = work.tile_taps,
+                     .lanes = pitch - kernels_.lanes,
+                     .coverage = nullptr,
+                     .levels = {},
+                     .zero_point = 0,
+                     .to = tiles[plane],
+                     .to_pitch = pitch});
+  }
+  kernels_.convert_color(
+      {*source().color, {tiles[0], tiles[1], tiles[2]}, band.size() * pitch, work.interleaved});
+
+  const std::span<const Cell> copies = copies_of(box, cells, 1);
+  const auto finish = [&](const float* tile, std::int64_t tile_pitch, int channel) {
+    DownJob job = output_job(box, tile, copies, copy_taps_.data(), channel,
+                             output_of(box, channel, band.begin, 0));
+    job.pitch = tile_pitch;
+    stages_.fold_down(job);
+  };
+  if (lanes_ == Lanes::PIXELS) return finish(work.interleaved, 3 * pitch, 0);
+  for (int channel = 0; channel < 3; ++channel) finish(tiles[channel], pitch, channel);
+}
+
+}  // namespace weft::cpu::resample

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "kernels_neon/sampling/column_plan.hpp"
+#include "kernels_neon/sampling/level_table.hpp"
+#include "kernels_neon/sampling/workspace.hpp"
+
+namespace weft::cpu::resample {
+
+// Computes any rows of one box on one thread. Threads may share it.
+class BoxResampler {
+ public:
+  // One thread's tensors and memory, and the box that it is working on.
+  struct Box {
+    std::span<const Buffer> inputs;
+    Workspace work;
+    Buffer output = {};  // This box's first element.
+    std::int64_t image = 0;
+    bool whole_columns = false;  // Whether each has a coverage of 1.
+  };
+
+  // The strides of `output` suit `lanes`.
+  BoxResampler(sampling::Resampling resampling, TensorInfo output, Lanes lanes,
+               const Kernels& kernels);
+
+  Workspace workspace(std::byte* memory) const;
+  void run(Box& box, std::int64_t index, Range rows) const;
+
+ private:
+  const sampling::Source& source() const { return resampling_.source; }
+  std::int64_t stored_lanes() const;
+  const void* source_of(const Box& box, std::size_t plane, std::int64_t channel) const;
+  void* output_of(const Box& box, std::int64_t channel, std::int64_t y, std::int64_t x) const;
+
+  void place(Box& box, std::int64_t index) const;
+  // Finishes the rows of `tile` that `cells` fold, and stores them from `to` on.
+  DownJob output_job(const Box& box, const float* tile, std::span<const Cell> cells,
+                     const Tap* taps, std::int64_t channel, void* to) const;
+  // Cells for `copy_taps_`, which pass rows of a tile on, with the coverage of `cells` x `share`.
+  static std::span<const Cell> copies_of(const Box& box, std::span<const Cell> cells, float share);
+  void run_row_of_channels(const Box& box, std::int64_t y) const;
+
+  // In bands.cpp.
+  void run_in_bands(Box& box, Range rows) const;
+  AcrossJob across_job(const Box& box, std::size_t plane, Range band) const;
+  void run_band(const Box& box, Range band) const;
+  void run_color_band(const Box& box, Range band) const;
+
+  sampling::Resampling resampling_;
+  TensorInfo output_;
+  Lanes lanes_;
+  Kernels kernels_;
+  Stages stages_;
+  void (*fold_to_floats_)(const DownJob&);
+  Tiling tiling_;
+  LevelTable levels_;
+  std::vector<RowShape> row_shapes_;  // Per plane.
+  std::vector<Tap> copy_taps_;
+};
+
+}  // namespace weft::cpu::resample

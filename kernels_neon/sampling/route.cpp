@@ -1,0 +1,49 @@
+#include "kernels_neon/sampling/route.hpp"
+
+#include <array>
+#include <cstdlib>
+
+namespace weft::cpu::resample {
+namespace {
+
+bool steps_by(const TensorInfo& tensor, int axis, std::int64_t stride) {
+  return tensor.shape[axis] <= 1 || tensor.strides[axis] == stride;
+}
+
+// Short rows leave most lanes idle. Measured on Zen 4: each costs as much more, beside channels as
+// lanes, as copying 64 elements does.
+bool is_worth_transposing(const Shape& images, const Shape& output) {
+  constexpr std::int64_t kManyChannels = 16;
+  constexpr std::int64_t kShortRow = 24;
+  constexpr std::int64_t kElementsPerRow = 64;
+  return images[1] >= kManyChannels && output[3] <= kShortRow && images.product() > 0 &&
+         output[0] * output[2] >= images[0] * images[2] * images[3] / kElementsPerRow;
+}
+
+}  // namespace
+
+Route choose_route(const sampling::Source& source, const TensorInfo& output) {
+  const sampling::Plane& plane = source.planes.front();
+  const std::int64_t channels = source.shape[1];
+  const bool channels_adjoin = plane.channel_stride == 1;
+  if (channels > kFewChannels &&
+      (channels_adjoin || is_worth_transposing(source.shape, output.shape))) {
+    return {Lanes::CHANNELS, !channels_adjoin, !steps_by(output, 1, 1)};
+  }
+  const bool has_pixels =
+      source.color || std::abs(plane.channel_stride) < std::abs(plane.pixel_stride);
+  if (channels <= kFewChannels && has_pixels && steps_by(output, 1, 1) &&
+      steps_by(output, 3, channels)) {
+    return {Lanes::PIXELS};
+  }
+  return {.lanes = Lanes::COLUMNS, .stages_output = !steps_by(output, 3, 1)};
+}
+
+std::string to_string(const Route& route) {
+  constexpr std::array kNames = {"resample columns", "resample pixels", "resample channels"};
+  return std::string(kNames[static_cast<std::size_t>(route.lanes)]) +
+         (route.stages_input ? ", staged input" : "") +
+         (route.stages_output ? ", staged output" : "");
+}
+
+}  // namespace weft::cpu::resample

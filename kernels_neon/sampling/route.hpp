@@ -1,0 +1,29 @@
+// Which way a resampling takes through the CPU's stages.
+#pragma once
+
+#include "compute/sampling/resampling.hpp"
+
+namespace weft::cpu::resample {
+
+// Up to here, whole pixels fill a vector better than one pixel's channels do.
+inline constexpr std::int64_t kFewChannels = 4;
+
+// What the lanes of a vector are. They are stored side by side.
+enum class Lanes : std::uint8_t {
+  COLUMNS,   // Neighbouring cells of one channel.
+  PIXELS,    // Neighbouring cells with all of their few channels.
+  CHANNELS,  // Channels of one cell, which lie side by side in the source too.
+};
+
+struct Route {
+  Lanes lanes;
+  bool stages_input = false;   // The images are first copied, channels last.
+  bool stages_output = false;  // Each box is made as the lanes need it, then copied from the cache.
+};
+
+// There is a route for any strides.
+Route choose_route(const sampling::Source& source, const TensorInfo& output);
+
+std::string to_string(const Route& route);
+
+}  // namespace weft::cpu::resample

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <utility>
 
 #include "compute/copy/codes.hpp"
@@ -20,9 +21,9 @@ std::array<Range, 3> cut_at_blocks(Range positions, const Track& track) {
   return {{{positions.begin, begin}, {begin, end}, {end, positions.end}}};
 }
 
-// Each of `moves`, repeated over the positions of `piece`.
+// Each of `moves`, repeated over the positions of `piece`. A mask counts those by `field`.
 void extend(const std::vector<Move>& moves, const Piece& piece, const Track& to,
-            std::vector<Move>& extended) {
+            std::vector<Move>& extended, std::int64_t field = 0) {
   const Track& blocked = to.block > 1 ? to : piece.from;
   for (const Range part : cut_at_blocks(piece.positions, blocked)) {
     if (part.size() <= 0) continue;
@@ -30,18 +31,55 @@ void extend(const std::vector<Move>& moves, const Piece& piece, const Track& to,
     const std::int64_t to_start = to.offset(part.begin);
     const std::int64_t block = std::min(blocked.block, part.size());
     for (Move move : moves) {
-      move.from += from_start * move.unit;
-      move.to += to_start * move.unit;
-      for (const auto& [extent, step] :
-           {std::array{block, std::int64_t{1}}, std::array{part.size() / block, block}}) {
-        if (extent == 1) continue;
+      const auto add_loop = [&](std::int64_t extent, std::int64_t step) {
+        if (extent == 1) return;
         move.loops.push_back({extent,
                               (piece.from.offset(part.begin + step) - from_start) * move.unit,
-                              (to.offset(part.begin + step) - to_start) * move.unit});
-      }
+                              (to.offset(part.begin + step) - to_start) * move.unit, step * field});
+      };
+      move.from += from_start * move.unit;
+      move.to += to_start * move.unit;
+      add_loop(block, 1);
+      add_loop(part.size() / block, block);
       extended.push_back(std::move(move));
     }
   }
+}
+
+std::vector<Move> one_element(DataType type, int input) {
+  return {{input, static_cast<std::int64_t>(size_of(type)), 0, 0, {}}};
+}
+
+// The line's positions, extended to whole blocks of its source.
+Range in_whole_blocks(const Line& line) {
+  const Track& from = line.pieces[0].from;
+  if (from.block == 1) return {0, line.length};
+  return {-(from.first % from.block), round_up(from.first + line.length, from.block) - from.first};
+}
+
+// A source with blocks has no fill, so a mask either fills or skips on all of its axes.
+std::optional<MaskedMove> as_masked(const std::vector<Line>& lines, const TensorInfo& output) {
+  std::vector<Move> moves = one_element(output.type, 0);
+  Mask mask;
+  std::int64_t field = 1;
+  for (const Line& line : lines) {
+    const Range inside = line.pieces[0].positions;
+    if (line.pieces.size() > 1 || inside.size() == 0) return {};
+    const Range all = in_whole_blocks(line);
+    const bool bordered = inside.size() < all.size();
+    extend(std::exchange(moves, {}), {all, line.pieces[0].from}, line.to, moves,
+           bordered ? field : 0);
+    if (!bordered) continue;
+    const auto top = static_cast<std::int64_t>(std::bit_ceil<std::uint64_t>(all.size()));
+    if (top > (std::int64_t{1} << 31) / field) return {};
+    mask.begins += (top - (inside.begin - all.begin)) * field;
+    mask.ends += (top - (inside.end - all.begin)) * field;
+    mask.top_bits += top * field;
+    mask.fills = inside.size() < line.length;
+    field *= 2 * top;
+  }
+  if (field == 1 || moves[0].count() > 2 * output.count()) return {};
+  return MaskedMove{simplified(moves[0]), mask};
 }
 
 // Fills of what `moves` write.
@@ -66,7 +104,7 @@ std::vector<Line> straight_lines(const Shape& shape, const Strides& from, const 
 }
 
 void add_moves(CopyPlan& plan, std::vector<Line> lines, DataType type, int input) {
-  std::vector<Move> copies{{input, static_cast<std::int64_t>(size_of(type)), 0, 0, {}}};
+  std::vector<Move> copies = one_element(type, input);
   std::vector<Move> fills;
   // Outer axes go first, so that their borders are filled in whole rows.
   while (!lines.empty()) {
@@ -86,7 +124,8 @@ void add_moves(CopyPlan& plan, std::vector<Line> lines, DataType type, int input
 }
 
 CopyPlan plan_of(std::vector<Line> lines, const TensorInfo& output, double fill) {
-  CopyPlan plan{.moves = {}, .fill = repeated_code(output, fill)};
+  CopyPlan plan{
+      .moves = {}, .fill = repeated_code(output, fill), .masked = as_masked(lines, output)};
   add_moves(plan, std::move(lines), output.type);
   return plan;
 }

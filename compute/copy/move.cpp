@@ -1,6 +1,7 @@
 #include "compute/copy/move.hpp"
 
 #include <algorithm>
+#include <span>
 
 namespace weft {
 
@@ -11,9 +12,15 @@ std::int64_t Move::count() const {
 }
 
 std::int64_t Move::run_bytes() const {
-  const bool dense =
-      !loops.empty() && loops[0].to == unit && (loops[0].from == unit || input == kFill);
+  const bool dense = !loops.empty() && loops[0].position == 0 && loops[0].to == unit &&
+                     (loops[0].from == unit || input == kFill);
   return dense ? loops[0].extent * unit : unit;
+}
+
+void Move::advance(const Loop& loop, std::int64_t steps) {
+  from += steps * loop.from;
+  to += steps * loop.to;
+  position += steps * loop.position;
 }
 
 std::optional<std::size_t> Move::find_loop(Side side, std::int64_t stride) const {
@@ -37,13 +44,10 @@ std::optional<Move> Move::cut(std::size_t index, std::int64_t extent) {
   if (whole.extent <= extent) return {};
   const std::int64_t repeats = whole.extent / extent;
   Move leftover = *this;
-  leftover.from += repeats * extent * whole.from;
-  leftover.to += repeats * extent * whole.to;
+  leftover.advance(whole, repeats * extent);
   leftover.loops[index].extent %= extent;
   loops[index].extent = extent;
-  if (repeats > 1) {
-    loops.insert(loops.begin() + index + 1, {repeats, extent * whole.from, extent * whole.to});
-  }
+  if (repeats > 1) loops.insert(loops.begin() + index + 1, whole.by(extent, repeats));
   return whole.extent % extent == 0 ? std::nullopt : std::optional(std::move(leftover));
 }
 
@@ -52,17 +56,15 @@ Move simplified(Move move) {
   for (Loop loop : move.loops) {
     if (loop.extent == 1) continue;
     if (loop.to < 0) {
-      move.from += (loop.extent - 1) * loop.from;
-      move.to += (loop.extent - 1) * loop.to;
-      loop = {loop.extent, -loop.from, -loop.to};
+      move.advance(loop, loop.extent - 1);
+      loop = loop.by(-1, loop.extent);
     }
     ordered.insert(std::ranges::upper_bound(ordered, loop.to, {}, &Loop::to), loop);
   }
   move.loops.clear();
   for (const Loop& loop : ordered) {
     Loop* inner = move.loops.empty() ? nullptr : &move.loops.back();
-    if (inner != nullptr && loop.from == inner->extent * inner->from &&
-        loop.to == inner->extent * inner->to) {
+    if (inner != nullptr && loop == inner->by(inner->extent, loop.extent)) {
       inner->extent *= loop.extent;
     } else {
       move.loops.push_back(loop);
@@ -74,10 +76,33 @@ Move simplified(Move move) {
 Move widened(Move move, std::int64_t unit) {
   if (unit == move.unit) return move;
   const std::int64_t factor = unit / move.unit;
-  Loop& run = move.loops[0];
-  run = {run.extent / factor, run.from * factor, unit};
+  move.loops[0] = move.loops[0].by(factor, move.loops[0].extent / factor);
   move.unit = unit;
   return simplified(std::move(move));
+}
+
+// Next comes the loop with the least stride in the source, or the one in the output, whichever is
+// shorter.
+void order_for_caches(Move& move, std::size_t first) {
+  for (std::size_t next = first; next < move.loops.size(); ++next) {
+    const auto rest = std::span(move.loops).subspan(next);
+    const auto in_output = std::ranges::min_element(rest, {}, &Loop::to);
+    const auto in_source =
+        std::ranges::min_element(rest, {}, [](const Loop& loop) { return std::abs(loop.from); });
+    const bool by_source = move.input != Move::kFill && in_source->extent < in_output->extent;
+    move.bring_forward(next + ((by_source ? in_source : in_output) - rest.begin()), next);
+  }
+}
+
+std::vector<std::int64_t> offsets_of(const std::vector<Loop>& loops, Side side) {
+  std::vector<std::int64_t> offsets{0};
+  for (const Loop& loop : loops) {
+    const std::int64_t inner = std::ssize(offsets);
+    for (std::int64_t i = inner; i < inner * loop.extent; ++i) {
+      offsets.push_back(offsets[i - inner] + loop.*side);
+    }
+  }
+  return offsets;
 }
 
 }  // namespace weft

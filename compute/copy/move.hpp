@@ -12,18 +12,23 @@ namespace weft {
 // Copies one unit for each index of its loops. Offsets and strides are in bytes.
 struct Move {
   static constexpr int kFill = -1;
+  // Two for each axis of a tensor, and a few from a target's cuts.
+  static constexpr int kMaxLoops = 20;
 
   int input;  // Or kFill, whose source is the plan's fill value, at offset and strides zero.
   std::int64_t unit;
   std::int64_t from;
   std::int64_t to;
-  std::vector<Loop> loops;  // Innermost first.
+  std::vector<Loop> loops;    // Innermost first.
+  std::int64_t position = 0;  // Where a masked move starts.
 
   std::int64_t count() const;
   std::int64_t bytes() const { return count() * unit; }
   // The bytes that the innermost loop copies in one piece: a unit, unless both sides are dense.
   std::int64_t run_bytes() const;
 
+  // Makes the move start `steps` further along `loop`.
+  void advance(const Loop& loop, std::int64_t steps);
   // The loop that has this stride on one side.
   std::optional<std::size_t> find_loop(Side side, std::int64_t stride) const;
   // Puts a loop at an earlier `place`; the others keep their order.
@@ -34,10 +39,27 @@ struct Move {
   std::optional<Move> cut(std::size_t index, std::int64_t extent);
 };
 
+// Says which units of a move lie inside the tensors. A packed position has a field of bits for each
+// axis that has borders, and adding `begins` or `ends` sets a field's top bit from that bound on.
+struct Mask {
+  std::uint32_t begins = 0;
+  std::uint32_t ends = 0;
+  std::uint32_t top_bits = 0;
+  bool fills = false;  // Whether the units outside get the fill value, or are skipped.
+};
+
+struct MaskedMove {
+  Move move;
+  Mask mask;
+};
+
 // Moves that write each element of the one output once, in any order.
 struct CopyPlan {
   std::vector<Move> moves;
   std::uint64_t fill = 0;  // One element's bits, repeated.
+  // The same work as one move, if it has several and they fit under a mask. It suits a GPU, where
+  // a border that is written by itself costs far more than a test per unit.
+  std::optional<MaskedMove> masked = {};
 };
 
 // The same move with the fewest loops, which walk the output forwards in memory order.
@@ -45,5 +67,11 @@ Move simplified(Move move);
 
 // The same move in larger units, which must divide `run_bytes()`.
 Move widened(Move move, std::int64_t unit);
+
+// Nests the loops from `first` on so that both sides are walked in few streams.
+void order_for_caches(Move& move, std::size_t first);
+
+// The offsets that `loops` visit on one side, with the first loop varying fastest.
+std::vector<std::int64_t> offsets_of(const std::vector<Loop>& loops, Side side);
 
 }  // namespace weft

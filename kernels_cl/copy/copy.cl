@@ -1,66 +1,33 @@
-// Strided copies. `copy_N` and `transpose_N` move units of N bytes.
+// Moves items, each through `load_item` and `store_item`, under the move's mask if MASKED.
 
-// A work-item moves up to `depth` units, `spacing` steps apart along one loop. It loads them all
-// before it stores any, which keeps enough bytes in flight for a large GPU.
-#define COPY_KERNEL(name, Unit, depth)                                         \
-  __kernel void name(MOVE_PARAMETERS) {                                        \
-    OPEN_MOVE();                                                               \
-    const uint item = group * (uint)get_local_size(0) + (uint)get_local_id(0); \
-    if (item >= move->items) return;                                           \
-    const Place place = locate(move, item);                                    \
-    const Share share = move->shares[0];                                       \
-    const uint left = share.extent - place.indices[0];                         \
-    from += place.from;                                                        \
-    to += place.to;                                                            \
-    Unit units[depth];                                                         \
-    _Pragma("unroll") for (uint i = 0; i < depth; ++i, from += share.from) {   \
-      if (i * share.spacing < left) units[i] = *(const __global Unit*)from;    \
-    }                                                                          \
-    _Pragma("unroll") for (uint i = 0; i < depth; ++i, to += share.to) {       \
-      if (i * share.spacing < left) *(__global Unit*)to = units[i];            \
-    }                                                                          \
+bool is_inside(Mask mask, uint position) {
+  return !MASKED || (~((position + mask.begins) ^ (position + mask.ends)) & mask.top_bits) == 0;
+}
+
+// A work-item does up to DEPTH items along one loop. It loads them all before it stores any, which
+// keeps enough bytes in flight for a large GPU.
+__kernel void copy(MOVE_PARAMETERS) {
+  const __global Move* move = move_of_group(moves);
+  const int group = group_within(move);
+  const uint item = group * (uint)get_local_size(0) + (uint)get_local_id(0);
+  if (group < 0 || item >= move->items) return;
+  const Place place = locate(move, item);
+  const Share share = move->shares[0];
+  const Planes planes = move->planes;
+  const Mask mask = move->mask;
+  const __global uchar* from = SOURCE_OF(move) + place.from;
+  __global uchar* to = output + output_offset + place.to;
+
+  Item items[DEPTH];
+#pragma unroll
+  for (uint i = 0; i < DEPTH; ++i, from += share.from) {
+    if (MASKED) items[i] = *(const __global Item*)move->fill;
+    const bool inside = is_inside(mask, place.position + i * share.position);
+    if (i * share.spacing < place.left[0] && inside) items[i] = load_item(from, planes);
   }
-
-COPY_KERNEL(copy_1, uchar, DEPTH_1)
-COPY_KERNEL(copy_2, ushort, DEPTH_2)
-COPY_KERNEL(copy_4, uint, DEPTH_4)
-COPY_KERNEL(copy_8, uint2, DEPTH_8)
-COPY_KERNEL(copy_16, uint4, DEPTH_16)
-
-// A group moves a square through local memory. Share 0 is dense in the source and share 1 in the
-// output.
-#define TRANSPOSE_KERNEL(name, Unit, side)                                                         \
-  __kernel void name(MOVE_PARAMETERS) {                                                            \
-    __local Unit square[side][side + 1];                                                           \
-    OPEN_MOVE();                                                                                   \
-    const bool working = group < move->items;                                                      \
-    const Place place = locate(move, working ? group : 0);                                         \
-    const Share across = move->shares[0];                                                          \
-    const Share down = move->shares[1];                                                            \
-    const uint width = working ? min(across.extent - place.indices[0] * side, (uint)side) : 0;     \
-    const uint height = min(down.extent - place.indices[1] * side, (uint)side);                    \
-    const uint size = get_local_size(0);                                                           \
-    from += place.from;                                                                            \
-    to += place.to;                                                                                \
-    for (uint first = get_local_id(0); first < height * side; first += 8 * size) {                 \
-      Unit units[8];                                                                               \
-      _Pragma("unroll") for (uint i = 0; i < 8; ++i) {                                             \
-        const uint y = (first + i * size) / side, x = (first + i * size) % side;                   \
-        if (y < height && x < width) units[i] = ((const __global Unit*)(from + y * down.from))[x]; \
-      }                                                                                            \
-      _Pragma("unroll") for (uint i = 0; i < 8; ++i) {                                             \
-        const uint y = (first + i * size) / side, x = (first + i * size) % side;                   \
-        if (y < height && x < width) square[y][x] = units[i];                                      \
-      }                                                                                            \
-    }                                                                                              \
-    barrier(CLK_LOCAL_MEM_FENCE);                                                                  \
-    for (uint at = get_local_id(0); at < width * side; at += size) {                               \
-      const uint x = at / side, y = at % side;                                                     \
-      if (y < height) ((__global Unit*)(to + x * across.to))[y] = square[y][x];                    \
-    }                                                                                              \
+#pragma unroll
+  for (uint i = 0; i < DEPTH; ++i, to += share.to) {
+    const bool written = mask.fills || is_inside(mask, place.position + i * share.position);
+    if (i * share.spacing < place.left[0] && written) store_item(to, planes, items[i]);
   }
-
-TRANSPOSE_KERNEL(transpose_1, uchar, SIDE_1)
-TRANSPOSE_KERNEL(transpose_2, ushort, SIDE_2)
-TRANSPOSE_KERNEL(transpose_4, uint, SIDE_4)
-TRANSPOSE_KERNEL(transpose_8, uint2, SIDE_8)
+}

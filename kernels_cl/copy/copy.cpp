@@ -10,20 +10,23 @@ namespace {
 // Moves the widest units that the strides allow, or elements if a buffer is not aligned for those.
 class StridedCopy final : public IFunction {
  public:
-  StridedCopy(const CopyPlan& plan, std::int64_t element, const Device& device)
-      : unit_(widest_unit(plan.moves)),
-        wide_(plan_launches(device, plan_jobs(plan.moves, unit_), plan.fill)) {
-    if (unit_ > element) narrow_ = plan_launches(device, plan_jobs(plan.moves, element), plan.fill);
+  StridedCopy(const CopyPlan& plan, std::int64_t element, const Device& device) {
+    const Jobs wide = plan_jobs(plan);
+    alignment_ = wide.alignment;
+    wide_ = plan_launches(device, wide.list, plan.fill);
+    if (alignment_ > element) {
+      narrow_ = plan_launches(device, plan_jobs(plan, element).list, plan.fill);
+    }
   }
 
   void run(const Invocation& call) override {
-    const auto aligned = [&](const Buffer& buffer) { return buffer.offset % unit_ == 0; };
+    const auto aligned = [&](const Buffer& buffer) { return buffer.offset % alignment_ == 0; };
     const bool wide = std::ranges::all_of(call.inputs, aligned) && aligned(call.outputs[0]);
     for (Launch& launch : wide ? wide_ : narrow_) launch.run(call);
   }
 
  private:
-  std::int64_t unit_;
+  std::int64_t alignment_;
   std::vector<Launch> wide_;
   std::vector<Launch> narrow_;
 };
@@ -32,8 +35,8 @@ Selection select_moves(const CopyPlan& plan, Signature signature, const Device& 
   if (const TensorInfo& output = signature.outputs[0]; output.count() > kMaxElements) {
     return {.refusal = message("the output {} has more than {} elements", output, kMaxElements)};
   }
-  const std::vector<Job> jobs = plan_jobs(plan.moves, widest_unit(plan.moves));
-  return {.kernel = jobs.empty() ? "nothing to copy" : jobs[0].kernel,
+  const std::vector<Job> jobs = plan_jobs(plan).list;
+  return {.kernel = jobs.empty() ? "nothing to copy" : jobs[0].form.name(),
           .signature = std::move(signature),
           .make = [plan, &device](const Signature& accepted) {
             return std::make_unique<StridedCopy>(plan, size_of(accepted.outputs[0].type), device);

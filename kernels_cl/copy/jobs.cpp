@@ -3,56 +3,43 @@
 #include <algorithm>
 #include <numeric>
 
-#include "compute/arithmetic.hpp"
-#include "compute/message.hpp"
-#include "copy.cl.hpp"
-#include "move_table.cl.hpp"
+#include "kernels_cl/copy/item_job.hpp"
 
 namespace weft::opencl {
+
 namespace {
 
-std::int64_t knob(const char* name, std::int64_t value) {
-  const char* text = std::getenv(name);
-  return text ? std::atoi(text) : value;
-}
+using enum CopyForm::Kind;
 
-constexpr std::int64_t kWidestUnit = 16;
-// Neighbouring work-items that together fill whole cache lines.
-constexpr std::int64_t kNeighbours = 64;
-
-// The units that one work-item moves.
-std::int64_t depth_of(std::int64_t unit) {
-  return std::clamp<std::int64_t>(knob("FLIGHT", 32) / unit, 1, knob("MAXD", 16));
-}
-
-// The side of a transposed square, which takes at most 17 KiB of local memory.
-std::int64_t side_of(std::int64_t unit) { return unit == 8 ? 32 : 64; }
-
-// The outermost loop that splits `depth` ways with little waste, or else the longest.
-std::size_t loop_to_share(const Move& move, std::int64_t depth) {
-  for (std::size_t i = move.loops.size(); i-- > 0;) {
-    if (move.loops[i].extent % depth == 0 || move.loops[i].extent >= 8 * depth) return i;
+// What divides each offset that `move` visits on one side, leaving out its first loops.
+std::int64_t alignment_of(const Move& move, Side side, std::size_t skipped = 0) {
+  std::int64_t alignment = side == &Loop::from ? move.from : move.to;
+  for (std::size_t i = skipped; i < move.loops.size(); ++i) {
+    alignment = std::gcd(alignment, move.loops[i].*side);
   }
-  return std::ranges::max_element(move.loops, {}, &Loop::extent) - move.loops.begin();
+  return alignment;
 }
 
-Job copy_job(Move move) {
-  if (move.loops.empty()) move.loops.emplace_back();
-  const std::int64_t depth = depth_of(move.unit);
-  const std::size_t shared = loop_to_share(move, depth);
-  Loop& loop = move.loops[shared];
-  std::int64_t spacing = ceil_div(loop.extent, depth);
-  if (shared == 0 && spacing > 8 * kNeighbours) spacing = round_up(spacing, kNeighbours);
-  const TableShare share{spacing * loop.from,
-                         spacing * loop.to,
-                         static_cast<std::uint32_t>(shared),
-                         static_cast<std::uint32_t>(loop.extent),
-                         static_cast<std::uint32_t>(spacing),
-                         0};
-  loop.extent = spacing;
-  Job job{message("copy_{}", move.unit), false, table_entry(move)};
-  job.entry.shares[0] = share;
-  return job;
+std::int64_t common_unit(const std::vector<Move>& moves, std::int64_t unit) {
+  for (const Move& move : moves) {
+    unit = std::gcd(unit, move.run_bytes());
+    for (const Side side : {&Loop::from, &Loop::to})
+      unit = std::gcd(unit, alignment_of(move, side, 1));
+  }
+  return unit;
+}
+
+// Unless the mask would force narrow units on moves that could have wider ones.
+std::optional<Jobs> masked_jobs(const MaskedMove& masked, std::int64_t unmasked_unit,
+                                std::int64_t widest) {
+  const std::int64_t unit = common_unit({masked.move}, widest);
+  if (unit < std::min(unmasked_unit, CopyForm::kWord) || masked.move.count() > kMaxElements)
+    return {};
+  Job job = item_job({.kind = UNITS, .unit = unit, .masked = true}, widened(masked.move, unit),
+                     Steps::ADJACENT);
+  const Mask& mask = masked.mask;
+  job.entry.mask = {mask.begins, mask.ends, mask.top_bits, mask.fills ? 1U : 0U};
+  return Jobs{{job}, unit};
 }
 
 // For a move whose two sides are dense along different loops, both fairly long.
@@ -62,74 +49,83 @@ std::optional<Job> transpose_job(Move move) {
   if (move.unit > 8 || !across || *across == 0 || move.loops[0].to != move.unit) return {};
   if (std::min(move.loops[0].extent, move.loops[*across].extent) < kShortestSide) return {};
   move.bring_forward(*across, 1);
-  const std::int64_t side = side_of(move.unit);
-  const auto in_squares = [&](std::uint32_t index) {
-    const Loop loop = move.loops[index];
-    move.loops[index] = {ceil_div(loop.extent, side), loop.from * side, loop.to * side};
-    return TableShare{loop.from, loop.to, index, static_cast<std::uint32_t>(loop.extent), 1, 0};
-  };
-  const TableShare shares[] = {in_squares(1), in_squares(0)};
-  Job job{message("transpose_{}", move.unit), true, table_entry(move)};
+  const CopyForm form{TRANSPOSE, move.unit};
+  const TableShare shares[] = {share_adjacent_steps(move, 1, form.side()),
+                               share_adjacent_steps(move, 0, form.side())};
+  Job job{form, table_entry(move)};
   std::ranges::copy(shares, job.entry.shares);
   return job;
 }
 
-// Work-items follow the output. Where that skips through the source, the short loops that read
-// what it skips come next, so that the same group finds those cache lines. Returns any leftover.
-std::optional<Move> keep_source_lines_together(Move& move) {
-  if (move.loops.size() < 2) return {};
-  const std::int64_t skip = std::abs(move.loops[0].from);
-  const auto between = [&](const Loop& loop) { return std::abs(loop.from) < skip; };
-  if (std::ranges::none_of(move.loops, between)) return {};
-  if (knob("SOURCE", 0)) {
-    std::ranges::sort(move.loops, {}, [](const Loop& loop) { return std::abs(loop.from); });
+// Takes from `move` the short loops that are dense on the side of the records, and not on the
+// other.
+std::vector<Loop> take_record(Move& move, Side planes, Side records) {
+  std::vector<Loop> record;
+  for (std::int64_t ways = 1; const auto next = move.find_loop(records, ways * move.unit);) {
+    const Loop loop = move.loops[*next];
+    std::int64_t taken = std::min(TableMove::kMaxPlanes / ways, loop.extent);
+    while (loop.extent % taken != 0) --taken;
+    if (taken == 1 || loop.*planes == move.unit) break;
+    move.cut(*next, taken);
+    record.push_back(move.take_loop(*next));
+    ways *= taken;
+  }
+  return record;
+}
+
+// For a move between a few planes and their records, both aligned.
+std::optional<Jobs> interleaving_jobs(Move move, CopyForm::Kind kind, std::int64_t widest) {
+  constexpr std::int64_t kShortestRow = 8;
+  const Side planes = kind == INTERLEAVE ? &Loop::from : &Loop::to;
+  const Side records = kind == INTERLEAVE ? &Loop::to : &Loop::from;
+  if (move.unit > CopyForm::kWord) return {};
+  const std::vector<std::int64_t> offsets = offsets_of(take_record(move, planes, records), planes);
+  const std::int64_t ways = std::ssize(offsets);
+  const std::int64_t lanes = CopyForm::kWord / move.unit;
+  const std::int64_t record_alignment = CopyForm::kWord * (ways == 3 ? 1 : ways);
+  const std::optional<std::size_t> dense = move.find_loop(planes, move.unit);
+  if (ways == 1 || !dense || record_alignment > widest) return {};
+
+  Loop& row = move.loops[*dense];
+  if (row.extent < kShortestRow || row.extent % lanes != 0) return {};
+  if (lanes > 1 && row.*records != ways * move.unit) return {};
+  // Three whole words would be three scattered stores, where plain units make dense ones.
+  if (lanes == 1 && ways == 3 && kind == INTERLEAVE) return {};
+  row = row.by(lanes, row.extent / lanes);
+  const auto in_words = [](std::int64_t offset) { return offset % CopyForm::kWord == 0; };
+  if (!std::ranges::all_of(offsets, in_words) || !in_words(alignment_of(move, planes)) ||
+      alignment_of(move, records) % record_alignment != 0) {
     return {};
   }
-  if (move.loops[0].extent < 8) return {};
-  std::optional<Move> leftover;
-  if (move.loops[0].extent >= 2 * kNeighbours) leftover = move.cut(0, kNeighbours);
-  std::size_t place = 1;
-  for (std::size_t i = 1; i < move.loops.size(); ++i) {
-    if (between(move.loops[i])) move.bring_forward(i, place++);
-  }
-  return leftover;
+  Job job = item_job({kind, move.unit, ways}, simplified(move),
+                     kind == INTERLEAVE ? Steps::ADJACENT : Steps::SPREAD);
+  std::ranges::copy(offsets, job.entry.planes);
+  return Jobs{{job}, record_alignment};
 }
 
 }  // namespace
 
-Program copy_program() {
-  Program program{kMoveTableCl, kCopyCl};
-  for (std::int64_t unit = 1; unit <= kWidestUnit; unit *= 2) {
-    program.define(message("DEPTH_{}", unit), depth_of(unit));
-    program.define(message("SIDE_{}", unit), side_of(unit));
+Jobs plan_jobs(const CopyPlan& plan, std::int64_t widest) {
+  const std::int64_t unit = common_unit(plan.moves, widest);
+  const Steps steps = plan.moves.size() == 1 ? Steps::ADJACENT : Steps::SPREAD;
+  Jobs jobs{{}, unit};
+  for (const Move& narrow : plan.moves) {
+    const Move move = widened(narrow, unit);
+    const std::optional<Job> squares = transpose_job(move);
+    jobs.list.push_back(squares ? *squares : item_job({UNITS, unit}, move, steps));
   }
-  return program;
-}
+  if (jobs.list.empty() || jobs.list[0].form.kind == TRANSPOSE) return jobs;
 
-std::int64_t widest_unit(const std::vector<Move>& moves) {
-  std::int64_t unit = kWidestUnit;
-  for (const Move& move : moves) {
-    unit = std::gcd(std::gcd(unit, move.run_bytes()), std::gcd(move.from, move.to));
-    for (std::size_t i = 1; i < move.loops.size(); ++i) {
-      unit = std::gcd(unit, std::gcd(move.loops[i].from, move.loops[i].to));
-    }
+  // The other forms take a plan whole, so that it stays one launch.
+  std::optional<Jobs> better;
+  if (plan.masked) {
+    better = masked_jobs(*plan.masked, unit, widest);
+  } else if (plan.moves.size() == 1) {
+    const Move move = widened(plan.moves[0], unit);
+    better = interleaving_jobs(move, INTERLEAVE, widest);
+    if (!better) better = interleaving_jobs(move, DEINTERLEAVE, widest);
   }
-  return unit;
-}
-
-std::vector<Job> plan_jobs(std::vector<Move> moves, std::int64_t unit) {
-  std::vector<Job> jobs;
-  for (std::size_t i = 0; i < moves.size(); ++i) {
-    Move move = widened(std::move(moves[i]), unit);
-    if (std::optional<Job> job = transpose_job(move)) {
-      jobs.push_back(*std::move(job));
-      continue;
-    }
-    if (const auto leftover = keep_source_lines_together(move))
-      moves.push_back(simplified(*leftover));
-    jobs.push_back(copy_job(std::move(move)));
-  }
-  return jobs;
+  return better.value_or(jobs);
 }
 
 }  // namespace weft::opencl

@@ -7,10 +7,11 @@
 namespace weft::opencl {
 namespace {
 
-constexpr std::int64_t kGroup = 256;
+constexpr std::int64_t kGroup = 256;  // Measured on an H100, as is the band.
 // A launch goes band by band, each with its share of every job. A border then meets the cache lines
 // that it shares with the middle before they leave the last cache.
-constexpr std::int64_t kGroupsPerBand = 256;
+constexpr std::int64_t kGroupsPerBand = 32;
+constexpr std::int64_t kMaxBands = 65535;  // The most that some drivers launch along that axis.
 // A group finds its job by walking the table.
 constexpr std::int64_t kMaxJobs = 64;
 
@@ -25,15 +26,15 @@ int slot_of(int input, std::vector<int>& inputs) {
 }  // namespace
 
 Launch::Launch(const Device& device, std::span<const Job> jobs, std::uint64_t fill)
-    : kernel_(device, copy_program(), jobs[0].kernel.c_str()) {
-  const std::int64_t group = std::min<std::int64_t>(
-      std::getenv("GROUP") ? std::atoi(std::getenv("GROUP")) : kGroup, kernel_.max_group());
+    : kernel_(device, jobs[0].form.program(), "copy") {
+  const std::int64_t group = std::min(kGroup, kernel_.max_group());
   const auto groups_of = [&](const Job& job) {
-    return ceil_div(job.entry.items, job.item_is_group ? 1 : group);
+    return ceil_div(job.entry.items, job.form.kind == CopyForm::Kind::TRANSPOSE ? 1 : group);
   };
   std::int64_t most = 0;
   for (const Job& job : jobs) most = std::max(most, groups_of(job));
-  const std::int64_t bands = jobs.size() == 1 ? 1 : ceil_div(most, kGroupsPerBand);
+  const std::int64_t bands =
+      jobs.size() == 1 ? 1 : std::min(ceil_div(most, kGroupsPerBand), kMaxBands);
 
   std::vector<TableMove> table;
   std::int64_t groups = 0;
@@ -41,6 +42,7 @@ Launch::Launch(const Device& device, std::span<const Job> jobs, std::uint64_t fi
     TableMove& entry = table.emplace_back(job.entry);
     entry.first_group = groups;
     entry.end_group = groups += ceil_div(groups_of(job), bands);
+    entry.groups_per_band = ceil_div(groups_of(job) << 32, bands);
     entry.input = slot_of(entry.input, inputs_);
     std::ranges::fill(entry.fill, fill);
   }
@@ -63,7 +65,7 @@ std::vector<Launch> plan_launches(const Device& device, std::vector<Job> jobs, s
     std::vector<Job> others;
     std::vector<int> inputs;
     for (const Job& job : jobs) {
-      const bool fits = job.kernel == jobs[0].kernel && std::ssize(taken) < kMaxJobs &&
+      const bool fits = job.form == jobs[0].form && std::ssize(taken) < kMaxJobs &&
                         slot_of(job.entry.input, inputs) < Launch::kMaxInputs;
       (fits ? taken : others).push_back(job);
     }

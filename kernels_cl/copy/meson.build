@@ -1,2 +1,8 @@
-weft_sources += files('copy.cpp', 'jobs.cpp', 'launch.cpp', 'table.cpp')
-cl_sources += files('copy.cl', 'move_table.cl')
+weft_sources += files('copy.cpp', 'forms.cpp', 'item_job.cpp', 'jobs.cpp', 'launch.cpp', 'table.cpp')
+cl_sources += files(
+  'copy.cl',
+  'copy_interleaved.cl',
+  'copy_transposed.cl',
+  'copy_units.cl',
+  'move_table.cl',
+)

@@ -8,69 +8,98 @@ typedef struct {
   uint extent;
   uint multiplier;  // With `shift`, divides by the extent.
   uint shift;
-  uint unused;
+  uint position;
 } __attribute__((aligned(16))) Loop;
 
-// A loop of which one item does several steps.
+// Where each plane starts, if the kernel interleaves.
+typedef struct {
+  long offsets[4];
+} __attribute__((aligned(16))) Planes;
+
+// A loop of which one item does several steps. The item with index i in loop number `loop` starts
+// at step `i * pitch`; the strides lead `spacing` steps on.
 typedef struct {
   long from;
   long to;
-  uint loop;    // The loop that numbers the items.
-  uint extent;  // All its steps.
+  uint position;
+  uint loop;
+  uint extent;
+  uint pitch;
   uint spacing;
-  uint unused;
+  uint unused[3];
 } __attribute__((aligned(16))) Share;
 
+// Which packed positions lie inside the tensors; see compute/copy/move.hpp.
 typedef struct {
-  uint first_group;  // Its groups within each band.
+  uint begins;
+  uint ends;
+  uint top_bits;
+  uint fills;
+} __attribute__((aligned(16))) Mask;
+
+typedef struct {
+  uint first_group;  // Its places within each band of the launch.
   uint end_group;
+  ulong groups_per_band;  // With 32 bits of fraction.
   uint items;
   int input;  // Negative for a fill.
+  uint position;
+  uint unused;
   long from;
   long to;
   ulong fill[2];
+  Mask mask;
+  Planes planes;
   Share shares[2];
   Loop loops[MAX_LOOPS];
 } __attribute__((aligned(16))) Move;
 
-#define MOVE_PARAMETERS                                                               \
-  TENSOR(const Move, move), TENSOR(const uchar, input0), TENSOR(const uchar, input1), \
+#define MOVE_PARAMETERS                                                                \
+  TENSOR(const Move, moves), TENSOR(const uchar, input0), TENSOR(const uchar, input1), \
       TENSOR(const uchar, input2), TENSOR(const uchar, input3), TENSOR(uchar, output)
 
-// Points `move` at this group's, and declares `group`, its number within that move, and `from` and
-// `to`, where the move starts. The second axis of a launch counts bands.
-#define OPEN_MOVE()                                                                   \
-  while (get_group_id(0) >= move->end_group) ++move;                                  \
-  const uint group = (uint)get_group_id(1) * (move->end_group - move->first_group) +  \
-                     (uint)get_group_id(0) - move->first_group;                       \
-  const __global uchar* from = move->input < 0    ? (const __global uchar*)move->fill \
-                               : move->input == 0 ? input0 + input0_offset            \
-                               : move->input == 1 ? input1 + input1_offset            \
-                               : move->input == 2 ? input2 + input2_offset            \
-                                                  : input3 + input3_offset;           \
-  from += move->from;                                                                 \
-  __global uchar* to = output + output_offset + move->to
+// Where a move's offsets count from, in a kernel that has those parameters.
+#define SOURCE_OF(move)                                   \
+  (move->input < 0    ? (const __global uchar*)move->fill \
+   : move->input == 0 ? input0 + input0_offset            \
+   : move->input == 1 ? input1 + input1_offset            \
+   : move->input == 2 ? input2 + input2_offset            \
+                      : input3 + input3_offset)
 
-// Where an item works, and its index in the loop of each share.
+const __global Move* move_of_group(const __global Move* move) {
+  while (get_group_id(0) >= move->end_group) ++move;
+  return move;
+}
+
+// The group's number within its move, or -1 if it has no work. A launch's second axis counts bands.
+int group_within(const __global Move* move) {
+  const ulong start = (uint)get_group_id(1) * move->groups_per_band;
+  const uint group = (uint)(start >> 32) + (uint)get_group_id(0) - move->first_group;
+  return group < (uint)((start + move->groups_per_band) >> 32) ? (int)group : -1;
+}
+
+// Where an item works, and the steps of each share that are left from there on.
 typedef struct {
   long from;
   long to;
-  uint indices[2];
+  uint position;
+  uint left[2];
 } Place;
 
 // `item` is below 2^31.
 Place locate(const __global Move* move, uint item) {
-  Place place = {0, 0, {0, 0}};
-  const uint first = move->shares[0].loop;
-  const uint second = move->shares[1].loop;
+  const Share first = move->shares[0];
+  const Share second = move->shares[1];
+  Place place = {move->from, move->to, move->position, {first.extent, second.extent}};
   for (uint i = 0; item != 0; ++i) {
     const Loop loop = move->loops[i];
     const uint rest = (mul_hi(item, loop.multiplier) + item) >> loop.shift;
     const uint index = item - rest * loop.extent;
     place.from += index * loop.from;
     place.to += index * loop.to;
-    if (i == first) place.indices[0] = index;
-    if (i == second) place.indices[1] = index;
+    place.position += index * loop.position;
+    if (i == first.loop) place.left[0] -= index * first.pitch;
+    if (i == second.loop) place.left[1] -= index * second.pitch;
     item = rest;
   }
   return place;

@@ -2,7 +2,27 @@
 
 #include <bit>
 
+#include "compute/arithmetic.hpp"
+
 namespace weft::opencl {
+namespace {
+
+TableShare share(Move& move, std::size_t index, std::int64_t items, std::int64_t pitch,
+                 std::int64_t spacing) {
+  const Loop whole = move.loops[index];
+  move.loops[index] = whole.by(pitch, items);
+  TableShare share{};
+  share.from = whole.from * spacing;
+  share.to = whole.to * spacing;
+  share.position = whole.position * spacing;
+  share.loop = index;
+  share.extent = whole.extent;
+  share.pitch = pitch;
+  share.spacing = spacing;
+  return share;
+}
+
+}  // namespace
 
 TableMove table_entry(const Move& move) {
   TableMove entry{};
@@ -10,6 +30,7 @@ TableMove table_entry(const Move& move) {
   entry.input = move.input;
   entry.from = move.from;
   entry.to = move.to;
+  entry.position = move.position;
   TableLoop* next = entry.loops;
   for (const Loop& loop : move.loops) {
     // Granlund and Montgomery's division by a constant, without the multiplier's 33rd bit.
@@ -17,9 +38,22 @@ TableMove table_entry(const Move& move) {
     const auto shift = static_cast<std::uint32_t>(std::bit_width(extent - 1));
     const auto multiplier =
         static_cast<std::uint32_t>((std::uint64_t{1} << (32 + shift)) / extent + 1);
-    *next++ = {loop.from, loop.to, extent, multiplier, shift, 0};
+    *next++ = {loop.from,  loop.to, extent,
+               multiplier, shift,   static_cast<std::uint32_t>(loop.position)};
   }
   return entry;
+}
+
+TableShare share_adjacent_steps(Move& move, std::size_t index, std::int64_t steps) {
+  return share(move, index, ceil_div(move.loops[index].extent, steps), steps, 1);
+}
+
+TableShare share_spread_steps(Move& move, std::size_t index, std::int64_t steps) {
+  // In a long loop, each step starts as aligned as the first.
+  constexpr std::int64_t kAligned = 64;
+  std::int64_t spacing = ceil_div(move.loops[index].extent, steps);
+  if (steps > 1 && spacing > 16 * kAligned) spacing = round_up(spacing, kAligned);
+  return share(move, index, spacing, 1, spacing);
 }
 
 }  // namespace weft::opencl

@@ -8,11 +8,19 @@ namespace {
 // Tiles stop at 32 bytes, which already outruns the second-level cache and suits shorter rows.
 constexpr int kWide = kVectorBytes < 32 ? kVectorBytes : 32;
 
+// For blocks of 3 x 3. Without a shuffle of bytes, or with few lanes, squares do as well.
+template <class T>
+constexpr Tile nine_planes() {
+  if constexpr (kHasLookup && sizeof(T) < 8)
+    return packed_tile<T, 9, sizeof(T) == 1 ? 16 : kWide>();
+  return {};
+}
+
 template <class T>
 constexpr UnitKernels kUnitKernels{
     repeat_unit<T>,
     {packed_tile<T, 2, kWide>(), packed_tile<T, 3, kWide>(), packed_tile<T, 4, kWide>(),
-     packed_tile<T, 2, 16>(), packed_tile<T, 3, 16>(), packed_tile<T, 4, 16>(),
+     packed_tile<T, 2, 16>(), packed_tile<T, 3, 16>(), packed_tile<T, 4, 16>(), nine_planes<T>(),
      square_tile<T, 16, 16>(), square_tile<T, 8, kWide>(), square_tile<T, 4, kWide>()}};
 
 }  // namespace

@@ -59,15 +59,4 @@ Form choose_form(Move move, const CopyKernels& kernels) {
   return form ? *std::move(form) : run_form(move, kernels);
 }
 
-std::vector<std::int64_t> offsets_of(const std::vector<Loop>& loops, Side side) {
-  std::vector<std::int64_t> offsets{0};
-  for (const Loop& loop : loops) {
-    const std::int64_t inner = std::ssize(offsets);
-    for (std::int64_t i = inner; i < inner * loop.extent; ++i) {
-      offsets.push_back(offsets[i - inner] + loop.*side);
-    }
-  }
-  return offsets;
-}
-
 }  // namespace weft::cpu

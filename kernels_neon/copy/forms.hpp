@@ -33,7 +33,4 @@ std::optional<Form> shuffle_form(const Move& move, const CopyKernels& kernels);
 // The best form for a simplified move.
 Form choose_form(Move move, const CopyKernels& kernels);
 
-// The offsets that `loops` visit on one side, with the first loop varying fastest.
-std::vector<std::int64_t> offsets_of(const std::vector<Loop>& loops, Side side);
-
 }  // namespace weft::cpu

@@ -9,7 +9,7 @@ namespace weft::cpu {
 
 // The constants of a kernel that has any.
 struct Pattern {
-  static constexpr int kMaxPlanes = 64;
+  static constexpr int kMaxPlanes = 64;  // Measured on Zen 4: more streams outrun its prefetcher.
   static constexpr int kMaxWindows = 4;
   static constexpr int kMaxVectorBytes = 64;
 
@@ -55,7 +55,7 @@ struct Shuffle {
 // The kernels for units of one size.
 struct UnitKernels {
   CopyKernel repeat;  // Writes one unit to a whole dense row.
-  Tile tiles[9];      // The best first; one without lanes does not exist.
+  Tile tiles[10];     // The best first; one without lanes does not exist.
 };
 
 struct CopyKernels {

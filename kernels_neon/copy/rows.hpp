@@ -9,7 +9,7 @@ namespace weft::cpu::WEFT_ISA {
 // Calls `body(from, to)` at the start of each row. Kernels hold what they need in local variables,
 // because a store of bytes could change anything else.
 template <class Body>
-[[gnu::flatten]] WEFT_INLINE void for_each_row(const Block& block, const Body& body) {
+WEFT_INLINE void for_each_row(const Block& block, const Body& body) {
   const Loop rows = block.rows;
   const Loop layers = block.layers;
   const std::byte* from = block.from;
@@ -30,7 +30,7 @@ template <class Body>
 // Covers `total` indices, `Width` at least, with calls of `body(start)` for `Width` each. The last
 // overlaps the one before, which is harmless in a copy and spares a loop for the tail.
 template <int Width, class Body>
-[[gnu::flatten]] WEFT_INLINE void cover(std::int64_t total, const Body& body) {
+WEFT_INLINE void cover(std::int64_t total, const Body& body) {
   const std::int64_t last = total - Width;
   for (std::int64_t start = 0; start < total; start += Width) body(start < last ? start : last);
 }

@@ -7,7 +7,7 @@ namespace weft::cpu::WEFT_ISA {
 
 template <int Bytes>
 WEFT_INLINE void copy_exactly(const std::byte* from, std::byte* to) {
-  constexpr int kWidth = Bytes < kVectorBytes ? Bytes : kVectorBytes;
+  constexpr int kWidth = Bytes % kVectorBytes == 0 ? kVectorBytes : Bytes & -Bytes;
   using V = Vector<std::uint8_t, kWidth>;
   // All loads come first, so that NEON pairs them.
   V parts[Bytes / kWidth];
@@ -18,22 +18,24 @@ WEFT_INLINE void copy_exactly(const std::byte* from, std::byte* to) {
 }
 
 template <int Bytes>
-void copy_whole_runs(const Block& block) {
+[[gnu::flatten]] void copy_whole_runs(const Block& block) {
   for_each_row(block, [](const std::byte* from, std::byte* to) { copy_exactly<Bytes>(from, to); });
 }
 
-// Runs of up to twice `Bytes`, as a head and a tail that overlap.
-template <int Bytes>
-void copy_ragged_runs(const Block& block) {
-  const std::int64_t tail = block.row.extent * block.row.to - Bytes;
+// Longer than `Bytes` by less than a piece; the last piece overlaps the others. Pieces are narrow,
+// because few of them are aligned.
+template <int Bytes, int Piece>
+[[gnu::flatten]] void copy_ragged_runs(const Block& block) {
+  const std::int64_t tail = block.row.extent * block.row.to - Piece;
   for_each_row(block, [tail](const std::byte* from, std::byte* to) {
-    copy_exactly<Bytes>(from, to);
-    copy_exactly<Bytes>(from + tail, to + tail);
+#pragma GCC unroll 8
+    for (int at = 0; at < Bytes; at += Piece) copy_exactly<Piece>(from + at, to + at);
+    copy_exactly<Piece>(from + tail, to + tail);
   });
 }
 
 // Between the ends of a run, stores are whole cache lines.
-inline void copy_long_runs(const Block& block) {
+[[gnu::flatten]] inline void copy_long_runs(const Block& block) {
   constexpr int kLine = 64;
   const std::int64_t tail = block.row.extent * block.row.to - kLine;
   for_each_row(block, [tail](const std::byte* from, std::byte* to) {
@@ -47,16 +49,17 @@ inline void copy_long_runs(const Block& block) {
 
 template <int Bytes = 1>
 CopyKernel kernel_for_runs_of(std::int64_t bytes) {
-  if (bytes == Bytes) return copy_whole_runs<Bytes>;
+  constexpr int kPiece = Bytes < 32 ? Bytes : 32;
   if constexpr (Bytes == CopyKernels::kLongestShortRun) {
-    return copy_long_runs;
+    return bytes == Bytes ? copy_whole_runs<Bytes> : copy_long_runs;
   } else {
-    return bytes < 2 * Bytes ? copy_ragged_runs<Bytes> : kernel_for_runs_of<2 * Bytes>(bytes);
+    if (bytes >= Bytes + kPiece) return kernel_for_runs_of<Bytes + kPiece>(bytes);
+    return bytes == Bytes ? copy_whole_runs<Bytes> : copy_ragged_runs<Bytes, kPiece>;
   }
 }
 
 template <class T>
-void repeat_unit(const Block& block) {
+[[gnu::flatten]] void repeat_unit(const Block& block) {
   const std::int64_t length = block.row.extent;
   for_each_row(block, [length](const std::byte* from, std::byte* to) {
     const auto units = splat<Register<T>>(load<T>(from));

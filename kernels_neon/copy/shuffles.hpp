@@ -9,13 +9,16 @@ namespace weft::cpu::WEFT_ISA {
 // A pattern may fill less than a vector. The excess then falls within the neighbouring steps, so
 // only the two ends of a row need partial loads and stores.
 template <class V, int Windows>
-void shuffle_rows(const Block& block) {
+[[gnu::flatten]] void shuffle_rows(const Block& block) {
   constexpr std::int64_t kLane = sizeof(LaneOf<V>);
   const Loop row = block.row;
   const std::int64_t steps = block.pattern->steps;
   const std::int64_t last = row.extent - steps;
   const std::int64_t needed = block.pattern->window_bytes / kLane;
   const std::int64_t filled = steps * row.to / kLane;
+  // Hardware prefetchers lose track of rows that are read backwards, so each row fetches the next.
+  const std::int64_t next_row = block.rows.from + (row.from < 0 ? last * row.from : 0);
+  const std::int64_t upwards = row.from < 0 ? -row.from : row.from;
   std::int64_t windows[Windows];
   V indices[Windows];
 #pragma GCC unroll 4
@@ -26,10 +29,12 @@ void shuffle_rows(const Block& block) {
   }
   for_each_row(block, [&](const std::byte* from, std::byte* to) {
     const auto shuffle = [&](std::int64_t at, std::int64_t loaded, std::int64_t stored) {
+      if (Windows == 1) __builtin_prefetch(from + next_row + at * upwards);
       V result{};
 #pragma GCC unroll 4
       for (int i = 0; i < Windows; ++i) {
         const std::byte* window = from + at * row.from + windows[i];
+
         result |=
             lookup(Windows == 1 ? load_first<V>(window, loaded) : load<V>(window), indices[i]);
       }

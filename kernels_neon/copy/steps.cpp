@@ -1,45 +1,43 @@
 #include "kernels_neon/copy/steps.hpp"
 
 #include <algorithm>
-#include <span>
 #include <utility>
 
 namespace weft::cpu {
 namespace {
 
-// A loop of fewer steps costs more than short rows do.
-constexpr std::int64_t kShortLoop = 8;
-// What several short loops revisit should stay in the first-level cache.
-constexpr std::int64_t kRevisitedBytes = 8 << 10;
+// A kernel should get a loop of this many steps, to be worth its call.
+constexpr std::int64_t kLongLoop = 8;
+// Around rows shorter than this, that loop should be the innermost.
+constexpr std::int64_t kTinyRowBytes = 16;
+// What the short loops then revisit should stay in the first-level cache.
+constexpr std::int64_t kRevisitedBytes = 16 << 10;
 
-// Nests the loops around the row so that both sides are walked in few streams: next comes the loop
-// with the least stride in the source, or the one in the output, whichever is shorter.
-void order_for_caches(Move& move) {
-  for (std::size_t next = 1; next < move.loops.size(); ++next) {
-    const auto rest = std::span(move.loops).subspan(next);
-    const auto in_output = std::ranges::min_element(rest, {}, &Loop::to);
-    const auto in_source =
-        std::ranges::min_element(rest, {}, [](const Loop& loop) { return std::abs(loop.from); });
-    const bool by_source = move.input != Move::kFill && in_source->extent < in_output->extent;
-    move.bring_forward(next + ((by_source ? in_source : in_output) - rest.begin()), next);
+// A fill has no source to go by, so it nests its loops as `leader` does those of like stride.
+void follow(const std::vector<Loop>& leader, Move& fill) {
+  const auto place_of = [&](const Loop& loop) {
+    const auto likeness = [&](const Loop& other) { return other.to <= loop.to ? other.to : 0; };
+    return std::ranges::max_element(leader, {}, likeness) - leader.begin();
+  };
+  for (std::size_t next = 1; next < fill.loops.size(); ++next) {
+    const auto first =
+        std::ranges::min_element(fill.loops.begin() + next, fill.loops.end(), {}, place_of);
+    fill.bring_forward(first - fill.loops.begin(), next);
   }
 }
 
-// Puts part of the first long loop right around a short row.
-void lengthen_inner_loop(Form& form) {
-  std::int64_t bytes = form.step_bytes() * form.move.loops[0].extent;
-  for (std::size_t i = 1; i < form.move.loops.size(); ++i) {
-    const std::int64_t extent = form.move.loops[i].extent;
-    const std::int64_t fitting = kRevisitedBytes / bytes;
-    if (fitting < kShortLoop || (i == 1 && extent >= kShortLoop)) return;
-    if (extent < kShortLoop) {
-      bytes *= extent;
-      continue;
-    }
-    if (extent >= 2 * fitting) form.cut(i, fitting);
-    form.move.bring_forward(i, 1);
-    return;
-  }
+// Moves part of the first long loop inside the short ones, where the kernel runs it.
+void give_kernel_a_long_loop(Form& form) {
+  const std::vector<Loop>& loops = form.move.loops;
+  std::int64_t bytes = form.step_bytes() * loops[0].extent;
+  const std::size_t place = bytes < kTinyRowBytes ? 1 : 2;
+  std::size_t first = 1;
+  while (first < loops.size() && loops[first].extent < kLongLoop) bytes *= loops[first++].extent;
+  if (first <= place || first == loops.size() || bytes * kLongLoop > kRevisitedBytes) return;
+  const std::int64_t fitting =
+      std::max(kRevisitedBytes / std::max(bytes, loops[first].to), 2 * kLongLoop);
+  if (loops[first].extent >= 2 * fitting) form.cut(first, fitting);
+  form.move.bring_forward(first, place);
 }
 
 }  // namespace
@@ -52,34 +50,53 @@ Step::Step(Form form) : form_(std::move(form)) {
 
 void Step::run(const std::byte* input, std::byte* output, Range rows) const {
   const Move& move = form_.move;
-  const std::vector<Loop>& loops = move.loops;
-  while (rows.begin < rows.end) {
-    Block block{input + move.from, output + move.to, loops[0],
-                loops[1],          loops[2],         form_.pattern.get()};
-    std::int64_t rest = rows.begin;
-    for (std::size_t i = 1; rest > 0; ++i) {
-      const std::int64_t index = rest % loops[i].extent;
-      rest /= loops[i].extent;
-      block.from += index * loops[i].from;
-      block.to += index * loops[i].to;
-      if (i == 1) block.rows.extent -= index;
-      if (i == 2) block.layers.extent -= index;
+  const Loop* loops = move.loops.data();
+  Block block{input + move.from, output + move.to, loops[0],
+              loops[1],          loops[2],         form_.pattern.get()};
+  std::int64_t indices[Move::kMaxLoops];
+  std::fill_n(indices, move.loops.size(), 0);
+  // Adds to the indices as to the digits of a number, from loop `i` outwards.
+  const auto advance = [&](std::size_t i, std::int64_t steps) {
+    for (; steps > 0; ++i) {
+      const std::int64_t extent = loops[i].extent;
+      const std::int64_t sum = indices[i] + steps;
+      steps = sum < extent ? 0 : sum == extent ? 1 : sum / extent;
+      const std::int64_t change = sum - steps * extent - indices[i];
+      indices[i] += change;
+      block.from += change * loops[i].from;
+      block.to += change * loops[i].to;
     }
-    block.rows.extent = std::min(block.rows.extent, rows.size());
-    block.layers.extent = block.rows.extent < loops[1].extent
-                              ? 1
-                              : std::min(block.layers.extent, rows.size() / loops[1].extent);
+  };
+  if (rows.size() == 0) return;
+  advance(1, rows.begin);
+  for (std::int64_t left = rows.size();;) {
+    block.rows.extent = std::min(loops[1].extent - indices[1], left);
+    const bool whole = block.rows.extent == loops[1].extent;
+    block.layers.extent = whole ? loops[2].extent - indices[2] : 1;
+    if (block.layers.extent * block.rows.extent > left)
+      block.layers.extent = left / block.rows.extent;
     form_.kernel(block);
-    rows.begin += block.rows.extent * block.layers.extent;
+    left -= block.rows.extent * block.layers.extent;
+    if (left == 0) return;
+    whole ? advance(2, block.layers.extent) : advance(1, block.rows.extent);
   }
 }
 
 std::vector<Step> plan_steps(std::vector<Move> moves, const CopyKernels& kernels) {
+  // The largest goes first, and brings each band into the cache in one sweep.
+  if (!moves.empty()) std::swap(moves[0], *std::ranges::max_element(moves, {}, &Move::bytes));
+  std::vector<Loop> leader;
   std::vector<Step> steps;
   for (std::size_t i = 0; i < moves.size(); ++i) {
     Form form = choose_form(std::move(moves[i]), kernels);
-    order_for_caches(form.move);
-    lengthen_inner_loop(form);
+    order_for_caches(form.move, 1);
+    if (i == 0) {
+      leader = form.within;
+      leader.insert(leader.end(), form.move.loops.begin(), form.move.loops.end());
+    } else if (form.move.input == Move::kFill) {
+      follow(leader, form.move);
+    }
+    give_kernel_a_long_loop(form);
     for (Move& leftover : std::exchange(form.leftovers, {})) moves.push_back(std::move(leftover));
     steps.emplace_back(std::move(form));
   }

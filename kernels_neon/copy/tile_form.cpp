@@ -5,8 +5,11 @@
 namespace weft::cpu {
 namespace {
 
-// A block of squares stays in the first-level cache.
-constexpr std::int64_t kSquareRowBytes = 256;
+// Long records go in strips one cache line wide, which touch few streams and use each line fully.
+// Measured on Zen 4.
+constexpr std::int64_t kLongRecordBytes = 256;
+constexpr std::int64_t kStripBytes = 64;
+constexpr std::int64_t kSquareRowBytes = 4096;
 
 // `move` with a row that is dense on the side of the planes, and within each step of it the loops
 // that are dense on the side of the records.
@@ -17,9 +20,12 @@ std::optional<Form> as_planes(const Move& move, Side planes, Side records) {
   form.move.bring_forward(*row, 0);
   while (true) {
     const std::optional<std::size_t> next = form.move.find_loop(records, form.step_bytes());
-    const std::int64_t room = Pattern::kMaxPlanes * move.unit / form.step_bytes();
-    if (!next || *next == 0 || room < 2) return form;
-    form.cut(*next, room);
+    if (!next || *next == 0) return form;
+    const std::int64_t whole = form.step_bytes() * form.move.loops[*next].extent;
+    if (whole >= kLongRecordBytes || whole > Pattern::kMaxPlanes * move.unit) {
+      if (2 * form.step_bytes() > kStripBytes) return form;
+      form.cut(*next, kStripBytes / form.step_bytes());
+    }
     form.within.push_back(form.move.take_loop(*next));
   }
 }

@@ -22,11 +22,11 @@ WEFT_INLINE void move_tile(const std::byte* from, std::byte* to, const auto& in_
 
 // A few planes, and records without gaps.
 template <class V, int Ways, bool kFromPlanes>
-void move_packed(const Block& block) {
+[[gnu::flatten]] void move_packed(const Block& block) {
   constexpr std::int64_t kUnit = sizeof(LaneOf<V>);
   const std::int64_t length = block.row.extent;
   std::int64_t planes[Ways];
-#pragma GCC unroll 4
+#pragma GCC unroll 9
   for (int i = 0; i < Ways; ++i) planes[i] = block.pattern->offsets[i];
   for_each_row(block, [&](const std::byte* from, std::byte* to) {
     cover<kLanesOf<V>>(length, [&](std::int64_t at) {
@@ -40,7 +40,7 @@ void move_packed(const Block& block) {
 
 // Any planes and any pitch of the records, in squares.
 template <class V, bool kFromPlanes>
-void move_squares(const Block& block) {
+[[gnu::flatten]] void move_squares(const Block& block) {
   constexpr int kSide = kLanesOf<V>;
   constexpr std::int64_t kUnit = sizeof(LaneOf<V>);
   const std::int64_t length = block.row.extent;
@@ -48,11 +48,13 @@ void move_squares(const Block& block) {
   const std::int64_t* planes = block.pattern->offsets;
   const int plane_count = block.pattern->count;
   for_each_row(block, [&](const std::byte* from, std::byte* to) {
-    cover<kSide>(plane_count, [&](std::int64_t plane) {
-      cover<kSide>(length, [&](std::int64_t at) {
+    cover<kSide>(length, [&](std::int64_t at) {
+      cover<kSide>(plane_count, [&](std::int64_t plane) {
+        const std::int64_t along = at * kUnit;
+        const std::int64_t across = at * pitch + plane * kUnit;
         move_tile<V, kSide, kFromPlanes>(
-            from, to, [&](int i) { return planes[plane + i] + at * kUnit; },
-            [&](int i) { return (at + i) * pitch + plane * kUnit; },
+            from + (kFromPlanes ? along : across), to + (kFromPlanes ? across : along),
+            [&](int i) { return planes[plane + i]; }, [&](int i) { return i * pitch; },
             [](V(&v)[kSide]) { transpose(v); });
       });
     });

@@ -83,16 +83,37 @@ WEFT_INLINE V extract_plane(V a, V b, V c) {
   return permute<FromThirds<kLanesOf<V>, Plane>>(units, units);
 }
 
-// From a vector of each plane to the same units, taking turns.
+template <class V>
+WEFT_INLINE void interleave_three(V& a, V& b, V& c) {
+  const V first = permute<ToThirds<kLanesOf<V>, 0>>(a, a);
+  const V second = permute<ToThirds<kLanesOf<V>, 1>>(b, b);
+  const V third = permute<ToThirds<kLanesOf<V>, 2>>(c, c);
+  a = blend_planes<0>(first, second, third);
+  b = blend_planes<1>(first, second, third);
+  c = blend_planes<2>(first, second, third);
+}
+
+template <class V>
+WEFT_INLINE void deinterleave_three(V& a, V& b, V& c) {
+  const V first = extract_plane<0>(a, b, c);
+  const V second = extract_plane<1>(a, b, c);
+  c = extract_plane<2>(a, b, c);
+  a = first;
+  b = second;
+}
+
+// From a vector of each plane to the same units, taking turns. Nine ways are two rounds of three.
 template <int Ways, class V>
 WEFT_INLINE void interleave(V (&v)[Ways]) {
-  if constexpr (Ways == 3) {
-    const V a = permute<ToThirds<kLanesOf<V>, 0>>(v[0], v[0]);
-    const V b = permute<ToThirds<kLanesOf<V>, 1>>(v[1], v[1]);
-    const V c = permute<ToThirds<kLanesOf<V>, 2>>(v[2], v[2]);
-    v[0] = blend_planes<0>(a, b, c);
-    v[1] = blend_planes<1>(a, b, c);
-    v[2] = blend_planes<2>(a, b, c);
+  if constexpr (Ways % 3 == 0) {
+#pragma GCC unroll 2
+    for (int apart = Ways / 3; apart > 0; apart /= 3) {
+#pragma GCC unroll 3
+      for (int trio = 0; trio < Ways / 3; ++trio) {
+        const int i = apart == 1 ? 3 * trio : trio;
+        interleave_three(v[i], v[i + apart], v[i + 2 * apart]);
+      }
+    }
   } else {
     zip_rounds<Ways, kLanesOf<V>>(v);
   }
@@ -100,11 +121,15 @@ WEFT_INLINE void interleave(V (&v)[Ways]) {
 
 template <int Ways, class V>
 WEFT_INLINE void deinterleave(V (&v)[Ways]) {
-  if constexpr (Ways == 3) {
-    const auto [a, b, c] = v;
-    v[0] = extract_plane<0>(a, b, c);
-    v[1] = extract_plane<1>(a, b, c);
-    v[2] = extract_plane<2>(a, b, c);
+  if constexpr (Ways % 3 == 0) {
+#pragma GCC unroll 2
+    for (int apart = 1; apart < Ways; apart *= 3) {
+#pragma GCC unroll 3
+      for (int trio = 0; trio < Ways / 3; ++trio) {
+        const int i = apart == 1 ? 3 * trio : trio;
+        deinterleave_three(v[i], v[i + apart], v[i + 2 * apart]);
+      }
+    }
   } else {
     unzip_rounds<Ways>(v);
   }

@@ -43,7 +43,7 @@ TEST_P(BlocksTest, PadsWithRealZero) {
 TEST_P(BlocksTest, MovesDepthInBothLayouts) {
   for (const DataType type : kTypes) {
     for (const std::int64_t block : {2, 3, 4}) {
-      for (const auto [channels, width] : {std::array{1, 67}, {3, 19}, {17, 3}}) {
+      for (const auto [channels, width] : {std::array{1, 67}, {3, 19}, {12, 4}, {17, 3}}) {
         for (const BlockOrder order : {DCR, CRD}) {
           check_in_both_layouts(DepthToSpace{block, order},
                                 {type, {1, channels * block * block, 2, width}});

@@ -49,7 +49,8 @@ TEST_P(LayoutTest, ChangesBetweenPlanesAndPixels) {
 }
 
 TEST_P(LayoutTest, SharesLargeCopiesAmongThreads) {
-  for (const Shape& shape : {Shape{1, 1, 40'009}, {1, 3, 13'001}, {1, 211, 197}, {151, 2, 131}}) {
+  for (const Shape& shape :
+       {Shape{1, 1, 40'009}, {1, 1, 4'098}, {1, 3, 13'001}, {1, 211, 197}, {151, 2, 131}}) {
     expect_matches_reference(Copy{}, {random.bits(TensorInfo(I64, shape).channels_last())}, kExact);
   }
 }

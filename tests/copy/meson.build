@@ -1,1 +1,1 @@
-test_sources += files('blocks_test.cpp', 'box_test.cpp', 'layout_test.cpp')
+test_sources += files('blocks_test.cpp', 'box_test.cpp', 'graph_test.cpp', 'layout_test.cpp')

@@ -228,6 +228,7 @@ def cases() -> list[Case]:
         top_case((1, 21, 65, 65), 3, axis=1),
         top_case((1000, 67), 40, axis=0),
         suppression_case(200, 200),
+        suppression_case(200, 200, crowd=200),
         suppression_case(1000, 1000),
         suppression_case(1000, 1000, crowd=1),
         suppression_case(1000, 1000, crowd=500),

@@ -1,6 +1,7 @@
 // The anchor grid and the decode step. No multiplication here is fused; plans.hpp says why.
 #include "kernels_neon/detection/conversion.hpp"
 #include "kernels_neon/simd/permute.hpp"
+#include "kernels_neon/simd/repeat.hpp"
 
 namespace weft::cpu::WEFT_ISA {
 namespace {
@@ -11,15 +12,6 @@ using namespace detection;
 // also leaves room for a vector past the last box.
 constexpr std::int64_t kBlockBoxes = 256;
 using BlockBuffer = float[5 * kBlockBoxes];
-
-// The first `Count` numbers over and over.
-template <int Count>
-WEFT_INLINE Floats repeated(const float* numbers) {
-  const auto few = load<Vector<float, Count>>(numbers);
-  return [&]<int... kLane>(std::integer_sequence<int, kLane...>) __attribute__((always_inline)) {
-    return __builtin_shufflevector(few, few, kLane % Count...);
-  }(std::make_integer_sequence<int, kFloatLanes>{});
-}
 
 struct Pair {
   Floats first;
@@ -73,9 +65,9 @@ WEFT_INLINE Floats halved_exp(Floats x) {
 void decode_floats(const DecodePlan& shared_plan, const float* boxes, const float* deltas,
                    float* output, std::int64_t count) {
   const DecodePlan plan = shared_plan;  // No store can change a copy, so it stays in registers.
-  const Floats per_shift = repeated<2>(plan.inverse_weights);
-  const Floats per_growth = repeated<2>(plan.inverse_weights + 2);
-  const Floats top = repeated<2>(plan.top);
+  const Floats per_shift = repeat_two(plan.inverse_weights);
+  const Floats per_growth = repeat_two(plan.inverse_weights + 2);
+  const Floats top = repeat_two(plan.top);
   const auto finish = [&](Floats corner) {
     return clamp(corner, floats(plan.low), top) * plan.output_scale;
   };
@@ -108,7 +100,7 @@ const float* boxes_for(const DecodePlan& plan, const void* boxes, Range range, f
   std::int64_t at = 0;
   for (std::int64_t row = rows.begin; row < rows.end; ++row) {
     reals += plan.box_pitch;
-    const Floats box = repeated<4>(reals - 4);
+    const Floats box = repeat_four(reals - 4);
     const std::int64_t row_end = (row + 1) * plan.classes;
     const std::int64_t end = 4 * ((row_end < range.end ? row_end : range.end) - range.begin);
     for (; at < end; at += kFloatLanes) store(expanded + at, box);
@@ -137,8 +129,8 @@ void decode(const DecodePlan& plan, const void* boxes, const void* deltas, void*
 
 void grid(const GridPlan& plan, const float* cells, float* output, Range rows) {
   const std::int64_t numbers = 4 * std::int64_t{plan.per_cell};
-  const Floats per_row = repeated<4>(plan.per_row);
-  const Floats per_column = repeated<4>(plan.per_column);
+  const Floats per_row = repeat_four(plan.per_row);
+  const Floats per_column = repeat_four(plan.per_column);
   const Floats low = floats(plan.low);
   const Floats top = floats(plan.top);
   output += rows.begin * plan.columns * numbers;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 
 #include "compute/detection/rules.hpp"
 #include "compute/elements.hpp"
@@ -38,7 +39,9 @@ float intersection_over_union(const NonMaxSuppression& suppression, Box a, Box b
 }
 
 void sort_by_score(std::vector<Detection>& detections, std::int64_t limit) {
-  std::ranges::stable_sort(detections, std::greater{}, &Detection::score);
+  std::ranges::sort(detections, {}, [](const Detection& detection) {
+    return std::tuple(-detection.score, detection.column, detection.index);
+  });
   detections.resize(std::min<std::int64_t>(std::ssize(detections), limit));
 }
 
@@ -58,7 +61,7 @@ std::vector<Detection> candidates_of(const NonMaxSuppression& suppression, Views
     const auto label =
         labels.empty() ? column : static_cast<std::int64_t>(labels[image * rows + row]);
     const Box box = box_at(boxes, {image, row, boxes.info.shape[2] == 4 ? 0 : 4 * column});
-    if (score > suppression.score_threshold) candidates.push_back({image, label, row, score, box});
+    if (score > suppression.score_threshold) candidates.push_back({image, label, row, score, box, column});
   }
   sort_by_score(candidates, suppression.max_candidates);
   return candidates;

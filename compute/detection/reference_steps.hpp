@@ -18,6 +18,7 @@ struct Detection {
   std::int64_t index;
   float score;
   Box box;
+  std::int64_t column = 0;  // Of the scores.
 };
 
 // The rows that survive, in order. The inputs are those of the operator.

@@ -59,10 +59,13 @@ void reference(const TopK& top, Views inputs, Views outputs) {
       index[top.axis] = at;
       return address_of(view, index);
     };
-    std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, [&](std::int64_t a, std::int64_t b) {
+    const auto beats = [&](std::int64_t a, std::int64_t b) {
       if (top.largest) std::swap(a, b);
       return is_less(element(inputs[0], a), element(inputs[0], b), input.type);
+    };
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::sort(order, [&](std::int64_t a, std::int64_t b) {
+      return beats(a, b) || (a < b && !beats(b, a));
     });
     for (std::int64_t place = 0; place < top.k; ++place) {
       std::memcpy(element(outputs[0], place), element(inputs[0], order[place]),

@@ -1,5 +1,20 @@
 // The outputs of a suppression, after suppression.cl.
 
+// One work-item replaces each pool's size by the number of boxes before it, and appends the total.
+__kernel void count_rows(TENSOR(int, pool_sizes), TENSOR(int, count), int pools, int limit,
+                         int rows_per_box) {
+  OPEN(pool_sizes);
+  OPEN(count);
+  int total = 0;
+  for (int pool = 0; pool < pools; ++pool) {
+    const int size = min(pool_sizes[pool], limit);
+    pool_sizes[pool] = total;
+    total += size;
+  }
+  pool_sizes[pools] = total;
+  *count = total * rows_per_box;
+}
+
 // The last pool that starts at or before `box`.
 int pool_holding(const __global int* starts, int pools, int box) {
   int low = 0;

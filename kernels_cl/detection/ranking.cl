@@ -90,6 +90,12 @@ Entry masked(Entry entry, Entry mask) {
 // The digit of the `wanted`-th entry, and how many entries with that digit are wanted: 0 if all.
 int2 find_digit(const __local int* histogram, int wanted) {
   int value = 0;
+  for (; value < 240; value += 16) {
+    int sum = 0;
+    for (int i = 0; i < 16; ++i) sum += histogram[value + i];
+    if (sum >= wanted) break;
+    wanted -= sum;
+  }
   for (; value < 255 && histogram[value] < wanted; ++value) wanted -= histogram[value];
   return (int2)(value, histogram[value] <= wanted ? 0 : wanted);
 }

@@ -38,7 +38,7 @@ bool overlaps(float4 a, float4 b, float threshold, float half_step) {
   const float2 shared = fmax(fmin(a.hi, b.hi) - fmax(a.lo, b.lo), 0.0f);
   const float intersection = shared.x * shared.y;
   const float joint = area_of(a) + area_of(b) - intersection;
-  return intersection > 0 && fma(-threshold, joint, intersection) > half_step * joint;
+  return fma(-threshold, joint, intersection) > half_step * joint;
 }
 
 float4 corners_of(SuppressionPlan plan, float4 box) {
@@ -56,18 +56,79 @@ float4 tidied(SuppressionPlan plan, float4 box) {
   return isfinite(area_of(box)) ? box : 0;
 }
 
-// A group per class of an image. For each tile of sorted candidates, four work-items per candidate
-// test it against the boxes kept so far and against its betters in the tile; then one work-item
-// walks the tile. Kept entries overwrite the candidates from the front.
+// One class of one image, with the survivors so far.
+typedef struct {
+  __global Entry* entries;     // The candidates; survivors overwrite them from the front.
+  __global float4* boxes;      // Of the survivors.
+  const __global int* labels;  // Null unless labels separate the boxes.
+  float threshold;
+  float half_step;
+  int count;
+} Contest;
+
+typedef struct {
+  float4 boxes[TILE];
+  uint4 rivals[TILE];  // Which of its betters in the tile overlap each candidate.
+  Entry entries[TILE];
+  uint dropped[4];  // A bit per candidate.
+  int count;
+} Tile;
+
+void drop(__local Tile* tile, int mine) { atomic_or(tile->dropped + mine / 32, 1u << mine % 32); }
+
+bool share_label(Contest contest, uint a, uint b) {
+  return contest.labels == 0 || contest.labels[a] == contest.labels[b];
+}
+
+// Tests candidate `mine` against one of four parts of the survivors, and of its betters.
+void compare(Contest contest, __local Tile* tile, int mine, int part) {
+  const float4 box = tile->boxes[mine];
+  const uint index = tile->entries[mine].index;
+  for (int first = 8 * part; first < contest.count; first += 32) {
+    uint hits = 0;
+    for (int i = 0; i < 8; ++i) {  // With no branch, so that the loads overlap.
+      const float4 kept = contest.boxes[min(first + i, contest.count - 1)];
+      hits |= (uint)overlaps(kept, box, contest.threshold, contest.half_step) << i;
+    }
+    for (int other = first; hits != 0 && other < contest.count; ++other, hits >>= 1) {
+      if ((hits & 1) == 0 || !share_label(contest, contest.entries[other].index, index)) continue;
+      drop(tile, mine);
+      return;
+    }
+  }
+  uint rivals = 0;
+  for (int other = 32 * part; other < min(32 * part + 32, mine); ++other) {
+    rivals |= (uint)(overlaps(tile->boxes[other], box, contest.threshold, contest.half_step) &&
+                     share_label(contest, tile->entries[other].index, index))
+              << other % 32;
+  }
+  ((__local uint*)tile->rivals)[4 * mine + part] = rivals;
+}
+
+// Keeps, in order, each candidate that is not dropped and has no kept rival.
+void settle(Contest contest, __local Tile* tile, int limit) {
+  uint4 kept = 0;
+  for (int part = 0; part < 4; ++part) {
+    for (uint left = ~tile->dropped[part]; left != 0 && contest.count < limit; left &= left - 1) {
+      const uint bit = left & -left;
+      const int mine = 32 * part + 31 - clz(bit);
+      if (any((tile->rivals[mine] & kept) != 0)) continue;
+      kept |= as_uint4((int4)(0, 1, 2, 3) == part) & bit;
+      contest.entries[contest.count] = tile->entries[mine];
+      contest.boxes[contest.count++] = tile->boxes[mine];
+    }
+    tile->dropped[part] = 0;
+  }
+  tile->count = contest.count;
+}
+
+// A group per class of an image works through the sorted candidates a tile at a time, and then
+// appends the survivors to their pool.
 __kernel void suppress(TENSOR(const uchar, boxes), TENSOR(const int, labels), SuppressionPlan plan,
                        float half_step, TENSOR(Entry, entries), TENSOR(const int, sizes), int slots,
                        TENSOR(float4, kept_boxes), TENSOR(Entry, pools), TENSOR(int, pool_sizes),
                        int lists_per_pool) {
-  __local Entry tile_entries[TILE];
-  __local float4 tile[TILE];
-  __local uint rivals[TILE * 4];
-  __local uchar dropped[TILE * 4];
-  __local int shared_count;
+  __local Tile tile;
   __local int pool_start;
   OPEN(boxes);
   OPEN(labels);
@@ -81,80 +142,40 @@ __kernel void suppress(TENSOR(const uchar, boxes), TENSOR(const int, labels), Su
   const uint list = get_group_id(0);
   const long first_box = start_of(plan.boxes, plan.scores.inner, list);
   const int size = min(sizes[list], plan.candidates);
-  entries += list * slots;
-  kept_boxes += list * plan.per_class;
-#define SUPPRESSES(entry, box)                                 \
-  (overlaps(box, tile[mine], plan.iou_threshold, half_step) && \
-   (plan.labels != LABELS_SEPARATE_BOXES ||                    \
-    labels[list * plan.scores.length + entry.index] ==         \
-        labels[list * plan.scores.length + tile_entries[mine].index]))
+  Contest contest = {entries + list * slots,
+                     kept_boxes + list * plan.per_class,
+                     0,
+                     plan.iou_threshold,
+                     half_step,
+                     0};
+  if (plan.labels == LABELS_SEPARATE_BOXES) contest.labels = labels + list * plan.scores.length;
+  for (int part = item; part < 4; part += items) tile.dropped[part] = 0;
+  barrier(CLK_LOCAL_MEM_FENCE);
 
-  int count = 0;
-  for (int start = 0; start < size && count < plan.per_class; start += TILE) {
-    const int filled = min(TILE, size - start);
-    for (int mine = item; mine < filled; mine += items) {
-      tile_entries[mine] = entries[start + mine];
-      const long at = first_box + tile_entries[mine].index * plan.boxes.item;
+  for (int start = 0; start < size && contest.count < plan.per_class; start += TILE) {
+    for (int mine = item; mine < TILE; mine += items) {
+      tile.entries[mine] = contest.entries[min(start + mine, size - 1)];
+      const long at = first_box + tile.entries[mine].index * plan.boxes.item;
       const float4 box = corners_of(plan, load_box(plan.box_storage, boxes, at));
-      tile[mine] = tidied(plan, box);
-      vstore4((uchar4)is_too_small(plan, box), mine, dropped);
+      tile.boxes[mine] = tidied(plan, box);
+      if (start + mine >= size || is_too_small(plan, box)) drop(&tile, mine);
     }
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-
     for (int task = item; task < 4 * TILE; task += items) {
-      const int mine = task % TILE;
-      const int part = task / TILE;
-      if (mine >= filled) continue;
-      bool beaten = dropped[4 * mine + part];
-      for (int other = part; other < count && !beaten; other += 4) {
-        beaten = SUPPRESSES(entries[other], kept_boxes[other]);
-      }
-      uint bits = 0;
-      for (int other = 32 * part; other < min(32 * part + 32, mine) && !beaten; ++other) {
-        bits |= (uint)SUPPRESSES(tile_entries[other], tile[other]) << other % 32;
-      }
-      dropped[4 * mine + part] = beaten;
-      rivals[4 * mine + part] = bits;
+      if (start + task % TILE < size) compare(contest, &tile, task % TILE, task / TILE);
     }
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-
-    if (item == 0) {
-      uint4 kept = 0;
-      int next = count;
-      for (int mine = 0; mine < filled && next < plan.per_class; ++mine) {
-        if (as_uint(vload4(mine, dropped)) != 0 || any((vload4(mine, rivals) & kept) != 0))
-          continue;
-        kept |= as_uint4((int4)(0, 1, 2, 3) == mine / 32) & (1u << mine % 32);
-        entries[next] = tile_entries[mine];
-        kept_boxes[next++] = tile[mine];
-      }
-      shared_count = next;
-    }
+    if (item == 0) settle(contest, &tile, plan.per_class);
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-    count = shared_count;
+    contest.count = tile.count;
   }
 
   const uint pool = list / lists_per_pool;
-  if (item == 0) pool_start = atomic_add(pool_sizes + pool, count);
+  if (item == 0) pool_start = atomic_add(pool_sizes + pool, contest.count);
   barrier(CLK_LOCAL_MEM_FENCE);
-  for (int i = item; i < count; i += items) {
-    Entry entry = entries[i];
+  for (int i = item; i < contest.count; i += items) {
+    Entry entry = contest.entries[i];
     entry.index += list % (uint)plan.scores.inner * (uint)plan.scores.length;
     pools[pool * lists_per_pool * plan.per_class + pool_start + i] = entry;
   }
-}
-
-// One work-item replaces each pool's size by the number of boxes before it, and appends the total.
-__kernel void count_rows(TENSOR(int, pool_sizes), TENSOR(int, count), int pools, int limit,
-                         int rows_per_box) {
-  OPEN(pool_sizes);
-  OPEN(count);
-  int total = 0;
-  for (int pool = 0; pool < pools; ++pool) {
-    const int size = min(pool_sizes[pool], limit);
-    pool_sizes[pool] = total;
-    total += size;
-  }
-  pool_sizes[pools] = total;
-  *count = total * rows_per_box;
 }

@@ -20,7 +20,9 @@ WEFT_INLINE std::uint32_t lane_bits(Ints mask) {
 #endif
 }
 
-WEFT_INLINE std::uint32_t lane_bits(Register<std::int64_t> mask) {
+template <class Mask>
+  requires(sizeof(LaneOf<Mask>) == 8)
+WEFT_INLINE std::uint32_t lane_bits(Mask mask) {
   Ints narrow{};
   const auto halves = convert<std::int32_t>(mask);
   __builtin_memcpy(&narrow, &halves, sizeof halves);

@@ -1,6 +1,7 @@
 // Selection never moves most keys. The k-th greatest of a few times k group maxima is a bar that at
 // least k keys reach, and seldom many more; only those are collected and sorted.
 #include "kernels_neon/detection/ranking.hpp"
+#include "kernels_neon/simd/fold.hpp"
 #include "kernels_neon/simd/lane_bits.hpp"
 
 namespace weft::cpu::WEFT_ISA {
@@ -11,20 +12,6 @@ constexpr int kLanes = kLanesOf<Register<Key>>;
 
 constexpr auto kGreater = [](auto a, auto b) { return a > b ? a : b; };
 constexpr auto kLesser = [](auto a, auto b) { return a < b ? a : b; };
-
-template <int Distance>
-struct Partner {
-  static constexpr int of(int lane) { return lane ^ Distance; }
-};
-
-template <class V, int Distance = kLanesOf<V> / 2>
-WEFT_INLINE LaneOf<V> fold_lanes(V v, const auto& combine) {
-  if constexpr (Distance == 0) {
-    return v[0];
-  } else {
-    return fold_lanes<V, Distance / 2>(combine(v, permute<Partner<Distance>>(v, v)), combine);
-  }
-}
 
 template <class Key>
 WEFT_INLINE std::int64_t count_reaching(const Key* keys, std::int64_t count, Key bar) {
@@ -179,7 +166,7 @@ Shortlist<Key> Ranking<Key>::best(std::int64_t k, Key floor) const {
     spare ^= 1;
   } while (list.size > 2 * k + 4 * kLanes<Key>);
 
-  // The vector comparisons that take as long as a short radix sort, on Zen 4.
+  // An estimate of the vector comparisons that take as long as a radix sort's tables do.
   constexpr std::int64_t kMostComparisons = 1024;
   list = list.size * list.size <= kMostComparisons * kLanes<Key>
              ? sort_by_counting(list, spares[spare])

@@ -1,4 +1,5 @@
 #include "kernels_neon/normalize/slice_kernels.hpp"
+#include "kernels_neon/simd/fold.hpp"
 #include "kernels_neon/simd/lanes.hpp"
 #include "kernels_neon/simd/storage.hpp"
 #include "kernels_neon/simd/transcendental.hpp"
@@ -9,16 +10,6 @@ namespace {
 // A NaN need not survive in a maximum here: it reaches every result through the sum.
 
 constexpr float kLowest = -__builtin_inff();
-
-template <int Distance = kFloatLanes / 2, class Combine>
-WEFT_INLINE float fold_lanes(Floats x, Combine combine) {
-  if constexpr (Distance == 0) {
-    return x[0];
-  } else {
-    const Floats upper = pick_lanes<Distance, 1>(x, x, std::make_index_sequence<kFloatLanes>{});
-    return fold_lanes<Distance / 2>(combine(x, upper), combine);
-  }
-}
 
 WEFT_INLINE float row_maximum(const float* from, std::int64_t whole, Floats ending) {
   Floats largest[4] = {ending, ending, ending, ending};

@@ -61,7 +61,8 @@ std::vector<Detection> candidates_of(const NonMaxSuppression& suppression, Views
     const auto label =
         labels.empty() ? column : static_cast<std::int64_t>(labels[image * rows + row]);
     const Box box = box_at(boxes, {image, row, boxes.info.shape[2] == 4 ? 0 : 4 * column});
-    if (score > suppression.score_threshold) candidates.push_back({image, label, row, score, box, column});
+    if (score > suppression.score_threshold)
+      candidates.push_back({image, label, row, score, box, column});
   }
   sort_by_score(candidates, suppression.max_candidates);
   return candidates;

@@ -10,7 +10,7 @@ namespace {
 
 using namespace detection;
 
-// About ten microseconds of work on Zen 4, below which waking a thread does not pay.
+// About ten microseconds of work on Zen 4, to outweigh waking a thread.
 constexpr std::int64_t kBoxesPerTask = 8192;
 constexpr std::int64_t kKeysPerTask = 32768;
 

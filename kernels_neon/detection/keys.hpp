@@ -3,6 +3,7 @@
 
 #include "kernels_neon/detection/kernels.hpp"
 #include "kernels_neon/simd/permute.hpp"
+#include "kernels_neon/simd/storage.hpp"
 
 namespace weft::cpu::WEFT_ISA {
 
@@ -31,8 +32,8 @@ class KeyReader {
 
   // The keys of `count` elements that lie `step` apart. Any further lanes mean nothing.
   WEFT_INLINE Keys operator()(const Element* from, std::int64_t step, std::int64_t count) const {
-    const Bits bits = step == 1 ? convert<Unsigned>(load_first<Elements>(from, count))
-                                : gather(from, step, count);
+    const Bits bits =
+        step == 1 ? widen(load_first<Elements>(from, count)) : gather(from, step, count);
     Keys keys = bit_cast<Keys>(bits << 8 * (sizeof(Key) - sizeof(Element)));
     if (is_float_) {
       const Keys magnitude = keys & kGreatestKey<Key>;
@@ -45,6 +46,11 @@ class KeyReader {
   using Unsigned = std::make_unsigned_t<Key>;
   using Bits = Register<Unsigned>;
   using Elements = Vector<Element, kLanes>;
+
+  WEFT_INLINE static Bits widen(Elements elements) {
+    if constexpr (sizeof(Element) == 1) return bit_cast<Bits>(widen_bytes(elements));
+    return convert<Unsigned>(elements);
+  }
 
   WEFT_INLINE static Bits gather(const Element* from, std::int64_t step, std::int64_t count) {
     if (count < kLanes) {

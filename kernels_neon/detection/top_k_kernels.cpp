@@ -9,7 +9,8 @@ using namespace detection;
 // The most that are ranked with a list in each lane.
 constexpr std::int64_t kFew = 16;
 
-// A list per lane wins if the lanes fill from one load, or if the lists are short (on Zen 4).
+// A list per lane wins if the lanes fill from one load, or if the lists are short. The bound is
+// about where their costs on Zen 4 should meet.
 bool ranks_side_by_side(const TopKPlan& plan) {
   const Lists& lists = plan.lists;
   return plan.k <= kFew && lists.inner >= 4 &&

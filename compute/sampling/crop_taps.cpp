@@ -31,7 +31,7 @@ Span span_of(CropSampling sampling, float from, float to, float side) {
 }
 
 // `position` lies between the outer pixels' centres.
-void add_bilinear(float position, AxisWriter& axis) {
+inline void add_bilinear(float position, AxisWriter& axis) {
   const auto low = static_cast<std::int32_t>(position);
   const float fraction = position - static_cast<float>(low);
   axis.add(low, 1 - fraction);

@@ -11,7 +11,7 @@ namespace weft::cpu::WEFT_ISA::resampling {
 // NEON tables on the stack.
 template <class T, class Fold, class... Stretch>
 WEFT_INLINE void fold_fetch(const Fetch& fetch, const std::int32_t*& term, float zero_point,
-                            float* const (&tile)[kRowsAtOnce], Stretch... stretches) {
+                            float* tile, std::int64_t pitch, Stretch... stretches) {
   Floats folded[kRowsAtOnce];
   const auto take_term = [&](const auto& fold) {
     const auto index = load<Ints>(term);
@@ -21,16 +21,15 @@ WEFT_INLINE void fold_fetch(const Fetch& fetch, const std::int32_t*& term, float
     term += 2 * kFloatLanes;
   };
   const std::int32_t* const end = term + fetch.terms * 2 * kFloatLanes;
-  const std::int64_t lane = fetch.lane;
   if (fetch.resumes) [[unlikely]] {
-    unrolled<kRowsAtOnce>([&](int i) { folded[i] = load<Floats>(tile[i] + lane); });
+    unrolled<kRowsAtOnce>([&](int i) { folded[i] = load<Floats>(tile + i * pitch); });
   } else {
     take_term([](Floats& to, Floats value, Floats weight) { to = Fold::first(value, weight); });
   }
   while (term != end) {
     take_term([](Floats& to, Floats value, Floats weight) { to = Fold::next(to, value, weight); });
   }
-  unrolled<kRowsAtOnce>([&](int i) { store(tile[i] + lane, folded[i]); });
+  unrolled<kRowsAtOnce>([&](int i) { store(tile + i * pitch, folded[i]); });
 }
 
 template <class T, class Fold>
@@ -38,18 +37,18 @@ WEFT_INLINE void fold_rows_across(const AcrossJob& job, std::int64_t first_row,
                                   std::int64_t stretch_bytes) {
   const auto* const source = static_cast<const T*>(job.source);
   std::int64_t rows[2 * kRowsAtOnce];  // These, then the next.
-  float* tile[kRowsAtOnce];
   unrolled<2 * kRowsAtOnce>([&](int i) { rows[i] = job.rows[first_row + i]; });
-  unrolled<kRowsAtOnce>([&](int i) { tile[i] = job.tile + (first_row + i) * job.pitch; });
+  float* const tile = job.tile + first_row * job.pitch;
   const std::int32_t* term = job.columns.terms;
   const Fetch* const end = job.columns.fetches + job.columns.fetch_count;
   for (const Fetch* fetch = job.columns.fetches; fetch != end; ++fetch) {
     const T* const start = source + fetch->start;
     // A box's rows are too short for the processor to learn them as streams.
-    unrolled<kRowsAtOnce>([&](int i) { prefetch_lookup(start + rows[kRowsAtOnce + i]); });
+#pragma GCC unroll 4
+    for (int i = 0; i < kRowsAtOnce; ++i) prefetch_lookup(start + rows[kRowsAtOnce + i]);
     const auto stretch = [&](int i) { return load_lookup(start + rows[i], stretch_bytes); };
-    fold_fetch<T, Fold>(*fetch, term, job.zero_point, tile, stretch(0), stretch(1), stretch(2),
-                        stretch(3));
+    fold_fetch<T, Fold>(*fetch, term, job.zero_point, tile + fetch->lane, job.pitch, stretch(0),
+                        stretch(1), stretch(2), stretch(3));
   }
 }
 
@@ -74,7 +73,7 @@ template <class T, class Fold>
     float* const to = job.to + at * job.pitch;
     for_each_block(job.channels, [&]<int N>(Floats(&folded)[N], Block<N> block) {
       fold_taps<Fold>(job.row_taps, job.row_tap_count, folded, [&](std::int64_t y, auto& across) {
-        const T* const row = static_cast<const T*>(job.source) + y * job.row_stride;
+        const T* const row = static_cast<const T*>(job.source) + y * job.row_stride + block.start;
         fold_taps<Fold>(
             job.taps + cell.first, cell.count, across, [&](std::int64_t x, auto& pixel) {
               const T* const from = row + x * job.pixel_stride;
@@ -83,7 +82,7 @@ template <class T, class Fold>
               });
             });
       });
-      unrolled<N>([&](int i) { store_first(to + block[i], folded[i], block.count); });
+      unrolled<N>([&](int i) { store_first(to + block.start + block[i], folded[i], block.count); });
     });
   }
 }

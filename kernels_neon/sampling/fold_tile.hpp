@@ -12,7 +12,9 @@ template <int N>
 WEFT_INLINE void apply_levels(const DownJob& job, Block<N> block, float row_coverage,
                               Floats (&values)[N]) {
   const Levels& levels = job.levels;
-  const auto at = [&](const float* array, int i) { return load<Floats>(array + block[i]); };
+  const auto at = [&](const float* array, int i) {
+    return load<Floats>(array + block.start + block[i]);
+  };
   if (levels.mean != nullptr && levels.per_lane) {
     unrolled<N>([&](int i) { values[i] = (values[i] - at(levels.mean, i)) * at(levels.gain, i); });
   } else if (levels.mean != nullptr) {
@@ -35,27 +37,38 @@ WEFT_INLINE Floats encoded(Floats values, float zero_point) {
 }
 
 template <class T, class Fold>
+WEFT_INLINE void fold_row_down(const DownJob& job, const Tap* taps, std::int64_t count,
+                               float coverage, T* to) {
+  const bool has_levels = job.levels.mean != nullptr || job.coverage != nullptr || coverage < 1;
+  for_each_block(job.lanes, [&]<int N>(Floats(&values)[N], Block<N> block) {
+    if (count > 0) {
+      fold_taps<Fold>(taps, count, values, [&](std::int64_t y, auto& line) {
+        const float* const from = job.tile + y * job.pitch + block.start;
+        unrolled<N>([&](int i) { line[i] = load<Floats>(from + block[i]); });
+      });
+    } else {
+      unrolled<N>([&](int i) { values[i] = Floats{}; });
+    }
+    if (has_levels) apply_levels(job, block, coverage, values);
+    unrolled<N>([&](int i) {
+      store_floats(to + block.start + block[i], encoded<T>(values[i], job.zero_point), block.count);
+    });
+  });
+}
+
+template <class T, class Fold>
 [[gnu::flatten]] void fold_down(const DownJob& given) {
   const DownJob job = given;  // A copy, which no store can alias.
   for (std::int64_t row = 0; row < job.cell_count; ++row) {
     const Cell cell = job.cells[row];
+    const Tap* const taps = job.taps + cell.first;
     T* const to = static_cast<T*>(job.to) + row * job.to_pitch;
-    const bool has_levels =
-        job.levels.mean != nullptr || job.coverage != nullptr || cell.coverage < 1;
-    for_each_block(job.lanes, [&]<int N>(Floats(&values)[N], Block<N> block) {
-      if (cell.count > 0) {
-        fold_taps<Fold>(job.taps + cell.first, cell.count, values, [&](std::int64_t y, auto& line) {
-          const float* const from = job.tile + y * job.pitch;
-          unrolled<N>([&](int i) { line[i] = load<Floats>(from + block[i]); });
-        });
-      } else {
-        unrolled<N>([&](int i) { values[i] = Floats{}; });
-      }
-      if (has_levels) apply_levels(job, block, cell.coverage, values);
-      unrolled<N>([&](int i) {
-        store_floats(to + block[i], encoded<T>(values[i], job.zero_point), block.count);
-      });
-    });
+    if (std::is_same_v<Fold, WeightedSum> && cell.count == 2) {
+      const Tap bilinear[] = {taps[0], taps[1]};  // These stay in registers.
+      fold_row_down<T, Fold>(job, bilinear, 2, cell.coverage, to);
+    } else {
+      fold_row_down<T, Fold>(job, taps, cell.count, cell.coverage, to);
+    }
   }
 }
 

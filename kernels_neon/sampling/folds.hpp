@@ -38,9 +38,10 @@ WEFT_INLINE void fold_taps(const Tap* taps, std::int64_t count, Floats (&folded)
   Floats values[N];
   values_at(taps->pixel, values);
   unrolled<N>([&](int i) { folded[i] = Fold::first(values[i], floats(taps->weight)); });
-  for (const Tap* tap = taps + 1; tap != taps + count; ++tap) {
-    values_at(tap->pixel, values);
-    unrolled<N>([&](int i) { folded[i] = Fold::next(folded[i], values[i], floats(tap->weight)); });
+  for (std::int64_t next = 1; next < count; ++next) {
+    const Tap tap = taps[next];
+    values_at(tap.pixel, values);
+    unrolled<N>([&](int i) { folded[i] = Fold::next(folded[i], values[i], floats(tap.weight)); });
   }
 }
 
@@ -49,12 +50,10 @@ WEFT_INLINE void fold_taps(const Tap* taps, std::int64_t count, Floats (&folded)
 template <int N>
 struct Block {
   std::int64_t start;
-  std::int64_t last;
+  std::int64_t last = (N - 1) * kFloatLanes;  // From `start`, as `operator[]` counts.
   std::int64_t count = kFloatLanes;
 
-  WEFT_INLINE std::int64_t operator[](int i) const {
-    return i + 1 < N ? start + i * kFloatLanes : last;
-  }
+  WEFT_INLINE std::int64_t operator[](int i) const { return i + 1 < N ? i * kFloatLanes : last; }
 };
 
 // Calls `body(vectors, block)` over `total` lanes; `vectors` is an array to work in.
@@ -62,13 +61,13 @@ template <class Body>
 WEFT_INLINE void for_each_block(std::int64_t total, const Body& body) {
   std::int64_t start = 0;
   for (Floats four[4]; start + 4 * kFloatLanes <= total; start += 4 * kFloatLanes) {
-    body(four, Block<4>{start, start + 3 * kFloatLanes});
+    body(four, Block<4>{start});
   }
   for (Floats two[2]; start + kFloatLanes < total; start += 2 * kFloatLanes) {
-    const std::int64_t second = start + kFloatLanes;
-    body(two, Block<2>{start, second + kFloatLanes < total ? second : total - kFloatLanes});
+    const std::int64_t rest = total - start - kFloatLanes;
+    body(two, Block<2>{start, rest < kFloatLanes ? rest : kFloatLanes});
   }
-  if (Floats one[1]; start < total) body(one, Block<1>{start, start, total - start});
+  if (Floats one[1]; start < total) body(one, Block<1>{start, 0, total - start});
 }
 
 // Only integers have a zero point.

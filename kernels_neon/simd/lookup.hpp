@@ -91,9 +91,9 @@ WEFT_INLINE LookupBits look_up_bits(Lookup table, Ints index) {
 
 #endif
 
-// Asks for the cache lines of a table that will be loaded soon.
-WEFT_INLINE void prefetch_lookup(const void* from) {
-  __builtin_prefetch(from);
+// Asks for the cache lines of a table that will be loaded soon, where that is known to help.
+WEFT_INLINE void prefetch_lookup([[maybe_unused]] const void* from) {
+  if constexpr (kIsa == Isa::AVX2 || kIsa == Isa::AVX512) __builtin_prefetch(from);
   if constexpr (kIsa == Isa::AVX512) __builtin_prefetch(static_cast<const char*>(from) + 64);
 }
 

@@ -10,8 +10,8 @@ bool steps_by(const TensorInfo& tensor, int axis, std::int64_t stride) {
   return tensor.shape[axis] <= 1 || tensor.strides[axis] == stride;
 }
 
-// Short rows leave most lanes idle. Measured on Zen 4: each costs as much more, beside channels as
-// lanes, as copying 64 elements does.
+// Short output rows leave most lanes idle. On Zen 4, making channels the lanes saves about as much
+// on each such row as transposing 64 elements of the input costs.
 bool is_worth_transposing(const Shape& images, const Shape& output) {
   constexpr std::int64_t kManyChannels = 16;
   constexpr std::int64_t kShortRow = 24;

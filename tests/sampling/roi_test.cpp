@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "compute/elements.hpp"
+#include "compute/sampling/roi_taps.hpp"
 #include "tests/sampling/sampling_test.hpp"
 
 namespace weft::test {
@@ -134,6 +135,17 @@ TEST_P(RoiTest, PoolMatchesTheReference) {
   check_pool(U8, {2, 17}, 6);
 }
 
+TEST_P(RoiTest, TakesManyRegionsOfPlanarFeatures) {
+  Tensor regions = random.tensor({F32, {29, 5}}, -2, 19);
+  for (std::int64_t i = 0; i < 29; ++i) store_real(regions, {i, 0}, i % 3);
+  const std::vector inputs{random.floats({2, 37, 11, 17}), regions, integers({27})};
+  const RoiAlign align{.size = {7, 7}, .sampling_ratio = 1};
+  if (!on_opencl()) {
+    EXPECT_EQ(select(align, inputs).kernel, "resample channels, staged input, staged output");
+  }
+  expect_matches_reference(align, inputs, kTolerance);
+}
+
 TEST_P(RoiTest, RegionsThatSelectNothingGiveZero) {
   const Tensor regions = table(5, {0, 1, 1, 1, 1,   1, 0, 0, 3, 3, -1, 0,  0, 3, 3, NAN, 0, 0,
                                    3, 3, 0, 0, NAN, 3, 3, 0, 9, 9, 12, 12, 0, 0, 0, 3,   3});
@@ -167,6 +179,30 @@ TEST_P(RoiTest, PoolKeepsNan) {
 }
 
 WEFT_ON_EVERY_TARGET(RoiTest);
+
+// Kernels size their memory by these limits.
+TEST(RoiTaps, StayWithinTheirLimits) {
+  using namespace sampling;
+  Random random;
+  for (int i = 0; i < 2000; ++i) {
+    const int side = i < 4 ? kMaxSide : random.pick({1, 2, 7, 300});
+    const int count = random.pick({1, 7, 500});
+    const double reach = random.pick<double>({1, 1.0 * side, kMaxSide});
+    const auto from = static_cast<float>(random.real(-reach, reach));
+    const auto to = static_cast<float>(random.real(-reach, reach));
+    const RoiAlign align{.sampling_ratio = random.pick({0, 0, 1, 5}), .aligned = random.coin()};
+    const TapLimits limits = roi_tap_limits(side, count, align.sampling_ratio);
+    std::vector<Cell> cells(count);
+    std::vector<Tap> taps(2 * limits.total);
+    if (align.sampling_ratio == 0 && random.coin()) {
+      write_roi_taps(RoiPool{}, from, to, side, count, {cells.data(), taps.data()});
+    } else {
+      write_roi_taps(align, from, to, side, count, {cells.data(), taps.data()});
+    }
+    ASSERT_LE(cells.back().first + cells.back().count, limits.total) << i;
+    ASSERT_LE(std::ranges::max(cells, {}, &Cell::count).count, limits.per_cell) << i;
+  }
+}
 
 TEST(RoiErrors, NameTheValueFound) {
   const TensorInfo features{F32, {1, 3, 4, 4}};

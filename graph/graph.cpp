@@ -53,6 +53,15 @@ Value Graph::input_like(std::string name, const TensorInfo& info) {
                info.type, info.quantization);
 }
 
+Value Graph::shape_input(std::string name, const TensorView& example) {
+  Value value = input_like(std::move(name), example.info);
+  InputRecord& added = state_->network.inputs.back();
+  added.shapes_the_plan = true;
+  state_->network.values[added.value] = {
+      std::make_shared<const Constant>(Tensor::copy_of(example))};
+  return value;
+}
+
 void Graph::output(std::string name, const Value& value, const Value& count) {
   std::vector<OutputRecord>& outputs = state_->network.outputs;
   for (const OutputRecord& output : outputs) {
@@ -75,6 +84,22 @@ void Graph::place_operator(std::string type, TargetHint target) {
   state_->operator_targets[std::move(type)] = target;
 }
 
+void Graph::place_node(const std::string& name, TargetHint target) {
+  bool found = false;
+  for (NodeRecord& record : state_->network.nodes) {
+    if (record.names.front() != name) continue;
+    record.own_target = target;
+    found = true;
+  }
+  require(found, "the graph has no node \"{}\"", name);
+}
+
+bool Graph::has_operator(const std::string& type) const {
+  return !type.empty() && std::ranges::any_of(state_->network.nodes, [&](const NodeRecord& record) {
+    return record.operators.front() == type || record.layer_type == type;
+  });
+}
+
 Graph Graph::clone() const {
   Graph copy;
   *copy.state_ = *state_;
@@ -87,7 +112,10 @@ void Graph::reshape_input(const std::string& name, const std::vector<Dimension>&
   const auto input = find_input(network.inputs, name);
   require(input != network.inputs.end(), "there is no input \"{}\"", name);
   input->port = make_port(name, shape, input->port.info.type, input->port.info.quantization);
-  infer_shapes(network, example_shapes(network.inputs));
+  require(!input->shapes_the_plan, "input \"{}\" is a shape input; its own shape is fixed", name);
+  check_input_shapes(network.inputs, example_shapes(network.inputs));
+  network.values[input->value] = input->port.info;
+  infer_shapes(network);
   state_->network = std::move(network);
 }
 

@@ -1,6 +1,9 @@
 #include "graph/graph_state.hpp"
 
+#include <algorithm>
+
 #include "compute/message.hpp"
+#include "graph/passes/infer_shapes.hpp"
 
 namespace weft {
 
@@ -32,6 +35,13 @@ NodeRecord* GraphState::producer_of(ValueId id) {
   return has_node ? &network.nodes[producers_[id]] : nullptr;
 }
 
+bool GraphState::is_open() const {
+  return std::ranges::any_of(network.inputs, [](const InputRecord& input) {
+    const std::vector<std::string>& names = input.port.dimensions;
+    return input.shapes_the_plan || std::ranges::count(names, "") < std::ssize(names);
+  });
+}
+
 std::vector<Value> GraphState::add(std::unique_ptr<INode> node, const std::vector<Value>& inputs) {
   const std::string type = node->describe().type;
   NodeRecord record{.node = std::move(node),
@@ -41,14 +51,14 @@ std::vector<Value> GraphState::add(std::unique_ptr<INode> node, const std::vecto
                     .names = {message("{}_{}", type, next_guid())},
                     .operators = {type},
                     .hints = hints};
-  const std::vector<TensorInfo> infos = on_behalf_of(record, [&] {
+  const std::vector<Operand> results = on_behalf_of(record, [&] {
     for (const Value& input : inputs) record.inputs.push_back(id_of(input));
-    return record.node->infer_outputs(network.operands_of(record));
+    return infer_node(*record.node, network.operands_of(record));
   });
 
   std::vector<Value> outputs;
-  for (const TensorInfo& info : infos) {
-    record.outputs.push_back(network.add_value(info.row_major()));
+  for (const Operand& result : results) {
+    record.outputs.push_back(network.add_value(result));
     outputs.push_back(handle(record.outputs.back()));
     producers_.resize(network.values.size(), -1);
     producers_.back() = static_cast<int>(network.nodes.size());

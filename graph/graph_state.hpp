@@ -14,9 +14,17 @@ struct GraphState : std::enable_shared_from_this<GraphState> {
   GraphHints hints;
   std::map<std::string, TargetHint> operator_targets;
 
-  static const GraphState& of(const Graph& graph) { return *graph.state_; }
+  static GraphState& of(const Graph& graph) { return *graph.state_; }
   // Null for a constant of no graph.
   static GraphState* of(const Value& value) { return value.graph_.get(); }
+
+  // The first graph that any of the values belongs to, or null.
+  static GraphState* of_any(const std::vector<Value>& values) {
+    for (const Value& value : values) {
+      if (value.graph_) return value.graph_.get();
+    }
+    return nullptr;
+  }
 
   // Takes a constant in on its first use; throws on a value of another graph.
   ValueId id_of(const Value& value);
@@ -24,6 +32,8 @@ struct GraphState : std::enable_shared_from_this<GraphState> {
 
   // The node that made the value, or null.
   NodeRecord* producer_of(ValueId id);
+  // Whether shapes can change from run to run.
+  bool is_open() const;
   int next_guid() const { return static_cast<int>(network.nodes.size() + network.inputs.size()); }
   std::vector<Value> add(std::unique_ptr<INode> node, const std::vector<Value>& inputs);
 

@@ -1,4 +1,5 @@
 weft_sources += files(
+  'evaluate_constant.cpp',
   'graph.cpp',
   'graph_context.cpp',
   'graph_state.cpp',
@@ -14,12 +15,14 @@ weft_sources += files(
   'inspect/table.cpp',
   'inspect/trace.cpp',
   'inspect/verify.cpp',
+  'layer.cpp',
+  'layer_node.cpp',
   'model.cpp',
   'network.cpp',
   'node.cpp',
+  'nodes/composite.cpp',
   'passes/cost.cpp',
   'passes/fold_batch_norm.cpp',
-  'passes/fold_constants.cpp',
   'passes/fuse.cpp',
   'passes/fuse_chains.cpp',
   'passes/fuse_epilogues.cpp',
@@ -28,6 +31,7 @@ weft_sources += files(
   'passes/place_runs.cpp',
   'passes/prune.cpp',
   'passes/resolve_hints.cpp',
+  'passes/specialize.cpp',
   'passes/tap.cpp',
   'plan/constants.cpp',
   'plan/lower.cpp',
@@ -47,3 +51,4 @@ endforeach
 if has_opencl
   weft_sources += files('run/run_async.cpp')
 endif
+subdir('import')

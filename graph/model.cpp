@@ -2,10 +2,10 @@
 #include "graph/inspect/non_finite.hpp"
 #include "graph/model_state.hpp"
 #include "graph/passes/fold_batch_norm.hpp"
-#include "graph/passes/fold_constants.hpp"
 #include "graph/passes/place.hpp"
 #include "graph/passes/prune.hpp"
 #include "graph/passes/resolve_hints.hpp"
+#include "graph/passes/specialize.hpp"
 #include "graph/passes/tap.hpp"
 
 namespace weft {
@@ -26,7 +26,6 @@ ModelState::ModelState(const GraphState& graph, GraphContext context, CompileOpt
   resolve_hints(network, graph.operator_targets, this->context.default_target());
   prune(network);
   detach_constants(network);
-  fold_constants(network, this->context);
   if (this->options.stop_at_non_finite) tap_every_node(network, throw_on_non_finite);
   if (this->options.tap) tap_every_node(network, this->options.tap);
   if (this->options.fuse) fold_batch_norm(network);
@@ -57,6 +56,7 @@ Model compile(const Graph& graph, const GraphContext& context, const CompileOpti
   // Each plan is placed for its own shapes; this trial reports mistakes from the call that made
   // them.
   Network trial = state.network;
+  specialize(trial);
   place(trial, context, options.strict);
   return ModelState::publish(std::move(state));
 }

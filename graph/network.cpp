@@ -21,6 +21,12 @@ std::vector<Operand> Network::operands_of(const NodeRecord& record) const {
   return operands;
 }
 
+void Network::set_outputs(const NodeRecord& record, Operands results) {
+  require(results.size() == record.outputs.size(), "it now has {} outputs; it had {} when added",
+          results.size(), record.outputs.size());
+  for (std::size_t i = 0; i < results.size(); ++i) values[record.outputs[i]] = results[i];
+}
+
 Signature Network::signature_of(const NodeRecord& record) const {
   Signature signature{operands_of(record), {}, record.hints.convolution};
   for (const ValueId id : record.outputs) signature.outputs.push_back(values[id]);
@@ -53,6 +59,8 @@ void absorb(NodeRecord& earlier, NodeRecord& later, std::unique_ptr<INode> fused
   later.node = std::move(fused);
   later.inputs = std::move(inputs);
   later.hints = earlier.hints;
+  // The nodes of one layer share its name.
+  if (later.names.front() == earlier.names.back()) later.names.erase(later.names.begin());
   later.names.insert(later.names.begin(), earlier.names.begin(), earlier.names.end());
   later.operators.insert(later.operators.begin(), earlier.operators.begin(),
                          earlier.operators.end());

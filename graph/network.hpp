@@ -18,11 +18,12 @@ struct NodeRecord {
   std::vector<ValueId> inputs;
   std::vector<ValueId> outputs;
   int guid;
-  std::vector<std::string> names;  // One per original node, and so `operators`.
+  std::vector<std::string> names;  // Of the original nodes, as are `operators`.
   std::vector<std::string> operators;
   GraphHints hints;  // Those in force when added; then resolved; then where it really runs.
   std::optional<TargetHint> own_target = {};
   std::string note = {};
+  std::string layer_type = {};  // Of the layer that it is a part of.
 
   // How errors begin: `node "fc" (linear)`.
   std::string label() const;
@@ -33,6 +34,7 @@ struct InputRecord {
   Port port;
   ValueId value;
   int guid;
+  bool shapes_the_plan = false;  // Whether its value is a constant of each plan.
 };
 
 struct OutputRecord {
@@ -43,6 +45,8 @@ struct OutputRecord {
 };
 
 struct Network {
+  // A value that follows from the inputs' shapes has a `constant` too, which holds for those
+  // shapes.
   std::vector<Operand> values;
   std::vector<NodeRecord> nodes;
   std::vector<InputRecord> inputs;
@@ -50,6 +54,8 @@ struct Network {
 
   ValueId add_value(Operand value);
   std::vector<Operand> operands_of(const NodeRecord& record) const;
+  // Throws unless there are as many as the node had when it was added.
+  void set_outputs(const NodeRecord& record, Operands results);
   Signature signature_of(const NodeRecord& record) const;
 
   // How often each value is read, by nodes and as an output.

@@ -1,8 +1,8 @@
 #include <weft/value.hpp>
 
 #include "compute/message.hpp"
+#include "graph/evaluate_constant.hpp"
 #include "graph/graph_state.hpp"
-#include "graph/passes/fold_constants.hpp"
 
 namespace weft {
 namespace {
@@ -22,7 +22,7 @@ std::vector<Value> evaluate_now(const INode& node, const std::vector<Value>& inp
       require(static_cast<bool>(input), "an operand is an empty Value");
       operands.emplace_back(std::make_shared<const Constant>(*input.constant()));
     }
-    const auto results = evaluate_constant(node, operands, GraphContext{{.threads = 1}});
+    const auto results = evaluate_constant(node, operands);
     require(results.has_value(), "its inputs are all constants, but it has no reference");
     return {results->begin(), results->end()};
   } catch (const Error& error) {
@@ -55,10 +55,8 @@ Value Value::on(TargetHint target) const {
 
 std::vector<Value> add_node(std::unique_ptr<INode> node, const std::vector<Value>& inputs) {
   require(node != nullptr, "the node to add is null");
-  for (const Value& input : inputs) {
-    if (GraphState* graph = GraphState::of(input)) return graph->add(std::move(node), inputs);
-  }
-  return evaluate_now(*node, inputs);
+  GraphState* graph = GraphState::of_any(inputs);
+  return graph ? graph->add(std::move(node), inputs) : evaluate_now(*node, inputs);
 }
 
 }  // namespace weft

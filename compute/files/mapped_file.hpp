@@ -23,6 +23,10 @@ class MappedFile final : public IStorage {
   std::string_view bytes_;
 };
 
+// The tensor that starts at `data` in the file; a copy if that is not aligned to its elements.
+Tensor tensor_in(const std::shared_ptr<const MappedFile>& file, const char* data,
+                 const TensorInfo& info);
+
 // A little-endian unsigned integer of up to 8 bytes.
 inline std::uint64_t little_endian(std::string_view bytes) {
   std::uint64_t value = 0;

@@ -44,10 +44,7 @@ Tensor read_tensor(const nlohmann::json& entry, std::string_view data,
   require(std::cmp_less_equal(offsets[1], data.size()),
           "it ends at byte {} of the data, which has only {}; the file is cut off", offsets[1],
           data.size());
-  const TensorView view(data.data() + offsets[0], info);
-  // Older writers did not pad the header.
-  const bool aligned = reinterpret_cast<std::uintptr_t>(view.data) % size_of(info.type) == 0;
-  return aligned ? Tensor(view, file) : Tensor::copy_of(view);
+  return tensor_in(file, data.data() + offsets[0], info);
 }
 
 Weights read(const std::shared_ptr<const MappedFile>& file) {

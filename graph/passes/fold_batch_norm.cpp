@@ -46,9 +46,14 @@ Tensor scale_filters(const Tensor& weights, const std::vector<double>& factors) 
   return scaled;
 }
 
-bool has_constant_parameters(const Network& network, const NodeRecord& record) {
-  return std::all_of(record.inputs.begin() + 1, record.inputs.end(),
-                     [&](ValueId id) { return network.values[id].constant != nullptr; });
+// By value: whether it is the same constant in every plan.
+std::vector<bool> fixed_constants(const Network& network, const std::vector<int>& producers) {
+  std::vector<bool> fixed(network.values.size());
+  for (std::size_t id = 0; id < fixed.size(); ++id) {
+    fixed[id] = network.values[id].constant != nullptr && producers[id] < 0;
+  }
+  for (const InputRecord& input : network.inputs) fixed[input.value] = false;
+  return fixed;
 }
 
 bool can_fold(const Network& network, const NodeRecord& conv, const NodeRecord& norm) {
@@ -56,8 +61,7 @@ bool can_fold(const Network& network, const NodeRecord& conv, const NodeRecord& 
   return descriptor != nullptr && !descriptor->epilogue.residual &&
          descriptor->epilogue.activation.steps.empty() &&
          network.values[conv.outputs[0]].type == DataType::F32 &&
-         conv.hints.target == norm.hints.target && conv.hints.target != TargetHint::REFERENCE &&
-         has_constant_parameters(network, conv) && has_constant_parameters(network, norm);
+         conv.hints.target == norm.hints.target && conv.hints.target != TargetHint::REFERENCE;
 }
 
 }  // namespace
@@ -65,12 +69,19 @@ bool can_fold(const Network& network, const NodeRecord& conv, const NodeRecord& 
 void fold_batch_norm(Network& network) {
   const std::vector<int> uses = network.use_counts();
   const std::vector<int> producers = network.producers();
+  std::vector<bool> fixed = fixed_constants(network, producers);
+  const auto has_fixed_parameters = [&](const NodeRecord& record) {
+    return std::all_of(record.inputs.begin() + 1, record.inputs.end(),
+                       [&](ValueId id) -> bool { return fixed[id]; });
+  };
   for (NodeRecord& norm : network.nodes) {
     const BatchNorm* descriptor = descriptor_of<BatchNorm>(*norm.node);
     if (descriptor == nullptr || uses[norm.inputs[0]] != 1 || producers[norm.inputs[0]] < 0)
       continue;
     NodeRecord& conv = network.nodes[producers[norm.inputs[0]]];
-    if (!can_fold(network, conv, norm)) continue;
+    if (!can_fold(network, conv, norm) || !has_fixed_parameters(conv) ||
+        !has_fixed_parameters(norm))
+      continue;
 
     const Affine affine =
         combine(*descriptor, network.operands_of(norm), network.operands_of(conv));
@@ -80,6 +91,7 @@ void fold_batch_norm(Network& network) {
         [filters, factors = affine.factors] { return scale_filters(filters->load(), factors); })});
     const ValueId bias = network.add_value(
         {std::make_shared<const Constant>(Tensor({filters->info().shape[0]}, affine.biases))});
+    fixed.resize(network.values.size(), true);
     absorb(conv, norm, conv.node->clone(), {conv.inputs[0], weights, bias});
   }
   network.erase_absorbed_nodes();

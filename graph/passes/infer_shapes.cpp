@@ -1,9 +1,12 @@
 #include "graph/passes/infer_shapes.hpp"
 
+#include <algorithm>
 #include <map>
 
 #include "compute/join.hpp"
 #include "compute/message.hpp"
+#include "graph/evaluate_constant.hpp"
+#include "graph/layer_node.hpp"
 
 namespace weft {
 namespace {
@@ -42,21 +45,25 @@ void check_input_shapes(std::span<const InputRecord> inputs, std::span<const Sha
   }
 }
 
-void infer_shapes(Network& network, std::span<const Shape> shapes) {
-  check_input_shapes(network.inputs, shapes);
-  for (std::size_t i = 0; i < shapes.size(); ++i) {
-    const TensorInfo& declared = network.inputs[i].port.info;
-    network.values[network.inputs[i].value] =
-        TensorInfo(declared.type, shapes[i], declared.quantization);
+std::vector<Operand> infer_node(const INode& node, Operands inputs) {
+  if (const auto* layer = dynamic_cast<const LayerNode*>(&node))
+    return layer->build(inputs).results();
+  std::vector<Operand> outputs;
+  for (const TensorInfo& info : node.infer_outputs(inputs)) outputs.emplace_back(info.row_major());
+  const auto is_constant = [](const Operand& input) { return input.constant != nullptr; };
+  if (outputs.empty() || !std::ranges::all_of(inputs, is_constant)) return outputs;
+  if (const auto results = evaluate_constant(node, inputs)) {
+    for (std::size_t i = 0; i < outputs.size(); ++i) {
+      outputs[i] = {std::make_shared<const Constant>((*results)[i])};
+    }
   }
+  return outputs;
+}
+
+void infer_shapes(Network& network) {
   for (const NodeRecord& record : network.nodes) {
     on_behalf_of(record, [&] {
-      const std::vector<TensorInfo> infos = record.node->infer_outputs(network.operands_of(record));
-      require(infos.size() == record.outputs.size(), "it now has {} outputs; it had {} when added",
-              infos.size(), record.outputs.size());
-      for (std::size_t i = 0; i < infos.size(); ++i) {
-        network.values[record.outputs[i]] = infos[i].row_major();
-      }
+      network.set_outputs(record, infer_node(*record.node, network.operands_of(record)));
     });
   }
 }

@@ -16,6 +16,7 @@ void prune(Network& network) {
     }
   }
   network.erase_absorbed_nodes();
+  for (const InputRecord& input : network.inputs) needed[input.value] = true;
   for (std::size_t id = 0; id < needed.size(); ++id) {
     if (!needed[id]) network.values[id].constant = nullptr;
   }

@@ -11,7 +11,10 @@ namespace {
 void check_operator_types(const Network& network,
                           const std::map<std::string, TargetHint>& operator_targets) {
   std::set<std::string> types;
-  for (const NodeRecord& record : network.nodes) types.insert(record.operators.front());
+  for (const NodeRecord& record : network.nodes) {
+    types.insert(record.operators.front());
+    if (!record.layer_type.empty()) types.insert(record.layer_type);
+  }
   for (const auto& [type, target] : operator_targets) {
     require(types.contains(type), "operator \"{}\" is placed on {}, but the graph has only: {}",
             type, target, join(std::vector(types.begin(), types.end()), ", "));
@@ -26,8 +29,10 @@ void resolve_hints(Network& network, const std::map<std::string, TargetHint>& op
   for (NodeRecord& record : network.nodes) {
     GraphHints hints = record.hints;
     if (hints.target == TargetHint::DONT_CARE) hints.target = context_default;
-    const auto by_type = operator_targets.find(record.operators.front());
-    if (by_type != operator_targets.end()) hints.target = by_type->second;
+    for (const std::string& type : {record.operators.front(), record.layer_type}) {
+      const auto by_type = operator_targets.find(type);
+      if (by_type != operator_targets.end()) hints.target = by_type->second;
+    }
     hints.target = record.own_target.value_or(hints.target);
 
     record.hints = record.node->node_override_hints(hints);

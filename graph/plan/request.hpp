@@ -12,6 +12,7 @@ struct Endpoint {
   Strides strides;
   bool on_device = false;
   bool any_shape = false;  // An output that is row-major in whatever shape it turns out to have.
+  std::vector<std::byte> values = {};  // Of a shape input, row-major.
 
   bool operator==(const Endpoint&) const = default;
 };

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <utility>
 
+#include "compute/elements.hpp"
 #include "compute/footprint.hpp"
 #include "compute/join.hpp"
 #include "compute/message.hpp"
@@ -34,9 +35,14 @@ bool repeats_elements(const TensorInfo& info) {
 }  // namespace
 
 Ports::Ports(const ModelState& model) : model_(model), input_count_(model.inputs.size()) {
-  for (const Port& input : model.inputs) {
-    slots_.push_back({input.name, "input", input.info});
-    request_.inputs.push_back({input.info.shape, input.info.strides});
+  for (const InputRecord& input : model.network.inputs) {
+    const TensorInfo& info = input.port.info;
+    slots_.push_back({input.port.name, "input", info});
+    Endpoint& endpoint = request_.inputs.emplace_back(Endpoint{info.shape, info.strides});
+    if (!input.shapes_the_plan) continue;
+    endpoint.values.resize(info.bytes());
+    copy_elements(model.network.values[input.value].constant->load(),
+                  {endpoint.values.data(), info});
   }
   for (const OutputRecord& output : model.network.outputs) {
     slots_.push_back({output.name, "output", model.network.values[output.value]});
@@ -67,21 +73,29 @@ void Ports::assign(std::span<Slot> slots, Bindings bindings, std::string_view ro
   }
 }
 
-Endpoint Ports::input_endpoint(std::size_t index) const {
+void Ports::read_input(std::size_t index) {
   const Port& port = model_.inputs[index];
-  const Binding* binding = slots_[index].binding;
-  require(binding != nullptr, "input \"{}\" is not given", port.name);
-  if (!binding->shapeless) return {binding->info.shape, binding->info.strides, binding->on_device};
-  require(binding->info.count() == port.info.count(),
+  Slot& slot = slots_[index];
+  require(slot.binding != nullptr, "input \"{}\" is not given", port.name);
+  const Binding& binding = *slot.binding;
+  require(!binding.shapeless || binding.info.count() == port.info.count(),
           "input \"{}\" has {} elements; expected {}, or a view that says its shape", port.name,
-          binding->info.count(), port.info);
-  return {port.info.shape, port.info.strides};
+          binding.info.count(), port.info);
+  const TensorInfo& layout = binding.shapeless ? port.info : binding.info;
+  Endpoint& endpoint = request_.inputs[index];
+  endpoint.shape = slot.info.shape = layout.shape;
+  endpoint.strides = slot.info.strides = layout.strides;
+  endpoint.on_device = binding.on_device;
+  if (!model_.network.inputs[index].shapes_the_plan) return;
+  require(!binding.on_device && layout.shape == port.info.shape,
+          "input \"{}\" shapes the plan; expected {} in host memory", port.name, port.info);
+  copy_elements({checked_address(slot).as<void>(), slot.info}, {endpoint.values.data(), port.info});
 }
 
 void Ports::read(Bindings inputs, Bindings outputs) {
   assign(std::span(slots_).first(input_count_), inputs, "input");
   assign(std::span(slots_).subspan(input_count_), outputs, "output");
-  for (std::size_t i = 0; i < input_count_; ++i) request_.inputs[i] = input_endpoint(i);
+  for (std::size_t i = 0; i < input_count_; ++i) read_input(i);
   for (std::size_t i = 0; i < request_.outputs.size(); ++i) {
     const Binding* binding = slots_[input_count_ + i].binding;
     if (binding == nullptr || binding->shapeless) {
@@ -119,12 +133,7 @@ Buffer Ports::checked_address(const Slot& slot) const {
 void Ports::locate(const std::vector<TensorInfo>& outputs) {
   for (std::size_t i = 0; i < slots_.size(); ++i) {
     Slot& slot = slots_[i];
-    if (i < input_count_) {
-      slot.info.shape = request_.inputs[i].shape;
-      slot.info.strides = request_.inputs[i].strides;
-    } else {
-      slot.info = outputs[i - input_count_];
-    }
+    if (i >= input_count_) slot.info = outputs[i - input_count_];
     slot.on_device = slot.binding != nullptr && slot.binding->on_device;
     if (slot.binding == nullptr && slot.info.bytes() > slot.memory.bytes()) {
       slot.retired = std::exchange(slot.memory, HostMemory(slot.info.bytes()));

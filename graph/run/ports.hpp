@@ -43,7 +43,7 @@ class Ports {
   };
 
   void assign(std::span<Slot> slots, Bindings bindings, std::string_view role);
-  Endpoint input_endpoint(std::size_t index) const;
+  void read_input(std::size_t index);
   Buffer checked_address(const Slot& slot) const;
   bool overlap(std::size_t a, std::size_t b) const;
   void separate_ports();

@@ -3,6 +3,7 @@ test_sources += files(
   'debug_test.cpp',
   'fusion_test.cpp',
   'inspection_test.cpp',
+  'layer_test.cpp',
   'placement_test.cpp',
   'random_graph_test.cpp',
   'session_test.cpp',

@@ -36,15 +36,22 @@ class Graph {
               Quantization quantization = {});
   /// Adds an input with the fixed shape, the type and the quantisation of `info`.
   Value input_like(std::string name, const TensorInfo& info);
+  /// Adds a small host input whose values shape the plan, such as a target size or a list of axes.
+  /// Layers see it as a constant, `example` until a run brings another, which makes a new plan.
+  Value shape_input(std::string name, const TensorView& example);
   /// Makes `value` an output. With a `count`, an I32 tensor of one element, runs report only that
   /// many entries of its first axis. Throws if the name is taken, or the value is another graph's.
   void output(std::string name, const Value& value, const Value& count = {});
 
   /// The hints for the nodes added from here on.
   GraphHints& hints();
-  /// Says where all nodes of one operator type, as plans spell it, should run. This beats `hints`,
-  /// and `Value::on` beats this. `compile` throws if the graph has no such node.
+  /// Says where all nodes of one type should run: an operator as plans spell it, or a layer's type.
+  /// This beats `hints`, and `Value::on` beats this. `compile` throws if there is no such node.
   void place_operator(std::string type, TargetHint target);
+  /// `Value::on` for the nodes of this name. Throws if there is none.
+  void place_node(const std::string& name, TargetHint target);
+  /// Whether a node has this operator type or layer type.
+  bool has_operator(const std::string& type) const;
 
   /// An independent graph with a clone of every node. It shares only the constants' data.
   Graph clone() const;

@@ -3,6 +3,9 @@
 
 #include <weft/error.hpp>
 #include <weft/graph.hpp>
+#include <weft/import.hpp>
+#include <weft/layer.hpp>
+#include <weft/nodes/composite.hpp>
 #include <weft/nodes/copy.hpp>
 #include <weft/nodes/dense.hpp>
 #include <weft/nodes/detection.hpp>

@@ -1,6 +1,4 @@
-#include "graph/passes/fold_constants.hpp"
-
-#include <algorithm>
+#include "graph/evaluate_constant.hpp"
 
 #include "compute/elements.hpp"
 #include "compute/host_memory.hpp"
@@ -30,12 +28,12 @@ std::vector<Buffer> buffers_of(const std::vector<Tensor>& tensors) {
 
 }  // namespace
 
-std::optional<std::vector<Tensor>> evaluate_constant(const INode& node, Operands inputs,
-                                                     const GraphContext& context) {
+std::optional<std::vector<Tensor>> evaluate_constant(const INode& node, Operands inputs) {
   const Signature offered{{inputs.begin(), inputs.end()}, node.infer_outputs(inputs)};
   if (const auto view = inputs.empty() ? std::nullopt : node.view(inputs[0])) {
     return std::vector{view_of(inputs[0].constant->load(), *view, offered.outputs[0])};
   }
+  static const GraphContext context{{.threads = 1}};
   const GraphHints hints{TargetHint::REFERENCE};
   const Selection selection = node.select_kernel(context, hints, offered);
   if (!selection) return std::nullopt;
@@ -50,22 +48,6 @@ std::optional<std::vector<Tensor>> evaluate_constant(const INode& node, Operands
   const HostMemory scratch(function->scratch_bytes(1));
   function->run({buffers_of(values), buffers_of(results), {scratch.data()}});
   return results;
-}
-
-void fold_constants(Network& network, const GraphContext& context) {
-  const auto is_constant = [&](ValueId id) { return network.values[id].constant != nullptr; };
-  for (NodeRecord& record : network.nodes) {
-    if (record.outputs.empty() || !std::ranges::all_of(record.inputs, is_constant)) continue;
-    const auto results = on_behalf_of(record, [&] {
-      return evaluate_constant(*record.node, network.operands_of(record), context);
-    });
-    if (!results) continue;
-    for (std::size_t i = 0; i < results->size(); ++i) {
-      network.values[record.outputs[i]] = {std::make_shared<const Constant>((*results)[i])};
-    }
-    record.node = nullptr;
-  }
-  network.erase_absorbed_nodes();
 }
 
 }  // namespace weft

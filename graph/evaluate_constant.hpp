@@ -1,0 +1,10 @@
+#pragma once
+
+#include <weft/node.hpp>
+
+namespace weft {
+
+// The outputs of a node whose inputs are all constants; nothing if it has no reference.
+std::optional<std::vector<Tensor>> evaluate_constant(const INode& node, Operands inputs);
+
+}  // namespace weft

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "graph/network.hpp"
+
+namespace weft {
+
+// Fits a network to its inputs' present shapes: validates every node, replaces each layer by the
+// nodes that it builds, and drops the nodes whose results follow from shapes alone.
+void specialize(Network& network);
+
+}  // namespace weft

@@ -65,6 +65,7 @@ import('pkgconfig').generate(
   description: 'Neural networks as C++ graphs, on NEON, AVX and OpenCL kernels',
 )
 
+subdir('graph/command')
 subdir('examples')
 subdir('tests')
 subdir('benchmarks')

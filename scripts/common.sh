@@ -3,7 +3,8 @@
 
 build_packages=(
   g++ meson ninja-build pkg-config python3 ccache
-  libfmt-dev nlohmann-json3-dev libstb-dev ocl-icd-opencl-dev opencl-clhpp-headers
+  libfmt-dev nlohmann-json3-dev libstb-dev libprotozero-dev libflatbuffers-dev libcli11-dev
+  ocl-icd-opencl-dev opencl-clhpp-headers
 )
 cache_dir=${XDG_CACHE_HOME:-$HOME/.cache}/weft
 
@@ -45,7 +46,7 @@ configure() {
 
 configure_native() {
   configure build/native -Dwerror=true -Dopencl=enabled -Dexamples=enabled -Dtests=enabled \
-    -Dbenchmarks=enabled
+    -Dbenchmarks=enabled -Dimporters=enabled -Dcommand=enabled
 }
 
 configure_aarch64() {

@@ -1,0 +1,14 @@
+// Each prints its result to standard output, or throws.
+#pragma once
+
+#include "graph/command/options.hpp"
+
+namespace weft::command {
+
+void run(const Options& options);
+void bench(const Options& options);
+void inspect(const Options& options);
+void verify(const Options& options);
+void devices();
+
+}  // namespace weft::command

@@ -1,0 +1,67 @@
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+#include <iostream>
+
+#include "graph/command/commands.hpp"
+
+namespace weft::command {
+namespace {
+
+CLI::App& add_model_command(CLI::App& app, const char* name, const char* purpose, Options& options,
+                            void (*action)(const Options&)) {
+  CLI::App& command = *app.add_subcommand(name, purpose);
+  const auto add_repeated = [&](const char* option, std::vector<std::string>& list,
+                                const char* form, const char* help) {
+    command.add_option(option, list, help)->type_name(form)->allow_extra_args(false);
+  };
+  command.add_option("MODEL", options.model, "An ONNX or TFLite file")->required();
+  add_repeated("--input", options.inputs, "NAME=FILE", "An input, as a .npy file");
+  add_repeated("--shape", options.shapes, "NAME=1x3x224x224", "An input's shape");
+  add_repeated("--place", options.places, "NODE_OR_OPERATOR=TARGET", "A target for some nodes");
+  command.add_option("--target", options.target, "auto, cpu, neon, opencl or reference");
+  command.add_option("--threads", options.threads, "CPU threads; by default one per big core");
+  command.add_option("--device", options.device, "An OpenCL device's index or part of its name");
+  command.add_option("--precision", options.precision, "The narrowest arithmetic allowed")
+      ->check(CLI::IsMember({"f32", "f16", "bf16"}));
+  command.add_flag("--strict", options.strict, "A target that cannot be served is an error");
+  command.add_flag("--debug", options.debug, "Print every node's outputs as JSON lines");
+  command.add_option("--profile", options.profile, "Write a trace for Perfetto")->type_name("FILE");
+  command.callback([&options, action] { action(options); });
+  return command;
+}
+
+void add_commands(CLI::App& app, Options& options) {
+  add_model_command(app, "run", "Run a model and save its outputs", options, run)
+      .add_option("--output-dir", options.output_dir, "Where output_0.npy and so on go")
+      ->type_name("DIR");
+  add_model_command(app, "bench", "Time a model", options, bench)
+      .add_flag("--json", options.json, "Print JSON");
+  CLI::App& plan = add_model_command(app, "inspect", "Print a model's plan", options, inspect);
+  plan.add_flag("--json", options.json, "As JSON")
+      ->excludes(plan.add_flag("--dot", options.dot, "For Graphviz"));
+  add_model_command(app, "verify", "Compare a target with the reference, node by node", options,
+                    verify);
+  app.add_subcommand("devices", "List what this machine offers")->callback(devices);
+}
+
+}  // namespace
+}  // namespace weft::command
+
+int main(int argc, char** argv) {
+  CLI::App app{"Runs neural networks on the CPU and on OpenCL.", "weft"};
+  app.require_subcommand(1);
+  app.set_version_flag("--version", "weft " WEFT_VERSION);
+  weft::command::Options options;
+  weft::command::add_commands(app, options);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : 2;
+  } catch (const std::exception& error) {
+    std::cerr << "weft: " << error.what() << '\n';
+    return 1;
+  }
+  return std::cout.flush() ? 0 : 1;
+}

@@ -1,0 +1,20 @@
+#include "graph/import/model_file.hpp"
+
+#include "compute/join.hpp"
+#include "compute/message.hpp"
+
+namespace weft {
+
+void fail_on_untranslated(const std::vector<std::string>& problems) {
+  require(problems.empty(), "the model cannot run:\n  {}", join(problems, "\n  "));
+}
+
+Tensor constant_in(const std::shared_ptr<const MappedFile>& file, std::string_view bytes,
+                   const TensorInfo& info) {
+  require(bytes.size() == info.bytes(), "it has {} bytes; {} takes {}", bytes.size(), info,
+          info.bytes());
+  if (bytes.empty()) return Tensor(info);
+  return tensor_in(file, bytes.data(), info);
+}
+
+}  // namespace weft

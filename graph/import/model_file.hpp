@@ -1,0 +1,39 @@
+// What each format's reader gives.
+#pragma once
+
+#include <weft/import.hpp>
+
+#include "compute/files/mapped_file.hpp"
+
+namespace weft {
+
+// A translated tensor, and how many of its rows are in use if that depends on the data.
+struct Translated {
+  Value value;
+  Value count = {};
+};
+
+class ModelFile {
+ public:
+  virtual ~ModelFile() = default;
+
+  // Adds every node, through the public graph API alone.
+  virtual std::vector<Translated> translate(const std::vector<Value>& inputs) const = 0;
+
+  std::vector<Port> inputs;
+  std::vector<bool> shapes_the_plan;  // By input: whether an operator needs its value in advance.
+  std::vector<std::string> output_names;
+};
+
+// Throws one error that lists all `problems`, if there are any.
+void fail_on_untranslated(const std::vector<std::string>& problems);
+
+// A constant over bytes of the file; a copy if they are not aligned to the element size.
+Tensor constant_in(const std::shared_ptr<const MappedFile>& file, std::string_view bytes,
+                   const TensorInfo& info);
+
+// External data is looked for in the folder of `path`.
+std::shared_ptr<const ModelFile> read_onnx(const std::shared_ptr<const MappedFile>& file,
+                                           const std::string& path);
+
+}  // namespace weft

@@ -1,0 +1,19 @@
+weft_sources += files(
+  'node.cpp',
+  'onnx_file.cpp',
+  'parse_graph.cpp',
+  'parse_tensor.cpp',
+  'translators.cpp',
+)
+
+# The translators, by kind of operator.
+weft_sources += files(
+  'operators/arithmetic.cpp',
+  'operators/dense.cpp',
+  'operators/indexing.cpp',
+  'operators/normalization.cpp',
+  'operators/pooling.cpp',
+  'operators/reduction.cpp',
+  'operators/resampling.cpp',
+  'operators/shape.cpp',
+)

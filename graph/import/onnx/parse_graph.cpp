@@ -1,0 +1,162 @@
+#include "graph/import/onnx/fields.hpp"
+#include "graph/import/onnx/proto.hpp"
+
+namespace weft::onnx {
+namespace {
+
+constexpr int kMaxNesting = 32;
+
+// Example sizes of the dimensions that a file leaves unknown.
+constexpr std::int64_t kExampleBatch = 1;
+constexpr std::int64_t kExampleExtent = 224;
+
+std::shared_ptr<const GraphProto> parse_graph(std::string_view bytes, Files& files, int depth);
+
+bool is_own_domain(std::string_view domain) { return domain.empty() || domain == "ai.onnx"; }
+
+// The last field of this number, if there is one.
+std::optional<std::string_view> submessage(std::string_view bytes, unsigned number) {
+  std::optional<std::string_view> found;
+  for (Fields field(bytes); field.next();) {
+    if (field.number() == number) found = field.bytes();
+  }
+  return found;
+}
+
+void parse_attribute(std::string_view bytes, NodeProto& node, Files& files, int depth) {
+  std::string name;
+  std::int64_t kind = 0;
+  float real = 0;
+  std::int64_t integer = 0;
+  std::string_view content;
+  std::vector<float> reals;
+  std::vector<std::int64_t> integers;
+  std::vector<std::string> texts;
+  for (Fields field(bytes); field.next();) {
+    switch (field.number()) {
+      case 1: name = field.text(); break;
+      case 2: real = field.real(); break;
+      case 3: integer = field.integer(); break;
+      case 4:
+      case 5:
+      case 6: content = field.bytes(); break;
+      case 7: field.append_to(reals); break;
+      case 8: field.append_to(integers); break;
+      case 9: texts.push_back(field.text()); break;
+      case 20: kind = field.integer(); break;
+      default: break;
+    }
+  }
+  Attribute& attribute = node.attributes[name];
+  switch (kind) {
+    case 1: attribute = real; break;
+    case 2: attribute = integer; break;
+    case 3: attribute = std::string(content); break;
+    case 4: attribute = parse_tensor(content, files).second; break;
+    case 5: attribute = parse_graph(content, files, depth + 1); break;
+    case 6: attribute = std::move(reals); break;
+    case 7: attribute = std::move(integers); break;
+    case 8: attribute = std::move(texts); break;
+    default: break;
+  }
+}
+
+NodeProto parse_node(std::string_view bytes, Files& files, int depth) {
+  NodeProto node;
+  std::string domain;
+  for (Fields field(bytes); field.next();) {
+    switch (field.number()) {
+      case 1: node.inputs.push_back(field.text()); break;
+      case 2: node.outputs.push_back(field.text()); break;
+      case 3: node.name = field.text(); break;
+      case 4: node.type = field.text(); break;
+      case 5: parse_attribute(field.bytes(), node, files, depth); break;
+      case 7: domain = field.text(); break;
+      default: break;
+    }
+  }
+  if (!is_own_domain(domain)) node.type = domain + "." + node.type;
+  if (node.name.empty() && !node.outputs.empty()) node.name = node.outputs.front();
+  return node;
+}
+
+void parse_dimension(std::string_view bytes, Shape& shape, Port& port) {
+  std::int64_t extent = -1;
+  std::string name;
+  for (Fields field(bytes); field.next();) {
+    if (field.number() == 1) extent = field.integer();
+    if (field.number() == 2) name = field.text();
+  }
+  if (extent < 0 && name.empty()) name = message("{}[{}]", port.name, shape.rank());
+  port.dimensions.push_back(extent < 0 ? name : "");
+  if (extent < 0) extent = shape.empty() ? kExampleBatch : kExampleExtent;
+  shape.push_back(extent);
+}
+
+// A ValueInfoProto holds a TypeProto, which holds the tensor's type and shape.
+Port parse_input(std::string_view bytes) {
+  Port port{std::string(submessage(bytes, 1).value_or("")), {}};
+  try {
+    const auto tensor_type = submessage(submessage(bytes, 2).value_or(""), 1);
+    require(tensor_type.has_value(), "it is not a tensor");
+    std::int64_t type = 0;
+    for (Fields field(*tensor_type); field.next();) {
+      if (field.number() == 1) type = field.integer();
+    }
+    Shape shape;
+    for (Fields field(submessage(*tensor_type, 2).value_or("")); field.next();) {
+      if (field.number() == 1) parse_dimension(field.bytes(), shape, port);
+    }
+    port.info = TensorInfo(data_type(type), shape);
+  } catch (const Error& error) {
+    fail("input \"{}\": {}", port.name, error.what());
+  }
+  return port;
+}
+
+std::shared_ptr<const GraphProto> parse_graph(std::string_view bytes, Files& files, int depth) {
+  require(depth <= kMaxNesting, "its graphs are nested more than {} deep", kMaxNesting);
+  auto graph = std::make_shared<GraphProto>();
+  for (Fields field(bytes); field.next();) {
+    switch (field.number()) {
+      case 1: graph->nodes.push_back(parse_node(field.bytes(), files, depth)); break;
+      case 5: graph->initializers.insert(parse_tensor(field.bytes(), files)); break;
+      case 11: graph->inputs.push_back(parse_input(field.bytes())); break;
+      case 12: graph->outputs.emplace_back(submessage(field.bytes(), 1).value_or("")); break;
+      case 15: fail("it has sparse initializers, which are not supported");
+      default: break;
+    }
+  }
+  // Older files list every initializer as an input too.
+  std::erase_if(graph->inputs,
+                [&](const Port& input) { return graph->initializers.contains(input.name); });
+  return graph;
+}
+
+void parse_opset(std::string_view bytes, ModelProto& model) {
+  if (!is_own_domain(submessage(bytes, 1).value_or(""))) return;
+  for (Fields field(bytes); field.next();) {
+    if (field.number() == 2) model.opset = field.integer();
+  }
+}
+
+}  // namespace
+
+ModelProto parse_model(Files& files) {
+  ModelProto model;
+  try {
+    for (Fields field(files.model->bytes()); field.next();) {
+      if (field.number() == 7) model.graph = parse_graph(field.bytes(), files, 0);
+      if (field.number() == 8) parse_opset(field.bytes(), model);
+    }
+  } catch (const protozero::end_of_buffer_exception&) {
+    fail("it is cut off, or is not a model file");
+  } catch (const protozero::exception&) {
+    fail("it is not an ONNX or TFLite file");
+  }
+  require(model.graph != nullptr, "it is not an ONNX or TFLite file");
+  require(model.opset > 0, "it names no version of ONNX's operators; it may be cut off");
+  return model;
+}
+
+}  // namespace weft::onnx

@@ -1,0 +1,36 @@
+// From ONNX operators to functions of the public graph API.
+#pragma once
+
+#include <functional>
+#include <map>
+
+#include "graph/import/onnx/node.hpp"
+
+namespace weft::onnx {
+
+struct Translator {
+  // Gives the node's outputs in order; those that the node does not want may be left off or empty.
+  // It sees fixed shapes, and is called again when they change.
+  std::function<Values(Node&)> translate;
+  // The inputs whose values it needs in advance.
+  std::vector<std::size_t> parameters = {};
+  // Whether it gives one more value at the end: how many rows of output 0 are in use.
+  bool counted = false;
+};
+
+using Translators = std::map<std::string, Translator>;
+
+// Each file of operators/ defines one of these.
+Translators arithmetic_translators();
+Translators dense_translators();
+Translators indexing_translators();
+Translators normalization_translators();
+Translators pooling_translators();
+Translators reduction_translators();
+Translators resampling_translators();
+Translators shape_translators();
+
+// All of them.
+const Translators& translators();
+
+}  // namespace weft::onnx

@@ -10,6 +10,7 @@
 #include <weft/nodes/dense.hpp>
 #include <weft/nodes/detection.hpp>
 #include <weft/nodes/elementwise.hpp>
+#include <weft/nodes/indexing.hpp>
 #include <weft/nodes/normalize.hpp>
 #include <weft/nodes/pool.hpp>
 #include <weft/nodes/reduce.hpp>

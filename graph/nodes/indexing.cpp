@@ -1,0 +1,1 @@
+#include <weft/nodes/indexing.hpp>

@@ -1,6 +1,7 @@
 #include "kernels_neon/elementwise/step_kernels.hpp"
 
 #include "kernels_neon/simd/exp.hpp"
+#include "kernels_neon/simd/lane_bits.hpp"
 #include "kernels_neon/simd/transcendental.hpp"
 
 namespace weft::cpu::WEFT_ISA {
@@ -11,7 +12,9 @@ struct VectorMath {
   WEFT_INLINE static Floats number(float value) { return floats(value); }
   WEFT_INLINE static Floats abs(Floats x) { return WEFT_ISA::abs(x); }
   WEFT_INLINE static Floats sqrt(Floats x) { return WEFT_ISA::sqrt(x); }
-  WEFT_INLINE static Floats exp(Floats x) { return WEFT_ISA::exp(x); }
+  WEFT_INLINE static Floats exp(Floats x) {
+    return lane_bits(abs(x) > 87) == 0 ? exp_in_range(x) : WEFT_ISA::exp(x);
+  }
   WEFT_INLINE static Floats quick_exp(Floats x) { return WEFT_ISA::quick_exp(x); }
   WEFT_INLINE static Floats expm1(Floats x) { return WEFT_ISA::expm1(x); }
   WEFT_INLINE static Floats log(Floats x) { return WEFT_ISA::log(x); }

@@ -9,7 +9,7 @@ namespace weft::cpu {
 namespace {
 
 // Measured on Zen 4.
-constexpr std::int64_t kBandFloats = 3072;
+constexpr std::int64_t kBandFloats = 4096;
 constexpr std::int64_t kLeastBandsPerThread = 3;
 
 Image image_at(const Buffer& buffer, const TensorInfo& tensor, const Dims& batch_channel_depth) {

@@ -48,7 +48,8 @@ WEFT_INLINE Floats combine(Floats so_far, Floats x) {
 }
 
 // Vectors are folded in tiles, which lie along the lanes if those are many, and else along the
-// positions. A last tile or vector overlaps the one before it.
+// positions. A last tile overlaps the one before it, as does a last vector where there are no
+// masks.
 template <Fold fold, class Reader>
 class Sweeper {
  public:
@@ -57,9 +58,13 @@ class Sweeper {
     const bool overlaps = s.lanes > kTileLanes && left_over > kFloatLanes;
     const std::int64_t tiled = overlaps ? s.lanes : s.lanes - left_over;
     if (tiled > 0) along_lanes(s, tiled);
-    const std::int64_t count = s.lanes < kFloatLanes ? s.lanes : kFloatLanes;
     for (std::int64_t lane = tiled; lane < s.lanes; lane += kFloatLanes) {
-      along_positions(s, lane + count < s.lanes ? lane : s.lanes - count, count);
+      const std::int64_t count = s.lanes - lane < kFloatLanes ? s.lanes - lane : kFloatLanes;
+      if (kHasMasks || s.lanes < kFloatLanes) {
+        along_positions(s, lane, count);
+      } else {
+        along_positions(s, lane + count - kFloatLanes, kFloatLanes);
+      }
     }
   }
 

@@ -35,12 +35,15 @@ WEFT_INLINE ReducedExponent reduce_exponent(Floats x) {
           fma(n, floats(-kLn2Low), fma(n, floats(-kLn2High), x))};
 }
 
-// `quick_exp` for x up to 89.
-WEFT_INLINE Floats quick_exp_to_89(Floats x) {
-  const auto [power, r] = reduce_exponent(at_least(x, floats(-88)));
+// e to the x, for x from -88 to 89; as accurate as `quick_exp`.
+WEFT_INLINE Floats exp_in_range(Floats x) {
+  const auto [power, r] = reduce_exponent(x);
   return power *
          polynomial(r, 1, 0.999999702F, 0.499991477F, 0.166676372F, 0.0418980978F, 0.00829028338F);
 }
+
+// `quick_exp` for x up to 89.
+WEFT_INLINE Floats quick_exp_to_89(Floats x) { return exp_in_range(at_least(x, floats(-88))); }
 
 // e to the x in fewer instructions than `exp`, within 3 ULP from -87 to 88. It is zero below -87.7
 // and infinite above 88.4.

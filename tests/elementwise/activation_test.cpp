@@ -50,7 +50,7 @@ TEST(Activation, FunctionsKeepTheirErrorBounds) {
                                   {RELU, 0},          {CLAMP, 0},
                                   {LEAKY_RELU, 0},    {HARD_SIGMOID, 0},
                                   {HARD_SWISH, 2, 1}, {SQRT, 0},
-                                  {EXP, 2},           {LOG, 2},
+                                  {EXP, 3},           {LOG, 2},
                                   {ERF, 7},           {TANH, 4},
                                   {ELU, 3},           {SIGMOID, 4, 1e-28},
                                   {SILU, 5, 1e-28},   {SOFTPLUS, 5, 1e-28},

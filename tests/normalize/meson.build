@@ -1,1 +1,1 @@
-test_sources += files('normalize_test.cpp')
+test_sources += files('graph_test.cpp', 'normalize_test.cpp')

@@ -1,1 +1,1 @@
-test_sources += files('pool_test.cpp')
+test_sources += files('graph_test.cpp', 'pool_test.cpp')

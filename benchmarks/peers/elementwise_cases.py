@@ -46,7 +46,9 @@ BINARY = {
 }
 
 
-def operands(name: str, shapes: list[Shape], nhwc: bool, random: np.random.Generator) -> list[Array]:
+def operands(
+    name: str, shapes: list[Shape], nhwc: bool, random: np.random.Generator
+) -> list[Array]:
     arrays = [floats(random, *shape) for shape in shapes]
     if name in ("log", "sqrt"):
         arrays = [np.abs(array) + np.float32(1e-6) for array in arrays]

@@ -24,7 +24,9 @@ def softmax(builder: str, shape: Shape, axis: int) -> Case:
         "onnxruntime": onnx_peer(builder.title().replace("_", ""), {"axis": axis}),
     }
     inputs = partial(operands, shape, False, 0)
-    return Case(f"{builder} {shape} axis {axis}", builder, inputs, peers, {"axis": axis}, tolerance=1e-5)
+    return Case(
+        f"{builder} {shape} axis {axis}", builder, inputs, peers, {"axis": axis}, tolerance=1e-5
+    )
 
 
 def lrn(shape: Shape, beta: float, nhwc: bool) -> Case:
@@ -49,7 +51,9 @@ def batch_norm(shape: Shape, nhwc: bool) -> Case:
     }
     name = f"batch_norm {shape}{' nhwc' if nhwc else ''}"
     inputs = partial(operands, shape, nhwc, len(fixed))
-    return Case(name, "batch_norm", inputs, peers, constants=fixed, channels_last=nhwc, tolerance=1e-6)
+    return Case(
+        name, "batch_norm", inputs, peers, constants=fixed, channels_last=nhwc, tolerance=1e-6
+    )
 
 
 def cases() -> Iterator[Case]:

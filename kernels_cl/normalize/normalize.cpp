@@ -20,9 +20,14 @@ class TeamSoftmax final : public IFunction {
   TeamSoftmax(const Softmax& softmax, const TensorInfo& input, const Device& device)
       : kernel_(device, Program{kSoftmaxCl}.define_storage("T", input.type), "softmax"),
         slices_(slices_along(input, softmax.axis)),
-        log_(softmax.log),
-        group_(std::bit_floor(narrow(std::min(kMaxGroup, kernel_.max_group())))),
-        team_(device.info().is_cpu ? 1 : team_size()) {}
+        log_(softmax.log) {
+    // Enough members to hold a slice, while adjacent columns still fill a memory transaction.
+    const std::int64_t members = device.info().is_cpu ? 1 : ceil_div(slices_.length, kHeld);
+    const std::int64_t columns = std::bit_floor(narrow(std::min<std::int64_t>(slices_.inner, 16)));
+    const std::int64_t wanted = members * columns > kUsualGroup ? kMaxGroup : kUsualGroup;
+    group_ = std::bit_floor(narrow(std::min(wanted, kernel_.max_group())));
+    team_ = std::min(std::bit_ceil(narrow(members)), std::max(group_ / narrow(columns), 1U));
+  }
 
   void run(const Invocation& call) override {
     const std::int64_t count = slices_.outer * slices_.inner;
@@ -32,15 +37,10 @@ class TeamSoftmax final : public IFunction {
 
  private:
   // MAX_GROUP and HELD of softmax.cl.
-  static constexpr std::int64_t kMaxGroup = 256;
+  static constexpr std::int64_t kMaxGroup = 1024;
   static constexpr std::int64_t kHeld = 8;
 
-  // Enough members to hold a slice, while adjacent columns still fill a memory transaction.
-  std::uint32_t team_size() const {
-    const std::uint32_t columns = std::bit_floor(narrow(std::min<std::int64_t>(slices_.inner, 16)));
-    return std::min(std::bit_ceil(narrow(ceil_div(slices_.length, kHeld))),
-                    std::max(group_ / columns, 1U));
-  }
+  static constexpr std::int64_t kUsualGroup = 256;
 
   Kernel kernel_;
   Slices slices_;

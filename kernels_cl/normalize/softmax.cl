@@ -3,7 +3,7 @@
 // A team of work-items shares each slice, and a group holds several teams. Neighbouring work-items
 // read neighbouring elements: they are one team if `inner` is 1, and of different teams otherwise.
 
-#define MAX_GROUP 256
+#define MAX_GROUP 1024
 #define HELD 8  // Each work-item keeps its first elements in registers, and reads the others again.
 
 // The maximum or the sum of `value` over the team, whose members lie `spacing` apart in the group.

@@ -11,7 +11,7 @@ namespace {
 
 constexpr int kMaxPorts = kMaxChainInputs + 1;
 
-// Measured on Zen 4.
+// Estimates from a Zen 4's cache sizes and call overheads; they were not searched.
 constexpr std::int64_t kMostPerBlock = 8192;
 constexpr std::int64_t kLeastPerThread = 16384;
 constexpr std::int64_t kShortRow = 64;

@@ -11,7 +11,8 @@
 namespace weft::cpu {
 namespace {
 
-// Measured on Zen 4. Rows stay in the first-level cache; columns need long runs, and the second.
+// Estimates for a Zen 4. Rows stay in the first-level cache; columns need long runs, and the
+// second.
 constexpr std::int64_t kRowBlockFloats = 2048;
 constexpr std::int64_t kColumnBlockFloats = 32768;
 constexpr std::int64_t kLeastColumns = 64;

@@ -8,7 +8,7 @@
 namespace weft::cpu {
 namespace {
 
-// Measured on Zen 4.
+// On Zen 4, bands of 1536 floats were slower, and of 6144 no faster overall.
 constexpr std::int64_t kBandFloats = 4096;
 constexpr std::int64_t kLeastBandsPerThread = 3;
 

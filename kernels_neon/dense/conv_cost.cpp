@@ -19,6 +19,12 @@ constexpr double kPacking = 10;
 constexpr double kInputTransform = 8;
 constexpr double kOutputTransform = 10;
 
+// Rounding error grows with the span and the channels. For a span of 8 it is 7e-6 of the largest
+// result at 64 channels and 2e-5 at 512, which a deep network would add up to too much.
+bool accurate_enough(const WinogradForm& form, const ConvGeometry& conv) {
+  return form.span < 8 || conv.channels <= 256;
+}
+
 // Fetching is hidden behind arithmetic, but not wholly.
 double overlapped(double a, double b) { return std::max(a, b) + 0.3 * std::min(a, b); }
 
@@ -63,7 +69,7 @@ std::optional<WinogradForm> choose_winograd(const ConvGeometry& conv, bool force
   std::optional<WinogradForm> best;
   double least = forced ? INFINITY : gemm_cost(conv, device);
   for (const WinogradForm& form : kernels<WinogradKernels>(device.isa).forms) {
-    if (!winograd_applies(form, conv)) continue;
+    if (!winograd_applies(form, conv) || !accurate_enough(form, conv)) continue;
     const double cost = winograd_cost(form, conv, device);
     if (cost < least) {
       least = cost;

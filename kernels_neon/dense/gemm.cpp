@@ -35,9 +35,15 @@ std::vector<Pass> passes_of(const std::vector<Segment>& segments, std::int64_t l
 
 // A pass and the next one, which is on its way, take half of the second-level cache at most.
 std::int64_t pass_depth(std::int64_t depth, std::int64_t width, const Device& device) {
-  const std::int64_t most = device.l2_bytes / 4 / (width * sizeof(float));
+  const std::int64_t most =
+      std::max<std::int64_t>(device.l2_bytes / 4 / (width * sizeof(float)), 1);
   const std::int64_t passes = std::max<std::int64_t>(ceil_div(depth, most), 1);
-  return round_up(ceil_div(depth, passes), 16);
+  return round_up(ceil_div(depth, passes), HostMemory::kAlignment / sizeof(float));
+}
+
+// The cells of a block fetch the rows below it, each a share as large as itself.
+Stretch share_below(const float* block, std::int64_t stride, std::int64_t rows, Range columns) {
+  return {block + rows * (stride + columns.begin), rows * columns.size()};
 }
 
 class GemmEngine final : public IEngine {
@@ -55,8 +61,7 @@ class GemmEngine final : public IEngine {
                       panels_.matrix_floats() * sizeof(float) <= device.l2_bytes / 4) {}
 
   Packing packing() const override {
-    return {message("f32 {}, {} taps, {}", panels_.format(), layout_.weights.taps,
-                    layout_.weights.depth_stride),
+    return {message("f32 {}, {}", layout_.format(), panels_.format()),
             layout_.matrices * panels_.matrix_floats(), layout_.matrices * panels_.count()};
   }
 
@@ -84,31 +89,26 @@ class GemmEngine final : public IEngine {
     const LoadedRows& loaded = *Buffer{scratch}.as<LoadedRows>();
     const Range columns = panels_.columns(panel);
     const Destination to = loaded.to.from(0, columns.begin);
-    // The cells of a block fetch the rows below it, a share each.
-    const auto share_below = [&](const float* block, std::int64_t stride) {
-      return Stretch{block + loaded.count * (stride + columns.begin),
-                     loaded.count * columns.size()};
-    };
-    const bool fetches_residual = weights_stay_ && to.residual != nullptr;
+    const Stretch next_output = share_below(loaded.to.data, to.stride, loaded.count, columns);
     const float* weights = tensors.weights + panels_.offset(loaded.matrix, panel);
     for (const Pass& pass : passes_) {
       const bool last = &pass == &passes_.back();
       const std::int64_t floats = pass.depth * panels_.width(panel);
-      const std::int64_t back = last && panel + 1 == panels_.count() ? panels_.matrix_floats() : 0;
-      const Stretch next_weights{weights + floats - back, floats};
-      kernels_.multiply(
-          {.rows = rows_in(scratch),
-           .row_count = loaded.count,
-           .segments = pass.segments.data(),
-           .segment_count = std::ssize(pass.segments),
-           .depth = pass.depth,
-           .panel = weights,
-           .columns = columns.size(),
-           .upcoming = {fetches_residual ? share_below(loaded.to.residual, to.residual_stride)
-                                         : next_weights,
-                        share_below(loaded.to.data, to.stride)},
-           .resumes = &pass != &passes_.front(),
-           .to = last ? to : Destination{to.data, to.stride, to.bias}});
+      const bool wraps = last && panel + 1 == panels_.count();
+      const Stretch next_input =
+          weights_stay_ && to.residual != nullptr
+              ? share_below(loaded.to.residual, to.residual_stride, loaded.count, columns)
+              : Stretch{weights + floats - (wraps ? panels_.matrix_floats() : 0), floats};
+      kernels_.multiply({.rows = rows_in(scratch),
+                         .row_count = loaded.count,
+                         .segments = pass.segments.data(),
+                         .segment_count = std::ssize(pass.segments),
+                         .depth = pass.depth,
+                         .panel = weights,
+                         .columns = columns.size(),
+                         .upcoming = {next_input, next_output},
+                         .resumes = &pass != &passes_.front(),
+                         .to = last ? to : Destination{to.data, to.stride, to.bias}});
       weights += floats;
     }
     tensors.activate(to, loaded.count, columns.size());

@@ -27,6 +27,12 @@ class ILoader {
     std::int64_t blocks;
     std::int64_t block_rows;  // At most.
     std::int64_t staging_floats = 0;
+
+    // How the weights are read, for the name of their packed form.
+    std::string format() const {
+      return message("{} matrices, {} taps, depth stride {}", matrices, weights.taps,
+                     weights.depth_stride);
+    }
   };
   virtual Layout layout() const = 0;
 

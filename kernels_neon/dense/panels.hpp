@@ -20,7 +20,7 @@ class Panels {
         width_(round_up(ceil_div(columns, count_), lanes)) {}
 
   std::string format() const {
-    return message("panels {} wide of {} x {}", width_, depth_, padded_);
+    return message("{} x {} padded to {}, in panels of {}", depth_, columns_, padded_, width_);
   }
   std::int64_t count() const { return count_; }
   std::int64_t widest() const { return width_; }

@@ -30,7 +30,7 @@ class RowProductEngine final : public IEngine {
   Packing packing() const override {
     if (in_place_) return {"", 0, 0};
     const std::int64_t pieces = layout_.matrices * panels_.count();
-    return {message("f32 flagged {}, {}", panels_.format(), layout_.weights.depth_stride),
+    return {message("f32 flagged {}, {}", layout_.format(), panels_.format()),
             flag_offset(layout_.matrices, 0), pieces};
   }
 

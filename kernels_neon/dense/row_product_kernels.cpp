@@ -64,8 +64,9 @@ void multiply(const RowProduct& product) {
     count = steps.take(batches[current ^ 1]);
     accumulate<kStreams>(product, batches[current], batches[current ^ 1], sums);
   }
-  for (int i = 0; i < count; ++i)
+  for (int i = 0; i < count; ++i) {
     accumulate<1>(product, batches[current] + i, batches[current] + i, sums);
+  }
   finish_row(sums, product.to.bias, product.to, 0, product.columns);
 }
 

@@ -1,0 +1,202 @@
+// The two ways in which a depthwise tile sums its windows, for one vector of filters at a time.
+#pragma once
+
+#include "kernels_neon/dense/depthwise_kernels.hpp"
+#include "kernels_neon/dense/register_block.hpp"
+#include "kernels_neon/simd/by_lane.hpp"
+
+namespace weft::cpu::WEFT_ISA::depthwise {
+
+// The sums, and the weights of the input line at hand, fill the registers.
+constexpr int kLines = kVectorRegisters / 16;
+constexpr int kPixels = 7;
+using Sums = RegisterBlock<kLines, kPixels>;
+
+WEFT_INLINE std::int64_t source(const SlidingAxis& axis, std::int64_t output,
+                                std::int64_t tap = 0) {
+  return axis.first + output * axis.step + tap * axis.dilation;
+}
+
+WEFT_INLINE bool inside(const SlidingAxis& axis, std::int64_t position) {
+  return position >= 0 && position < axis.extent;
+}
+
+// The windows of a tile under a square filter without dilation: each input is loaded once.
+template <int Size, int Step>
+class SquareWindows {
+ public:
+  static constexpr bool kWholeVectors = true;
+  static constexpr bool kWholeWidth = true;
+
+  static bool fit(const DepthwiseBand& band) {
+    const auto slides = [](const SlidingAxis& axis) {
+      return axis.size == Size && axis.step == Step && axis.dilation == 1;
+    };
+    const SlidingAxis& pixels = band.pixels;
+    return band.planes.size == 1 && inside(band.planes, band.planes.first) && slides(band.lines) &&
+           slides(pixels) && pixels.outputs >= kPixels &&
+           inside(pixels, source(pixels, 0, kFringe)) &&
+           inside(pixels, source(pixels, pixels.outputs - 1, kFringe));
+  }
+
+  WEFT_INLINE SquareWindows(const DepthwiseBand& band, std::int64_t line, std::int64_t pixel,
+                            std::int64_t filter)
+      : line_stride_(band.lines.stride),
+        corner_(band.image + band.planes.first * band.planes.stride +
+                source(band.lines, line) * line_stride_ +
+                source(band.pixels, pixel) * band.pixels.stride + filter),
+        present_(inside_mask(source(band.lines, line), kHeight, band.lines.extent) << kWidth |
+                 inside_mask(source(band.pixels, pixel), kWidth, band.pixels.extent)) {
+    unrolled<kWidth>(
+        [&](int x) WEFT_INLINE_LAMBDA { columns_[x] = byte_distance(x, band.pixels.stride); });
+  }
+
+  WEFT_INLINE std::int64_t taps() const { return Size * Size; }
+
+  WEFT_INLINE void advance() {
+    corner_ = pinned(corner_ + kFloatLanes);
+    present_ = pinned(present_);  // Or each of its bits would be given a register.
+  }
+
+  WEFT_INLINE void accumulate(Sums& sums, const float* weights) const {
+#pragma GCC unroll 16
+    for (int y = 0; y < kHeight; ++y) {
+      if (is_padding(kWidth + y)) continue;
+      Floats taps[kLines][Size];
+      for_each_use(y, [&](int line, int tap_line) WEFT_INLINE_LAMBDA {
+#pragma GCC unroll 8
+        for (int x = 0; x < Size; ++x) {
+          taps[line][x] = load<Floats>(weights + (tap_line * Size + x) * kFloatLanes);
+        }
+      });
+      const float* const input = y == 0 ? corner_ : pinned(corner_ + y * line_stride_);
+#pragma GCC unroll 32
+      for (int x = 0; x < kWidth; ++x) {
+        if ((x < kFringe || x >= kWidth - kFringe) && is_padding(x)) continue;
+        const auto value = load<Floats>(bytes_on(input, columns_[x]));
+        for_each_use(y, [&](int line, int /*tap_line*/) WEFT_INLINE_LAMBDA {
+          for_each_use<kPixels>(x, [&](int pixel, int tap) WEFT_INLINE_LAMBDA {
+            sums.at[line][pixel] = fma(value, taps[line][tap], sums.at[line][pixel]);
+          });
+        });
+      }
+    }
+  }
+
+ private:
+  static constexpr int kFringe = Size / 2;  // The columns on each side that may be padding.
+  static constexpr int kHeight = (kLines - 1) * Step + Size;
+  static constexpr int kWidth = (kPixels - 1) * Step + Size;
+
+  // Calls `body(output, tap)` for each output along an axis whose window holds `input`.
+  template <int Outputs = kLines, class Body>
+  WEFT_INLINE static void for_each_use(int input, const Body& body) {
+#pragma GCC unroll 8
+    for (int output = 0; output < Outputs; ++output) {
+      const int tap = input - output * Step;
+      if (tap >= 0 && tap < Size) body(output, tap);
+    }
+  }
+
+  WEFT_INLINE bool is_padding(int bit) const {
+    return __builtin_expect((present_ & 1U << bit) == 0, false);
+  }
+
+  std::int64_t line_stride_;
+  const float* corner_;
+  std::uint32_t present_;  // A bit per column, then one per line.
+  std::int64_t columns_[kWidth];
+};
+
+// The windows of a tile under any filter, tap by tap. Unless `WholeVectors`, there are fewer
+// filters than lanes, or several filters share an input channel.
+template <bool WholeVectors>
+class AnyWindows {
+ public:
+  static constexpr bool kWholeVectors = WholeVectors;
+  static constexpr bool kWholeWidth = false;
+
+  WEFT_INLINE AnyWindows(const DepthwiseBand& band, std::int64_t line, std::int64_t pixel,
+                         std::int64_t filter)
+      : band_(band), line_(line), pixel_(pixel), filter_(filter) {}
+
+  WEFT_INLINE std::int64_t taps() const {
+    return band_.planes.size * band_.lines.size * band_.pixels.size;
+  }
+
+  WEFT_INLINE void advance() { filter_ += kFloatLanes; }
+
+  WEFT_INLINE void accumulate(Sums& sums, const float* weights) const {
+    const Reader reader(band_, filter_);
+    for (std::int64_t tap_z = 0; tap_z < band_.planes.size; ++tap_z) {
+      const std::int64_t z = source(band_.planes, 0, tap_z);
+      for (std::int64_t tap_y = 0; tap_y < band_.lines.size; ++tap_y) {
+#pragma GCC unroll 2
+        for (int line = 0; line < kLines; ++line) {
+          const std::int64_t y = source(band_.lines, line_ + line, tap_y);
+          if (!inside(band_.planes, z) || !inside(band_.lines, y)) continue;
+          accumulate_line(sums.at[line], reader, z * band_.planes.stride + y * band_.lines.stride,
+                          weights);
+        }
+        weights += band_.pixels.size * kFloatLanes;
+      }
+    }
+  }
+
+ private:
+  // Loads the input channels of one vector of filters.
+  class Reader {
+   public:
+    WEFT_INLINE Reader(const DepthwiseBand& band, std::int64_t filter)
+        : first_(band.image + filter) {
+      if constexpr (!WholeVectors) {
+        const std::int64_t channels = band.filters / band.multiplier;
+        lanes_ = smaller(channels, kFloatLanes);
+        const std::int64_t channel = smaller(filter / band.multiplier, channels - lanes_);
+        first_ = band.image + channel;
+        std::int64_t source = filter / band.multiplier - channel;
+        std::int64_t repeat = filter % band.multiplier;
+        for (int lane = 0; lane < kFloatLanes; ++lane) {
+          order_[lane] = static_cast<int>(source);
+          if (++repeat == band.multiplier) {
+            repeat = 0;
+            ++source;
+          }
+        }
+      }
+    }
+
+    WEFT_INLINE Floats operator()(std::int64_t offset) const {
+      if constexpr (WholeVectors) return load<Floats>(first_ + offset);
+      return shuffle_lanes(load_first<Floats>(first_ + offset, lanes_), order_);
+    }
+
+   private:
+    const float* first_;
+    std::int64_t lanes_ = kFloatLanes;
+    Ints order_{};
+  };
+
+  WEFT_INLINE void accumulate_line(Floats (&sums)[kPixels], const Reader& read, std::int64_t line,
+                                   const float* weights) const {
+    const SlidingAxis& axis = band_.pixels;
+    for (std::int64_t tap = 0; tap < axis.size; ++tap) {
+      const auto weight = load<Floats>(weights + tap * kFloatLanes);
+      std::int64_t x = source(axis, pixel_, tap);
+#pragma GCC unroll 8
+      for (Floats& sum : sums) {
+        if (static_cast<std::uint64_t>(x) < static_cast<std::uint64_t>(axis.extent)) {
+          sum = fma(read(line + x * axis.stride), weight, sum);
+        }
+        x += axis.step;
+      }
+    }
+  }
+
+  const DepthwiseBand& band_;
+  std::int64_t line_;
+  std::int64_t pixel_;
+  std::int64_t filter_;
+};
+
+}  // namespace weft::cpu::WEFT_ISA::depthwise

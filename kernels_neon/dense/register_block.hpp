@@ -77,7 +77,7 @@ WEFT_INLINE Floats bias_at(const Destination& to, std::int64_t column, std::int6
 WEFT_INLINE void finish_row(const float* sums, const float* start, const Destination& to,
                             std::int64_t row, std::int64_t columns) {
   for_each_vector(columns, [&](std::int64_t column, std::int64_t lanes) WEFT_INLINE_LAMBDA {
-    RegisterBlock<1, 1> result{load<Floats>(sums + column)};
+    RegisterBlock<1, 1> result{{{load<Floats>(sums + column)}}};
     if (start != nullptr) result.at[0][0] += load_first<Floats>(start + column, lanes);
     result.finish(to, [&](int, int) WEFT_INLINE_LAMBDA { return Slot{row, column, lanes}; });
   });

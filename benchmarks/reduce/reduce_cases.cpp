@@ -72,6 +72,10 @@ void add_size(std::vector<Case>& all, std::int64_t mebibytes) {
   add(all, group, {MEAN, ARGMAX}, sized(F32, {1, 1001}), {{0}, {1}});
   add(all, group, {MEAN, MAX}, sized(F32, {1, 224, 3}), {{0, 1}, {1}, {2}});
   add(all, group, {SUM}, sized(F32, {1, 64, 64}), {{0, 2}});
+  for (const int length : {7, 21}) {
+    for (const DataType type : {F32, I8})
+      add(all, group, {SUM, ARGMAX}, sized(type, {1, length}), {{1}});
+  }
   add(all, group, {PRODUCT, SUM_SQUARES}, sized(F32, {1, 1001}), {{0}, {1}});
   for (const DataType type : {F16, I32, I8}) {
     add(all, group, {MEAN, MAX, ARGMAX}, sized(type, {1, 1001}), {{0}, {1}, {}});

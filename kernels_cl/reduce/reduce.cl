@@ -36,6 +36,7 @@ typedef struct {
 } Place;
 
 Place locate(const Loops loops, uint iteration) {
+  if (loops.depth == 1) return (Place){iteration * loops.input[0], iteration * loops.output[0], iteration, 0};
   Place place = {0, 0, 0, 0};
 #pragma unroll
   for (int i = 0; i < MAX_LOOPS; ++i) {
@@ -77,15 +78,32 @@ Team join_team(uint cells, uint size_shift, bool adjacent) {
   return team;
 }
 
-// Member 0 gets the totals of its whole team.
-Totals combine_team(Totals totals, const Team team, __local Totals* shared) {
-  const uint id = get_local_id(0);
-  for (uint upper = team.size / 2; upper > 0; upper /= 2) {
-    if (team.member >= upper && team.member < 2 * upper) shared[id] = totals;
-    barrier(CLK_LOCAL_MEM_FENCE);
-    if (team.member < upper) totals = COMBINE(totals, shared[id + upper * team.spacing]);
+// Leaves member 0 with the `total` of its whole team. `shared` has a place for each work-item.
+#define COMBINE_TEAM(total, team, shared)                                                      \
+  for (uint id = get_local_id(0), upper = team.size / 2; upper > 0; upper /= 2) {              \
+    if (team.member >= upper && team.member < 2 * upper) (shared)[id] = total;                 \
+    barrier(CLK_LOCAL_MEM_FENCE);                                                              \
+    if (team.member < upper) total = COMBINE(total, (shared)[id + upper * team.spacing]);      \
   }
-  return totals;
+
+// The lanes of a row belong to one result, so they are combined first, and only lane 0 counts.
+Totals combine_team(Totals all, const Team team, bool lanes_differ, __local Totals* shared) {
+  LANES(TOTAL) totals = {all};
+  if (lanes_differ) {
+    COMBINE_TEAM(totals.all, team, shared)
+  } else {
+    COMBINE_TEAM(totals.lane[0], team, (__local TOTAL*)shared)
+  }
+  return totals.all;
+}
+
+Totals combine_lanes(Totals all) {
+  LANES(TOTAL) totals = {all};
+#pragma unroll
+  for (uint i = 1; i < PACK; ++i) {
+    totals.lane[0] = COMBINE(totals.lane[0], LATER(totals.lane[i], i));
+  }
+  return totals.all;
 }
 
 // A ragged last pack of columns moves back by this many lanes, to be a whole one.
@@ -105,6 +123,26 @@ Totals gather_terms(__global const ELEMENT* from, long stride, uint count, uint 
   return terms.all;
 }
 
+// `count` packs, each `jump` elements and `hop` indices after the one before, as one pack of totals.
+static inline __attribute__((always_inline)) Totals reduce_batch(int count, __global const ELEMENT* from, long jump, uint index, uint hop,
+                    bool aligned, PARAMETERS) {
+  Elements packs[BATCH];
+  if (aligned) {
+#pragma unroll
+    for (int i = 0; i < count; ++i) packs[i] = *(__global const Elements*)(from + i * jump);
+  } else {
+#pragma unroll
+    for (int i = 0; i < count; ++i) packs[i] = PASTE(vload, PACK)(0, from + i * jump);
+  }
+  Totals totals = terms_of(packs[0], index, ARGUMENTS);
+#pragma unroll
+  for (int i = 1; i < count; ++i) {
+    const Totals terms = terms_of(packs[i], index + i * hop, ARGUMENTS);
+    totals = COMBINE(totals, terms);
+  }
+  return totals;
+}
+
 // Adds this member's share of the `length` terms at `from`, whose first has the index `first`.
 Totals reduce_chunk(Totals totals, __global const ELEMENT* from, uint first, uint length,
                     uint member, bool aligned, const Schedule schedule, PARAMETERS) {
@@ -114,24 +152,16 @@ Totals reduce_chunk(Totals totals, __global const ELEMENT* from, uint first, uin
   uint at = member * pace;
   from += at * schedule.term_stride;
   if (schedule.lane_input == 1 && (schedule.by_rows || schedule.width >= PACK)) {
-    for (; at + (BATCH - 1) * hop + pace <= length; at += BATCH * hop, from += BATCH * jump) {
-      Elements packs[BATCH];
-      if (aligned) {
 #pragma unroll
-        for (int i = 0; i < BATCH; ++i) packs[i] = *(__global const Elements*)(from + i * jump);
-      } else {
-#pragma unroll
-        for (int i = 0; i < BATCH; ++i) packs[i] = PASTE(vload, PACK)(0, from + i * jump);
+    for (int count = BATCH; count > 1; count /= 2) {
+#pragma unroll 1
+      for (; at + (count - 1) * hop + pace <= length; at += count * hop, from += count * jump) {
+        const Totals batch = reduce_batch(count, from, jump, first + at, hop, aligned, ARGUMENTS);
+        totals = COMBINE(totals, batch);
       }
-      Totals batch = terms_of(packs[0], first + at, ARGUMENTS);
-#pragma unroll
-      for (int i = 1; i < BATCH; ++i) {
-        const Totals terms = terms_of(packs[i], first + at + i * hop, ARGUMENTS);
-        batch = COMBINE(batch, terms);
-      }
-      totals = COMBINE(totals, batch);
     }
   }
+#pragma unroll 1
   for (; at < length; at += hop, from += jump) {
     const uint count = schedule.by_rows ? length - at : schedule.width;
     const Totals terms = gather_terms(from, schedule.lane_input, count, first + at, ARGUMENTS);
@@ -161,21 +191,27 @@ Totals reduce_part(__global const ELEMENT* input, bool aligned, const Team team,
   return totals;
 }
 
-void store_results(__global RESULT* output, uint cell_number, Totals all, const Schedule schedule,
-                   PARAMETERS) {
+void store_results(__global RESULT* output, long output_offset, uint cell_number, Totals all,
+                   const Schedule schedule, PARAMETERS) {
   const Place cell = locate(schedule.cells, cell_number);
   const uint overlap = overlap_of(schedule, cell);
-  LANES(TOTAL) totals = {all};
-  if (schedule.by_rows) {
+  const LANES(TOTAL) totals = {all};
+  output_offset += cell.output * (long)sizeof(RESULT);
+  OPEN(output);
+  if (schedule.width == 1) {
+    *output = finish(totals.lane[0], ARGUMENTS);
+    return;
+  }
+  LANES(RESULT) results;
 #pragma unroll
-    for (uint i = 1; i < PACK; ++i) {
-      totals.lane[0] = COMBINE(totals.lane[0], LATER(totals.lane[i], i));
-    }
+  for (int i = 0; i < PACK; ++i) results.lane[i] = finish(totals.lane[i], ARGUMENTS);
+  if (schedule.lane_output == 1 && schedule.width % PACK == 0 && output_offset % sizeof results == 0) {
+    *(__global PASTE(RESULT, PACK)*)output = results.all;
+    return;
   }
 #pragma unroll
   for (uint i = 0; i < PACK; ++i) {
-    if (i < overlap || i >= schedule.width) continue;
-    output[cell.output + (i - overlap) * schedule.lane_output] = finish(totals.lane[i], ARGUMENTS);
+    if (i >= overlap && i < schedule.width) output[(i - overlap) * schedule.lane_output] = results.lane[i];
   }
 }
 
@@ -186,18 +222,18 @@ __kernel void reduce(TENSOR(const ELEMENT, input), TENSOR(RESULT, output), TENSO
   __local Totals shared[MAX_GROUP];
   const bool aligned = schedule.strides_aligned && input_offset % sizeof(Elements) == 0;
   OPEN(input);
-  OPEN(output);
   OPEN(partials);
   const uint cells = schedule.cells.iterations;
   const Team team = join_team(cells, team_shift, schedule.by_rows);
   Totals totals = IDENTITY;
   if (team.cell < cells) totals = reduce_part(input, aligned, team, schedule, ARGUMENTS);
-  totals = combine_team(totals, team, shared);
+  if (schedule.by_rows) totals = combine_lanes(totals);
+  totals = combine_team(totals, team, !schedule.by_rows, shared);
   if (team.member != 0 || team.cell >= cells) return;
   if (schedule.parts > 1) {
     partials[(long)team.cell * schedule.parts + team.part] = totals;
   } else {
-    store_results(output, team.cell, totals, schedule, ARGUMENTS);
+    store_results(output, output_offset, team.cell, totals, schedule, ARGUMENTS);
   }
 }
 
@@ -206,13 +242,12 @@ __kernel void merge_parts(TENSOR(const Totals, partials), TENSOR(RESULT, output)
                           const Schedule schedule, uint team_shift) {
   __local Totals shared[MAX_GROUP];
   OPEN(partials);
-  OPEN(output);
   const uint cells = schedule.cells.iterations;
   const Team team = join_team(cells, team_shift, true);
   Totals totals = IDENTITY;
   for (uint part = team.member; part < schedule.parts && team.cell < cells; part += team.size) {
     totals = COMBINE(totals, partials[(long)team.cell * schedule.parts + part]);
   }
-  totals = combine_team(totals, team, shared);
-  if (team.member == 0 && team.cell < cells) store_results(output, team.cell, totals, schedule, ARGUMENTS);
+  totals = combine_team(totals, team, !schedule.by_rows, shared);
+  if (team.member == 0 && team.cell < cells) store_results(output, output_offset, team.cell, totals, schedule, ARGUMENTS);
 }

@@ -14,11 +14,14 @@ using reduce::Loop;
 constexpr std::int64_t kBatch = 4;        // BATCH in reduce.cl.
 constexpr std::int64_t kMostLoads = 256;  // For one work-item; it bounds a float sum's error.
 
-// Measured on an H100.
-constexpr std::int64_t kLoadsWanted = 16;      // For one work-item, to pay for its set-up.
-constexpr std::int64_t kGroupsPerUnit = 32;    // To keep a device busy to the end.
-constexpr std::int64_t kAdjacentPacks = 32;    // That neighbouring work-items should load at once.
-constexpr std::int64_t kAdjacentRowPacks = 4;  // The same within a short row.
+// Measured on an H100, where a work-item's set-up costs as much as two or three loads.
+constexpr std::int64_t kFewLoads = 16;       // Per work-item, where the device would not be full.
+constexpr std::int64_t kManyLoads = 64;      // And where it is.
+constexpr std::int64_t kRowLoads = 4;        // The fewest, for a work-item that shares a short row.
+constexpr std::int64_t kGroupsPerUnit = 8;   // That fill a device.
+constexpr std::int64_t kWaves = 2;           // How many times parts should fill it.
+constexpr std::int64_t kAdjacentPacks = 32;  // That neighbouring work-items should load at once.
+constexpr std::int64_t kAdjacentRowPacks = 8;  // The same within a short row.
 
 std::int64_t power_of_two_from(std::int64_t value) {
   return static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(value)));
@@ -61,19 +64,43 @@ struct TeamShape {
   std::int64_t size() const { return across * down; }
 };
 
-// For `runs` runs of `loads` packs each.
-TeamShape shape_team(const ReduceSchedule& schedule, std::int64_t loads, std::int64_t runs,
+// The packs of one cell.
+struct Work {
+  std::int64_t loads;  // In each run.
+  std::int64_t runs;
+
+  std::int64_t total() const { return loads * runs; }
+};
+
+TeamShape shape_team(const ReduceSchedule& schedule, Work work, std::int64_t loads_wanted,
                      std::int64_t group) {
-  const bool by_rows = schedule.by_rows != 0;
-  const std::int64_t neighbours =
-      by_rows ? 1 : std::min(power_of_two_from(schedule.cells.extent[0]), kAdjacentPacks);
-  const std::int64_t most = std::max<std::int64_t>(group / neighbours, 1);
-  const std::int64_t least = by_rows ? std::min(power_of_two_from(loads), kAdjacentRowPacks) : 1;
+  const auto sharing = [&](std::int64_t each) {
+    return power_of_two_from(work.loads / each + 1) / 2;
+  };
+  std::int64_t least = 1;
+  std::int64_t most = group;
+  if (schedule.by_rows != 0) {
+    least = std::clamp<std::int64_t>(sharing(kRowLoads), 1, kAdjacentRowPacks);
+  } else {
+    most /= std::min({power_of_two_from(schedule.cells.extent[0]), kAdjacentPacks, group});
+  }
   const std::int64_t size =
-      std::min(std::max(power_of_two_from(loads * runs / kLoadsWanted), least), most);
-  const std::int64_t across =
-      std::min(std::max(power_of_two_from(loads / kBatch + 1) / 2, least), size);
+      std::min(std::max(power_of_two_from(work.total() / loads_wanted), least), most);
+  const std::int64_t across = std::min(std::max(sharing(kBatch), least), size);
   return {across, size / across};
+}
+
+// Fills in the chunks and parts, for about `parts` of them.
+void cut_terms(ReduceSchedule& schedule, const reduce::LoopNest& nest, Work work, TeamShape team,
+               std::int64_t parts, std::int64_t terms_per_load) {
+  const std::int64_t chunks_per_run = ceil_div(parts * team.down, work.runs);
+  schedule.chunk_length =
+      terms_per_load * round_up(ceil_div(work.loads, chunks_per_run), kBatch * team.across);
+  schedule.chunks = nested(coarsened(nest.run, schedule.chunk_length), nest.others);
+  const std::int64_t chunks = std::max<std::int64_t>(schedule.chunks.iterations, 1);
+  schedule.chunks_per_part = round_up(ceil_div(chunks, parts), team.down);
+  schedule.parts = ceil_div(chunks, schedule.chunks_per_part);
+  schedule.across_shift = log2_of(team.across);
 }
 
 }  // namespace
@@ -98,24 +125,20 @@ ReduceLaunches schedule_reduction(reduce::LoopNest nest, std::int64_t pack, std:
   schedule.term_stride = run.input;
   schedule.run_length = run.extent;
 
-  const std::int64_t pace = by_rows ? pack : 1;
-  const std::int64_t loads = std::max<std::int64_t>(ceil_div(run.extent, pace), 1);
-  const std::int64_t runs = nest.others.iterations();
-  const TeamShape team = device.is_cpu ? TeamShape{} : shape_team(schedule, loads, runs, group);
-  const std::int64_t loads_per_item = ceil_div(loads * runs, team.size());
-  const std::int64_t items = std::max<std::int64_t>(schedule.cells.iterations, 1) * team.size();
-  const std::int64_t to_fill =
-      device.compute_units * kGroupsPerUnit * (device.is_cpu ? 1 : group) / items;
-  const std::int64_t parts = std::max(ceil_div(loads_per_item, kMostLoads),
-                                      std::min(to_fill, loads_per_item / kLoadsWanted));
+  const std::int64_t terms_per_load = by_rows ? pack : 1;
+  const Work work{std::max<std::int64_t>(ceil_div(run.extent, terms_per_load), 1),
+                  nest.others.iterations()};
+  const std::int64_t cells = std::max<std::int64_t>(schedule.cells.iterations, 1);
+  const std::int64_t full = device.compute_units * kGroupsPerUnit * group;
+  const std::int64_t loads_wanted = std::clamp(cells * work.total() / full, kFewLoads, kManyLoads);
+  const TeamShape team =
+      device.is_cpu ? TeamShape{} : shape_team(schedule, work, loads_wanted, group);
 
-  const std::int64_t chunks_per_run = ceil_div(parts * team.down, runs);
-  schedule.chunk_length = pace * round_up(ceil_div(loads, chunks_per_run), kBatch * team.across);
-  schedule.chunks = nested(coarsened(run, schedule.chunk_length), nest.others);
-  const std::int64_t chunks = std::max<std::int64_t>(schedule.chunks.iterations, 1);
-  schedule.chunks_per_part = round_up(ceil_div(chunks, parts), team.down);
-  schedule.parts = ceil_div(chunks, schedule.chunks_per_part);
-  schedule.across_shift = log2_of(team.across);
+  const std::int64_t loads_per_item = ceil_div(work.total(), team.size());
+  const std::int64_t to_fill =
+      std::min(kWaves * full / (cells * team.size()), loads_per_item / loads_wanted);
+  cut_terms(schedule, nest, work, team, std::max(ceil_div(loads_per_item, kMostLoads), to_fill),
+            terms_per_load);
   schedule.strides_aligned = strides_are_aligned(schedule, pack) ? 1 : 0;
   return {schedule, log2_of(team.size()),
           log2_of(std::min(power_of_two_from(schedule.parts / 2), group))};

@@ -20,6 +20,7 @@ struct Types {
   using Element = ElementType;
   using Total = TotalType;
   using Lanes = Register<LaneType>;
+  using Counts = Register<UnsignedOfSize<sizeof(LaneType)>>;
   using Totals = Register<Total>;
   static constexpr int kStep = kLanesOf<Lanes>;
   static constexpr int kPieces = sizeof(Total) / sizeof(LaneType);
@@ -32,7 +33,7 @@ struct Fold : Types<Element, Lane, Total> {
 
   WEFT_INLINE static State identity() { return splat<State>(Operation::kIdentity); }
   WEFT_INLINE static State start() { return identity(); }
-  WEFT_INLINE static State add(State state, State term, std::int64_t /*position*/) {
+  WEFT_INLINE static State add(State state, State term, typename Fold::Counts /*position*/) {
     return Operation::combine(state, term);
   }
   template <int Piece>

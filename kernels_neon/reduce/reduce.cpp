@@ -2,10 +2,13 @@
 
 #include <bit>
 #include <cstring>
+#include <optional>
+#include <utility>
 
 #include "compute/footprint.hpp"
 #include "kernels_neon/dispatch.hpp"
 #include "kernels_neon/parallel.hpp"
+#include "kernels_neon/reduce/short_rows.hpp"
 #include "kernels_neon/reduce/tiling.hpp"
 
 namespace weft::cpu {
@@ -29,20 +32,26 @@ void scatter(const std::byte* from, const Tile& tile, const ReduceTiling& tiling
   }
 }
 
+// A server reports a last cache that is shared among dozens of cores.
+bool fits_caches(Range bytes, const Device& device) {
+  return std::cmp_less_equal(bytes.size(), std::min(device.l3_bytes, 16 * device.l2_bytes));
+}
+
 // Scratch is a list of buffers, each for one tile's totals: one per task if tiles have several
 // parts, and then a stack for each thread.
 class ReduceFunction final : public IFunction {
  public:
-  ReduceFunction(const Reduce& op, const Signature& signature, Isa isa)
+  ReduceFunction(const Reduce& op, const Signature& signature, const Device& device)
       : parameters_{reduce::make_recipe(op, signature), &logs_},
-        reducer_(kernels<ReduceKernels>(isa).reducer_for(parameters_.recipe)),
+        reducer_(kernels<ReduceKernels>(device.isa).reducer_for(parameters_.recipe)),
         input_bytes_(size_of(signature.inputs[0].type)),
         output_bytes_(size_of(signature.outputs[0].type)),
         footprint_(footprint(signature.inputs[0])),
-        tiling_(reduce::make_loop_nest(op, signature), reducer_, input_bytes_),
+        tiling_(reduce::make_loop_nest(op, signature), reducer_, fits_caches(footprint_, device)),
         buffer_bytes_(buffer_bytes()),
         shared_buffers_(tiling_.parts > 1 ? tiling_.tiles * tiling_.parts : 0),
-        stack_buffers_(std::bit_width(static_cast<std::uint64_t>(tiling_.blocks)) + 2) {
+        stack_buffers_(std::bit_width(static_cast<std::uint64_t>(tiling_.blocks)) + 3) {
+    if (tiling_.short_rows) short_rows_.emplace(tiling_, input_bytes_, device.isa);
     if (parameters_.recipe.multiplies_logs()) {
       const TensorInfo& input = signature.inputs[0];
       logs_ =
@@ -80,8 +89,11 @@ class ReduceFunction final : public IFunction {
  private:
   std::int64_t buffer_bytes() const {
     const std::int64_t totals = tiling_.count.size * tiling_.width.size * tiling_.fold;
-    const std::int64_t each = std::max<std::int64_t>(reducer_.total_bytes, output_bytes_);
-    return round_up(totals * (tiling_.by_rows ? kBytesPerRowTotal : each), 64) + kTotalsSlack;
+    std::int64_t each =
+        std::max<std::int64_t>({reducer_.total_bytes, reducer_.state_bytes, output_bytes_});
+    if (tiling_.by_rows) each = kBytesPerRowTotal;
+    if (tiling_.short_rows) each = std::max(each, tiling_.run.extent * input_bytes_);
+    return round_up(totals * each, 64) + kTotalsSlack;
   }
 
   InputEnd copy_end(const std::byte* input) {
@@ -126,7 +138,11 @@ class ReduceFunction final : public IFunction {
                             .stride = tiling_.run.input,
                             .first = run * tiling_.run.extent + terms.begin,
                             .index_shift = 0,
-                            .end = tile.end};
+                            .end = tile.end,
+                            .band_rows = tiling_.band_rows,
+                            .states = stack + buffer_bytes_};
+    if (short_rows_)
+      return reducer_.columns(parameters_, short_rows_->as_columns(block, stack), totals);
     if (tiling_.fold > 1 && block.length >= tiling_.fold)
       return reduce_folded(block, totals, stack);
     (tiling_.by_rows ? reducer_.rows : reducer_.columns)(parameters_, block, totals);
@@ -180,6 +196,8 @@ class ReduceFunction final : public IFunction {
   std::int64_t buffer_bytes_;
   std::int64_t shared_buffers_;
   std::int64_t stack_buffers_;
+
+  std::optional<ShortRows> short_rows_;
   std::byte end_copy_[2 * kWidestVectorBytes] = {};
 };
 
@@ -191,8 +209,8 @@ Selection select(const Reduce& op, Signature signature, const Device& device) {
   const bool by_rows = reduce::make_loop_nest(op, signature).run.input == 1;
   return {.kernel = by_rows ? "reduce rows" : "reduce columns",
           .signature = std::move(signature),
-          .make = [op, isa = device.isa](const Signature& accepted) {
-            return std::make_unique<ReduceFunction>(op, accepted, isa);
+          .make = [op, device](const Signature& accepted) {
+            return std::make_unique<ReduceFunction>(op, accepted, device);
           }};
 }
 

@@ -53,7 +53,9 @@ Reducer for_bytes(const Recipe& recipe) {
 
 Reducer reducer_for(const Recipe& recipe) {
   switch (recipe.input) {
-    case DataType::F32: return for_floats<float, FloatOrder>(recipe);
+    case DataType::F32:
+      return recipe.flip != 0 ? picking<FloatOrder<true>>(recipe)
+                              : for_floats<float, FloatOrder<false>>(recipe);
     case DataType::F16: return for_floats<Half, HalfOrder>(recipe);
     case DataType::I32: return for_integers(recipe);
     default: return for_bytes(recipe);

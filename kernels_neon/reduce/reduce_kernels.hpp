@@ -13,11 +13,14 @@ namespace weft::cpu {
 // lets bytes be summed in 16 bits and positions be counted in 8.
 inline constexpr std::int64_t kBlockDepth = 128;
 
+// Vectors that are accumulated side by side, to hide the latency of each.
+inline constexpr int kChains = 4;
+
 inline constexpr std::int64_t kWidestVectorBytes = 64;
 inline constexpr std::int64_t kTotalsSlack = 8 * kWidestVectorBytes;
 
 // What `rows` needs for each of its totals, as room to work in.
-inline constexpr std::int64_t kBytesPerRowTotal = kWidestVectorBytes / 4;
+inline constexpr std::int64_t kBytesPerRowTotal = kWidestVectorBytes / kChains;
 
 struct ReduceParameters {
   reduce::Recipe recipe;
@@ -41,6 +44,8 @@ struct ReduceBlock {
   std::int64_t first;   // Term `i` has the index `first + (i << index_shift)`.
   int index_shift;
   InputEnd end;
+  std::int64_t band_rows;  // How many rows `columns` reads side by side.
+  void* states;  // Where it keeps a state for each column meanwhile; aligned, and with slack.
 };
 
 // `count` matrices of totals, each combined from `length` rows of `width` into one.
@@ -56,9 +61,11 @@ struct ReduceMerge {
 
 // The kernels for one recipe.
 struct Reducer {
-  int step;         // Elements per vector.
-  int total_bytes;  //
-  int max_width;    // Of a block.
+  int step;       // Elements per vector.
+  int short_row;  // The longest row that is faster transposed than through `rows`.
+  int element_bytes;
+  int state_bytes;  // For each column.
+  int total_bytes;
 
   // For a width and stride of 1, with at most `kBlockDepth` vectors in each row.
   void (*rows)(const ReduceParameters&, const ReduceBlock&, void* totals);

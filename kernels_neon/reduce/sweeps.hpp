@@ -8,9 +8,6 @@
 
 namespace weft::cpu::WEFT_ISA::reduction {
 
-// Vectors that are accumulated side by side, to hide the latency of each.
-inline constexpr int kChains = 4;
-
 // Where to load a whole vector that starts at `element`.
 template <class Element>
 WEFT_INLINE const Element* loadable(const Element* element, const InputEnd& end) {
@@ -37,60 +34,74 @@ WEFT_INLINE Totals combine_pairs(Totals a, Totals b) {
   return A::combine(alternate_lanes<0>(a, b), alternate_lanes<1>(a, b));
 }
 
-// Leaves `kChains` rows in `to`, each in a quarter of a register, or in one lane if that is more.
+// `sweep_rows` leaves a row's totals in a quarter of a register, or in one lane if that is more.
 template <class A>
-WEFT_INLINE void sweep_rows(const A& algebra, const ReduceBlock& block,
-                            const typename A::Element* const (&rows)[kChains],
-                            typename A::Total* to) {
-  using Counts = Register<UnsignedOfSize<kVectorBytes / A::kStep>>;
-  typename A::State states[kChains] = {A::start(), A::start(), A::start(), A::start()};
-  const std::int64_t steps = static_cast<std::uint64_t>(block.length) / A::kStep;
-  for (std::int64_t step = 0; step < steps; ++step) {
-#pragma GCC unroll 4
-    for (int i = 0; i < kChains; ++i) {
-      states[i] = A::add(states[i], algebra.term(rows[i] + step * A::kStep), step);
-    }
-  }
-  if (const LaneOf<Counts> rest = block.length - steps * A::kStep; rest > 0) {
-#pragma GCC unroll 4
-    for (int i = 0; i < kChains; ++i) {
-      const auto term = algebra.term(loadable(rows[i] + steps * A::kStep, block.end));
-      states[i] = A::add(states[i], kLaneNumbers<Counts> < rest ? term : A::identity(), steps);
-    }
-  }
-  const auto front = combine_pairs<A>(row_totals<A>(states[0]), row_totals<A>(states[1]));
-  const auto back = combine_pairs<A>(row_totals<A>(states[2]), row_totals<A>(states[3]));
-  const auto first = static_cast<typename A::Total>(block.first);
-  if constexpr (kLanesOf<typename A::Totals> < kChains) {
-    store(to, A::later(front, first));
-    store(to + 2, A::later(back, first));
+inline constexpr int kLanesPerRow = ceil_div(kLanesOf<typename A::Totals>, kChains);
+
+template <class A, int Row>
+WEFT_INLINE void store_row(typename A::Totals rows, typename A::Total* to) {
+  if constexpr (kLanesPerRow<A> == 1) {
+    *to = rows[Row];
   } else {
-    store(to, A::later(combine_pairs<A>(front, back), first));
+    store(to, pick_lanes<Row * kLanesPerRow<A>, 1>(rows, rows,
+                                                   std::make_index_sequence<kLanesPerRow<A>>{}));
   }
 }
 
+// The `kChains` rows that are `skips` rows after the one at `data`.
+template <class A>
+WEFT_INLINE void sweep_rows(const A& algebra, const ReduceBlock& block,
+                            const typename A::Element* data, const std::int64_t (&skips)[kChains],
+                            typename A::Total* to) {
+  using Counts = typename A::Counts;
+  typename A::State states[kChains] = {A::start(), A::start(), A::start(), A::start()};
+  Counts position{};
+  for (const auto* end = data + (block.length & -A::kStep); data < end;
+       data += A::kStep, position += 1) {
+#pragma GCC unroll 4
+    for (int i = 0; i < kChains; ++i) {
+      states[i] = A::add(states[i], algebra.term(data + skips[i] * block.pitch), position);
+    }
+  }
+  if (const LaneOf<Counts> rest = block.length & (A::kStep - 1); rest > 0) {
+#pragma GCC unroll 4
+    for (int i = 0; i < kChains; ++i) {
+      const auto term = algebra.term(loadable(data + skips[i] * block.pitch, block.end));
+      states[i] = A::add(states[i], kLaneNumbers<Counts> < rest ? term : A::identity(), position);
+    }
+  }
+  auto front = combine_pairs<A>(row_totals<A>(states[0]), row_totals<A>(states[1]));
+  auto back = combine_pairs<A>(row_totals<A>(states[2]), row_totals<A>(states[3]));
+  constexpr int kThird = kLanesOf<typename A::Totals> < kChains ? 0 : 2;
+  if constexpr (kThird > 0) front = back = combine_pairs<A>(front, back);
+  front = A::later(front, static_cast<typename A::Total>(block.first));
+  back = A::later(back, static_cast<typename A::Total>(block.first));
+  store_row<A, 0>(front, to);
+  store_row<A, 1>(front, to + skips[1] * kLanesPerRow<A>);
+  store_row<A, kThird>(back, to + skips[2] * kLanesPerRow<A>);
+  store_row<A, kThird + 1>(back, to + skips[3] * kLanesPerRow<A>);
+}
+
+// Each chain takes a quarter of the rows, so that it reads one long stream. The last ones may
+// overlap.
 template <class A>
 void reduce_rows(const ReduceParameters& parameters, const ReduceBlock& given, void* totals) {
   using Totals = typename A::Totals;
   constexpr int kLanes = kLanesOf<Totals>;
-  constexpr int kLanesPerRow = ceil_div(kLanes, kChains);
   const A algebra(parameters);
   const ReduceBlock block = given;
   auto* const to = static_cast<typename A::Total*>(totals);
 
-  std::int64_t offsets[kChains] = {0, block.pitch, 2 * block.pitch, 3 * block.pitch};
-  for (std::int64_t row = 0; row < block.count; row += kChains) {
-    if (row + kChains > block.count) {  // Spare chains repeat a row.
-      offsets[3] = 0;
-      if (row + 2 >= block.count) offsets[2] = 0;
-      if (row + 1 >= block.count) offsets[1] = 0;
-    }
+  const std::int64_t quarter = ceil_div(block.count, kChains);
+  const std::int64_t last = block.count - quarter;
+  const std::int64_t skips[kChains] = {0, last < quarter ? last : quarter,
+                                       last < 2 * quarter ? last : 2 * quarter, last};
+  for (std::int64_t row = 0; row < quarter; ++row) {
     const auto* data = static_cast<const typename A::Element*>(block.data) + row * block.pitch;
-    sweep_rows(algebra, block, {data, data + offsets[1], data + offsets[2], data + offsets[3]},
-               to + row * kLanesPerRow);
+    sweep_rows(algebra, block, data, skips, to + row * kLanesPerRow<A>);
   }
-  for (std::int64_t left = block.count * kLanesPerRow / 2; kLanesPerRow > 1 && left >= block.count;
-       left /= 2) {
+  for (std::int64_t left = block.count * kLanesPerRow<A> / 2;
+       kLanesPerRow<A> > 1 && left >= block.count; left /= 2) {
     for (std::int64_t at = 0; at < left; at += kLanes) {
       store(to + at,
             combine_pairs<A>(load<Totals>(to + 2 * at), load<Totals>(to + 2 * at + kLanes)));
@@ -100,11 +111,6 @@ void reduce_rows(const ReduceParameters& parameters, const ReduceBlock& given, v
 
 // Columns: neighbouring elements belong to neighbouring totals.
 
-// A matrix's states wait in the first-level cache while a band of its rows streams past. Taller
-// bands are more streams than a prefetcher follows.
-inline constexpr int kStateBytes = 8192;
-inline constexpr std::int64_t kBandRows = 8;
-
 // Adds a band of rows to `Chains` neighbouring states.
 template <int Chains, class A>
 WEFT_INLINE void sweep_columns(const A& algebra, const ReduceBlock& block,
@@ -113,11 +119,12 @@ WEFT_INLINE void sweep_columns(const A& algebra, const ReduceBlock& block,
   typename A::State states[Chains];
 #pragma GCC unroll 4
   for (int i = 0; i < Chains; ++i) states[i] = band.begin == 0 ? A::start() : saved[i];
-  for (std::int64_t row = band.begin; row < band.end; ++row, data += block.stride) {
+  auto position = splat<typename A::Counts>(band.begin);
+  for (std::int64_t row = band.size(); row > 0; --row, data += block.stride, position += 1) {
 #pragma GCC unroll 4
     for (int i = 0; i < Chains; ++i) {
       const auto* elements = Chains == 1 ? loadable(data, block.end) : data + i * A::kStep;
-      states[i] = A::add(states[i], algebra.term(elements), row);
+      states[i] = A::add(states[i], algebra.term(elements), position);
     }
   }
 #pragma GCC unroll 4
@@ -138,11 +145,14 @@ template <class A>
 WEFT_INLINE void sweep_matrix(const A& algebra, const ReduceBlock& block,
                               const typename A::Element* data, typename A::State* states) {
   const std::int64_t vectors = ceil_div(block.width, A::kStep);
-  const auto* highest =
-      data + block.width + (block.stride > 0 ? (block.length - 1) * block.stride : 0);
-  const std::int64_t unguarded =
-      loadable(highest, block.end) == highest ? vectors : block.width / A::kStep;
-  const std::int64_t height = vectors <= kChains ? kBlockDepth : kBandRows;
+  // Two vectors left over take longer alone than with spare ones, which may be read if they exist.
+  const std::int64_t padded = (vectors + 2) & -kChains;
+  const std::int64_t reach =
+      (block.stride > 0 ? (block.length - 1) * block.stride : 0) + padded * A::kStep;
+  const bool readable =
+      reinterpret_cast<std::uintptr_t>(data) + reach * sizeof *data <= block.end.last_vector;
+  const std::int64_t unguarded = readable ? padded : block.width / A::kStep;
+  const std::int64_t height = vectors <= kChains ? kBlockDepth : block.band_rows;
   Range band{0, 0};
   do {
     band = {band.end, band.end + height < block.length ? band.end + height : block.length};
@@ -159,7 +169,7 @@ template <class A>
 void reduce_columns(const ReduceParameters& parameters, const ReduceBlock& given, void* totals) {
   const A algebra(parameters);
   const ReduceBlock block = given;
-  typename A::State states[kStateBytes / sizeof(typename A::State)];
+  auto* const states = static_cast<typename A::State*>(block.states);
   for (std::int64_t matrix = 0; matrix < block.count; ++matrix) {
     const auto* data = static_cast<const typename A::Element*>(block.data) + matrix * block.pitch;
     sweep_matrix(algebra, block, data, states);
@@ -200,8 +210,10 @@ void finish(const ReduceParameters& parameters, const void* totals, std::int64_t
 template <class A>
 Reducer reducer_of() {
   return {.step = A::kStep,
+          .short_row = A::kStep * A::kPieces > 16 ? A::kStep * A::kPieces / 4 : 4,
+          .element_bytes = sizeof(typename A::Element),
+          .state_bytes = sizeof(typename A::State) / A::kStep,
           .total_bytes = sizeof(typename A::Total),
-          .max_width = kStateBytes / sizeof(typename A::State) * A::kStep,
           .rows = reduce_rows<A>,
           .columns = reduce_columns<A>,
           .merge = merge<A>,

@@ -24,9 +24,11 @@ struct CutLoop : reduce::Loop {
 };
 
 struct ReduceTiling {
-  ReduceTiling(reduce::LoopNest nest, const Reducer& reducer, std::int64_t element_bytes);
+  // `cached` says whether the input may be expected in a cache.
+  ReduceTiling(reduce::LoopNest nest, const Reducer& reducer, bool cached);
 
-  bool by_rows;  // Whether the terms of one total are adjacent.
+  bool by_rows;             // Whether the terms of one total are adjacent.
+  bool short_rows = false;  // Whether they are so few that they are staged as columns.
 
   // The kept loops, innermost first. A tile is one piece of each.
   CutLoop width;  // Over adjacent elements; a single step if no kept loop is.
@@ -41,6 +43,7 @@ struct ReduceTiling {
   std::int64_t block_length = 0;  // A multiple of `fold`.
   std::int64_t blocks_per_run = 0;
   std::int64_t blocks = 0;
+  std::int64_t band_rows;  // As in `ReduceBlock`.
 
   // Each tile's blocks are shared among this many tasks. It does not depend on the number of
   // threads, so neither does the rounding of a float result.

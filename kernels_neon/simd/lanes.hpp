@@ -59,6 +59,19 @@ WEFT_INLINE auto zero_extend(V v) {
 #endif
 }
 
+// A register of unsigned `T` from lanes of half, the same or twice its size.
+template <class T, class From>
+WEFT_INLINE Register<T> load_resized(const From* from) {
+  constexpr int kLanes = kLanesOf<Register<T>>;
+  if constexpr (sizeof(From) < sizeof(T)) {
+    return zero_extend(load<Vector<From, kLanes>>(from));
+  } else if constexpr (sizeof(From) > sizeof(T)) {
+    return alternate_lanes<0>(load<Register<T>>(from), load<Register<T>>(from + kLanes / 2));
+  } else {
+    return load<Register<T>>(from);
+  }
+}
+
 // A register of narrow lanes fills several registers of `T`; this is number `Piece` of them.
 template <class T, int Piece, class V>
 WEFT_INLINE Register<T> widened_piece(V v) {

@@ -86,6 +86,7 @@ TEST_P(ReduceProperties, RowsAndColumnsOfRaggedSizes) {
         check({kind, {axis}}, {type, {random.integer(1, 40), random.integer(1, 9)}});
         check({kind, {axis}}, {type, {random.integer(1, 20), random.integer(10, 300)}});
       }
+      check({kind, {1}}, {type, {random.integer(256, 300), random.integer(2, 5)}});
     }
   }
 }
@@ -93,9 +94,9 @@ TEST_P(ReduceProperties, RowsAndColumnsOfRaggedSizes) {
 // Several blocks, tiles and parts; folded rows and columns, with terms left over.
 TEST_P(ReduceProperties, SizesThatAreCutUp) {
   const std::pair<Shape, Dims> kCases[] = {
-      {{140'009}, {0}},   {{5, 9001}, {1}},        {{523, 3}, {1}},
-      {{45'007, 3}, {0}}, {{5, 301, 5}, {1}},      {{131, 1031}, {0}},
-      {{3, 8209}, {0}},   {{61, 19, 131}, {0, 2}}, {{3, 5, 130, 8}, {0, 2}}};
+      {{140'009}, {0}},      {{5, 9001}, {1}},        {{4523, 3}, {1}},        {{1031, 21}, {1}},
+      {{3, 301, 4}, {0, 2}}, {{45'007, 3}, {0}},      {{5, 301, 5}, {1}},      {{131, 1031}, {0}},
+      {{3, 8209}, {0}},      {{61, 19, 131}, {0, 2}}, {{3, 5, 130, 8}, {0, 2}}};
   for (const auto& [shape, axes] : kCases) {
     check({SUM, axes}, {F32, shape});
     check({ARGMAX, axes}, {F32, shape});
@@ -130,6 +131,25 @@ TEST_P(ReduceProperties, NoResults) {
 }
 
 WEFT_ON_EVERY_TARGET(ReduceProperties);
+
+// Inputs beyond the caches are cut up differently; here the caches are small instead.
+TEST(ReduceOnCpu, InputsBeyondTheCaches) {
+  cpu::Device device;
+  device.l3_bytes = 1024;
+  for (const Shape& shape : {Shape{131, 67}, Shape{3001, 3}, Shape{9, 16'411}}) {
+    const Tensor input = Random().floats(shape);
+    for (const Reduction kind : {SUM, ARGMIN}) {
+      const Reduce op{kind, {0}};
+      const Tensor expected = AnyOperator(op).reference({input})[0];
+      const auto function = cpu::make_function(op, {{input.info}, {expected.info}}, device);
+      const Tensor found(expected.info);
+      const Tensor scratch(TensorInfo{U8, {static_cast<std::int64_t>(function->scratch_bytes(1))}});
+      const Buffer buffers[] = {{input.data}, {found.data}};
+      function->run({{buffers, 1}, {buffers + 1, 1}, {scratch.data}});
+      EXPECT_LE(relative_error(found, expected), 2e-6) << to_string(shape);
+    }
+  }
+}
 
 TEST(ReduceGraph, EachFunctionIsItsReduction) {
   Graph graph;

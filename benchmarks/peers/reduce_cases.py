@@ -160,24 +160,33 @@ def quantized_cases() -> Iterator[Case]:
             )
 
 
+def large_cases() -> Iterator[Case]:
+    """Sums of 2^24 floats, against double precision."""
+    for op in reductions(("sum", "mean", "sum_squares"), [(0, 1, 2)]):
+        make = partial(make_floats, op.kind, (256, 256, 256))
+        yield op.case(
+            "large", make, {"numpy": numpy_peer(op.in_numpy)}, tolerance=1e-6, timed=False
+        )
+
+
 def timed_cases() -> Iterator[Case]:
     """From 4 KiB to 64 MiB."""
-    shapes = [
+    kinds = ("sum", "mean", "product", "sum_squares", "max", "argmax")
+    for shape in [
         (4, 16, 16),
         (21, 29, 31),
         (64, 64, 64),
         (299, 299, 3),
         (65, 255, 257),
         (256, 256, 256),
-    ]
-    for shape in shapes:
-        for op in reductions(tuple(KINDS), [(0,), (1,), (2,), (1, 2), (0, 1, 2)]):
-            whole_product = op.kind == "product" and op.keep_dims
-            if op.kind in ("min", "argmin") or whole_product:
+    ]:
+        for op in reductions(kinds, [(0,), (1,), (2,), (1, 2), (0, 1, 2)]):
+            # Over millions of terms, ONNX Runtime's sum of squares is itself off by 1e-3.
+            if op.kind == "sum_squares" and len(op.axes) == len(shape):
                 continue
             label = "timed " + "x".join(map(str, shape))
             yield op.case(label, partial(make_floats, op.kind, shape), {"onnxruntime": op.onnx()})
 
 
 def cases() -> list[Case]:
-    return [*agreement_cases(), *quantized_cases(), *timed_cases()]
+    return [*agreement_cases(), *quantized_cases(), *large_cases(), *timed_cases()]

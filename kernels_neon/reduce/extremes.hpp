@@ -79,11 +79,13 @@ struct FloatOrder {
   // NOLINTBEGIN(misc-redundant-expression): false for NaN.
   WEFT_INLINE static Ints challenge(Floats& best, Floats term) {
     const Floats before = best;
-    best = Least ? at_most(best, term) : at_least(best, term);
-    if constexpr (kIsa == Isa::NEON) {  // Its instruction may swap one zero or NaN for another.
-      return (before == before) & ~(Least ? term >= before : term <= before);
-    } else {
-      best = term == term ? best : floats(__builtin_nanf(""));
+    if constexpr (kIsa == Isa::NEON) {  // Its maximum may swap one zero or NaN for another.
+      const Ints better = (before == before) & ~(Least ? term >= before : term <= before);
+      best = better ? term : before;
+      return better;
+    } else {  // No comparison lies between one `best` and the next; they are slow on x86.
+      const Floats number = Least ? at_most(before, term) : at_least(before, term);
+      best = term == term ? number : floats(__builtin_nanf(""));
       return bit_cast<Ints>(best) != bit_cast<Ints>(before);
     }
   }

@@ -172,7 +172,7 @@ TEST_P(Reductions, AnIndexCountsRowMajorWhateverTheLayout) {
 TEST_P(Reductions, OfNoElements) {
   const auto of_none = [&](Reduction kind, DataType type, const Quantization& codes = {}) {
     const Reals results = numbers({kind, {0, 2}}, Tensor(TensorInfo{type, {3, 2, 0}, codes}));
-    EXPECT_EQ(results.size(), 2);
+    EXPECT_EQ(std::ssize(results), 2);
     return results.at(1);
   };
   for (const DataType type : {F32, F16}) {

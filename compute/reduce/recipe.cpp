@@ -8,6 +8,10 @@
 namespace weft::reduce {
 namespace {
 
+// Float32 products of factors near 1 round downwards more often than not: by 1e-10 a factor, for
+// factors within a thousandth of it.
+constexpr std::int64_t kMostPlainFactors = 1 << 14;
+
 Algebra algebra_of(Reduction kind) {
   if (picks_one(kind)) return gives_index(kind) ? Algebra::POSITION : Algebra::EXTREME;
   if (kind == Reduction::PRODUCT) return Algebra::PRODUCT;
@@ -18,6 +22,7 @@ int bits_of(DataType type) { return 8 * static_cast<int>(size_of(type)); }
 
 bool needs_wide_totals(Reduction kind, DataType type, std::int64_t terms) {
   if (gives_index(kind)) return terms + kIndexSlack > std::int64_t{1} << (32 - bits_of(type));
+  if (type == DataType::F32 && kind == Reduction::PRODUCT) return terms > kMostPlainFactors;
   if (picks_one(kind) || is_float(type)) return false;
   if (type == DataType::I32) return kind == Reduction::MEAN;
   return algebra_of(kind) != Algebra::SUM || terms > kMostTerms / 255;

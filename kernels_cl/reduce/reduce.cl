@@ -79,20 +79,20 @@ Team join_team(uint cells, uint size_shift, bool adjacent) {
 }
 
 // Leaves member 0 with the `total` of its whole team. `shared` has a place for each work-item.
-#define COMBINE_TEAM(total, team, shared)                                                      \
+#define COMBINE_TEAM(combine, total, team, shared)                                             \
   for (uint id = get_local_id(0), upper = team.size / 2; upper > 0; upper /= 2) {              \
     if (team.member >= upper && team.member < 2 * upper) (shared)[id] = total;                 \
     barrier(CLK_LOCAL_MEM_FENCE);                                                              \
-    if (team.member < upper) total = COMBINE(total, (shared)[id + upper * team.spacing]);      \
+    if (team.member < upper) total = combine(total, (shared)[id + upper * team.spacing]);      \
   }
 
 // The lanes of a row belong to one result, so they are combined first, and only lane 0 counts.
 Totals combine_team(Totals all, const Team team, bool lanes_differ, __local Totals* shared) {
   LANES(TOTAL) totals = {all};
   if (lanes_differ) {
-    COMBINE_TEAM(totals.all, team, shared)
+    COMBINE_TEAM(COMBINE_PACKS, totals.all, team, shared)
   } else {
-    COMBINE_TEAM(totals.lane[0], team, (__local TOTAL*)shared)
+    COMBINE_TEAM(COMBINE, totals.lane[0], team, (__local TOTAL*)shared)
   }
   return totals.all;
 }
@@ -138,7 +138,7 @@ static inline __attribute__((always_inline)) Totals reduce_batch(int count, __gl
 #pragma unroll
   for (int i = 1; i < count; ++i) {
     const Totals terms = terms_of(packs[i], index + i * hop, ARGUMENTS);
-    totals = COMBINE(totals, terms);
+    totals = COMBINE_PACKS(totals, terms);
   }
   return totals;
 }
@@ -157,7 +157,7 @@ Totals reduce_chunk(Totals totals, __global const ELEMENT* from, uint first, uin
 #pragma unroll 1
       for (; at + (count - 1) * hop + pace <= length; at += count * hop, from += count * jump) {
         const Totals batch = reduce_batch(count, from, jump, first + at, hop, aligned, ARGUMENTS);
-        totals = COMBINE(totals, batch);
+        totals = COMBINE_PACKS(totals, batch);
       }
     }
   }
@@ -165,7 +165,7 @@ Totals reduce_chunk(Totals totals, __global const ELEMENT* from, uint first, uin
   for (; at < length; at += hop, from += jump) {
     const uint count = schedule.by_rows ? length - at : schedule.width;
     const Totals terms = gather_terms(from, schedule.lane_input, count, first + at, ARGUMENTS);
-    totals = COMBINE(totals, terms);
+    totals = COMBINE_PACKS(totals, terms);
   }
   return totals;
 }
@@ -246,7 +246,7 @@ __kernel void merge_parts(TENSOR(const Totals, partials), TENSOR(RESULT, output)
   const Team team = join_team(cells, team_shift, true);
   Totals totals = IDENTITY;
   for (uint part = team.member; part < schedule.parts && team.cell < cells; part += team.size) {
-    totals = COMBINE(totals, partials[(long)team.cell * schedule.parts + part]);
+    totals = COMBINE_PACKS(totals, partials[(long)team.cell * schedule.parts + part]);
   }
   totals = combine_team(totals, team, !schedule.by_rows, shared);
   if (team.member == 0 && team.cell < cells) store_results(output, output_offset, team.cell, totals, schedule, ARGUMENTS);

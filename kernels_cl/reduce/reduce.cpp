@@ -34,7 +34,8 @@ std::size_t total_bytes(const Recipe& recipe) { return recipe.wide ? 8 : 4; }
 Program program_for(const Recipe& recipe) {
   // In the order of `Algebra`.
   static constexpr std::array kAlgebras = {"SUM", "SQUARES", "PRODUCT", "EXTREME", "POSITION"};
-  const bool float_totals = is_float(recipe.output) && recipe.algebra != Algebra::EXTREME;
+  const bool float_totals =
+      is_float(recipe.output) && recipe.algebra != Algebra::EXTREME && !recipe.wide;
   return Program{kReduceAlgebraCl, kReduceCl}
       .define(kAlgebras.at(static_cast<std::size_t>(recipe.algebra)), 1)
       .define("IS_FLOAT", is_float(recipe.input) ? 1 : 0)
@@ -58,7 +59,7 @@ class ReduceFunction final : public IFunction {
         group_(std::bit_floor<std::uint64_t>(
             std::min({kMaxGroup, reduce_.max_group(), merge_.max_group()}))),
         launches_(schedule_reduction(reduce::make_loop_nest(op, signature), pack_of(recipe_),
-                                     group_, device.info())) {
+                                     recipe_.wide, group_, device.info())) {
     if (recipe_.multiplies_logs()) {
       const TensorInfo& input = signature.inputs[0];
       const reduce::LogTable logs =

@@ -3,7 +3,7 @@
 // The host defines one of SUM, SQUARES, PRODUCT, EXTREME and POSITION; IS_FLOAT and IS_WIDE as 0 or
 // 1; and the element's BITS, its unsigned type ELEMENT, the types TOTAL and RESULT, and PACK, the
 // number of elements in one load. Each algebra gives:
-//   IDENTITY, COMBINE(a, b)   for scalars and packs alike
+//   IDENTITY, COMBINE(a, b)   for packs too, unless it defines COMBINE_PACKS
 //   terms_of(elements, ...)   a pack of elements, all at one index, as totals
 //   finish(total, ...)
 
@@ -122,6 +122,33 @@ RESULT finish(TOTAL total, PARAMETERS) {
 }
 #endif
 
+#elif IS_FLOAT && IS_WIDE  // A long product. A total is a float and what rounding has taken from it.
+
+#define IDENTITY as_ulong((float2)(1, 0))
+#define COMBINE multiply_pairs
+#define COMBINE_PACKS multiply_packs
+
+ulong multiply_pairs(ulong left, ulong right) {
+  const float2 a = as_float2(left);
+  const float2 b = as_float2(right);
+  const float product = a.x * b.x;
+  return as_ulong((float2)(product, fma(a.x, b.x, -product) + a.x * b.y + a.y * (b.x + b.y)));
+}
+
+Totals multiply_packs(Totals a, Totals b) {
+  return (Totals)(multiply_pairs(a.x, b.x), multiply_pairs(a.y, b.y), multiply_pairs(a.z, b.z),
+                  multiply_pairs(a.w, b.w));
+}
+
+Totals terms_of(Elements x, uint index, PARAMETERS) {
+  return as_ulong4((uint8)(x.x, 0, x.y, 0, x.z, 0, x.w, 0));
+}
+
+RESULT finish(TOTAL total, PARAMETERS) {
+  const float2 pair = as_float2(total);
+  return as_uint(isfinite(pair.y) ? pair.x + pair.y : pair.x);
+}
+
 #else  // Float and 32-bit arithmetic.
 
 #ifdef PRODUCT
@@ -161,6 +188,10 @@ RESULT finish(TOTAL total, PARAMETERS) {
 #endif
 }
 
+#endif
+
+#ifndef COMBINE_PACKS
+#define COMBINE_PACKS COMBINE
 #endif
 
 #ifndef LATER

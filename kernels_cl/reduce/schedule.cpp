@@ -68,6 +68,7 @@ struct TeamShape {
 struct Work {
   std::int64_t loads;  // In each run.
   std::int64_t runs;
+  bool wide_totals;  // They take twice as long for a team to combine.
 
   std::int64_t total() const { return loads * runs; }
 };
@@ -80,7 +81,8 @@ TeamShape shape_team(const ReduceSchedule& schedule, Work work, std::int64_t loa
   std::int64_t least = 1;
   std::int64_t most = group;
   if (schedule.by_rows != 0) {
-    least = std::clamp<std::int64_t>(sharing(kRowLoads), 1, kAdjacentRowPacks);
+    least = std::clamp<std::int64_t>(sharing(kRowLoads * (work.wide_totals ? 2 : 1)), 1,
+                                     kAdjacentRowPacks);
   } else {
     most /= std::min({power_of_two_from(schedule.cells.extent[0]), kAdjacentPacks, group});
   }
@@ -111,8 +113,8 @@ bool reduces_by_rows(const reduce::LoopNest& nest) {
   return nest.run.input != 0 && std::abs(nest.run.input) < std::abs(kept.input);
 }
 
-ReduceLaunches schedule_reduction(reduce::LoopNest nest, std::int64_t pack, std::int64_t group,
-                                  const DeviceInfo& device) {
+ReduceLaunches schedule_reduction(reduce::LoopNest nest, std::int64_t pack, bool wide_totals,
+                                  std::int64_t group, const DeviceInfo& device) {
   const bool by_rows = reduces_by_rows(nest);
   const Loop kept = nest.kept.take_innermost();
   const Loop& run = nest.run;
@@ -127,7 +129,7 @@ ReduceLaunches schedule_reduction(reduce::LoopNest nest, std::int64_t pack, std:
 
   const std::int64_t terms_per_load = by_rows ? pack : 1;
   const Work work{std::max<std::int64_t>(ceil_div(run.extent, terms_per_load), 1),
-                  nest.others.iterations()};
+                  nest.others.iterations(), wide_totals};
   const std::int64_t cells = std::max<std::int64_t>(schedule.cells.iterations, 1);
   const std::int64_t full = device.compute_units * kGroupsPerUnit * group;
   const std::int64_t loads_wanted = std::clamp(cells * work.total() / full, kFewLoads, kManyLoads);

@@ -51,7 +51,7 @@ struct ReduceLaunches {
 bool reduces_by_rows(const reduce::LoopNest& nest);
 
 // `group` is a power of two.
-ReduceLaunches schedule_reduction(reduce::LoopNest nest, std::int64_t pack, std::int64_t group,
-                                  const DeviceInfo& device);
+ReduceLaunches schedule_reduction(reduce::LoopNest nest, std::int64_t pack, bool wide_totals,
+                                  std::int64_t group, const DeviceInfo& device);
 
 }  // namespace weft::opencl

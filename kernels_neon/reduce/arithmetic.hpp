@@ -93,6 +93,18 @@ struct FloatArithmetic : Fold<Element, float, float, Operation> {
   float divisor;
 };
 
+struct LongProduct : Fold<float, double, double, Times> {
+  explicit LongProduct(const ReduceParameters& /*parameters*/) {}
+
+  WEFT_INLINE static Lanes term(const float* elements) {
+    return from_lanes<Lanes>([&](int lane) { return elements[lane]; });
+  }
+  static void finish(const double* totals, std::int64_t count, void* results) {
+    for (std::int64_t i = 0; i < count; ++i)
+      static_cast<float*>(results)[i] = static_cast<float>(totals[i]);
+  }
+};
+
 template <class Operation, bool Squares>
 struct WrappingArithmetic : Fold<std::uint32_t, std::uint32_t, std::uint32_t, Operation> {
   explicit WrappingArithmetic(const ReduceParameters& /*parameters*/) {}

@@ -24,7 +24,9 @@ Reducer for_floats(const Recipe& recipe) {
   switch (recipe.algebra) {
     case Algebra::SUM: return reducer_of<FloatArithmetic<Element, Plus, false>>();
     case Algebra::SQUARES: return reducer_of<FloatArithmetic<Element, Plus, true>>();
-    case Algebra::PRODUCT: return reducer_of<FloatArithmetic<Element, Times, false>>();
+    case Algebra::PRODUCT:
+      return recipe.wide ? reducer_of<LongProduct>()
+                         : reducer_of<FloatArithmetic<Element, Times, false>>();
     default: return picking<Order>(recipe);
   }
 }

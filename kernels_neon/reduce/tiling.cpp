@@ -6,10 +6,12 @@ namespace {
 // All measured on Zen 4. Memory is read at full speed only in one stream, or in several of 32 KiB.
 constexpr std::int64_t kStreamBytes = 32 << 10;
 constexpr std::int64_t kBlockBytes = 256 << 10;
+constexpr std::int64_t kUncachedBlockBytes = 1 << 20;
 constexpr std::int64_t kStateBytes = 8 << 10;    // Of a matrix, beside the rows that stream past.
 constexpr std::int64_t kStagedBytes = 12 << 10;  // Of short rows.
 constexpr std::int64_t kTileTotals = 1024;       // Unless one matrix has more.
 constexpr std::int64_t kRowFold = 32;
+constexpr std::int64_t kUncachedRowFold = 128;
 constexpr std::int64_t kBandRows = 8;
 constexpr std::int64_t kThreadBytes = 128 << 10;  // Enough input to pay for waking a thread.
 constexpr std::int64_t kTasksWanted = 32;
@@ -44,7 +46,8 @@ std::int64_t column_fold(std::int64_t width, std::int64_t terms, const Reducer& 
   return best;
 }
 
-void cut_rows(ReduceTiling& tiling, const Reducer& reducer) {
+void cut_rows(ReduceTiling& tiling, const Reducer& reducer, bool cached) {
+  const std::int64_t block_bytes = cached ? kBlockBytes : kUncachedBlockBytes;
   const std::int64_t longest = kBlockDepth * reducer.step;
   const std::int64_t terms = tiling.run.extent;
   const std::int64_t row_bytes = terms * reducer.element_bytes;
@@ -52,13 +55,13 @@ void cut_rows(ReduceTiling& tiling, const Reducer& reducer) {
   const std::int64_t sweep = kChains * reducer.step;
   std::int64_t wanted = kChains;  // Each chain then follows one row from block to block.
   if (terms >= kRowFold * (rows < kChains ? reducer.step : longest)) {
-    tiling.fold = kRowFold;
+    tiling.fold = terms >= kUncachedRowFold * longest && !cached ? kUncachedRowFold : kRowFold;
     wanted = 1;
   } else if (terms <= reducer.short_row && rows >= sweep) {
     tiling.short_rows = true;
     wanted = std::min(round_up(kStagedBytes / row_bytes, sweep), cached_width(reducer));
   } else if (terms <= longest) {
-    wanted = std::min(round_up(kBlockBytes / row_bytes, kChains), kTileTotals);
+    wanted = std::min(round_up(block_bytes / row_bytes, kChains), kTileTotals);
   }
   tiling.count.size = std::min(wanted, rows);
   tiling.block_length = tiling.fold * longest;
@@ -94,7 +97,7 @@ ReduceTiling::ReduceTiling(reduce::LoopNest nest, const Reducer& reducer, bool c
   if (!by_rows && nest.kept.innermost().input == 1) width = {nest.kept.take_innermost()};
   count = {nest.kept.take_innermost()};
   around_tiles = std::move(nest.kept);
-  by_rows ? cut_rows(*this, reducer) : cut_columns(*this, reducer, cached);
+  by_rows ? cut_rows(*this, reducer, cached) : cut_columns(*this, reducer, cached);
   tiles = width.pieces() * count.pieces() * around_tiles.iterations();
 
   const std::int64_t left_over = run.extent % fold;

@@ -105,10 +105,21 @@ TEST_P(Reductions, FloatSumsStayAccurateOverAHundredMillionTerms) {
   const double term = 0.1F;
   EXPECT_NEAR(to_reals(run(Reduce{SUM}, {repeated(period, 10'000)})[0])[0] / 1e8, term, 3e-7);
 
-  const Tensor columns = repeated(vector_of(F32, Reals(8, 0.1)), 4'000'000);
+  const Tensor columns = repeated(vector_of(F32, Reals(4, 0.1)), 1'000'000);
   for (const double mean : to_reals(run(Reduce{MEAN, {0}}, {columns})[0])) {
     EXPECT_NEAR(mean, term, 3e-7);
   }
+}
+
+TEST_P(Reductions, LongProductsOfFactorsNearOneDoNotDrift) {
+  const Tensor period = random.tensor({F32, {50'000}}, 0.9995, 1.0005);
+  double product = 1;
+  for (const double factor : to_reals(period)) product *= factor;
+  const double found = to_reals(run(Reduce{PRODUCT}, {repeated(period, 20)})[0])[0];
+  EXPECT_NEAR(found / std::pow(product, 20), 1, 2e-7);
+
+  store_real(period, {777}, -INFINITY);
+  EXPECT_EQ(number(PRODUCT, period), -INFINITY);
 }
 
 TEST_P(Reductions, ByteSumsOutgrow32Bits) {

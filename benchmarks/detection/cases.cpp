@@ -30,10 +30,10 @@ Case top(const std::string& name, const Shape& shape, const TopK& top_k) {
 }
 
 Case suppression(const std::string& name, std::int64_t rows, std::int64_t classes,
-                 const NonMaxSuppression& op) {
+                 const NonMaxSuppression& op, std::int64_t crowd = 20) {
   return {"non_max_suppression/" + name, op,
           [=](Random& random) {
-            return Tensors{crowded_boxes(random, {F32, {rows, 4}}, rows / 20, 800),
+            return Tensors{crowded_boxes(random, {F32, {rows, 4}}, rows / crowd, 800),
                            random.floats({rows, classes})};
           },
           Bound::READ};
@@ -76,9 +76,12 @@ std::vector<Case> cases() {
       top("50_of_50257", {1, 50257}, {.k = 50}),
       top("1000_of_201600", {1, 201600}, {.k = 1000}),
       top("all_of_20011", {1, 20011}, {.k = 20011}),
+      top("1_of_512x211", {512, 211}, {.k = 1}),
+      top("2_of_512x211", {512, 211}, {.k = 2}),
       top("2_of_4096x8", {4096, 8}, {.k = 2}),
       top("3_of_21_channels", {1, 21, 65, 65}, {.k = 3, .axis = 1}),
       suppression("200", 200, 1, {}),
+      suppression("1000_around_2_objects", 1000, 1, {}, 500),
       suppression("5003", 5003, 1, {}),
       suppression("100_of_1000x91", 1000, 91, {.score_threshold = 0.05F, .max_detections = 100}),
       suppression("by_class_1000x80", 1000, 80, {.score_threshold = 0.8F, .by_class = true}),

@@ -93,13 +93,13 @@ TopKPlan plan_top_k(const TopK& top, const TensorInfo& input) {
       *side *= input.shape[other];
     }
   }
-  // Kernels take neighbours along `inner` together, so lone lists are laid side by side there.
-  const bool lone = inner == 1;
+  // Kernels take neighbours along `inner` together, so if it has few the two change places.
+  const bool swapped = inner < 8 && outer > inner;
   const auto steps = [&](std::int64_t length) {
-    return lone ? Steps{0, 0, length, 1} : Steps{0, length * inner, 1, inner};
+    return swapped ? Steps{0, 1, length * inner, inner} : Steps{0, length * inner, 1, inner};
   };
   const std::int64_t length = input.shape[axis];
-  return {.lists = {lone ? 1 : outer, lone ? outer : inner, length, steps(length),
+  return {.lists = {swapped ? inner : outer, swapped ? outer : inner, length, steps(length),
                     coding_of(input.type, top.largest)},
           .k = top.k,
           .output = steps(top.k)};

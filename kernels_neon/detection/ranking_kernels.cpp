@@ -10,6 +10,9 @@ namespace {
 template <class Key>
 constexpr int kLanes = kLanesOf<Register<Key>>;
 
+// In bits. A digit has about as many values as there are keys, while its table fits L1 with ease.
+constexpr int kWidestDigit = 11;
+
 constexpr auto kGreater = [](auto a, auto b) { return a > b ? a : b; };
 constexpr auto kLesser = [](auto a, auto b) { return a < b ? a : b; };
 
@@ -23,18 +26,39 @@ WEFT_INLINE std::int64_t count_reaching(const Key* keys, std::int64_t count, Key
   return count + fold_lanes(sums, [](auto a, auto b) { return a + b; });
 }
 
-// By bisection, a bar that `k` of the keys reach, and few more unless they tie; or else `floor`.
-// The keys are whole vectors.
 template <class Key>
-Key find_bar(const Key* keys, std::int64_t count, std::int64_t k, Key floor) {
+WEFT_INLINE Key greatest_up_to(const Key* keys, std::int64_t count, Key ceiling) {
+  auto greatest = splat<Register<Key>>(kLeastKey<Key>);
+  for (std::int64_t at = 0; at < count; at += kLanes<Key>) {
+    const auto some = load<Register<Key>>(keys + at);
+    greatest = some > ceiling ? greatest : kGreater(greatest, some);
+  }
+  return fold_lanes(greatest, kGreater);
+}
+
+template <class Key>
+WEFT_INLINE Key least_of(const Key* keys, std::int64_t count) {
   auto least = load<Register<Key>>(keys);
-  auto greatest = least;
   for (std::int64_t at = 0; at < count; at += kLanes<Key>) {
     least = kLesser(least, load<Register<Key>>(keys + at));
-    greatest = kGreater(greatest, load<Register<Key>>(keys + at));
   }
-  Key low = kGreater(fold_lanes(least, kLesser), floor);
-  Key high = fold_lanes(greatest, kGreater);
+  return fold_lanes(least, kLesser);
+}
+
+// A bar that `k` of the keys reach, and few more unless they tie; or else `floor`. The keys are
+// whole vectors, and more than `k`.
+template <class Key>
+Key find_bar(const Key* keys, std::int64_t count, std::int64_t k, Key floor) {
+  Key high = greatest_up_to(keys, count, kGreatestKey<Key>);
+  // Stepping down from key to key takes fewer rounds than a bisection does, up to here on Zen 4.
+  if (k <= 4) {
+    while (k > 1 && count_reaching(keys, count, high) < k) {
+      high = greatest_up_to<Key>(keys, count, high - 1);
+    }
+    return kGreater(high, floor);
+  }
+
+  Key low = kGreater(least_of(keys, count), floor);
   const std::int64_t enough = k + k / 8 + 2;
   if (low == floor && count_reaching(keys, count, low) <= enough) return low;
   while (low < high) {
@@ -116,34 +140,54 @@ Shortlist<Key> sort_by_counting(Shortlist<Key> from, Shortlist<Key> to) {
   return to;
 }
 
-// A radix sort from the lowest byte up, which skips a byte that all keys share.
+// Moves the keys into the order of one digit of their distance below `top`.
 template <class Key>
-Shortlist<Key> sort_by_digits(Shortlist<Key> from, Shortlist<Key> to) {
-  constexpr int kDigits = sizeof(Key);
-  const auto digit_of = [](Key key, int digit) {
-    return static_cast<std::uint8_t>((key ^ kGreatestKey<Key>) >> 8 * digit);
+void sort_by_digit(Shortlist<Key> from, Shortlist<Key> to, Key top, int shift, int width) {
+  using Distance = std::make_unsigned_t<Key>;
+  const std::int32_t values = 1 << width;
+  const auto digit_of = [=](Key key) {
+    return (Distance(top) - Distance(key)) >> shift & (values - 1);
   };
-  std::int32_t counts[kDigits][256] = {};
+  std::int32_t next[1 << kWidestDigit];
+  __builtin_memset(next, 0, values * sizeof *next);
+#pragma GCC unroll 4
+  for (std::int64_t i = 0; i < from.size; ++i) ++next[digit_of(from.keys[i])];
+#pragma GCC unroll 8
+  for (std::int32_t value = 0, total = 0; value < values; ++value) {
+    total += next[value];
+    next[value] = total - next[value];
+  }
+#pragma GCC unroll 4
   for (std::int64_t i = 0; i < from.size; ++i) {
     const Key key = from.keys[i];
-#pragma GCC unroll 8
-    for (int digit = 0; digit < kDigits; ++digit) ++counts[digit][digit_of(key, digit)];
+    const Key index = from.indices[i];
+    const std::int32_t place = next[digit_of(key)]++;
+    to.keys[place] = key;
+    to.indices[place] = index;
   }
+}
+
+// A radix sort from the lowest digit up, over only the bits in which the keys differ.
+template <class Key>
+Shortlist<Key> sort_by_digits(Shortlist<Key> from, Shortlist<Key> to) {
+  using Keys = Register<Key>;
+  const std::int64_t count = round_up(from.size, kLanes<Key>);
+  store(from.keys + from.size, splat<Keys>(from.keys[0]));
+  Keys differences{};
+  for (std::int64_t at = 0; at < count; at += kLanes<Key>) {
+    differences |= load<Keys>(from.keys + at) ^ from.keys[0];
+  }
+  const Key top = greatest_up_to(from.keys, count, kGreatestKey<Key>);
+  const std::uint64_t range = std::uint64_t(top) - std::uint64_t(least_of(from.keys, count));
+  if (range == 0) return from;
+
+  const int lowest = __builtin_ctzll(fold_lanes(differences, [](Keys a, Keys b) { return a | b; }));
+  const int bits = 64 - __builtin_clzll(range) - lowest;
+  const int widest = kLesser(64 - __builtin_clzll(from.size), kWidestDigit);
+  const int width = ceil_div(bits, ceil_div(bits, widest));
   to.size = from.size;
-  for (int digit = 0; digit < kDigits; ++digit) {
-    std::int32_t* next = counts[digit];
-    if (next[digit_of(from.keys[0], digit)] == from.size) continue;
-#pragma GCC unroll 8
-    for (std::int32_t value = 0, total = 0; value < 256; ++value) {
-      total += next[value];
-      next[value] = total - next[value];
-    }
-    for (std::int64_t i = 0; i < from.size; ++i) {
-      const Key key = from.keys[i];
-      const std::int32_t place = next[digit_of(key, digit)]++;
-      to.keys[place] = key;
-      to.indices[place] = from.indices[i];
-    }
+  for (int shift = lowest; shift < lowest + bits; shift += width) {
+    sort_by_digit(from, to, top, shift, width);
     const Shortlist<Key> sorted = to;
     to = from;
     from = sorted;

@@ -93,14 +93,16 @@ std::int64_t suppress(const SuppressionCall& call, const Contest& contest, std::
   for (std::int64_t wanted = 2 * contest.limit + 64; visited < most; wanted *= 4) {
     const auto best = ranking.best(least_of(wanted, most), static_cast<std::int32_t>(plan.floor));
     for (; visited < best.size; ++visited) {
-      const std::int32_t column = best.indices[visited] / length;
+      const std::int32_t index = best.indices[visited];
+      const std::int32_t column = index < length ? 0 : index / length;
       const Survivor which = {static_cast<std::int32_t>(contest.columns.begin + column),
-                              best.indices[visited] % length};
+                              index - column * length};
       Tally& tally = tallies[column];
       if (tally.seen++ >= plan.candidates || tally.kept == plan.per_class) continue;
       Candidate candidate;
-      if (!read_candidate(call, contest.image, which, candidate) || kept.suppress(candidate))
+      if (!read_candidate(call, contest.image, which, candidate) || kept.suppress(candidate)) {
         continue;
+      }
       kept.add(candidate);
       ++tally.kept;
       survivors[count++] = which;

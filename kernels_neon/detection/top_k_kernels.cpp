@@ -14,7 +14,7 @@ constexpr std::int64_t kFew = 16;
 bool ranks_side_by_side(const TopKPlan& plan) {
   const Lists& lists = plan.lists;
   return plan.k <= kFew && lists.inner >= 4 &&
-         (lists.steps.inner == 1 || lists.length * (plan.k + 4) <= 640);
+         (lists.steps.inner == 1 || lists.length * (plan.k + 4) <= 800);
 }
 
 // One outer index of the tensors.

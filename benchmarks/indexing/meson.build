@@ -1,0 +1,1 @@
+benchmark_sources += files('indexing.cpp')

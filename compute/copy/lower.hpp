@@ -5,6 +5,7 @@
 #include <weft/operators/concat.hpp>
 #include <weft/operators/copy.hpp>
 #include <weft/operators/pad.hpp>
+#include <weft/operators/repeat.hpp>
 #include <weft/operators/reshape.hpp>
 #include <weft/operators/slice.hpp>
 
@@ -33,8 +34,10 @@ CopyPlan lower(const Op& op, Signature& signature);
   WEFT_SELECT_MOVES(Copy)                \
   WEFT_SELECT_MOVES(Crop)                \
   WEFT_SELECT_MOVES(DepthToSpace)        \
+  WEFT_SELECT_MOVES(Expand)              \
   WEFT_SELECT_MOVES(Flatten)             \
   WEFT_SELECT_MOVES(Pad)                 \
+  WEFT_SELECT_MOVES(Repeat)              \
   WEFT_SELECT_MOVES(Reshape)             \
   WEFT_SELECT_MOVES(Slice)               \
   WEFT_SELECT_MOVES(SpaceToBatch)        \

@@ -1,0 +1,1 @@
+weft_sources += files('operators.cpp', 'reference.cpp', 'repeat.cpp', 'walk.cpp')

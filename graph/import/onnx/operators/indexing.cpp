@@ -1,7 +1,141 @@
+// The operators that read or write by index, and those that repeat or count.
+#include <cmath>
+
+#include <weft/nodes/copy.hpp>
+#include <weft/nodes/indexing.hpp>
+
+#include "compute/elements.hpp"
+#include "compute/message.hpp"
+#include "compute/shape_rules.hpp"
 #include "graph/import/onnx/translators.hpp"
 
 namespace weft::onnx {
+namespace {
 
-Translators indexing_translators() { return {}; }
+// Throws if input 1 is known and has an index out of range. Its tuples select from `size` axes of
+// input 0, from `first` on.
+void check_indices(const Node& node, std::int64_t first, std::int64_t size = 1) {
+  if (node.input(1).constant() == nullptr) return;
+  const Shape shape = node.input(0).shape();
+  const Integers indices = node.integers(1);
+  for (std::int64_t i = 0; i < std::ssize(indices); ++i) {
+    const std::int64_t axis = first + i % size;
+    require(indices[i] >= -shape[axis] && indices[i] < shape[axis],
+            "index {} is out of range for axis {} of {}", indices[i], axis, shape);
+  }
+}
+
+int axis_of(Node& node) {
+  return resolve_axis(node.integer("axis", 0), node.input(0).shape().rank());
+}
+
+std::int64_t one_integer(const Node& node, std::size_t index) {
+  const Integers values = node.integers(index);
+  require(values.size() == 1, "input {} has {} values; expected one", index, values.size());
+  return values[0];
+}
+
+Update update_of(Node& node) {
+  using enum Update;
+  constexpr Update kUpdates[] = {REPLACE, ADD, MULTIPLY, MIN, MAX};
+  return kUpdates[node.choice("reduction", {"none", "add", "mul", "min", "max"})];
+}
+
+// `x` at one index of an axis, without that axis: a view.
+Value slice_at(const Value& x, int axis, std::int64_t index) {
+  const Shape from = x.shape();
+  const std::int64_t start = index < 0 ? index + from[axis] : index;
+  Shape shape = from.slice(0, axis);
+  for (const std::int64_t extent : from.slice(axis + 1, from.rank())) shape.push_back(extent);
+  return reshape(slice(x, {.start = {start}, .stop = {start + 1}, .axes = {axis}}), shape);
+}
+
+Values translate_gather(Node& node) {
+  const int axis = axis_of(node);
+  check_indices(node, axis);
+  const Value& indices = node.input(1);
+  if (indices.constant() != nullptr && indices.shape().empty()) {
+    return {slice_at(node.input(0), axis, one_integer(node, 1))};
+  }
+  return {gather(node.input(0), indices, axis)};
+}
+
+Values translate_gather_elements(Node& node) {
+  check_indices(node, axis_of(node));
+  return {gather_elements(node.input(0), node.input(1), axis_of(node))};
+}
+
+Values translate_gather_nd(Node& node) {
+  const std::int64_t batch_axes = node.integer("batch_dims", 0);
+  const Value result = gather_nd(node.input(0), node.input(1), batch_axes);
+  check_indices(node, batch_axes, node.input(1).shape()[-1]);
+  return {result};
+}
+
+Values translate_scatter_elements(Node& node) {
+  check_indices(node, axis_of(node));
+  return {scatter_elements(node.input(0), node.input(1), node.input(2),
+                           {axis_of(node), update_of(node)})};
+}
+
+Values translate_scatter_nd(Node& node) {
+  const Value result = scatter_nd(node.input(0), node.input(1), node.input(2), update_of(node));
+  check_indices(node, 0, node.input(1).shape()[-1]);
+  return {result};
+}
+
+Values translate_cumulative_sum(Node& node) {
+  return {cumulative_sum(node.input(0),
+                         {one_integer(node, 1), node.flag("exclusive"), node.flag("reverse")})};
+}
+
+Values translate_expand(Node& node) { return {expand(node.input(0), Shape(node.integers(1)))}; }
+
+Values translate_tile(Node& node) {
+  require(node.opset() >= 6, "opset is {}; expected 6 or later", node.opset());
+  return {tile(node.input(0), Dims(node.integers(1)))};
+}
+
+// Computed in doubles, which is at least the precision that `stash_type` can ask for.
+Values translate_range(Node& node) {
+  constexpr double kExactIntegers = 0x1p52;
+  node.ignore("stash_type");
+  const DataType type = node.input(0).info().type;
+  const auto number = [&](std::size_t index) {
+    require_type(node.input(index).info(), message("input {}", index), {type});
+    const double value = *node.number("", index);
+    require(is_float(type) || std::abs(value) <= kExactIntegers,
+            "input {} is {}; expected a magnitude of at most 2^52", index, value);
+    return value;
+  };
+  const double start = number(0);
+  const double limit = number(1);
+  const double delta = number(2);
+  const double count = std::ceil((limit - start) / delta);
+  require(delta != 0 && count <= INT32_MAX, "steps of {} from {} to {} are more than {}", delta,
+          start, limit, INT32_MAX);
+  const Tensor range(TensorInfo{type, {count > 0 ? static_cast<std::int64_t>(count) : 0}});
+  for (std::int64_t i = 0; i < range.info.count(); ++i) {
+    store_real(range, {i}, start + static_cast<double>(i) * delta);
+  }
+  return {range};
+}
+
+}  // namespace
+
+Translators indexing_translators() {
+  return {
+      {"CumSum", {translate_cumulative_sum, {1}}},
+      {"Expand", {translate_expand, {1}}},
+      {"Gather", {translate_gather}},
+      {"GatherElements", {translate_gather_elements}},
+      {"GatherND", {translate_gather_nd}},
+      {"Range", {translate_range, {0, 1, 2}}},
+      {"Scatter", {translate_scatter_elements}},
+      {"ScatterElements", {translate_scatter_elements}},
+      {"ScatterND", {translate_scatter_nd}},
+      {"Tile", {translate_tile, {1}}},
+  };
+}
 
 }  // namespace weft::onnx

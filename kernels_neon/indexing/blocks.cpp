@@ -1,0 +1,199 @@
+#include "kernels_neon/indexing/blocks.hpp"
+
+#include <cstring>
+#include <type_traits>
+
+#include "compute/half.hpp"
+
+namespace weft::cpu {
+namespace {
+
+using indexing::IndexedAxis;
+using indexing::Offsets;
+using indexing::Walk;
+using Kernel = decltype(WalkJob::kernel);
+
+template <class T>
+T load(const std::byte* from) {
+  T value;
+  std::memcpy(&value, from, sizeof value);
+  return value;
+}
+
+template <class T>
+void store(std::byte* to, T value) {
+  std::memcpy(to, &value, sizeof value);
+}
+
+// The type in which elements stored as `T` are combined.
+template <class T>
+using Number = std::conditional_t<std::is_class_v<T>, float, T>;
+
+// The same, but wrapping around instead of overflowing.
+template <class T>
+using Wrapping = typename std::conditional_t<std::is_integral_v<T>, std::make_unsigned<T>,
+                                             std::type_identity<Number<T>>>::type;
+
+template <class T>
+Number<T> load_number(const std::byte* from) {
+  if constexpr (std::is_class_v<T>) {
+    return to_float(load<T>(from));
+  } else {
+    return load<T>(from);
+  }
+}
+
+template <class T>
+void store_number(std::byte* to, Number<T> value) {
+  if constexpr (std::is_same_v<T, Half>) {
+    store(to, to_half(value));
+  } else if constexpr (std::is_same_v<T, BFloat16>) {
+    store(to, to_bfloat16(value));
+  } else {
+    store(to, value);
+  }
+}
+
+template <class Choose>
+Kernel for_number_type(DataType type, const Choose& choose) {
+  switch (type) {
+    case DataType::F16: return choose(Half{});
+    case DataType::BF16: return choose(BFloat16{});
+    case DataType::F64: return choose(double{});
+    case DataType::I32: return choose(std::int32_t{});
+    case DataType::I64: return choose(std::int64_t{});
+    default: return choose(float{});
+  }
+}
+
+// An action says what happens to a unit of the list whose indices are in range, and to one whose
+// are not. `kBytes` is the unit's size, or 0 for any.
+template <int kBytes>
+struct Read {
+  std::int64_t unit;
+  std::uint64_t fill;
+
+  explicit Read(const WalkJob& job) : unit(job.walk.unit), fill(job.walk.fill) {}
+  std::int64_t bytes() const { return kBytes != 0 ? kBytes : unit; }
+  void hit(const std::byte* data, std::byte* list) const { std::memcpy(list, data, bytes()); }
+  void miss(std::byte* list) const {
+    for (std::int64_t i = 0; i < bytes(); ++i) list[i] = static_cast<std::byte>(fill >> i % 8 * 8);
+  }
+};
+
+template <int kBytes>
+struct Replace {
+  std::int64_t unit;
+
+  explicit Replace(const WalkJob& job) : unit(job.walk.unit) {}
+  void hit(std::byte* data, const std::byte* list) const {
+    std::memcpy(data, list, kBytes != 0 ? kBytes : unit);
+  }
+  void miss(std::byte* /*list*/) const {}
+};
+
+template <class T>
+struct Merge {
+  Update update;
+
+  explicit Merge(const WalkJob& job) : update(job.update) {}
+  Number<T> merged(Number<T> a, Number<T> b) const {
+    if (update == Update::ADD) return static_cast<Wrapping<T>>(a) + static_cast<Wrapping<T>>(b);
+    if (update == Update::MULTIPLY)
+      return static_cast<Wrapping<T>>(a) * static_cast<Wrapping<T>>(b);
+    const bool is_nan = std::is_floating_point_v<Number<T>> && __builtin_isnan(double(b));
+    return is_nan || (update == Update::MIN ? b < a : b > a) ? b : a;
+  }
+  void hit(std::byte* data, const std::byte* list) const {
+    store_number<T>(data, merged(load_number<T>(data), load_number<T>(list)));
+  }
+  void miss(std::byte* /*list*/) const {}
+};
+
+// Moves `offset` to `index` along `axis`; false if that is out of range.
+inline bool follow(std::int64_t index, const IndexedAxis& axis, std::int64_t& offset) {
+  if (index < 0) index += axis.extent;
+  if (static_cast<std::uint64_t>(index) >= static_cast<std::uint64_t>(axis.extent)) return false;
+  offset += index * axis.stride;
+  return true;
+}
+
+// Works on copies of what it needs, since a store through a byte pointer could change anything.
+template <class Index, class Action>
+void visit(const WalkJob& job, const WalkBlock& given) {
+  const Walk& walk = job.walk;
+  const WalkBlock block = given;
+  const Action action(job);
+  const Offsets lane_stride = walk.lanes.loops[0].stride;
+  const IndexedAxis first = walk.tuple[0];
+  const std::int64_t tuple_size = walk.tuple_size;
+  for (std::int64_t step = 0; step < block.steps; ++step) {
+    Offsets at = Offsets{}.plus(step, walk.steps.loops[0].stride);
+    for (std::int64_t lane = 0; lane < block.lanes; ++lane, at = at.plus(1, lane_stride)) {
+      const std::byte* tuple = block.indices + at.indices;
+      std::int64_t offset = at.data;
+      bool found = follow(load<Index>(tuple), first, offset);
+      for (std::int64_t i = 1; i < tuple_size && found; ++i) {
+        found = follow(load<Index>(tuple + i * walk.tuple_stride), walk.tuple[i], offset);
+      }
+      if (found) [[likely]] {
+        action.hit(block.data + offset, block.list + at.list);
+      } else {
+        action.miss(block.list + at.list);
+      }
+    }
+  }
+}
+
+template <class Action>
+Kernel visitor(const Walk& walk) {
+  return walk.index_bytes == 4 ? visit<std::int32_t, Action> : visit<std::int64_t, Action>;
+}
+
+// Moves whole runs, and the smallest ones without a call.
+template <template <int> class Action>
+WalkJob moving_job(const Walk& walk) {
+  const Walk wide = walk.widened(walk.run_bytes());
+  switch (wide.unit) {
+    case 1: return {wide, visitor<Action<1>>(wide)};
+    case 2: return {wide, visitor<Action<2>>(wide)};
+    case 4: return {wide, visitor<Action<4>>(wide)};
+    case 8: return {wide, visitor<Action<8>>(wide)};
+    default: return {wide, visitor<Action<0>>(wide)};
+  }
+}
+
+template <class T>
+void sum(const WalkJob& job, const WalkBlock& given) {
+  const WalkBlock block = given;
+  const Offsets lane_stride = job.walk.lanes.loops[0].stride;
+  const Offsets step_stride = job.walk.steps.loops[0].stride;
+  const bool exclusive = job.exclusive;
+  Wrapping<T> totals[WalkBlock::kMaxLanes];
+  for (std::int64_t lane = 0; lane < block.lanes; ++lane) totals[lane] = 0;
+  for (std::int64_t step = 0; step < block.steps; ++step) {
+    Offsets at = Offsets{}.plus(step, step_stride);
+    for (std::int64_t lane = 0; lane < block.lanes; ++lane, at = at.plus(1, lane_stride)) {
+      const Wrapping<T> before = totals[lane];
+      totals[lane] = before + load_number<T>(block.data + at.data);
+      store_number<T>(block.list + at.list, exclusive ? before : totals[lane]);
+    }
+  }
+}
+
+}  // namespace
+
+WalkJob gather_job(const Walk& walk) { return moving_job<Read>(walk); }
+
+WalkJob scatter_job(const Walk& walk, DataType type, Update update) {
+  if (update == Update::REPLACE) return moving_job<Replace>(walk);
+  return {walk, for_number_type(type, [&]<class T>(T) { return visitor<Merge<T>>(walk); }), update};
+}
+
+WalkJob sum_job(const Walk& walk, DataType type, bool exclusive) {
+  return {.walk = walk,
+          .kernel = for_number_type(type, []<class T>(T) -> Kernel { return sum<T>; }),
+          .exclusive = exclusive};
+}
+
+}  // namespace weft::cpu

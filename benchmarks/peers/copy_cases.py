@@ -76,7 +76,7 @@ def batch(shape: Shape, block: Shape, before: Shape, after: Shape) -> Iterator[S
 
 def sliced(shape: Shape, start: Shape, stop: Shape, step: Shape) -> Subject:
     axes = range(len(shape) - len(start), len(shape))
-    index = (..., *map(slice, start, stop, step))
+    index: Any = (..., *map(slice, start, stop, step))
     extra = [integers(*values) for values in (start, stop, axes, step)]
     peers = {"onnxruntime": onnx_peer("Slice", {}, extra), "numpy": numpy_copy(lambda x: x[index])}
     attributes = {"start": start, "stop": stop, "step": step, "axes": list(axes)}

@@ -5,16 +5,22 @@
 
 namespace weft::cpu::WEFT_ISA {
 
+// Copied through `load` and `store`, these would pass through GCC's general registers on AArch64.
+template <int Bytes>
+struct Unaligned {
+  using Type [[gnu::vector_size(Bytes), gnu::aligned(1), gnu::may_alias]] = std::uint8_t;
+};
+
 template <int Bytes>
 WEFT_INLINE void copy_exactly(const std::byte* from, std::byte* to) {
   constexpr int kWidth = Bytes % kVectorBytes == 0 ? kVectorBytes : Bytes & -Bytes;
-  using V = Vector<std::uint8_t, kWidth>;
+  using Part = typename Unaligned<kWidth>::Type;
   // All loads come first, so that NEON pairs them.
-  V parts[Bytes / kWidth];
+  Vector<std::uint8_t, kWidth> parts[Bytes / kWidth];
 #pragma GCC unroll 16
-  for (int i = 0; i < Bytes / kWidth; ++i) parts[i] = load<V>(from + i * kWidth);
+  for (int i = 0; i < Bytes / kWidth; ++i) parts[i] = reinterpret_cast<const Part*>(from)[i];
 #pragma GCC unroll 16
-  for (int i = 0; i < Bytes / kWidth; ++i) store(to + i * kWidth, parts[i]);
+  for (int i = 0; i < Bytes / kWidth; ++i) reinterpret_cast<Part*>(to)[i] = parts[i];
 }
 
 template <int Bytes>

@@ -55,6 +55,30 @@ TEST_P(LayoutTest, SharesLargeCopiesAmongThreads) {
   }
 }
 
+TEST_P(LayoutTest, PicksASpecialisedKernel) {
+  const auto kernel_from = [&](const TensorInfo& info) {
+    return select(Copy{}, {allocate_strided(info)}).kernel;
+  };
+  EXPECT_TRUE(kernel_from(TensorInfo(U8, {1, 3, 64}).channels_last())
+                  .starts_with("copy by de-interleaves"));
+  EXPECT_TRUE(
+      kernel_from(TensorInfo(U8, {64, 4}).in_order({1, 0})).starts_with("copy by interleaves"));
+  EXPECT_TRUE(
+      kernel_from(TensorInfo(F32, {40, 50}).in_order({1, 0})).starts_with("copy by transposes"));
+}
+
+TEST_P(LayoutTest, RefusesOnlyWhatItsIndicesCannotHold) {
+  const TensorInfo huge(U8, {2, 1LL << 30});
+  const Signature signature{{huge}, {huge}};
+  const AnyOperator copy = Copy{};
+  if (on_opencl()) {
+    EXPECT_EQ(copy.select(signature, *opencl_device(GetParam())).refusal,
+              "the output u8[2, 1073741824] has more than 2147483647 elements");
+  } else {
+    EXPECT_TRUE(copy.select(signature, cpu_device(GetParam())));
+  }
+}
+
 TEST_P(LayoutTest, ReshapesFromAndToAnyStrides) {
   for (int round = 0; round < 10; ++round) {
     for (const Shape& shape : {Shape{-1}, {6, -1}, {2, 3, 1, 20}, {4, 3, 10}, {2, 3, 2, 2, 5}}) {

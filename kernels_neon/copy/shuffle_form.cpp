@@ -44,10 +44,11 @@ std::optional<Pattern> cover_with_windows(const std::vector<std::int64_t>& sourc
   return pattern;
 }
 
-std::optional<Form> with_shuffle(const Move& move, const Shuffle& shuffle) {
+std::optional<Form> with_shuffle(Move move, const Shuffle& shuffle) {
   const std::int64_t lane = shuffle.lane_bytes;
   const auto in_lanes = [&](const Loop& loop) { return loop.from % lane == 0; };
-  if (shuffle.vector_bytes == 0 || move.unit % lane != 0) return {};
+  if (shuffle.vector_bytes == 0 || move.run_bytes() % lane != 0) return {};
+  move = widened(move, std::max(move.unit, lane));
   std::optional<Form> form = as_dense_row(move, shuffle.vector_bytes);
   if (!form || !std::ranges::all_of(move.loops, in_lanes)) return {};
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from case import Array, Case, Run, channels_last, floats
+from case import Array, Case, Peer, Run, channels_last, floats
 from engines import onnx_model_peer, onnx_peer, tensorflow_peer, torch_peer
 
 Shape = tuple[int, int, int, int]
@@ -73,7 +73,7 @@ def crop_case(
         operation, sizes = tf.image.crop_and_resize, tf.constant([size, size])
         return run
 
-    peers = {"tensorflow": tensorflow}
+    peers: dict[str, Peer] = {"tensorflow": tensorflow}
     if kind == "f4" and not wild:
         peers["onnxruntime"] = onnx_model_peer(lambda x: onnx_crop_model(x, size, method))
     return Case(

@@ -33,6 +33,7 @@ Case crops(const std::string& name, const Shape& image, std::int64_t count, cons
            Layout layout, const std::vector<float>& corners = {}) {
   const auto inputs = [=](Random& random) {
     std::vector<float> boxes;
+    boxes.reserve(4 * count);
     for (std::int64_t i = 0; i < 4 * count; ++i) {
       boxes.push_back(corners.empty() ? random.real(0, 0.45) + (i % 4 < 2 ? 0 : 0.55)
                                       : corners[i % 4]);

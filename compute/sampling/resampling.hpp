@@ -84,3 +84,15 @@ float table_entry(const TensorInfo& table, Buffer buffer, std::int64_t row, std:
 bool is_counted(std::span<const Buffer> inputs, std::size_t count_input, std::int64_t box);
 
 }  // namespace weft::sampling
+
+// Specialises a target's `select`, in its namespace, to call its `resample::select_resampler`.
+#define WEFT_SELECT_RESAMPLER(Op)                                             \
+  template <>                                                                 \
+  Selection select(const Op& op, Signature signature, const Device& device) { \
+    return resample::select_resampler(op, std::move(signature), device);      \
+  }
+
+#define WEFT_SELECT_EACH_RESAMPLING_OPERATOR() \
+  WEFT_SELECT_RESAMPLER(CropResize)            \
+  WEFT_SELECT_RESAMPLER(RoiAlign)              \
+  WEFT_SELECT_RESAMPLER(RoiPool)

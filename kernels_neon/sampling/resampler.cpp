@@ -24,7 +24,7 @@ TensorInfo one_box_of(TensorInfo output) {
 
 // The layout in which the lanes of `route` write a box.
 TensorInfo box_layout(const Route& route, const TensorInfo& output) {
-  const TensorInfo box = one_box_of(output);
+  TensorInfo box = one_box_of(output);
   if (!route.stages_output) return box;
   return route.lanes == Lanes::CHANNELS ? box.channels_last() : box.row_major();
 }
@@ -120,19 +120,6 @@ Selection select_resampler(const Op& op, Signature signature, const Device& devi
 
 namespace weft::cpu {
 
-template <>
-Selection select(const CropResize& crop, Signature signature, const Device& device) {
-  return resample::select_resampler(crop, std::move(signature), device);
-}
-
-template <>
-Selection select(const RoiAlign& align, Signature signature, const Device& device) {
-  return resample::select_resampler(align, std::move(signature), device);
-}
-
-template <>
-Selection select(const RoiPool& pool, Signature signature, const Device& device) {
-  return resample::select_resampler(pool, std::move(signature), device);
-}
+WEFT_SELECT_EACH_RESAMPLING_OPERATOR()
 
 }  // namespace weft::cpu

@@ -33,9 +33,9 @@ std::vector<double> align_by_samples(const RoiAlign& align, const Tensor& map,
   const auto positions = [&](double from, double to, std::int64_t cells, std::int64_t cell) {
     const double bin = (align.aligned ? to - from : std::max(to - from, 1.0)) / cells;
     const double count = align.sampling_ratio > 0 ? align.sampling_ratio : std::ceil(bin);
-    std::vector<double> result;
+    std::vector<double> result(static_cast<std::size_t>(std::max(count, 0.0)));
     for (int k = 0; k < count; ++k) {
-      result.push_back(from - (align.aligned ? 0.5 : 0) + (cell + (k + 0.5) / count) * bin);
+      result[k] = from - (align.aligned ? 0.5 : 0) + (cell + (k + 0.5) / count) * bin;
     }
     return result;
   };

@@ -75,8 +75,8 @@ class Row {
   Floats uniform_ = {};
 };
 
-// A row's last vector overlaps the one before it. It is read first and written last, so that the
-// result may replace an operand.
+// A row's last vector overlaps the one before it, so it is read before that one is written: the
+// result may replace an operand. Reading it any earlier would stall on memory not yet prefetched.
 template <class F, Form x_form, Form y_form>
 void step(const StepArguments& arguments) {
   const StepArguments a = arguments;
@@ -93,20 +93,16 @@ void step(const StepArguments& arguments) {
                         std::int64_t count = kFloatLanes) __attribute__((always_inline)) {
       return F::of(x.at(column, count), y.at(column, count), z.at(column, count), alpha, beta);
     };
-    const Floats ending = at(last, last_count);
     std::int64_t column = 0;
-    if constexpr (F::kUnroll > 1) {
-      for (; column + (F::kUnroll - 1) * kFloatLanes < last; column += F::kUnroll * kFloatLanes) {
-        Floats values[F::kUnroll];
+    for (; column + F::kUnroll * kFloatLanes <= last; column += F::kUnroll * kFloatLanes) {
+      Floats values[F::kUnroll];
 #pragma GCC unroll 4
-        for (int i = 0; i < F::kUnroll; ++i) values[i] = at(column + i * kFloatLanes);
+      for (int i = 0; i < F::kUnroll; ++i) values[i] = at(column + i * kFloatLanes);
 #pragma GCC unroll 4
-        for (int i = 0; i < F::kUnroll; ++i) store(result + column + i * kFloatLanes, values[i]);
-      }
+      for (int i = 0; i < F::kUnroll; ++i) store(result + column + i * kFloatLanes, values[i]);
     }
-    for (; column < last; column += kFloatLanes) {
-      store(result + column, at(column));
-    }
+    const Floats ending = at(last, last_count);
+    for (; column < last; column += kFloatLanes) store(result + column, at(column));
     store_first(result + last, ending, last_count);
   }
 }

@@ -21,6 +21,7 @@ weft_sources += files(
   'network.cpp',
   'node.cpp',
   'nodes/composite.cpp',
+  'nodes/typed.cpp',
   'passes/cost.cpp',
   'passes/fold_batch_norm.cpp',
   'passes/fuse.cpp',

@@ -37,6 +37,13 @@ struct TextMath {
   static Text log1p(const Text& x) { return fill("log1p({})", x); }
   static Text erf(const Text& x) { return fill("erf({})", x); }
   static Text tanh(const Text& x) { return fill("tanh({})", x); }
+  static Text floor(const Text& x) { return fill("floor({})", x); }
+  static Text round(const Text& x) { return fill("rint({})", x); }
+  static Text sin(const Text& x) { return fill("sin({})", x); }
+  static Text cos(const Text& x) { return fill("cos({})", x); }
+  static Text atan(const Text& x) { return fill("atan({})", x); }
+  static Text pow(const Text& x, const Text& y) { return fill("pow({}, {})", x, y); }
+  static Text fmod(const Text& x, const Text& y) { return fill("fmod({}, {})", x, y); }
   static Text at_least(const Text& x, const Text& low) { return fill("AT_LEAST({}, {})", x, low); }
   static Text at_most(const Text& x, const Text& top) { return fill("AT_MOST({}, {})", x, top); }
   static Text minimum(const Text& x, const Text& y) {

@@ -2,7 +2,9 @@
 
 #include "kernels_neon/simd/exp.hpp"
 #include "kernels_neon/simd/lane_bits.hpp"
+#include "kernels_neon/simd/power.hpp"
 #include "kernels_neon/simd/transcendental.hpp"
+#include "kernels_neon/simd/trigonometric.hpp"
 
 namespace weft::cpu::WEFT_ISA {
 namespace {
@@ -21,6 +23,13 @@ struct VectorMath {
   WEFT_INLINE static Floats log1p(Floats x) { return WEFT_ISA::log1p(x); }
   WEFT_INLINE static Floats erf(Floats x) { return WEFT_ISA::erf(x); }
   WEFT_INLINE static Floats tanh(Floats x) { return WEFT_ISA::tanh(x); }
+  WEFT_INLINE static Floats floor(Floats x) { return WEFT_ISA::floor(x); }
+  WEFT_INLINE static Floats round(Floats x) { return WEFT_ISA::round(x); }
+  WEFT_INLINE static Floats sin(Floats x) { return sine(x, 0); }
+  WEFT_INLINE static Floats cos(Floats x) { return sine(x, 1); }
+  WEFT_INLINE static Floats atan(Floats x) { return WEFT_ISA::atan(x); }
+  WEFT_INLINE static Floats pow(Floats x, Floats y) { return WEFT_ISA::pow(x, y); }
+  WEFT_INLINE static Floats fmod(Floats x, Floats y) { return WEFT_ISA::fmod(x, y); }
   WEFT_INLINE static Floats at_least(Floats x, Floats low) { return WEFT_ISA::at_least(x, low); }
   WEFT_INLINE static Floats at_most(Floats x, Floats top) { return WEFT_ISA::at_most(x, top); }
   WEFT_INLINE static Floats minimum(Floats x, Floats y) { return WEFT_ISA::minimum(x, y); }
@@ -34,7 +43,8 @@ template <ElementOp op>
 struct Function {
   using enum ElementOp;
   // Only a formula of a few instructions is slowed by its loop.
-  static constexpr int kUnroll = op == RELU || op == CLAMP || arity(op) == 2 ? 4 : 1;
+  static constexpr int kUnroll =
+      op == RELU || op == CLAMP || (arity(op) == 2 && op != POW && op != FMOD) ? 4 : 1;
 
   WEFT_INLINE static Floats of(Floats x, Floats y, Floats /*z*/, Floats alpha, Floats beta) {
     return formula<op, VectorMath, Floats>(x, y, alpha, beta);

@@ -8,9 +8,12 @@ weft_sources += files(
 
 # The translators, by kind of operator.
 weft_sources += files(
+  'operators/activation.cpp',
   'operators/arithmetic.cpp',
+  'operators/conversion.cpp',
   'operators/dense.cpp',
   'operators/indexing.cpp',
+  'operators/logic.cpp',
   'operators/normalization.cpp',
   'operators/pooling.cpp',
   'operators/reduction.cpp',

@@ -4,9 +4,12 @@ namespace weft::onnx {
 
 const Translators& translators() {
   static const Translators all = [] {
-    Translators merged = arithmetic_translators();
+    Translators merged = activation_translators();
+    merged.merge(arithmetic_translators());
+    merged.merge(conversion_translators());
     merged.merge(dense_translators());
     merged.merge(indexing_translators());
+    merged.merge(logic_translators());
     merged.merge(normalization_translators());
     merged.merge(pooling_translators());
     merged.merge(reduction_translators());

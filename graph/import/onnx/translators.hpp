@@ -21,9 +21,12 @@ struct Translator {
 using Translators = std::map<std::string, Translator>;
 
 // Each file of operators/ defines one of these.
+Translators activation_translators();
 Translators arithmetic_translators();
+Translators conversion_translators();
 Translators dense_translators();
 Translators indexing_translators();
+Translators logic_translators();
 Translators normalization_translators();
 Translators pooling_translators();
 Translators reduction_translators();

@@ -15,6 +15,7 @@
 #include <weft/nodes/pool.hpp>
 #include <weft/nodes/reduce.hpp>
 #include <weft/nodes/sampling.hpp>
+#include <weft/nodes/typed.hpp>
 #include <weft/npy.hpp>
 #include <weft/session.hpp>
 #include <weft/support.hpp>

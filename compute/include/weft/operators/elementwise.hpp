@@ -26,12 +26,29 @@ enum class ElementOp : std::uint8_t {
   HARD_SIGMOID,  ///< clamp(alpha x + beta, 0, 1)
   HARD_SWISH,    ///< x clamp(x / 6 + 1 / 2, 0, 1)
   SOFTPLUS,      ///< log(1 + exp(x))
+  FLOOR,         ///< The nearest integer that is not above x.
+  CEIL,          ///< The nearest integer that is not below x.
+  ROUND,         ///< The nearest integer; ties go to the even one.
+  SIGN,          ///< -1, 0 or 1.
+  SIN,           ///< The sine of x radians.
+  COS,           ///< The cosine.
+  TAN,           ///< The tangent.
+  ASIN,          ///< The inverse sine.
+  ACOS,          ///< The inverse cosine.
+  ATAN,          ///< The inverse tangent.
+  SINH,          ///< The hyperbolic sine.
+  COSH,          ///< The hyperbolic cosine.
+  ASINH,         ///< The inverse hyperbolic sine.
+  ACOSH,         ///< The inverse hyperbolic cosine.
+  ATANH,         ///< The inverse hyperbolic tangent.
   ADD,           ///< x + y; the first of the functions of two elements.
   SUB,           ///< x - y
   MUL,           ///< x y
   DIV,           ///< x / y
   MINIMUM,       ///< The smaller; NaN if either is.
   MAXIMUM,       ///< The larger; NaN if either is.
+  POW,           ///< x to the y, as in C.
+  FMOD,          ///< The remainder of x / y, with the sign of x.
   PRELU,         ///< x, or y x below zero.
 };
 

@@ -1,0 +1,15 @@
+// How element-wise functions treat their operands.
+#pragma once
+
+#include <weft/operators/typed.hpp>
+#include <weft/value.hpp>
+
+namespace weft {
+
+// The number, if `value` is a float32 constant with no axes.
+const float* plain_float(const Value& value);
+
+// Adds a function of two operands; a plain float takes the other's type.
+Value typed_binary(TypedOp op, const Value& x, const Value& y);
+
+}  // namespace weft

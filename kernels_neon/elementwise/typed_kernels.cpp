@@ -1,0 +1,231 @@
+// The block's length is a constant, so the compiler turns the plain loops here into vector code.
+#include "kernels_neon/elementwise/typed_kernels.hpp"
+
+#include <limits>
+
+#include "kernels_neon/simd/storage.hpp"
+
+namespace weft::cpu::WEFT_ISA {
+namespace {
+
+using Bits = std::uint64_t;
+using Bool = std::uint8_t;
+
+template <class Lane>
+struct Formulas {
+  static Lane rint(Lane x) { return round(x); }
+#define FLOAT_LANES 1
+#define INTEGER_LANES 1
+#include "compute/elementwise/typed_formulas.cl"
+};
+
+template <class From, class To, auto convert_one>
+[[gnu::flatten]] void each(const void* __restrict x, const void*, const void*,
+                           void* __restrict result) {
+  for (std::int64_t i = 0; i < kTypedBlock; ++i) {
+    static_cast<To*>(result)[i] = convert_one(static_cast<const From*>(x)[i]);
+  }
+}
+
+template <class Lane, class Result, auto formula>
+[[gnu::flatten]] void each_pair(const void* __restrict x, const void* __restrict y, const void*,
+                                void* __restrict result) {
+  for (std::int64_t i = 0; i < kTypedBlock; ++i) {
+    static_cast<Result*>(result)[i] =
+        (Formulas<Lane>{}.*formula)(static_cast<const Lane*>(x)[i], static_cast<const Lane*>(y)[i]);
+  }
+}
+
+template <auto formula>
+[[gnu::flatten]] void each_code(const void* x, const void* y, const void* z, void* result) {
+  for (std::int64_t i = 0; i < kTypedBlock; i += kFloatLanes) {
+    const auto at = [i](const void* block) {
+      return load<Floats>(static_cast<const float*>(block) + i);
+    };
+    store(static_cast<float*>(result) + i, (Formulas<Floats>{}.*formula)(at(x), at(y), at(z)));
+  }
+}
+
+template <class From, class To>
+To plainly(From x) {
+  return static_cast<To>(x);
+}
+
+template <class From>
+Bool is_true(From x) {
+  return x != 0;
+}
+
+template <class To>
+To truncated(float x) {
+  constexpr To kLowest = std::numeric_limits<To>::min();
+  constexpr To kHighest = std::numeric_limits<To>::max();
+  if (x >= static_cast<float>(kHighest)) return kHighest;
+  if (x > static_cast<float>(kLowest)) return static_cast<To>(x);
+  return x < 0 ? kLowest : 0;
+}
+
+template <class T>
+void widen_floats(const void* x, const void*, const void*, void* result) {
+  for (std::int64_t i = 0; i < kTypedBlock; i += kFloatLanes) {
+    store(static_cast<float*>(result) + i, load_floats(static_cast<const T*>(x) + i));
+  }
+}
+
+template <class T>
+void narrow_floats(const void* x, const void*, const void*, void* result) {
+  for (std::int64_t i = 0; i < kTypedBlock; i += kFloatLanes) {
+    Floats value = load<Floats>(static_cast<const float*>(x) + i);
+    T* const to = static_cast<T*>(result) + i;
+    if constexpr (std::is_same_v<T, std::int32_t>) {
+      const Ints inside = convert<T>(abs(value) < 0x1p31F ? value : Floats{});
+      store(to, value >= 0x1p31F ? INT32_MAX : value <= -0x1p31F ? INT32_MIN : inside);
+    } else {
+      if constexpr (std::is_integral_v<T>) {
+        const Floats whole = floor(abs(value));
+        value = value < 0 ? -whole : whole;
+      }
+      store_floats(to, value);
+    }
+  }
+}
+
+// Calls `body` with a value of the C++ type that stores an integer type or BOOL.
+template <class Body>
+BlockKernel with_integer(DataType type, const Body& body) {
+  switch (type) {
+    case DataType::I8: return body(std::int8_t{});
+    case DataType::I16: return body(std::int16_t{});
+    case DataType::U16: return body(std::uint16_t{});
+    case DataType::I32: return body(std::int32_t{});
+    case DataType::U32: return body(std::uint32_t{});
+    case DataType::I64: return body(std::int64_t{});
+    case DataType::U64: return body(std::uint64_t{});
+    default: return body(std::uint8_t{});
+  }
+}
+
+// Calls `body` with an unsigned value of the type's size.
+template <class Body>
+auto with_size(DataType type, const Body& body) {
+  switch (size_of(type)) {
+    case 1: return body(std::uint8_t{});
+    case 2: return body(std::uint16_t{});
+    case 4: return body(std::uint32_t{});
+    default: return body(std::uint64_t{});
+  }
+}
+
+template <class From, class To>
+constexpr BlockKernel kPlainly = each<From, To, plainly<From, To>>;
+
+BlockKernel to_lanes(DataType type, DataType lanes) {
+  if (type == DataType::F32) return kPlainly<float, float>;
+  if (type == DataType::F16) return widen_floats<Half>;
+  if (type == DataType::BF16) return widen_floats<BFloat16>;
+  return with_integer(type, [=]<class T>(T) {
+    return lanes == DataType::F32 ? kPlainly<T, float> : kPlainly<T, Bits>;
+  });
+}
+
+BlockKernel from_lanes(DataType type, DataType lanes) {
+  if (lanes != DataType::F32) {
+    if (type == DataType::BOOL) return each<Bits, Bool, is_true<Bits>>;
+    return with_size(type, []<class T>(T) { return kPlainly<Bits, T>; });
+  }
+  if (type == DataType::BOOL) return each<float, Bool, is_true<float>>;
+  if (type == DataType::F16) return narrow_floats<Half>;
+  if (type == DataType::BF16) return narrow_floats<BFloat16>;
+  return with_integer(type, []<class T>(T) -> BlockKernel {
+    if constexpr (sizeof(T) <= 2 || std::is_same_v<T, std::int32_t>) {
+      return narrow_floats<T>;
+    } else {
+      return each<float, T, truncated<T>>;
+    }
+  });
+}
+
+template <class Lane>
+BlockKernel comparison(TypedOp op) {
+  using F = Formulas<Lane>;
+  if (op == TypedOp::EQUAL) return each_pair<Lane, Bool, &F::lane_equal>;
+  if (op == TypedOp::LESS) return each_pair<Lane, Bool, &F::lane_less>;
+  return each_pair<Lane, Bool, &F::lane_less_equal>;
+}
+
+// Where the sign makes no difference, both kinds of lane share the unsigned loop.
+template <class Lane>
+BlockKernel integer_function(TypedOp op) {
+  using F = Formulas<Lane>;
+  using Either = Formulas<Bits>;
+  switch (op) {
+    case TypedOp::ADD: return each_pair<Bits, Bits, &Either::lane_add>;
+    case TypedOp::SUB: return each_pair<Bits, Bits, &Either::lane_sub>;
+    case TypedOp::MUL: return each_pair<Bits, Bits, &Either::lane_mul>;
+    case TypedOp::AND: return each_pair<Bits, Bits, &Either::lane_and>;
+    case TypedOp::OR: return each_pair<Bits, Bits, &Either::lane_or>;
+    case TypedOp::XOR: return each_pair<Bits, Bits, &Either::lane_xor>;
+    case TypedOp::SHIFT_LEFT: return each_pair<Bits, Bits, &Either::lane_shift_left>;
+    case TypedOp::SHIFT_RIGHT: return each_pair<Lane, Lane, &F::lane_shift_right>;
+    case TypedOp::DIV: return each_pair<Lane, Lane, &F::lane_div>;
+    case TypedOp::FMOD: return each_pair<Lane, Lane, &F::lane_fmod>;
+    case TypedOp::MOD: return each_pair<Lane, Lane, &F::lane_mod>;
+    case TypedOp::POW: return each_pair<Lane, Lane, &F::lane_pow>;
+    case TypedOp::MINIMUM: return each_pair<Lane, Lane, &F::lane_minimum>;
+    case TypedOp::MAXIMUM: return each_pair<Lane, Lane, &F::lane_maximum>;
+    default: return comparison<Lane>(op);
+  }
+}
+
+BlockKernel function(TypedOp op, DataType lanes) {
+  if (op == TypedOp::QUANTIZE) return each_code<&Formulas<Floats>::lane_quantize>;
+  if (op == TypedOp::DEQUANTIZE) return each_code<&Formulas<Floats>::lane_dequantize>;
+  if (lanes == DataType::F32) return comparison<float>(op);
+  return lanes == DataType::U64 ? integer_function<Bits>(op) : integer_function<std::int64_t>(op);
+}
+
+template <class T>
+void choose(const void* __restrict condition, const void* __restrict y, const void* __restrict z,
+            void* __restrict result) {
+  for (std::int64_t i = 0; i < kTypedBlock; ++i) {
+    const T then = static_cast<const T*>(y)[i];
+    const T otherwise = static_cast<const T*>(z)[i];
+    static_cast<T*>(result)[i] = static_cast<const Bool*>(condition)[i] != 0 ? then : otherwise;
+  }
+}
+
+template <class T>
+void copy_run(const void* from, std::int64_t from_step, void* to, std::int64_t to_step,
+              std::int64_t count) {
+  const T* const source = static_cast<const T*>(from);
+  T* const target = static_cast<T*>(to);
+  constexpr int kLanes = kLanesOf<Register<T>>;
+  if (to_step != 1 || from_step < 0 || from_step > 1 || count < kLanes) {
+    for (std::int64_t i = 0; i < count; ++i) target[i * to_step] = source[i * from_step];
+  } else if (from_step == 1) {
+    __builtin_memcpy(to, from, count * sizeof(T));
+  } else {
+    const auto repeated = splat<Register<T>>(*source);
+    for (std::int64_t i = 0; i < count - kLanes; i += kLanes) store(target + i, repeated);
+    store(target + count - kLanes, repeated);
+  }
+}
+
+BlockKernel where(DataType type) {
+  return with_size(type, []<class T>(T) -> BlockKernel { return choose<T>; });
+}
+
+CopyRun copy_run_of(DataType type) {
+  return with_size(type, []<class T>(T) -> CopyRun { return copy_run<T>; });
+}
+
+constexpr TypedKernels kTypedKernels{to_lanes, from_lanes, function, where, copy_run_of};
+
+}  // namespace
+}  // namespace weft::cpu::WEFT_ISA
+
+template <>
+weft::cpu::TypedKernels
+weft::cpu::kernels_for<weft::cpu::TypedKernels, weft::cpu::WEFT_ISA::kIsa>() {
+  return WEFT_ISA::kTypedKernels;
+}

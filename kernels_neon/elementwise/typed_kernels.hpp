@@ -1,0 +1,30 @@
+// The loops of `TypedElementwise`, each over one dense block of a fixed length.
+#pragma once
+
+#include <cstdint>
+
+#include <weft/operators/typed.hpp>
+
+namespace weft::cpu {
+
+// In elements. The buffers of three 64-bit operands and a result then fit a first-level cache.
+inline constexpr std::int64_t kTypedBlock = 512;
+
+// Operands that it has no use for may be null. The result overlaps none of them.
+using BlockKernel = void (*)(const void* x, const void* y, const void* z, void* result);
+
+// Steps are in elements; a `from_step` of zero repeats one.
+using CopyRun = void (*)(const void* from, std::int64_t from_step, void* to, std::int64_t to_step,
+                         std::int64_t count);
+
+// `lanes` is a `lane_type`.
+struct TypedKernels {
+  BlockKernel (*to_lanes)(DataType type, DataType lanes);
+  BlockKernel (*from_lanes)(DataType type, DataType lanes);
+  // Not for `CAST` or `WHERE`. A comparison gives BOOLs, and the others give lanes.
+  BlockKernel (*function)(TypedOp op, DataType lanes);
+  BlockKernel (*where)(DataType type);
+  CopyRun (*copy_run)(DataType type);
+};
+
+}  // namespace weft::cpu

@@ -1,0 +1,52 @@
+// Circular functions, from their Taylor series. All keep NaN.
+#pragma once
+
+#include "kernels_neon/simd/lane_bits.hpp"
+#include "kernels_neon/simd/transcendental.hpp"
+
+namespace weft::cpu::WEFT_ISA {
+
+// sin(x + `quarter_turns` pi / 2), for |x| up to 2^15.
+WEFT_INLINE Floats turned_sine(Floats x, int quarter_turns) {
+  // pi / 2 in two parts; the first times a small integer is exact.
+  const Floats n = round(x * 0x1.45f306p-1F);
+  const auto turns = convert<double>(n);
+  const Floats r =
+      convert<float>(convert<double>(x) - turns * 0x1.921fb544p0 - turns * 0x1.0b4611a626331p-34);
+  const Floats square = r * r;
+  const Floats sine =
+      fma(polynomial(square, -1.0F / 6, 1.0F / 120, -1.0F / 5040, 1.0F / 362880), square * r, r);
+  const Floats cosine =
+      polynomial(square, 1, -0.5F, 1.0F / 24, -1.0F / 720, 1.0F / 40320, -1.0F / 3628800);
+  const Ints quadrant = convert<std::int32_t>(n) + quarter_turns;
+  const Floats magnitude = (quadrant & 1) == 0 ? sine : cosine;
+  return (quadrant & 2) == 0 ? magnitude : -magnitude;
+}
+
+// The sine, or with one quarter turn the cosine, within 2 ULP. Huge angles go to the C library.
+[[gnu::noinline]] inline Floats sine(Floats x, int quarter_turns) {
+  const Ints ordinary = abs(x) <= 0x1p15F;
+  Floats result = turned_sine(ordinary ? x : Floats{}, quarter_turns);
+  for (std::uint32_t left = lane_bits(~ordinary); left != 0; left &= left - 1) {
+    const int lane = __builtin_ctz(left);
+    result[lane] = quarter_turns == 0 ? __builtin_sinf(x[lane]) : __builtin_cosf(x[lane]);
+  }
+  return result;
+}
+
+// Within 3 ULP.
+[[gnu::noinline]] inline Floats atan(Floats x) {
+  // Turning back by an eighth or a quarter leaves a tangent of at most tan(pi / 8).
+  const Floats size = abs(x);
+  const Ints steep = size > 2.41421356F;
+  const Ints middle = size > 0.41421356F;
+  const Floats turned = steep ? floats(1.57079633F) : middle ? floats(0.78539816F) : Floats{};
+  const Floats rise = steep ? floats(-1) : middle ? size - 1 : size;
+  const Floats t = rise / (steep ? size : middle ? size + 1 : floats(1));
+  const Floats curve = polynomial(t * t, -1.0F / 3, 1.0F / 5, -1.0F / 7, 1.0F / 9, -1.0F / 11,
+                                  1.0F / 13, -1.0F / 15, 1.0F / 17);
+  const Floats angle = turned + fma(curve, t * t * t, t);
+  return x < 0 ? -angle : angle;
+}
+
+}  // namespace weft::cpu::WEFT_ISA

@@ -163,17 +163,44 @@ WalkJob moving_job(const Walk& walk) {
   }
 }
 
+// One step of as many adjacent lanes as fill whole vectors; gives their number. Every instruction
+// set has vectors of 16 bytes, so this needs no dispatch.
+template <class T>
+std::int64_t add_vectors(T* totals, const std::byte* from, std::byte* to, std::int64_t lanes,
+                         bool exclusive) {
+  using Vector [[gnu::vector_size(16)]] = T;
+  constexpr std::int64_t kWidth = sizeof(Vector) / sizeof(T);
+  std::int64_t lane = 0;
+  for (; lane + kWidth <= lanes; lane += kWidth) {
+    Vector before;
+    Vector after;
+    std::memcpy(&before, totals + lane, sizeof before);
+    std::memcpy(&after, from + lane * sizeof(T), sizeof after);
+    after += before;
+    std::memcpy(totals + lane, &after, sizeof after);
+    store(to + lane * sizeof(T), exclusive ? before : after);
+  }
+  return lane;
+}
+
 template <class T>
 void sum(const WalkJob& job, const WalkBlock& given) {
   const WalkBlock block = given;
   const Offsets lane_stride = job.walk.lanes.loops[0].stride;
   const Offsets step_stride = job.walk.steps.loops[0].stride;
   const bool exclusive = job.exclusive;
+  const bool adjacent = std::is_arithmetic_v<T> && lane_stride == Offsets{sizeof(T), 0, sizeof(T)};
   Wrapping<T> totals[WalkBlock::kMaxLanes];
   for (std::int64_t lane = 0; lane < block.lanes; ++lane) totals[lane] = 0;
   for (std::int64_t step = 0; step < block.steps; ++step) {
     Offsets at = Offsets{}.plus(step, step_stride);
-    for (std::int64_t lane = 0; lane < block.lanes; ++lane, at = at.plus(1, lane_stride)) {
+    std::int64_t lane = 0;
+    if (adjacent) {
+      lane =
+          add_vectors(totals, block.data + at.data, block.list + at.list, block.lanes, exclusive);
+      at = at.plus(lane, lane_stride);
+    }
+    for (; lane < block.lanes; ++lane, at = at.plus(1, lane_stride)) {
       const Wrapping<T> before = totals[lane];
       totals[lane] = before + load_number<T>(block.data + at.data);
       store_number<T>(block.list + at.list, exclusive ? before : totals[lane]);

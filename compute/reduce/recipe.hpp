@@ -36,8 +36,8 @@ struct Coefficients {
   std::int64_t bias = 0;         // What `flip` and the zero point add to an integer sum.
   std::int64_t divisor = 1;      // The number of terms, for a mean that is not requantised.
   std::uint32_t flip = 0;        // XORed into each element.
-  std::int32_t input_zero = 0;   // The zero points of 8-bit types, flipped.
-  std::int32_t output_zero = 0;  //
+  std::int32_t input_zero = 0;   // The zero point of an 8-bit input, flipped.
+  std::int32_t output_zero = 0;  // The same for the result.
   float factor = 1;              // From an 8-bit total to steps of the output.
 };
 

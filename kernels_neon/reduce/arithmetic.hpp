@@ -176,7 +176,7 @@ struct ByteSquares : Fold<std::uint8_t, std::uint32_t, std::uint64_t, Plus> {
   explicit ByteSquares(const ReduceParameters& parameters) : recipe(parameters.recipe) {}
 
   WEFT_INLINE Lanes term(const std::uint8_t* elements) const {
-    const auto codes = from_lanes<Lanes>([&](int lane) { return elements[lane]; });
+    const auto codes = bit_cast<Lanes>(widen_bytes(load<Vector<std::uint8_t, kStep>>(elements)));
     const Lanes x = (codes ^ recipe.flip) - recipe.input_zero;
     return x * x;
   }

@@ -38,7 +38,8 @@ bool fits_caches(Range bytes, const Device& device) {
 }
 
 // Scratch is a list of buffers, each for one tile's totals: one per task if tiles have several
-// parts, and then a stack for each thread.
+// parts, and then a stack for each thread. That holds a buffer for each level of pairwise merging,
+// the tile's own, and the two that a block works in.
 class ReduceFunction final : public IFunction {
  public:
   ReduceFunction(const Reduce& op, const Signature& signature, const Device& device)
@@ -141,17 +142,25 @@ class ReduceFunction final : public IFunction {
                             .end = tile.end,
                             .band_rows = tiling_.band_rows,
                             .states = stack + buffer_bytes_};
-    if (short_rows_)
-      return reducer_.columns(parameters_, short_rows_->as_columns(block, stack), totals);
-    if (tiling_.fold > 1 && block.length >= tiling_.fold)
-      return reduce_folded(block, totals, stack);
-    (tiling_.by_rows ? reducer_.rows : reducer_.columns)(parameters_, block, totals);
+    if (short_rows_) {
+      reducer_.columns(parameters_, short_rows_->as_columns(block, stack), totals);
+    } else if (tiling_.fold > 1 && block.length >= tiling_.fold) {
+      reduce_folded(block, totals, stack);
+    } else {
+      (tiling_.by_rows ? reducer_.rows : reducer_.columns)(parameters_, block, totals);
+    }
   }
 
   void reduce_folded(ReduceBlock block, std::byte* totals, std::byte* stack) const {
     const std::int64_t fold = tiling_.fold;
     const int shift = std::countr_zero(static_cast<std::uint64_t>(fold));
-    ReduceMerge merge{stack, block.count, fold * block.width, block.width, fold, block.width, 1};
+    ReduceMerge merge{.totals = stack,
+                      .count = block.count,
+                      .pitch = fold * block.width,
+                      .width = block.width,
+                      .length = fold,
+                      .stride = block.width,
+                      .index_stride = 1};
     block.length >>= shift;
     if (tiling_.by_rows) {  // One row, as several in a line.
       block.count = fold;
@@ -169,8 +178,11 @@ class ReduceFunction final : public IFunction {
   // Combines `buffers` buffers that lie `distance` bytes apart into the first.
   void merge_buffers(const Tile& tile, std::byte* first, std::int64_t buffers,
                      std::int64_t distance) const {
-    reducer_.merge(
-        {first, 1, 0, tile.count * tile.width, buffers, distance / reducer_.total_bytes, 0}, first);
+    const ReduceMerge merge{.totals = first,
+                            .width = tile.count * tile.width,
+                            .length = buffers,
+                            .stride = distance / reducer_.total_bytes};
+    reducer_.merge(merge, first);
   }
 
   void finish(const Tile& tile, const std::byte* totals, std::byte* stack) const {
@@ -196,7 +208,6 @@ class ReduceFunction final : public IFunction {
   std::int64_t buffer_bytes_;
   std::int64_t shared_buffers_;
   std::int64_t stack_buffers_;
-
   std::optional<ShortRows> short_rows_;
   std::byte end_copy_[2 * kWidestVectorBytes] = {};
 };

@@ -28,6 +28,7 @@ struct ReduceParameters {
 };
 
 // Lets a kernel load a whole vector at any element, and ignore the lanes that it does not want.
+// Those may lie in the input's gaps, but never past its end.
 struct InputEnd {
   std::uintptr_t last_vector;  // The address of the input's last `kWidestVectorBytes`.
   const std::byte* copy;       // Those bytes, followed by as many more.
@@ -51,12 +52,12 @@ struct ReduceBlock {
 // `count` matrices of totals, each combined from `length` rows of `width` into one.
 struct ReduceMerge {
   const void* totals;
-  std::int64_t count;
-  std::int64_t pitch;
+  std::int64_t count = 1;
+  std::int64_t pitch = 0;
   std::int64_t width;
   std::int64_t length;
   std::int64_t stride;
-  std::int64_t index_stride;  // How much later than it says each row lies than the one before.
+  std::int64_t index_stride = 0;  // Added to the indices of each row, times its number.
 };
 
 // The kernels for one recipe.

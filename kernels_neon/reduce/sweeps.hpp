@@ -207,10 +207,14 @@ void finish(const ReduceParameters& parameters, const void* totals, std::int64_t
   A(parameters).finish(static_cast<const typename A::Total*>(totals), count, results);
 }
 
+// Measured on Zen 4: the wider the totals, the more a row costs to combine across its lanes.
+template <class A>
+inline constexpr int kShortRow = A::kStep * A::kPieces > 16 ? A::kStep* A::kPieces / 4 : 4;
+
 template <class A>
 Reducer reducer_of() {
   return {.step = A::kStep,
-          .short_row = A::kStep * A::kPieces > 16 ? A::kStep * A::kPieces / 4 : 4,
+          .short_row = kShortRow<A>,
           .element_bytes = sizeof(typename A::Element),
           .state_bytes = sizeof(typename A::State) / A::kStep,
           .total_bytes = sizeof(typename A::Total),

@@ -48,14 +48,15 @@ std::int64_t column_fold(std::int64_t width, std::int64_t terms, const Reducer& 
 
 void cut_rows(ReduceTiling& tiling, const Reducer& reducer, bool cached) {
   const std::int64_t block_bytes = cached ? kBlockBytes : kUncachedBlockBytes;
+  const std::int64_t fold = cached ? kRowFold : kUncachedRowFold;
   const std::int64_t longest = kBlockDepth * reducer.step;
   const std::int64_t terms = tiling.run.extent;
   const std::int64_t row_bytes = terms * reducer.element_bytes;
   const std::int64_t rows = tiling.count.extent;
   const std::int64_t sweep = kChains * reducer.step;
   std::int64_t wanted = kChains;  // Each chain then follows one row from block to block.
-  if (terms >= kRowFold * (rows < kChains ? reducer.step : longest)) {
-    tiling.fold = terms >= kUncachedRowFold * longest && !cached ? kUncachedRowFold : kRowFold;
+  if (terms >= fold * (rows < kChains ? reducer.step : longest)) {
+    tiling.fold = fold;
     wanted = 1;
   } else if (terms <= reducer.short_row && rows >= sweep) {
     tiling.short_rows = true;

@@ -63,6 +63,16 @@ class Slot {
   opencl::Memory memory_;
 };
 
+// An element that both views repeat along an axis is copied once, so such inputs may be huge.
+void copy_distinct(TensorView from, TensorView to) {
+  for (int axis = 0; axis < from.info.rank(); ++axis) {
+    if (from.info.strides[axis] != 0 || to.info.strides[axis] != 0) continue;
+    from.info.shape[axis] = std::min<std::int64_t>(from.info.shape[axis], 1);
+  }
+  to.info.shape = from.info.shape;
+  copy_elements(from, to);
+}
+
 std::vector<Tensor> run_pass(IFunction& function, const Signature& signature,
                              const std::vector<Tensor>& inputs, const std::string& target,
                              Pass pass) {
@@ -76,7 +86,7 @@ std::vector<Tensor> run_pass(IFunction& function, const Signature& signature,
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     if (signature.inputs[i].packed) continue;
     Slot& slot = input_slots.emplace_back(signature.inputs[i], pass, device.get());
-    copy_elements(inputs[i], slot.view());
+    copy_distinct(inputs[i], slot.view());
     input_buffers[i] = slot.buffer();
   }
   std::vector<Slot> output_slots;

@@ -27,7 +27,7 @@ CORE_OPERATORS = {
     "argmax_last_axis": 1_926_817,
     "argmax_first_axis": 1_931_079,
     "box_transform/1000x91": 14_636_830,
-    "crop_resize": 4_438_628,
+    "crop_resize/nhwc": 4_438_628,
 }
 CONVOLUTIONS = {
     "1x1_28x28_128to512": 18_555_354,

@@ -81,7 +81,7 @@ struct FloatOrder {
     const Floats before = best;
     if constexpr (kIsa == Isa::NEON) {  // Its maximum may swap one zero or NaN for another.
       const Ints better = (before == before) & ~(Least ? term >= before : term <= before);
-      best = bit_cast<Floats>(better ? bit_cast<Ints>(term) : bit_cast<Ints>(before));
+      best = Least ? at_most(before, term) : at_least(before, term);
       return better;
     } else {  // No comparison lies between one `best` and the next; they are slow on x86.
       const Floats number = Least ? at_most(before, term) : at_least(before, term);

@@ -1,4 +1,5 @@
 #include <weft/operators/elementwise.hpp>
+#include <weft/operators/typed.hpp>
 
 #include "benchmarks/support/case.hpp"
 
@@ -28,6 +29,23 @@ Case chain_case(const std::string& name, const Elementwise& chain, const std::ve
           type == DataType::F32 ? 1e-5 : 1e-3};
 }
 
+Case quantize_case(const Shape& shape) {
+  const auto inputs = [=](Random& random) {
+    return std::vector{random.floats(shape), test::tensor_of({DataType::F32, {}}, {0.01}),
+                       test::tensor_of({DataType::U8, {}}, {128})};
+  };
+  return {"quantize/" + to_string(shape), TypedElementwise{TypedOp::QUANTIZE, DataType::U8}, inputs,
+          Bound::COPY};
+}
+
+Case mask_case(const Shape& scores) {
+  const auto inputs = [=](Random& random) {
+    return std::vector{random.tensor({DataType::BOOL, scores.slice(2, 4)}), random.floats(scores),
+                       random.floats({})};
+  };
+  return {"where/" + to_string(scores), TypedElementwise{TypedOp::WHERE}, inputs, Bound::COPY};
+}
+
 }  // namespace
 
 std::vector<Case> cases() {
@@ -38,7 +56,7 @@ std::vector<Case> cases() {
   const Shape medium{1, 64, 56, 56};
   const Shape huge{32, 256, 56, 56};
 
-  std::vector<Case> all;
+  std::vector<Case> all{quantize_case(medium), mask_case({1, 12, 197, 197})};
   for (const Shape& shape : {small, medium, huge}) {
     all.push_back(chain_case("relu", Elementwise::of(RELU), {shape}));
     all.push_back(chain_case("add", add, {shape, shape}));

@@ -54,7 +54,14 @@ TEST(Activation, FunctionsKeepTheirErrorBounds) {
                                   {ERF, 7},           {TANH, 4},
                                   {ELU, 3},           {SIGMOID, 4, 1e-28},
                                   {SILU, 5, 1e-28},   {SOFTPLUS, 5, 1e-28},
-                                  {GELU, 8, 1}};
+                                  {GELU, 8, 1},       {FLOOR, 0},
+                                  {CEIL, 0},          {ROUND, 0},
+                                  {SIGN, 0},          {SIN, 2},
+                                  {COS, 2},           {TAN, 4},
+                                  {ASIN, 4},          {ACOS, 4},
+                                  {ATAN, 3},          {SINH, 10},
+                                  {COSH, 7},          {ASINH, 4},
+                                  {ACOSH, 4},         {ATANH, 4}};
   const std::vector<float> inputs = sweep();
   for (const cpu::Isa isa : cpu::available_isas()) {
     for (const auto& [op, most, floor] : bounds) {

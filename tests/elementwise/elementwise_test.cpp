@@ -118,11 +118,24 @@ TEST_P(ElementwiseTest, FunctionsOfTwoKeepNanWhicheverOperandRepeats) {
                                     4,  5,   6,   8, -7,    2, -3, NAN};
   const Tensor row = tensor_of({F32, {17}}, numbers);
   const Tensor column = tensor_of({F32, {17, 1}}, numbers);
-  for (const ElementOp op : {MAXIMUM, MINIMUM, ADD, SUB, MUL, DIV, PRELU}) {
+  for (const ElementOp op : {MAXIMUM, MINIMUM, ADD, SUB, MUL, DIV, POW, FMOD, PRELU}) {
     expect_matches_reference(Elementwise::of(op), {row, column}, 1e-7);
     expect_matches_reference(Elementwise::of(op), {column, row}, 1e-7);
     expect_matches_reference(Elementwise::of(op), {row, random.floats({3, 17})}, 1e-7);
     if (on_opencl()) break;
+  }
+}
+
+// One result at a time, so that large powers cannot hide the errors of small ones.
+TEST_P(ElementwiseTest, PowersAreAccurateAtAnySize) {
+  const std::vector inputs{random.tensor({F32, {997}}, 0, 9), random.tensor({F32, {997}}, -30, 30)};
+  const std::vector<double> x = to_reals(inputs[0]);
+  const std::vector<double> y = to_reals(inputs[1]);
+  const std::vector<double> found = to_reals(run(Elementwise::of(POW), inputs).front());
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    const double expected = std::pow(x[i], y[i]);
+    if (expected < 1e-37 || expected > 1e38) continue;
+    ASSERT_NEAR(found[i] / expected, 1, (on_opencl() ? 16 : 1) * 0x1p-23) << x[i] << ' ' << y[i];
   }
 }
 

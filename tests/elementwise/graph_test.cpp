@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <cmath>
+
 namespace weft::test {
 namespace {
 
@@ -23,6 +25,24 @@ TEST(ElementwiseGraph, EachFunctionAddsItsOwnFormula) {
                                                      {exp(x), {0.367879, 1.284025}},
                                                      {log(x * x), {0, -2.772589}},
                                                      {erf(x), {-0.842701, 0.276326}},
+                                                     {floor(x - 0.5F), {-2, -1}},
+                                                     {ceil(x), {-1, 1}},
+                                                     {round(x * 10), {-10, 2}},
+                                                     {sign(x), {-1, 1}},
+                                                     {sin(x), {-0.841471, 0.247404}},
+                                                     {cos(x), {0.540302, 0.968912}},
+                                                     {tan(x), {-1.557408, 0.255342}},
+                                                     {asin(x), {-1.570796, 0.252680}},
+                                                     {acos(x), {3.141593, 1.318116}},
+                                                     {atan(x), {-0.785398, 0.244979}},
+                                                     {sinh(x), {-1.175201, 0.252612}},
+                                                     {cosh(x), {1.543081, 1.031413}},
+                                                     {asinh(x), {-0.881374, 0.247466}},
+                                                     {acosh(x + 2), {0, 1.450575}},
+                                                     {atanh(x / 2), {-0.549306, 0.125657}},
+                                                     {pow(x, 2) + pow(x, 3), {0, 0.078125}},
+                                                     {pow(16, x), {0.0625, 2}},
+                                                     {fmod(x, 0.75F), {-0.25, 0.25}},
                                                      {minimum(x, 0), {-1, 0}},
                                                      {maximum(x, -x), {1, 0.25}},
                                                      {1 / x + x / 2, {-1.5, 4.125}},
@@ -43,6 +63,82 @@ TEST(ElementwiseGraph, PlainNumbersSuitHalvesAndChainsFuse) {
     EXPECT_EQ(to_reals(result_of(session, tensor_of(info, {-1, 0.25, 4}))), (Reals{-3, 2, -0.875}));
     EXPECT_EQ(count_steps(session.plan(), PlanStep::Kind::COMPUTE), 1);
   }
+}
+
+using enum DataType;
+
+Value list(DataType type, const Reals& reals) {
+  return tensor_of({type, {std::ssize(reals)}}, reals);
+}
+
+TEST(ElementwiseGraph, IntegersAndTruthsFollowTheManual) {
+  const Value x = list(I8, {-128, -7, 7, 100});
+  const Value y = list(I8, {-1, 2, -2, 0});
+  const Value floats = list(F32, {-1.9, 0.5, 300, NAN});
+  const Value negative = less(x, 0);
+  const Value above = greater(y, 0);
+  const std::vector<std::pair<Value, Reals>> results{
+      {x + y, {127, -5, 5, 100}},
+      {x * 2 - y, {1, -16, 16, -56}},
+      {x / y, {-128, -3, -3, 0}},
+      {fmod(x, y), {0, -1, 1, 0}},
+      {mod(x, y), {0, 1, -1, 0}},
+      {pow(x, y), {0, 49, 0, 1}},
+      {pow(y, -3), {-1, 0, 0, 0}},
+      {abs(x), {-128, 7, 7, 100}},
+      {-sign(y), {1, -1, 1, 0}},
+      {clamp(x, -10, INFINITY), {-10, -7, 7, 100}},
+      {clamp(x, {}, y), {-128, -7, -2, 0}},
+      {shift_left(x, y), {0, -28, 0, 100}},
+      {shift_right(x, y), {-1, -2, 0, 100}},
+      {bitwise_xor(bitwise_and(x, 3), bitwise_or(y, 1)), {-1, 2, -4, 1}},
+      {bitwise_not(cast(y, U8)), {0, 253, 1, 255}},
+      {logical_and(negative, above), {0, 1, 0, 0}},
+      {logical_or(logical_not(negative), above), {0, 1, 1, 1}},
+      {logical_xor(negative, above), {1, 0, 0, 0}},
+      {where(greater_equal(x, 7), y, 9), {9, 9, -2, 0}},
+      {less_equal(floats, 0.5F), {1, 1, 0, 0}},
+      {equal(floats, floats), {1, 1, 1, 0}},
+      {cast(floats, I8), {-1, 0, 127, 0}},
+      {cast(floats, BOOL), {1, 1, 1, 1}},
+      {cast(quantize(floats, U8, {0.2F, 5}), I32), {0, 7, 255, 5}}};
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    EXPECT_EQ(to_reals(*results[i].first.constant()), results[i].second) << i;
+  }
+}
+
+TEST(ElementwiseGraph, FoldsAllSixtyFourBits) {
+  const Value x = Tensor({1}, std::vector<std::int64_t>{INT64_MAX - 2});
+  EXPECT_EQ((x / 5 * 5 + 1).constant()->elements<std::int64_t>()[0], INT64_MAX - 1);
+  EXPECT_EQ(cast(-x, U64).constant()->elements<std::uint64_t>()[0], (1ULL << 63) + 3);
+}
+
+TEST(ElementwiseGraph, TypesChangeBetweenFusedChains) {
+  const TensorInfo info(F32, {2, 2});
+  Graph graph;
+  const Value x = graph.input_like("x", info);
+  const Value codes = quantize(x * 2 + 1, U8, {{2, 0.5F}, {10, 0}, 0});
+  graph.output("y", dequantize(codes) * 2 + 1);
+  EXPECT_EQ(codes.info().quantization.zero_point(0), 10);
+  for (const TargetHint target : fast_targets()) {
+    Session session = session_for(graph, target);
+    EXPECT_EQ(to_reals(result_of(session, tensor_of(info, {2, -3, 0.25, -3}))),
+              (Reals{9, -7, 4, 1}));
+    EXPECT_EQ(count_steps(session.plan(), PlanStep::Kind::COMPUTE), 4);
+  }
+}
+
+TEST(ElementwiseGraph, NamesTheWrongType) {
+  const Value x = list(I8, {1, 2});
+  const Value floats = list(F32, {1, 2});
+  EXPECT_TRUE(fails_with([&] { x + 0.5F; }, {"0.5", "i8"}));
+  EXPECT_TRUE(fails_with([&] { x + floats; }, {"f32", "expected i8"}));
+  EXPECT_TRUE(fails_with([&] { mod(floats, floats); }, {"f32", "an integer type"}));
+  EXPECT_TRUE(fails_with([&] { logical_not(x); }, {"i8", "expected bool"}));
+  EXPECT_TRUE(fails_with([&] { where(x, x, x); }, {"condition", "expected bool"}));
+  EXPECT_TRUE(fails_with([&] { quantize(floats, I64, {1, 0}); }, {"i64", "i32"}));
+  EXPECT_TRUE(fails_with([&] { quantize(floats, I8, {{1, 1, 1}, {0, 0, 0}, 0}); }, {"3 scales"}));
+  EXPECT_TRUE(fails_with([&] { quantize(floats, I8, {1, 0}) + x; }, {"quantised"}));
 }
 
 }  // namespace

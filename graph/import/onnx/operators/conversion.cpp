@@ -1,5 +1,6 @@
 #include <weft/nodes/copy.hpp>
 #include <weft/nodes/elementwise.hpp>
+#include <weft/nodes/indexing.hpp>
 #include <weft/nodes/reduce.hpp>
 
 #include "compute/arithmetic.hpp"
@@ -22,7 +23,7 @@ Value cast_as_told(Node& node) {
 }
 Value cast_like(Node& node) { return cast_to(node, node.input(1).info().type); }
 
-// Each index along `axis` repeated `block` times, up to `extent`, by adding zeros that broadcast.
+// Each index along `axis` repeated `block` times, up to `extent`.
 Value repeated(const Value& blocks, int axis, std::int64_t block, std::int64_t extent) {
   Shape shape = blocks.shape();
   require(shape[axis] == ceil_div(extent, block), "{} blocks of {} do not cover an extent of {}",
@@ -30,7 +31,7 @@ Value repeated(const Value& blocks, int axis, std::int64_t block, std::int64_t e
   block = std::min(block, extent);
   const Shape apart{shape.slice(0, axis + 1).product(), 1,
                     shape.slice(axis + 1, shape.rank()).product()};
-  const Value spread = reshape(blocks, apart) + Tensor({blocks.info().type, {block, 1}});
+  const Value spread = expand(reshape(blocks, apart), {block, 1});
   shape[axis] *= block;
   return slice(reshape(spread, shape), {.stop = {extent}, .axes = {axis}});
 }

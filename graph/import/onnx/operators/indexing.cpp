@@ -1,8 +1,10 @@
-// The operators that read or write by index, and those that repeat or count.
+// The operators that read or write by index, and those that repeat, count, rank or mask.
 #include <cmath>
 
 #include <weft/nodes/copy.hpp>
+#include <weft/nodes/detection.hpp>
 #include <weft/nodes/indexing.hpp>
+#include <weft/nodes/typed.hpp>
 
 #include "compute/elements.hpp"
 #include "compute/message.hpp"
@@ -121,6 +123,47 @@ Values translate_range(Node& node) {
   return {range};
 }
 
+Values translate_top_k(Node& node) {
+  node.ignore("sorted");  // Sorted is one of the orders that unsorted allows.
+  const std::int64_t k =
+      node.opset() < 10 ? node.required<std::int64_t>("k") : one_integer(node, 1);
+  const Ranked best =
+      top_k(node.input(0), {k, node.integer("axis", -1), node.flag("largest", true)});
+  return {best.values, cast(best.indices, DataType::I64)};
+}
+
+// The "on" value scattered over the "off" value, so an index out of range leaves its line off.
+Values translate_one_hot(Node& node) {
+  const Value& values = node.input(2);
+  require_shape(values.info(), "the pair of values", {2});
+  const double depth = node.number("", 1).value_or(0);
+  require(depth >= 1 && depth <= INT32_MAX, "depth is {}; expected 1 to {}", depth, INT32_MAX);
+
+  const Shape from = node.input(0).shape();
+  const int axis = resolve_axis(node.integer("axis", -1), from.rank() + 1);
+  Shape lines = from.slice(0, axis);
+  lines.push_back(1);
+  for (const std::int64_t extent : from.slice(axis, from.rank())) lines.push_back(extent);
+  Shape shape = lines;
+  shape[axis] = static_cast<std::int64_t>(depth);
+  return {scatter_elements(expand(slice_at(values, 0, 0), shape),
+                           reshape(cast(node.input(0), DataType::I64), lines),
+                           expand(slice_at(values, 0, 1), lines), {axis})};
+}
+
+Values translate_triangle(Node& node) {
+  const TensorInfo x = node.input(0).info();
+  require_rank(x, "the input", 2, kMaxRank);
+  const std::int64_t diagonal = node.optional_input(1) ? one_integer(node, 1) : 0;
+  const bool upper = node.flag("upper", true);
+  const Tensor kept(TensorInfo{DataType::BOOL, {x.shape[-2], x.shape[-1]}});
+  bool* next = kept.elements<bool>().data();
+  for_each_index(kept.info.shape, [&](const Dims& at) {
+    *next++ = upper ? at[1] - at[0] >= diagonal : at[1] - at[0] <= diagonal;
+  });
+  return {where(kept, node.input(0), Tensor(TensorInfo{x.type, {}}))};
+}
+
 }  // namespace
 
 Translators indexing_translators() {
@@ -130,11 +173,14 @@ Translators indexing_translators() {
       {"Gather", {translate_gather}},
       {"GatherElements", {translate_gather_elements}},
       {"GatherND", {translate_gather_nd}},
+      {"OneHot", {translate_one_hot, {1}}},
       {"Range", {translate_range, {0, 1, 2}}},
       {"Scatter", {translate_scatter_elements}},
       {"ScatterElements", {translate_scatter_elements}},
       {"ScatterND", {translate_scatter_nd}},
       {"Tile", {translate_tile, {1}}},
+      {"TopK", {translate_top_k, {1}}},
+      {"Trilu", {translate_triangle, {1}}},
   };
 }
 

@@ -23,7 +23,7 @@ struct Types {
   using Counts = Register<UnsignedOfSize<sizeof(LaneType)>>;
   using Totals = Register<Total>;
   static constexpr int kStep = kLanesOf<Lanes>;
-  static constexpr int kPieces = sizeof(Total) / sizeof(LaneType);
+  static constexpr int kPieces = kStep / kLanesOf<Totals>;
 };
 
 // An algebra whose lanes simply combine their terms by `Operation`.

@@ -75,7 +75,7 @@ WEFT_INLINE Register<T> load_resized(const From* from) {
 // A register of narrow lanes fills several registers of `T`; this is number `Piece` of them.
 template <class T, int Piece, class V>
 WEFT_INLINE Register<T> widened_piece(V v) {
-  constexpr int kPiecesPerHalf = sizeof(T) / sizeof(LaneOf<V>) / 2;
+  constexpr int kPiecesPerHalf = kLanesOf<V> / kLanesOf<Register<T>> / 2;
   if constexpr (kPiecesPerHalf == 0) {
     return v;
   } else {

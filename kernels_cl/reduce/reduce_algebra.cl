@@ -47,7 +47,8 @@ typedef struct {
 PASTE(uint, PACK) keys_of(Elements elements, uint flip) {
   const PASTE(uint, PACK) bits = CONVERT(uint, elements) ^ flip;
 #if IS_FLOAT
-  return min(bits >= SIGN ? (SIGN + INFINITE) - bits : bits + INFINITE, 2 * INFINITE + 1);
+  const PASTE(uint, PACK) nan_key = 2 * INFINITE + 1;
+  return min(bits >= SIGN ? (SIGN + INFINITE) - bits : bits + INFINITE, nan_key);
 #else
   return bits;
 #endif

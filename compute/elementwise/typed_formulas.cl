@@ -17,7 +17,9 @@ Lane lane_dequantize(Lane code, Lane scale, Lane zero_point) { return (code - ze
 #endif
 
 #if INTEGER_LANES
-bool is_negative(Lane x) { return x != 0 && x < 1; }
+// All ones below zero, else zero; an unsigned lane is never below zero.
+Lane sign_bits(Lane x) { return x >> 63 >> 1; }
+bool is_negative(Lane x) { return sign_bits(x) != 0; }
 bool is_minus_one(Lane x) { return is_negative(x) && ~x == 0; }
 
 Lane lane_add(Lane x, Lane y) { return (Bits)x + (Bits)y; }
@@ -29,7 +31,7 @@ Lane lane_and(Lane x, Lane y) { return x & y; }
 Lane lane_or(Lane x, Lane y) { return x | y; }
 Lane lane_xor(Lane x, Lane y) { return x ^ y; }
 Lane lane_shift_left(Lane x, Lane y) { return (Bits)y < 64 ? (Bits)x << y : 0; }
-Lane lane_shift_right(Lane x, Lane y) { return (Bits)y < 64 ? x >> y : x >> 63 >> 1; }
+Lane lane_shift_right(Lane x, Lane y) { return (Bits)y < 64 ? x >> y : sign_bits(x); }
 
 // Dividing by zero may trap, and so may dividing the lowest number by -1.
 Lane lane_div(Lane x, Lane y) { return y == 0 || is_minus_one(y) ? lane_mul(x, y) : x / y; }

@@ -25,6 +25,12 @@ Text operator-(const Text& x, const Text& y) { return fill("({} - {})", x, y); }
 Text operator*(const Text& x, const Text& y) { return fill("({} * {})", x, y); }
 Text operator/(const Text& x, const Text& y) { return fill("({} / {})", x, y); }
 
+// In PoCL 3.1, one huge angle in a vector spoils the sines of the small ones, so they go apart.
+Text circular(const Text& function, const Text& x) {
+  const Text small = fill("(fabs({}) < 0x1p15f)", x);
+  return fill("({2} ? {0}({2} ? {1} : 0.0f) : {0}({1}))", function, x, small);
+}
+
 struct TextMath {
   using Value = Text;
   static Text number(float value) { return fill("(Real)({})", {float_literal(value)}); }
@@ -39,8 +45,8 @@ struct TextMath {
   static Text tanh(const Text& x) { return fill("tanh({})", x); }
   static Text floor(const Text& x) { return fill("floor({})", x); }
   static Text round(const Text& x) { return fill("rint({})", x); }
-  static Text sin(const Text& x) { return fill("sin({})", x); }
-  static Text cos(const Text& x) { return fill("cos({})", x); }
+  static Text sin(const Text& x) { return circular({"sin"}, x); }
+  static Text cos(const Text& x) { return circular({"cos"}, x); }
   static Text atan(const Text& x) { return fill("atan({})", x); }
   static Text pow(const Text& x, const Text& y) { return fill("pow({}, {})", x, y); }
   static Text fmod(const Text& x, const Text& y) { return fill("fmod({}, {})", x, y); }

@@ -139,6 +139,11 @@ TEST_P(ElementwiseTest, PowersAreAccurateAtAnySize) {
   }
 }
 
+TEST_P(ElementwiseTest, HugeAnglesLeaveTheirNeighboursAlone) {
+  const Tensor angles = tensor_of({F32, {7}}, {1e-6, 1e30, -0.5, INFINITY, 3e4, -1e9, NAN});
+  expect_matches_reference(Elementwise{1, {{SIN}, {COS}, {ADD, 1, 2}}}, {angles}, 1e-6);
+}
+
 TEST_P(ElementwiseTest, RefusesDoubles) {
   EXPECT_EQ(select(Elementwise::of(RELU), {random.tensor({F64, {2}})}).refusal,
             "an input has type f64; the kernel takes f32, f16 or bf16");

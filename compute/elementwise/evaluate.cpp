@@ -13,6 +13,13 @@ double smaller(double x, double y) { return x < y || std::isnan(x) ? x : y; }
 double clamp(double x, double low, double high) { return smaller(larger(x, low), high); }
 double sigmoid(double x) { return 1 / (1 + std::exp(-x)); }
 
+// The angle of the point (x, y), for x >= 0: it is halved until it equals its own tangent. Every
+// program links this file, and glibc's tan, asin, acos and atan would bring 47 KB with them.
+double angle(double x, double y) {
+  if (std::abs(y) > 1e-8 * x) return 2 * angle(x + std::sqrt(x * x + y * y), y);
+  return y / x;
+}
+
 double apply(const Elementwise::Step& step, double x, double y) {
   switch (step.op) {
     case ElementOp::CONSTANT: return step.alpha;
@@ -39,10 +46,10 @@ double apply(const Elementwise::Step& step, double x, double y) {
     case ElementOp::SIGN: return x == 0 || std::isnan(x) ? x : std::copysign(1.0, x);
     case ElementOp::SIN: return std::sin(x);
     case ElementOp::COS: return std::cos(x);
-    case ElementOp::TAN: return std::tan(x);
-    case ElementOp::ASIN: return std::asin(x);
-    case ElementOp::ACOS: return std::acos(x);
-    case ElementOp::ATAN: return std::atan(x);
+    case ElementOp::TAN: return std::sin(x) / std::cos(x);
+    case ElementOp::ASIN: return angle(std::sqrt((1 - x) * (1 + x)), x);
+    case ElementOp::ACOS: return 2 * angle(std::sqrt(1 + x), std::sqrt(1 - x));
+    case ElementOp::ATAN: return angle(1, clamp(x, -1e100, 1e100));
     case ElementOp::SINH: return std::sinh(x);
     case ElementOp::COSH: return std::cosh(x);
     case ElementOp::ASINH: return std::asinh(x);

@@ -72,8 +72,13 @@ void Graph::output(std::string name, const Value& value, const Value& count) {
     require(count.info().type == DataType::I32 && count.info().count() == 1,
             "the count of output \"{}\" is {}; expected one i32", added.name, count.info());
     require(value.info().rank() > 0, "output \"{}\" has a count, but no axis", added.name);
-    outputs.push_back({"count of " + added.name, state_->id_of(count), {}, true});
-    added.count = static_cast<int>(outputs.size() - 1);
+    const ValueId id = state_->id_of(count);
+    const auto is_it = [&](const OutputRecord& output) {
+      return output.hidden && output.value == id;
+    };
+    added.count = std::ranges::find_if(outputs, is_it) - outputs.begin();
+    if (added.count == std::ssize(outputs))
+      outputs.push_back({"count of " + added.name, id, {}, true});
   }
   outputs.push_back(std::move(added));
 }
@@ -81,7 +86,7 @@ void Graph::output(std::string name, const Value& value, const Value& count) {
 GraphHints& Graph::hints() { return state_->hints; }
 
 void Graph::place_operator(std::string type, TargetHint target) {
-  state_->operator_targets[std::move(type)] = target;
+  state_->network.operator_targets[std::move(type)] = target;
 }
 
 void Graph::place_node(const std::string& name, TargetHint target) {
@@ -96,7 +101,7 @@ void Graph::place_node(const std::string& name, TargetHint target) {
 
 bool Graph::has_operator(const std::string& type) const {
   return !type.empty() && std::ranges::any_of(state_->network.nodes, [&](const NodeRecord& record) {
-    return record.operators.front() == type || record.layer_type == type;
+    return std::ranges::count(record.operators, type) > 0 || record.layer_type == type;
   });
 }
 
@@ -108,6 +113,10 @@ Graph Graph::clone() const {
 }
 
 void Graph::reshape_input(const std::string& name, const std::vector<Dimension>& shape) {
+  require(!state_->has_rigid_layers,
+          "input \"{}\" cannot be reshaped, because a layer was built for its fixed shape; give it "
+          "open dimensions instead",
+          name);
   Network network = state_->network;
   const auto input = find_input(network.inputs, name);
   require(input != network.inputs.end(), "there is no input \"{}\"", name);

@@ -12,7 +12,7 @@ namespace weft {
 struct GraphState : std::enable_shared_from_this<GraphState> {
   Network network;
   GraphHints hints;
-  std::map<std::string, TargetHint> operator_targets;
+  bool has_rigid_layers = false;  // Whether a layer has read shapes once and for all.
 
   static GraphState& of(const Graph& graph) { return *graph.state_; }
   // Null for a constant of no graph.

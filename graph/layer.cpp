@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include <weft/layer.hpp>
 
 #include "graph/layer_node.hpp"
@@ -19,10 +21,14 @@ std::vector<Value> add_as_one_node(GraphState& graph, const Layer& layer,
   }
   auto node = std::make_unique<LayerNode>(layer, has_input);
   const BuiltLayer example = node->build(operands);
-  if (!example.network().nodes.empty())
-    node->set_type(example.network().nodes.back().operators.front());
-
   const std::vector<Value> outputs = graph.add(std::move(node), present);
+  std::vector<std::string>& operators = graph.network.nodes.back().operators;
+  if (!example.network().nodes.empty()) operators.clear();
+  for (const NodeRecord& inner : example.network().nodes) {
+    const std::string& type = inner.operators.front();
+    if (std::ranges::count(operators, type) == 0) operators.push_back(type);
+  }
+
   std::vector<Value> results;
   auto next = outputs.begin();
   for (const bool has_result : example.has_result)
@@ -37,9 +43,10 @@ std::vector<Value> add_layer(const Layer& layer, const std::vector<Value>& input
   if (graph == nullptr) return layer.build(inputs);
 
   const std::size_t first = graph->network.nodes.size();
-  std::vector<Value> results = layer.reads_shapes && graph->is_open()
-                                   ? add_as_one_node(*graph, layer, inputs)
-                                   : layer.build(inputs);
+  const bool rebuilds = layer.reads_shapes && graph->is_open();
+  std::vector<Value> results =
+      rebuilds ? add_as_one_node(*graph, layer, inputs) : layer.build(inputs);
+  if (layer.reads_shapes && !rebuilds) graph->has_rigid_layers = true;
   for (NodeRecord& record : std::span(graph->network.nodes).subspan(first)) {
     if (!layer.name.empty()) record.names = {layer.name};
     if (!layer.type.empty()) record.layer_type = layer.type;

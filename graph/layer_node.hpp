@@ -25,9 +25,8 @@ class LayerNode final : public INode {
       : layer_(std::move(layer)), has_input_(std::move(has_input)) {}
 
   BuiltLayer build(Operands operands) const;
-  void set_type(std::string type) { type_ = std::move(type); }
 
-  Description describe() const override { return {type_}; }
+  Description describe() const override { return {"layer"}; }
   std::unique_ptr<INode> clone() const override { return std::make_unique<LayerNode>(*this); }
   std::vector<TensorInfo> infer_outputs(Operands inputs) const override;
   Selection select_kernel(const GraphContext& context, const GraphHints& hints,
@@ -36,7 +35,6 @@ class LayerNode final : public INode {
  private:
   Layer layer_;
   std::vector<bool> has_input_;
-  std::string type_ = "layer";
 };
 
 }  // namespace weft

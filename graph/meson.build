@@ -1,4 +1,5 @@
 weft_sources += files(
+  'constant_pool.cpp',
   'evaluate_constant.cpp',
   'graph.cpp',
   'graph_context.cpp',
@@ -36,6 +37,7 @@ weft_sources += files(
   'passes/tap.cpp',
   'plan/constants.cpp',
   'plan/lower.cpp',
+  'plan/make_schedule.cpp',
   'plan/plan_memory.cpp',
   'plan/range_allocator.cpp',
   'plan/schedule_builder.cpp',

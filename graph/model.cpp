@@ -23,7 +23,7 @@ void detach_constants(Network& network) {
 ModelState::ModelState(const GraphState& graph, GraphContext context, CompileOptions options)
     : network(graph.network), context(std::move(context)), options(std::move(options)) {
   require(!network.outputs.empty(), "the graph has no output; name one with Graph::output");
-  resolve_hints(network, graph.operator_targets, this->context.default_target());
+  resolve_hints(network, this->context.default_target());
   prune(network);
   detach_constants(network);
   if (this->options.stop_at_non_finite) tap_every_node(network, throw_on_non_finite);
@@ -38,7 +38,7 @@ ModelState::ModelState(const GraphState& graph, GraphContext context, CompileOpt
 }
 
 std::size_t ModelState::packed_bytes() const {
-  std::size_t total = 0;
+  std::size_t total = layer_constants->packed_bytes();
   for (const Operand& value : network.values) {
     if (value.constant) total += value.constant->packed_bytes();
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "graph/constant_pool.hpp"
 #include "graph/graph_state.hpp"
 
 namespace weft {
@@ -16,6 +17,7 @@ struct ModelState {
   std::size_t packed_bytes() const;
 
   Network network;
+  std::unique_ptr<ConstantPool> layer_constants = std::make_unique<ConstantPool>();
   GraphContext context;
   CompileOptions options;
   std::vector<Port> inputs;

@@ -1,6 +1,7 @@
 // A graph as the passes see it: flat arrays, with every node after those that it reads.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -51,6 +52,7 @@ struct Network {
   std::vector<NodeRecord> nodes;
   std::vector<InputRecord> inputs;
   std::vector<OutputRecord> outputs;
+  std::map<std::string, TargetHint> operator_targets;
 
   ValueId add_value(Operand value);
   std::vector<Operand> operands_of(const NodeRecord& record) const;

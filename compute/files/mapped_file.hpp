@@ -30,8 +30,8 @@ Tensor tensor_in(const std::shared_ptr<const MappedFile>& file, const char* data
 // A little-endian unsigned integer of up to 8 bytes.
 inline std::uint64_t little_endian(std::string_view bytes) {
   std::uint64_t value = 0;
-  for (auto byte = bytes.rbegin(); byte != bytes.rend(); ++byte) {
-    value = value << 8 | static_cast<unsigned char>(*byte);
+  for (std::size_t i = 0; i < bytes.size(); ++i) {
+    value |= std::uint64_t{static_cast<unsigned char>(bytes[i])} << (8 * i);
   }
   return value;
 }

@@ -2,6 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include <array>
+#include <utility>
 
 #include <weft/weights.hpp>
 
@@ -28,7 +29,7 @@ std::vector<std::int64_t> integers(const nlohmann::json& list) {
   require(list.is_array(), "it has a {} where a list of sizes belongs", list.type_name());
   std::vector<std::int64_t> values;
   for (const nlohmann::json& value : list) {
-    require(value.is_number_unsigned() && value <= INT64_MAX,
+    require(value.is_number_unsigned() && std::in_range<std::int64_t>(value.get<std::uint64_t>()),
             "it has a size that is no whole number");
     values.push_back(value);
   }

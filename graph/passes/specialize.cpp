@@ -8,6 +8,7 @@
 #include "graph/layer_node.hpp"
 #include "graph/passes/infer_shapes.hpp"
 #include "graph/passes/prune.hpp"
+#include "graph/passes/resolve_hints.hpp"
 
 namespace weft {
 namespace {
@@ -47,7 +48,10 @@ class Specializer {
       for (ValueId& id : record.outputs) id = translate(id);
       record.guid = --guid_;
       record.names = layer.names;
-      record.hints = record.node->node_override_hints(layer.hints);
+      record.hints = layer.hints;
+      if (layer.own_target) record.own_target = layer.own_target;
+      if (!layer.layer_type.empty()) record.layer_type = layer.layer_type;
+      resolve_hint(record, network_);
       network_.nodes.push_back(std::move(record));
     }
     for (std::size_t i = 0; i < built.outputs.size(); ++i) {

@@ -62,6 +62,7 @@ struct Schedule {
   std::vector<Block> blocks;  // The first are the inputs', then come the outputs'.
   std::vector<Step> steps;
   std::vector<TensorInfo> outputs;  // With the strides that they are delivered in.
+  std::vector<std::shared_ptr<const Constant>> layer_constants;  // Kept for other plans to share.
   Plan plan;
 };
 

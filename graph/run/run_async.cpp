@@ -22,27 +22,34 @@ cl::Event enqueue_run(SessionState& session, std::span<const cl_event> after) {
     check(clEnqueueBarrierWithWaitList(handle_of(queue), after.size(), after.data(), nullptr),
           "wait for the given events");
   }
-  session.leave_running([&queue] { queue.finish(); }, true);
-  session.current().enqueue(session.ports().addresses(), &queue);
-  cl::Event done = enqueue_marker(queue);
+  cl::Event done;
+  try {
+    session.current().enqueue(session.ports().addresses(), &queue);
+    done = enqueue_marker(queue);
+  } catch (...) {
+    // The caller gets no event, so nothing may still use its memory.
+    queue.finish();
+    throw;
+  }
   session.leave_running([done] { check(done.wait(), "finish an asynchronous run"); }, true);
   return done;
 }
 
-// A thread waits for the events, runs as a caller would, and completes a user event.
+// A thread waits for the events, runs, and completes a user event. It stays out of the session's
+// queue, where the caller may already have put commands that wait for that event.
 cl::Event run_on_thread(SessionState& session, std::span<const cl_event> after) {
   session.wait();
   cl_int status = CL_SUCCESS;
   cl::UserEvent done(cl::Context(context_of(session.device()), true), &status);
   check(status, "create an event");
-  std::vector<cl::Event> events;
+  std::vector<cl::Event> events{enqueue_marker(session.queue())};
   for (cl_event event : after) events.emplace_back(event, true);
 
   const std::shared_future<void> result =
       std::async(std::launch::async, [&session, events, done]() mutable {
         try {
           for (const cl::Event& event : events) check(event.wait(), "wait for the given events");
-          session.execute();
+          session.execute_aside();
         } catch (...) {
           done.setStatus(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
           throw;

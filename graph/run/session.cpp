@@ -22,7 +22,8 @@ Profile Session::profile(Bindings inputs, Bindings outputs) {
   state_->bind(inputs, outputs);
   Profile profile;
   profile.entries.reserve(plan().steps.size());
-  state_->execute(&profile);
+  state_->finish_queue();
+  state_->execute_aside(&profile);
   return profile;
 }
 

@@ -48,28 +48,38 @@ void SessionState::bind(Bindings inputs, Bindings outputs) {
   ports_.locate(current().outputs());
 }
 
-void SessionState::execute(Profile* profile) {
+void SessionState::execute() { execute_in(current().device() ? &queue() : nullptr, nullptr); }
+
+void SessionState::execute_aside(Profile* profile) {
+  if (current().device() && !second_queue_) second_queue_ = device().make_queue(true);
+  execute_in(second_queue_.get(), profile);
+}
+
+void SessionState::execute_in(opencl::Queue* queue, Profile* profile) {
   if (ports_.needs_staging()) ports_.stage_inputs();
-  opencl::Queue* commands = current().device() ? &queue() : nullptr;
-  if (commands != nullptr && profile != nullptr) {
-    commands->finish();
-    if (!profiling_queue_) profiling_queue_ = device().make_queue(true);
-    commands = profiling_queue_.get();
-  }
-  current().run(ports_.addresses(), commands, profile);
+  current().run(ports_.addresses(), queue, profile);
   has_results_ = true;
+}
+
+void SessionState::finish_queue() {
+  if (queue_) queue_->finish();
 }
 
 void SessionState::leave_running(std::function<void()> wait, bool queued) {
   wait_for_run_ = std::move(wait);
   run_is_queued_ = queued;
+  if (queued) has_results_ = true;
 }
 
 void SessionState::wait() {
   if (!wait_for_run_) return;
   run_is_queued_ = false;
-  std::exchange(wait_for_run_, nullptr)();
-  has_results_ = true;
+  try {
+    std::exchange(wait_for_run_, nullptr)();
+  } catch (...) {
+    has_results_ = false;
+    throw;
+  }
 }
 
 TensorView SessionState::output(std::string_view name) {

@@ -16,6 +16,12 @@ std::string lower_case(std::string_view text) {
   return result;
 }
 
+// The version reads "OpenCL C <major>.<minor> ...", so it orders as text.
+bool is_usable(const cl::Device& device) {
+  return device.getInfo<CL_DEVICE_AVAILABLE>() && device.getInfo<CL_DEVICE_COMPILER_AVAILABLE>() &&
+         device.getInfo<CL_DEVICE_OPENCL_C_VERSION>() >= "OpenCL C 1.2";
+}
+
 // A platform that fails to list its devices has none to offer, and does not hide the others.
 std::vector<cl::Device> ranked_devices() {
   std::vector<cl::Platform> platforms;
@@ -25,9 +31,7 @@ std::vector<cl::Device> ranked_devices() {
     std::vector<cl::Device> devices;
     platform.getDevices(CL_DEVICE_TYPE_ALL, &devices);
     for (const cl::Device& device : devices) {
-      if (device.getInfo<CL_DEVICE_AVAILABLE>() && device.getInfo<CL_DEVICE_COMPILER_AVAILABLE>()) {
-        all.push_back(device);
-      }
+      if (is_usable(device)) all.push_back(device);
     }
   }
   std::ranges::stable_sort(all, std::greater{}, [](const cl::Device& device) {

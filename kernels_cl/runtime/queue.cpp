@@ -49,6 +49,7 @@ void NativeQueue::finish() { check(queue_.finish(), "finish its commands"); }
 void NativeQueue::start_timing() {
   require((queue_.getInfo<CL_QUEUE_PROPERTIES>() & CL_QUEUE_PROFILING_ENABLE) != 0,
           "the OpenCL queue cannot time commands; create it with CL_QUEUE_PROFILING_ENABLE");
+  events_.clear();
   timing_ = true;
 }
 

@@ -106,6 +106,12 @@ TEST_F(Files, SafetensorsFaultsAreNamed) {
                          {"do not span"}));
   EXPECT_TRUE(fails_with([&] { load(R"({"dtype": "U8", "shape": [-1], "data_offsets": [0, 1]})"); },
                          {"whole number"}));
+  EXPECT_TRUE(fails_with(
+      [&] {
+        load(
+            R"({"dtype": "U8", "shape": [], "data_offsets": [18446744073709551614, 18446744073709551615]})");
+      },
+      {"whole number"}));
   EXPECT_TRUE(fails_with([&] { load("7"); }, {"\"w\""}));
   EXPECT_TRUE(
       fails_with([&] { read_weights("<!DOCTYPE html><html>"); }, {"not a safetensors file"}));

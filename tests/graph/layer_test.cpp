@@ -35,7 +35,7 @@ TEST(Layer, IsBuiltAgainForEachShapeAndWhatFollowsFromShapesFolds) {
 
 TEST(Layer, KeepsOneCopyOfItsWeightsAcrossPlans) {
   Graph graph;
-  const auto product = [](const Values& in) -> Values { return {linear(in[0], in[1])}; };
+  const auto product = [](const Values& in) -> Values { return {linear(in[0], transpose(in[1]))}; };
   graph.output("y",
                add_layer({product}, {graph.input("x", {{"rows", 64}, 64}), counting({64, 64})})[0]);
   const Model model = compile(graph, context_for(TargetHint::CPU));
@@ -44,6 +44,27 @@ TEST(Layer, KeepsOneCopyOfItsWeightsAcrossPlans) {
   result_of(session, counting({65, 64}));
   EXPECT_GE(packed, 64U * 64 * 4);
   EXPECT_EQ(model.packed_bytes(), packed);
+}
+
+TEST(Layer, ItsNodesKeepTheirOwnHintsWhetherShapesAreOpenOrNot) {
+  const auto three = [](const Values& in) -> Values {
+    return {relu(-abs(in[0]).on(TargetHint::REFERENCE))};
+  };
+  for (const Dimension& length : {Dimension(2), Dimension("length", 2)}) {
+    Graph graph;
+    graph.output("y", add_layer({three}, {graph.input("x", {length})})[0]);
+    graph.place_operator("neg", TargetHint::REFERENCE);
+    const Plan plan = session_for(graph, TargetHint::CPU).plan();
+    EXPECT_EQ(plan.steps.at(1).target, TargetHint::REFERENCE);
+    EXPECT_EQ(plan.steps.at(2).target, TargetHint::REFERENCE);
+    EXPECT_EQ(plan.steps.at(3).target, TargetHint::CPU);
+  }
+}
+
+TEST(Layer, BuiltForFixedShapesRefusesNewOnes) {
+  Graph graph;
+  graph.output("y", channel_shuffle(graph.input("x", {1, 4, 2, 6}), 2));
+  EXPECT_TRUE(fails_with([&] { graph.reshape_input("x", {1, 4, 6, 2}); }, {"open dimensions"}));
 }
 
 TEST(Layer, AShapeInputMakesAPlanPerValue) {

@@ -105,6 +105,19 @@ TEST_F(Interop, AnAsynchronousRunWaitsForItsEventsAndGivesOne) {
   }
 }
 
+TEST_F(Interop, TheCallersQueueMayWaitForARunWithCpuSteps) {
+  write(input, {1, -2, 3, 4});
+  Session session = session_with(TargetHint::CPU);
+  cl_event gate = keep(clCreateUserEvent(context, nullptr));
+  cl_event done =
+      keep(opencl::run_async(session, {{"x", {input}, info}}, {{"y", {output}, info}}, {&gate, 1}));
+  std::vector<float> y(4);
+  clEnqueueReadBuffer(queue, output, CL_FALSE, 0, 16, y.data(), 1, &done, nullptr);
+  clSetUserEventStatus(gate, CL_COMPLETE);
+  clFinish(queue);
+  EXPECT_EQ(y, (std::vector<float>{2, 0, 6, 8}));
+}
+
 TEST_F(Interop, RunsOnTheDeviceQueueUp) {
   write(input, {1, -2, 3, 4, 0, 0, 0, 0});
   Session session = session_with(TargetHint::OPENCL);

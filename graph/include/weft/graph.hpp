@@ -56,6 +56,7 @@ class Graph {
   /// An independent graph with a clone of every node. It shares only the constants' data.
   Graph clone() const;
   /// Gives an input another shape and validates every node again. If that throws, nothing changes.
+  /// It throws too if a `Layer` has been built for fixed shapes.
   void reshape_input(const std::string& name, const std::vector<Dimension>& shape);
 
  private:

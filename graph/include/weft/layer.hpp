@@ -12,7 +12,7 @@ namespace weft {
 struct Layer {
   /// Adds the nodes and gives the results. It may use only its arguments and constants.
   std::function<std::vector<Value>(const std::vector<Value>&)> build;
-  std::string name = {};  ///< The name of all its nodes; by default they keep their own.
+  std::string name = {};  ///< The name of all its nodes, if it is not empty.
   std::string type = {};  ///< A type for `Graph::place_operator`, besides the nodes' own.
   /// Whether `build` looks at extents or at constants' values. If so, and the graph has open
   /// dimensions, it is called again for each plan, on any thread, with that plan's shapes; values

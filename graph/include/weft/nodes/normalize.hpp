@@ -31,7 +31,10 @@ Value lrn_in_map(const Value& x, const Lrn& options = {}, int axes = 2);
 
 /// Batch normalisation with fixed statistics. Constant ones fold into a preceding convolution.
 /// @param x [N, C, ...] in a float type and any layout.
-/// @param scale, bias, mean, variance each [C], in any float type.
+/// @param scale [C], in any float type.
+/// @param bias likewise.
+/// @param mean likewise.
+/// @param variance likewise.
 /// @param options the epsilon that is added to the variance.
 /// @return (x - mean) scale / sqrt(variance + epsilon) + bias, in the type and shape of `x`.
 /// @throws Error on other types or shapes, or a negative epsilon.

@@ -1,0 +1,30 @@
+#include "graph/constant_pool.hpp"
+
+namespace weft {
+
+std::shared_ptr<const Constant> ConstantPool::share(std::shared_ptr<const Constant> constant) {
+  const void* address = constant->load().data;
+  const std::scoped_lock lock(mutex_);
+  for (auto [entry, last] = by_address_.equal_range(address); entry != last; ++entry) {
+    auto known = entry->second.lock();
+    if (known && known->info() == constant->info()) return known;
+  }
+  by_address_.emplace(address, constant);
+  return constant;
+}
+
+std::size_t ConstantPool::packed_bytes() const {
+  const std::scoped_lock lock(mutex_);
+  std::size_t total = 0;
+  for (const auto& [address, entry] : by_address_) {
+    if (const auto constant = entry.lock()) total += constant->packed_bytes();
+  }
+  return total;
+}
+
+void ConstantPool::sweep() {
+  const std::scoped_lock lock(mutex_);
+  std::erase_if(by_address_, [](const auto& entry) { return entry.second.expired(); });
+}
+
+}  // namespace weft

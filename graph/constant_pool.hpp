@@ -1,0 +1,25 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+
+#include <weft/constant.hpp>
+
+namespace weft {
+
+// Lets the plans of one model share the constants that layers bring in, and so their packed forms.
+// It keeps none alive. Safe to use from several threads.
+class ConstantPool {
+ public:
+  // An earlier constant over the same memory that is still in use, or else `constant`.
+  std::shared_ptr<const Constant> share(std::shared_ptr<const Constant> constant);
+  std::size_t packed_bytes() const;
+  // Forgets the constants that nothing uses any more.
+  void sweep();
+
+ private:
+  mutable std::mutex mutex_;
+  std::multimap<const void*, std::weak_ptr<const Constant>> by_address_;
+};
+
+}  // namespace weft

@@ -63,7 +63,9 @@ def run_test(folder, graph, command):
     """Gives "passed", "refused" or "wrong", and why."""
     data = folder / "test_data_set_0"
     ports = [*graph.input, *graph.output]
-    readable = all(port.type.tensor_type.elem_type in TYPES | {TensorProto.DOUBLE} for port in ports)
+    readable = all(
+        port.type.tensor_type.elem_type in TYPES | {TensorProto.DOUBLE} for port in ports
+    )
     with tempfile.TemporaryDirectory() as scratch:
         arguments = ["run", folder / "model.onnx", "--output-dir", scratch]
         for index, array in enumerate(tensors(data, "input") if readable else []):

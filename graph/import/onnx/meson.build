@@ -10,13 +10,17 @@ weft_sources += files(
 weft_sources += files(
   'operators/activation.cpp',
   'operators/arithmetic.cpp',
+  'operators/attention.cpp',
+  'operators/conv_transpose.cpp',
   'operators/conversion.cpp',
   'operators/dense.cpp',
+  'operators/detection.cpp',
   'operators/indexing.cpp',
   'operators/logic.cpp',
   'operators/normalization.cpp',
   'operators/pooling.cpp',
+  'operators/recurrent.cpp',
   'operators/reduction.cpp',
-  'operators/resampling.cpp',
+  'operators/resize.cpp',
   'operators/shape.cpp',
 )

@@ -23,14 +23,18 @@ using Translators = std::map<std::string, Translator>;
 // Each file of operators/ defines one of these.
 Translators activation_translators();
 Translators arithmetic_translators();
+Translators attention_translators();
+Translators conv_transpose_translators();
 Translators conversion_translators();
 Translators dense_translators();
+Translators detection_translators();
 Translators indexing_translators();
 Translators logic_translators();
 Translators normalization_translators();
 Translators pooling_translators();
+Translators recurrent_translators();
 Translators reduction_translators();
-Translators resampling_translators();
+Translators resize_translators();
 Translators shape_translators();
 
 // All of them.

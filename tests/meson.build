@@ -34,7 +34,7 @@ support_dep = declare_dependency(
 )
 
 # Each folder lists its files in `test_sources`.
-foreach suite : ['compute', 'graph'] + families
+foreach suite : ['compute', 'graph', 'import'] + families
   test_sources = []
   subdir(suite)
   if test_sources.length() > 0

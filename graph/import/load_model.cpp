@@ -7,6 +7,12 @@ ImportedModel load_model(const std::string& path) {
   try {
     const auto file = std::make_shared<const MappedFile>(path);
     const std::string_view bytes = file->bytes();
+    // A FlatBuffers file names its format after the offset of its root.
+    const std::string_view identifier = bytes.substr(std::min<std::size_t>(bytes.size(), 4), 4);
+    if (identifier == "TFL3") return ImportedModel(read_tflite(file));
+    require(
+        identifier != "CIR0",
+        "it is a .circle file, which is not supported; use the .tflite or .onnx that it came from");
     require(!bytes.starts_with("version https://git-lfs"),
             "it is a Git LFS pointer, not the model; fetch the model with git lfs pull");
     require(!bytes.starts_with('<'), "it is a web page or XML, not a model");

@@ -32,6 +32,8 @@ void fail_on_untranslated(const std::vector<std::string>& problems);
 Tensor constant_in(const std::shared_ptr<const MappedFile>& file, std::string_view bytes,
                    const TensorInfo& info);
 
+std::shared_ptr<const ModelFile> read_tflite(const std::shared_ptr<const MappedFile>& file);
+
 // External data is looked for in the folder of `path`.
 std::shared_ptr<const ModelFile> read_onnx(const std::shared_ptr<const MappedFile>& file,
                                            const std::string& path);

@@ -1,0 +1,232 @@
+#include "graph/import/nnfw/session.hpp"
+
+#include <algorithm>
+#include <array>
+#include <sstream>
+#include <utility>
+
+#include "compute/message.hpp"
+#include "graph/import/nnfw/package.hpp"
+#include "graph/import/tflite/builtin_names.hpp"
+
+namespace weft::nnfw {
+namespace {
+
+TargetHint target_of(const std::string& backend) {
+  if (backend == "acl_cl") return TargetHint::OPENCL;
+  require(backend == "cpu" || backend == "acl_neon",
+          "the backend is \"{}\"; expected cpu, acl_neon or acl_cl", backend);
+  return TargetHint::CPU;
+}
+
+// Backends that Weft or this machine lacks are passed over.
+TargetHint first_available(const std::string& backends) {
+  std::istringstream list(backends);
+  for (std::string backend; std::getline(list, backend, ';');) {
+    if (backend == "cpu" || backend == "acl_neon") return TargetHint::CPU;
+    if (backend == "acl_cl" && !opencl::list_devices().empty()) return TargetHint::OPENCL;
+  }
+  fail(
+      "none of the backends \"{}\" is available; there are cpu, acl_neon and, with an OpenCL "
+      "device, acl_cl",
+      backends);
+}
+
+// What ONNX calls the operators that clients place most.
+std::string onnx_name(const std::string& type) {
+  static const std::map<std::string, std::string> kNames{{"ADD", "Add"},
+                                                         {"AVERAGE_POOL_2D", "AveragePool"},
+                                                         {"CONCATENATION", "Concat"},
+                                                         {"CONV_2D", "Conv"},
+                                                         {"FULLY_CONNECTED", "Gemm"},
+                                                         {"MAX_POOL_2D", "MaxPool"},
+                                                         {"MEAN", "ReduceMean"},
+                                                         {"MUL", "Mul"},
+                                                         {"RELU", "Relu"},
+                                                         {"SOFTMAX", "Softmax"}};
+  return kNames.contains(type) ? kNames.at(type) : "";
+}
+
+}  // namespace
+
+void Runtime::expect(std::initializer_list<Stage> allowed) const {
+  static constexpr std::array kStates = {"has no model yet", "is not prepared yet",
+                                         "is prepared already", "has a run in flight"};
+  if (std::ranges::count(allowed, stage_) > 0) return;
+  const bool loads_twice = stage_ == Stage::LOADED && *allowed.begin() == Stage::CREATED;
+  throw Failure(
+      NNFW_STATUS_INVALID_STATE,
+      message("the call is out of order: the session {}",
+              loads_twice ? "has a model already" : kStates.at(static_cast<std::size_t>(stage_))));
+}
+
+Runtime::Slot& Runtime::slot(Side side, std::size_t index) {
+  require(index < count(side), "the index is {}; the model has {} {}", index, count(side),
+          side == Side::INPUT ? "inputs" : "outputs");
+  return (side == Side::INPUT ? inputs_ : outputs_)[index];
+}
+
+std::size_t Runtime::count(Side side) {
+  expect({Stage::LOADED, Stage::PREPARED});
+  return (side == Side::INPUT ? inputs_ : outputs_).size();
+}
+
+TensorInfo Runtime::info(Side side, std::size_t index) {
+  const Slot& found = slot(side, index);
+  if (side == Side::INPUT) return found.info;
+  if (has_run_) return session_->output(found.name).info;
+  infer_outputs();
+  return found.info;
+}
+
+void Runtime::load(const std::string& path) {
+  expect({Stage::CREATED});
+  const std::string file = model_path(path);
+  model_ = load_model(file);
+  channels_first_ = !file.ends_with(".tflite");
+  for (const Port& input : model_->inputs()) inputs_.push_back({input.name, input.info});
+  for (const std::string& name : model_->output_names()) outputs_.push_back({name, {}});
+  stage_ = Stage::LOADED;
+}
+
+void Runtime::set_default_backend(const std::string& backend) {
+  expect({Stage::LOADED, Stage::CREATED});
+  default_backend_ = backend;
+}
+
+void Runtime::set_available_backends(const std::string& backends) {
+  expect({Stage::LOADED, Stage::CREATED});
+  require(!backends.empty(), "the list of backends is empty");
+  available_backends_ = backends;
+}
+
+void Runtime::set_operator_backend(const std::string& type, const std::string& backend) {
+  expect({Stage::LOADED, Stage::CREATED});
+  require(std::ranges::count(tflite::kBuiltinNames, type) > 0,
+          "the operator is \"{}\"; expected one of TFLite's, such as CONV_2D", type);
+  operator_backends_[type] = backend;
+}
+
+void Runtime::set_layout(Side side, std::size_t index, NNFW_LAYOUT layout) {
+  expect({Stage::LOADED});
+  slot(side, index).layout = layout;
+}
+
+void Runtime::set_input_shape(std::size_t index, const Shape& shape) {
+  TensorInfo& info = slot(Side::INPUT, index).info;
+  if (shape == info.shape) return;
+  require(shape.rank() == info.rank(), "the shape is {}; expected {} axes", shape, info.rank());
+  info = TensorInfo(info.type, shape, info.quantization);
+  outputs_are_current_ = has_run_ = false;
+  // The first change after preparing opens every axis, so later ones need no compiling.
+  if (stage_ == Stage::PREPARED && !std::exchange(shapes_are_open_, true)) session_.reset();
+}
+
+void Runtime::infer_outputs() {
+  if (outputs_are_current_) return;
+  Graph graph;
+  std::vector<Value> values;
+  values.reserve(inputs_.size());
+  for (const Slot& input : inputs_) values.push_back(graph.input_like(input.name, input.info));
+  values = (*model_)(values);
+  for (std::size_t i = 0; i < outputs_.size(); ++i) outputs_[i].info = values[i].info().row_major();
+  outputs_are_current_ = true;
+}
+
+void Runtime::compile_model() {
+  ImportOptions options;
+  for (const Slot& input : inputs_) {
+    std::vector<Dimension>& shape =
+        options.shapes.emplace_back(input.name, std::vector<Dimension>{}).second;
+    for (const std::int64_t extent : input.info.shape) {
+      shape.emplace_back(shapes_are_open_ ? message("{}[{}]", input.name, shape.size()) : "",
+                         extent);
+    }
+  }
+  Graph graph = model_->graph(options);
+  for (const auto& [type, backend] : operator_backends_) {
+    const TargetHint target = target_of(backend);
+    for (const std::string& name : {type, onnx_name(type)}) {
+      if (graph.has_operator(name)) graph.place_operator(name, target);
+    }
+  }
+  ContextOptions context;
+  if (!available_backends_.empty()) context.target = first_available(available_backends_);
+  if (!default_backend_.empty()) context.target = target_of(default_backend_);
+  const Model model = compile(graph, GraphContext{context});
+  session_.emplace(model);
+  for (std::size_t i = 0; i < outputs_.size(); ++i) outputs_[i].info = model.outputs()[i].info;
+  outputs_are_current_ = true;
+}
+
+void Runtime::prepare() {
+  expect({Stage::LOADED});
+  compile_model();
+  stage_ = Stage::PREPARED;
+}
+
+void Runtime::bind(Side side, std::size_t index, DataType type, const void* buffer,
+                   std::size_t bytes) {
+  expect({Stage::PREPARED});
+  Slot& target = slot(side, index);
+  require(buffer != nullptr || bytes == 0, "the buffer is null, but its length is {}", bytes);
+  require(buffer == nullptr || type == target.info.type, "\"{}\" is given as {}; the model has {}",
+          target.name, type, target.info.type);
+  require(side == Side::OUTPUT || buffer == nullptr || bytes >= target.info.bytes(),
+          "\"{}\" is given {} bytes; {} takes {}", target.name, bytes, target.info,
+          target.info.bytes());
+  target.buffer = buffer;
+  target.bytes = bytes;
+}
+
+TensorView Runtime::view_of(const Slot& slot) const {
+  const NNFW_LAYOUT other =
+      channels_first_ ? NNFW_LAYOUT_CHANNELS_LAST : NNFW_LAYOUT_CHANNELS_FIRST;
+  if (slot.info.rank() != 4 || slot.layout != other) return {slot.buffer, slot.info};
+  return {slot.buffer,
+          channels_first_ ? slot.info.channels_last() : slot.info.in_order({0, 3, 1, 2})};
+}
+
+void Runtime::execute() {
+  if (!session_) compile_model();
+  infer_outputs();
+  input_bindings_.clear();
+  for (const Slot& input : inputs_) {
+    require(input.bytes >= input.info.bytes(), "input \"{}\" has a buffer of {} bytes; {} takes {}",
+            input.name, input.bytes, input.info, input.info.bytes());
+    input_bindings_.emplace_back(input.name, view_of(input));
+  }
+  output_bindings_.clear();
+  for (const Slot& output : outputs_) {
+    if (output.buffer == nullptr) continue;
+    if (output.bytes < output.info.bytes()) {
+      throw Failure(NNFW_STATUS_INSUFFICIENT_OUTPUT_SIZE,
+                    message("output \"{}\" has a buffer of {} bytes; {} takes {}", output.name,
+                            output.bytes, output.info, output.info.bytes()));
+    }
+    output_bindings_.emplace_back(output.name, view_of(output));
+  }
+  has_run_ = false;
+  session_->run(input_bindings_, output_bindings_);
+  has_run_ = true;
+}
+
+void Runtime::run() {
+  expect({Stage::PREPARED});
+  execute();
+}
+
+void Runtime::run_async() {
+  expect({Stage::PREPARED});
+  running_ = std::async(std::launch::async, [this] { execute(); });
+  stage_ = Stage::RUNNING;
+}
+
+void Runtime::await() {
+  require(stage_ == Stage::RUNNING, "there is no run to wait for");
+  running_.wait();
+  stage_ = Stage::PREPARED;
+  running_.get();
+}
+
+}  // namespace weft::nnfw

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <flatbuffers/flatbuffers.h>
+
+#include <string_view>
+#include <vector>
+
+#include "compute/message.hpp"
+
+namespace weft::tflite {
+
+// A FlatBuffers table whose fields are verified as they are read. A field is its position in the
+// table's declaration in TFLite's schema. An absent table has only defaults.
+class Table {
+ public:
+  Table() = default;
+
+  static Table root_of(std::string_view file) {
+    require(file.size() < FLATBUFFERS_MAX_BUFFER_SIZE,
+            "it has 2 GiB or more, which is not supported");
+    const Table whole(file, nullptr);
+    whole.check(whole.verifier().VerifyOffset(0) != 0);
+    return {file, flatbuffers::GetRoot<flatbuffers::Table>(file.data())};
+  }
+
+  explicit operator bool() const { return table_ != nullptr; }
+
+  template <class T>
+  T scalar(int field, T otherwise = {}) const {
+    if (table_ == nullptr) return otherwise;
+    check(table_->VerifyField<T>(verifier(), slot(field), sizeof(T)));
+    return table_->GetField<T>(slot(field), otherwise);
+  }
+
+  // The elements of a vector, or the bytes of a string.
+  template <class T>
+  std::vector<T> list(int field) const {
+    const std::string_view raw = bytes<T>(field);
+    std::vector<T> values(raw.size() / sizeof(T));
+    raw.copy(reinterpret_cast<char*>(values.data()), raw.size());
+    return values;
+  }
+  template <class T = std::uint8_t>
+  std::string_view bytes(int field) const {
+    const auto* vector = pointer<flatbuffers::Vector<T>>(field);
+    if (vector == nullptr) return {};
+    check(verifier().VerifyVector(vector));
+    return {reinterpret_cast<const char*>(vector->Data()), vector->size() * sizeof(T)};
+  }
+
+  Table table(int field) const { return {file_, pointer<flatbuffers::Table>(field)}; }
+  std::vector<Table> tables(int field) const {
+    const std::string_view offsets = bytes<flatbuffers::uoffset_t>(field);
+    std::vector<Table> found;
+    for (std::size_t at = 0; at < offsets.size(); at += sizeof(flatbuffers::uoffset_t)) {
+      check(verifier().VerifyOffset(offsets.data() + at - file_.data()) != 0);
+      found.push_back({file_, flatbuffers::GetRoot<flatbuffers::Table>(offsets.data() + at)});
+    }
+    return found;
+  }
+
+ private:
+  Table(std::string_view file, const flatbuffers::Table* table) : file_(file), table_(table) {
+    flatbuffers::Verifier checker = verifier();
+    check(table == nullptr || table->VerifyTableStart(checker));
+  }
+
+  static flatbuffers::voffset_t slot(int field) { return flatbuffers::FieldIndexToOffset(field); }
+  static void check(bool intact) { require(intact, "the TFLite file is cut off or damaged"); }
+  flatbuffers::Verifier verifier() const {
+    return flatbuffers::Verifier(reinterpret_cast<const std::uint8_t*>(file_.data()), file_.size());
+  }
+  template <class T>
+  const T* pointer(int field) const {
+    if (table_ == nullptr) return nullptr;
+    check(table_->VerifyOffset(verifier(), slot(field)));
+    return table_->GetPointer<const T*>(slot(field));
+  }
+
+  std::string_view file_;
+  const flatbuffers::Table* table_ = nullptr;
+};
+
+}  // namespace weft::tflite

@@ -10,5 +10,6 @@ void bench(const Options& options);
 void inspect(const Options& options);
 void verify(const Options& options);
 void devices();
+void ops(const Options& options);
 
 }  // namespace weft::command

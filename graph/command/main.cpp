@@ -44,6 +44,9 @@ void add_commands(CLI::App& app, Options& options) {
   add_model_command(app, "verify", "Compare a target with the reference, node by node", options,
                     verify);
   app.add_subcommand("devices", "List what this machine offers")->callback(devices);
+  app.add_subcommand("ops", "List the types that each target takes, by operator")
+      ->callback([&options] { ops(options); })
+      ->add_option("--device", options.device, "An OpenCL device's index or part of its name");
 }
 
 }  // namespace

@@ -11,6 +11,7 @@ weft_command = executable(
   'commands.cpp',
   'job.cpp',
   'main.cpp',
+  'ops.cpp',
   include_directories: private_includes,
   dependencies: weft_dep,
   cpp_args: '-DWEFT_VERSION="@0@"'.format(meson.project_version()),

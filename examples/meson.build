@@ -31,6 +31,7 @@ foreach name : [
   'classify',
   'detection_head',
   'resnet',
+  'zoo',
   'super_resolution',
 ]
   examples += {name: executable(name, name + '.cpp', link_with: images_lib, dependencies: examples_dep, override_options: ['optimization=1'])}

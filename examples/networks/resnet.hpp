@@ -25,7 +25,7 @@ class ResNet {
     x = stage(x, "layer3", 256,   deep_ ? 6 : 2, 2);
     x = stage(x, "layer4", 512,   deep_ ? 3 : 2, 2);
     // clang-format on
-    return layers_.linear(flatten(global_average_pool(x)), "fc", 1000);
+    return layers_.classify(x);
   }
 
  private:

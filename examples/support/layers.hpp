@@ -32,6 +32,17 @@ class Layers {
   weft::Value linear(const weft::Value& x, const std::string& name, std::int64_t outputs);
   weft::Value batch_norm(const weft::Value& x, const std::string& name);
 
+  // A convolution with no bias that keeps the size at stride 1, and then a batch norm.
+  weft::Value conv_norm(const weft::Value& x, const std::string& name, std::int64_t filters,
+                        std::int64_t window, std::int64_t stride = 1, std::int64_t groups = 1) {
+    const ConvLayer layer{filters, window, stride, window / 2, groups, false};
+    return batch_norm(conv(x, name, layer), name + ".norm");
+  }
+  // Global average pooling, and then the fully connected layer "fc".
+  weft::Value classify(const weft::Value& x, std::int64_t classes = 1000) {
+    return linear(flatten(global_average_pool(x)), "fc", classes);
+  }
+
  private:
   weft::Tensor parameter(const std::string& name, const weft::Shape& shape, float reach,
                          float centre = 0);

@@ -1,4 +1,6 @@
 #define FMT_HEADER_ONLY
+// Keeps std::locale, which is large, out of static programs.
+#define FMT_STATIC_THOUSANDS_SEPARATOR ','
 #include "compute/message.hpp"
 
 #include <fmt/format.h>

@@ -1,4 +1,4 @@
-weft_sources += files(
+graph_sources = files(
   'constant_pool.cpp',
   'evaluate_constant.cpp',
   'graph.cpp',
@@ -49,9 +49,18 @@ weft_sources += files(
   'value.cpp',
 )
 foreach family : families
-  weft_sources += files('nodes' / family + '.cpp')
+  graph_sources += files('nodes' / family + '.cpp')
 endforeach
 if has_opencl
-  weft_sources += files('run/run_async.cpp')
+  graph_sources += files('run/run_async.cpp')
 endif
 subdir('import')
+
+# Almost all of this runs once per plan, so its size matters more than its speed.
+weft_parts += static_library(
+  'weft_graph',
+  graph_sources,
+  include_directories: private_includes,
+  dependencies: has_opencl ? opencl_dep : [],
+  override_options: get_option('optimization') == '3' ? ['optimization=s'] : [],
+)

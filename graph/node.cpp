@@ -6,7 +6,8 @@ namespace weft {
 
 void INode::print_info(std::ostream& stream) const {
   const Description description = describe();
-  stream << description.type << '(' << description.parameters << ')';
+  const std::string text = description.type + '(' + description.parameters + ')';
+  stream.write(text.data(), std::ssize(text));
 }
 
 std::unique_ptr<IFunction> INode::instantiate_node(const GraphContext& context,

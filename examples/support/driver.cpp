@@ -2,9 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
-#include <iomanip>
-#include <iostream>
-#include <sstream>
+#include <cstdio>
 
 namespace examples {
 
@@ -27,7 +25,7 @@ int run_main(int argc, char** argv,
     body({argv + 1, argv + argc});
     return 0;
   } catch (const std::exception& error) {
-    std::cerr << "error: " << error.what() << '\n';
+    std::fprintf(stderr, "error: %s\n", error.what());
     return 1;
   }
 }
@@ -65,26 +63,32 @@ Tensor reference_output(const Graph& graph, Bindings inputs) {
 
 void compare_targets(const Graph& graph, Bindings inputs, const TensorView& expected,
                      const std::string& source) {
-  std::ostringstream summary;
-  bool all_agree = true;
+  struct Outcome {
+    std::string target;
+    double ready_ms, run_ms, error;
+  };
+  std::vector<Outcome> outcomes;
+
   for (const TargetHint target : available_targets()) {
     const GraphContext context{{.target = target}};
     const Model model = compile(graph, context, {.strict = true});
     std::optional<Session> session;
     const double ready = milliseconds_of([&] { session.emplace(model); });
-    std::cout << "Plan for " << target_name(context) << ":\n"
-              << session->plan() << '\n'
-              << std::flush;
+    std::printf("Plan for %s:\n%s\n", target_name(context).c_str(),
+                to_string(session->plan()).c_str());
+    std::fflush(stdout);
 
     const double run = median_milliseconds(*session, inputs);
     const double error = relative_error(session->output(model.outputs().front().name), expected);
-    all_agree = all_agree && error <= 1e-4;
-    summary << target_name(context) << ": ready in " << std::fixed << std::setprecision(0) << ready
-            << " ms, " << std::setprecision(2) << run << " ms a run, " << std::scientific
-            << std::setprecision(1) << error << " from " << source << '\n';
+    outcomes.push_back({target_name(context), ready, run, error});
   }
-  std::cout << summary.str();
-  if (!all_agree) throw Error("a target differs from " + source + " by more than 1e-4");
+  for (const auto& [target, ready, run, error] : outcomes) {
+    std::printf("%s: ready in %.0f ms, %.2f ms a run, %.1e from %s\n", target.c_str(), ready, run,
+                error, source.c_str());
+  }
+  if (std::ranges::max(outcomes, {}, &Outcome::error).error > 1e-4) {
+    throw Error("a target differs from " + source + " by more than 1e-4");
+  }
 }
 
 }  // namespace examples

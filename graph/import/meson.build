@@ -6,7 +6,7 @@ if not has_importers
   subdir_done()
 endif
 
-weft_sources += files('imported_model.cpp', 'load_model.cpp', 'model_file.cpp')
+graph_sources += files('imported_model.cpp', 'load_model.cpp', 'model_file.cpp')
 subdir('onnx')
 subdir('tflite')
 subdir('nnfw')

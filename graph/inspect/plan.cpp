@@ -19,7 +19,7 @@ const PlanStep& Plan::step_of(const std::string& node) const {
   return *found;
 }
 
-std::ostream& operator<<(std::ostream& stream, const Plan& plan) {
+std::string to_string(const Plan& plan) {
   std::vector<std::vector<std::string>> rows{
       {"nodes", "operators", "target", "kernel", "output", "memory", "note"}};
   for (const PlanStep& step : plan.steps) {
@@ -29,14 +29,17 @@ std::ostream& operator<<(std::ostream& stream, const Plan& plan) {
     rows.push_back({step.name(), step.operators, to_string(step.target), step.kernel,
                     format_outputs(step), is_free ? "" : format_bytes(bytes), step.note});
   }
-  stream << format_table(std::move(rows))
-         << message("packed weights {}, host arena {}", format_bytes(plan.weight_bytes),
-                    format_bytes(plan.host_bytes));
+  std::string text = format_table(std::move(rows)) + message("packed weights {}, host arena {}",
+                                                             format_bytes(plan.weight_bytes),
+                                                             format_bytes(plan.host_bytes));
   if (!plan.opencl_device.empty()) {
-    stream << message(", device arena {} on {}", format_bytes(plan.device_bytes),
-                      plan.opencl_device);
+    text += message(", device arena {} on {}", format_bytes(plan.device_bytes), plan.opencl_device);
   }
-  return stream << '\n';
+  return text + '\n';
+}
+
+std::ostream& operator<<(std::ostream& stream, const Plan& plan) {
+  return stream << to_string(plan);
 }
 
 }  // namespace weft

@@ -63,8 +63,7 @@ struct Signature {
 struct Selection {
   std::string refusal = {};  ///< Why the target cannot; empty if it can.
   std::string kernel = {};   ///< The kernel's name, for the plan.
-  Signature signature =
-      {};  ///< The offered one, with the strides and method that the kernel needs.
+  Signature signature = {};  ///< The offered one, with the strides and method it needs.
   /// Builds the function for `signature`: packs weights, compiles programs.
   std::function<std::unique_ptr<IFunction>(const Signature&)> make = {};
 

@@ -1,4 +1,4 @@
-weft_sources += files(
+graph_sources += files(
   'node.cpp',
   'onnx_file.cpp',
   'parse_graph.cpp',
@@ -7,7 +7,7 @@ weft_sources += files(
 )
 
 # The translators, by kind of operator.
-weft_sources += files(
+graph_sources += files(
   'operators/activation.cpp',
   'operators/arithmetic.cpp',
   'operators/attention.cpp',

@@ -47,7 +47,10 @@ struct Plan {
   const PlanStep& step_of(const std::string& node) const;
 };
 
-/// Prints the plan as a table.
+/// The plan as a table.
+std::string to_string(const Plan& plan);
+
+/// Prints that table.
 std::ostream& operator<<(std::ostream& stream, const Plan& plan);
 
 /// The plan in Graphviz's DOT language.

@@ -11,7 +11,7 @@ BoxResampler::BoxResampler(sampling::Resampling resampling, TensorInfo output, L
       stages_(kernels.stages(source().type, output_.type, resampling_.fold)),
       fold_to_floats_(kernels.stages(source().type, DataType::F32, resampling_.fold).fold_down),
       tiling_(tiling_for(resampling_, output_.shape, lanes, kernels.lanes)),
-      levels_(resampling_.levels, std::max(stored_lanes(), output_.shape[1]) + kernels.lanes) {
+      levels_(resampling_.levels, std::max(stored_lanes(), source().shape[1]) + kernels.lanes) {
   for (const sampling::Plane& plane : source().planes) {
     row_shapes_.push_back(row_shape(kernels, source(), plane, tiling_.channels));
   }
@@ -69,7 +69,7 @@ DownJob BoxResampler::output_job(const Box& box, const float* tile, std::span<co
           .taps = taps,
           .lanes = stored_lanes(),
           .coverage = box.whole_columns || by_cell ? nullptr : box.work.coverage,
-          .levels = levels_.from(channel, lanes_ != Lanes::COLUMNS),
+          .levels = levels_.from(box.first_channel + channel, lanes_ != Lanes::COLUMNS),
           .zero_point = static_cast<float>(output_.quantization.zero_point()),
           .to = to,
           .to_pitch = output_.strides[by_cell ? 3 : 2]};
@@ -81,6 +81,14 @@ std::span<const Cell> BoxResampler::copies_of(const Box& box, std::span<const Ce
     box.work.copies[i] = {i, 1, cells[i].coverage * share};
   }
   return {box.work.copies, cells.size()};
+}
+
+// A staged box needs its destination once it is whole; a row's share of that is asked for with each
+// row. Otherwise the next row is needed soonest.
+std::uintptr_t BoxResampler::upcoming_output(const Box& box, std::int64_t y) const {
+  const bool is_staged = box.destination.as<void>() != box.output.as<void>();
+  return reinterpret_cast<std::uintptr_t>(box.destination.as<void>()) +
+         (is_staged ? y : y + 1) * output_.strides[2] * size_of(output_.type);
 }
 
 void BoxResampler::run_row_of_channels(const Box& box, std::int64_t y) const {
@@ -101,7 +109,8 @@ void BoxResampler::run_row_of_channels(const Box& box, std::int64_t y) const {
                   .cell_count = width,
                   .taps = work.column_taps,
                   .to = is_final ? static_cast<float*>(output_of(box, 0, y, 0)) : work.tile,
-                  .pitch = is_final ? output_.strides[3] : tiling_.pitch};
+                  .pitch = is_final ? output_.strides[3] : tiling_.pitch,
+                  .upcoming = upcoming_output(box, y)};
   if (is_final) return stages_.fold_channels(job);
 
   for (std::int64_t x = 0; x < width; x += job.cell_count) {

@@ -13,7 +13,9 @@ class BoxResampler {
   struct Box {
     std::span<const Buffer> inputs;
     Workspace work;
-    Buffer output = {};  // This box's first element.
+    std::int64_t first_channel = 0;  // Of the group that the tensors hold.
+    Buffer output = {};              // This box's first element.
+    Buffer destination = {};         // Where it ends up, if `output` is staged; else the same.
     std::int64_t image = 0;
     bool whole_columns = false;  // Whether each has a coverage of 1.
   };
@@ -37,6 +39,7 @@ class BoxResampler {
                      const Tap* taps, std::int64_t channel, void* to) const;
   // Cells for `copy_taps_`, which pass rows of a tile on, with the coverage of `cells` x `share`.
   static std::span<const Cell> copies_of(const Box& box, std::span<const Cell> cells, float share);
+  std::uintptr_t upcoming_output(const Box& box, std::int64_t y) const;
   void run_row_of_channels(const Box& box, std::int64_t y) const;
 
   // In bands.cpp.

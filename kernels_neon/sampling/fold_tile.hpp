@@ -36,16 +36,22 @@ WEFT_INLINE Floats encoded(Floats values, float zero_point) {
   return values;
 }
 
+template <class Fold, int N>
+WEFT_INLINE void fold_lines(const DownJob& job, const Tap* taps, std::int64_t count, Block<N> block,
+                            Floats (&values)[N]) {
+  fold_taps<Fold>(taps, count, values, [&](std::int64_t y, auto& line) {
+    const float* const from = job.tile + y * job.pitch + block.start;
+    unrolled<N>([&](int i) { line[i] = load<Floats>(from + block[i]); });
+  });
+}
+
 template <class T, class Fold>
 WEFT_INLINE void fold_row_down(const DownJob& job, const Tap* taps, std::int64_t count,
                                float coverage, T* to) {
   const bool has_levels = job.levels.mean != nullptr || job.coverage != nullptr || coverage < 1;
   for_each_block(job.lanes, [&]<int N>(Floats(&values)[N], Block<N> block) {
     if (count > 0) {
-      fold_taps<Fold>(taps, count, values, [&](std::int64_t y, auto& line) {
-        const float* const from = job.tile + y * job.pitch + block.start;
-        unrolled<N>([&](int i) { line[i] = load<Floats>(from + block[i]); });
-      });
+      fold_lines<Fold>(job, taps, count, block, values);
     } else {
       unrolled<N>([&](int i) { values[i] = Floats{}; });
     }
@@ -56,10 +62,37 @@ WEFT_INLINE void fold_row_down(const DownJob& job, const Tap* taps, std::int64_t
   });
 }
 
+// Folds rows for as long as they are whole and have `Count` taps, and gives the one that ends the
+// run. The rows are the inner loop, which spares short ones the choice of blocks.
+template <int Count>
+[[gnu::noinline, gnu::flatten]] std::int64_t fold_plain_rows_down(const DownJob& given,
+                                                                  std::int64_t first) {
+  const DownJob job = given;
+  std::int64_t end = first;
+  while (end < job.cell_count && job.cells[end].count == Count && job.cells[end].coverage == 1)
+    ++end;
+  if (end == first) return end;
+  for_each_block(job.lanes, [&]<int N>(Floats(&values)[N], Block<N> block) {
+    const Tap* taps = job.taps + job.cells[first].first;
+    float* const to = static_cast<float*>(job.to) + block.start;
+    for (std::int64_t row = first; row < end; ++row, taps += Count) {
+      fold_lines<WeightedSum>(job, taps, Count, block, values);
+      unrolled<N>(
+          [&](int i) { store_first(to + row * job.to_pitch + block[i], values[i], block.count); });
+    }
+  });
+  return end;
+}
+
 template <class T, class Fold>
 [[gnu::flatten]] void fold_down(const DownJob& given) {
   const DownJob job = given;  // A copy, which no store can alias.
   for (std::int64_t row = 0; row < job.cell_count; ++row) {
+    if (kSumsFloats<T, Fold> && job.levels.mean == nullptr && job.coverage == nullptr) {
+      row = job.cells[row].count == 1 ? fold_plain_rows_down<1>(given, row)
+                                      : fold_plain_rows_down<2>(given, row);
+      if (row == job.cell_count) return;
+    }
     const Cell cell = job.cells[row];
     const Tap* const taps = job.taps + cell.first;
     T* const to = static_cast<T*>(job.to) + row * job.to_pitch;

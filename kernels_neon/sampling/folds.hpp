@@ -8,6 +8,8 @@ namespace weft::cpu::WEFT_ISA::resampling {
 
 using namespace cpu::resample;
 
+inline constexpr int kLineBytes = 64;
+
 // Not fused, because the portable form cannot fuse and quantised results must agree.
 struct WeightedSum {
   WEFT_INLINE static Floats first(Floats value, Floats weight) { return value * weight; }
@@ -22,6 +24,10 @@ struct Maximum {
     return weight > 0 ? maximum(most, value) : most;
   }
 };
+
+// Such folds do so little to each vector that their commonest cells are worth loops of their own.
+template <class T, class Fold>
+inline constexpr bool kSumsFloats = std::is_same_v<T, float> && std::is_same_v<Fold, WeightedSum>;
 
 // Calls `body(i)` for each `i` below `Count`, unrolled so that arrays stay in registers.
 template <int Count, class Body>

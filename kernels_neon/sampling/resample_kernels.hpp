@@ -57,6 +57,7 @@ struct ChannelsJob {
   const Tap* taps;
   float* to;  // Exactly `channels` are written for each cell.
   std::int64_t pitch;
+  std::uintptr_t upcoming;  // Any address; prefetched from there on, in step with `to`.
 };
 
 // The members of `sampling::Level`, as one value each or as padded arrays with one for each lane.

@@ -20,15 +20,27 @@ bool is_worth_transposing(const Shape& images, const Shape& output) {
          output[0] * output[2] >= images[0] * images[2] * images[3] / kElementsPerRow;
 }
 
+// A group's staged images and staged box stay in the caches. Cells of many taps need a wider group
+// to pay for their loops. Measured on Zen 4.
+std::int64_t group_for(const sampling::Resampling& resampling) {
+  constexpr std::int64_t kGroupsToHideOverlap = 4;  // The last group overlaps the one before.
+  const std::int64_t channels = resampling.source.shape[1];
+  const std::int64_t group = resampling.row_limits.per_cell <= 2 ? 32 : 64;
+  return channels % group == 0 || channels >= kGroupsToHideOverlap * group ? group : 0;
+}
+
 }  // namespace
 
-Route choose_route(const sampling::Source& source, const TensorInfo& output) {
+Route choose_route(const sampling::Resampling& resampling, const TensorInfo& output) {
+  const sampling::Source& source = resampling.source;
   const sampling::Plane& plane = source.planes.front();
   const std::int64_t channels = source.shape[1];
   const bool channels_adjoin = plane.channel_stride == 1;
   if (channels > kFewChannels &&
       (channels_adjoin || is_worth_transposing(source.shape, output.shape))) {
-    return {Lanes::CHANNELS, !channels_adjoin, !steps_by(output, 1, 1)};
+    const bool is_planar = !channels_adjoin && !steps_by(output, 1, 1);
+    return {Lanes::CHANNELS, !channels_adjoin, !steps_by(output, 1, 1),
+            is_planar ? group_for(resampling) : 0};
   }
   const bool has_pixels =
       source.color || std::abs(plane.channel_stride) < std::abs(plane.pixel_stride);

@@ -19,10 +19,11 @@ struct Route {
   Lanes lanes;
   bool stages_input = false;   // The images are first copied, channels last.
   bool stages_output = false;  // Each box is made as the lanes need it, then copied from the cache.
+  std::int64_t group = 0;  // If not 0, all boxes are done for this many channels, then the next.
 };
 
 // There is a route for any strides.
-Route choose_route(const sampling::Source& source, const TensorInfo& output);
+Route choose_route(const sampling::Resampling& resampling, const TensorInfo& output);
 
 std::string to_string(const Route& route);
 

@@ -141,6 +141,22 @@ TEST_P(CropResizeTest, SharesOneLargeBoxAmongThreads) {
   }
 }
 
+TEST_P(CropResizeTest, TakesManyPlanarChannelsInGroups) {
+  for (const std::int64_t channels : {64, 131}) {
+    CropResize crop{.size = {5, 7}, .outside = 3};
+    const std::vector inputs{random.floats({2, channels, 7, 9}),
+                             table(4, {0, 0, 1, 1, 0.1, 0.9, 0.8, 0.2, -0.3, 0.2, 0.7, 1.4}),
+                             integers({1, 0, 1})};
+    if (!on_opencl()) {
+      EXPECT_EQ(select(crop, inputs).kernel, "resample channels, staged input, staged output");
+    }
+    expect_matches_reference(crop, inputs, kTolerance);
+    crop.mean.resize(channels);
+    for (float& mean : crop.mean) mean = random.real(0, 50);
+    expect_matches_reference(crop, inputs, kTolerance);
+  }
+}
+
 WEFT_ON_EVERY_TARGET(CropResizeTest);
 
 TEST(CropResizeErrors, NameTheValueFound) {

@@ -1,8 +1,11 @@
 // Names read OPERATOR/LAYOUT/TYPE/SIZE. Widths are odd, except in the "even" cases.
+#include <set>
+
 #include <weft/operators/blocks.hpp>
 #include <weft/operators/concat.hpp>
 #include <weft/operators/copy.hpp>
 #include <weft/operators/pad.hpp>
+#include <weft/operators/reshape.hpp>
 #include <weft/operators/slice.hpp>
 
 #include "benchmarks/support/case.hpp"
@@ -27,6 +30,7 @@ struct Subject {
   std::int64_t width;
   int inputs = 1;
   bool changes_layout = false;
+  std::int64_t step = 1;  // It reads one column in so many.
 };
 
 auto always(const AnyOperator& op) {
@@ -67,11 +71,21 @@ std::vector<Subject> subjects() {
       {"crop_flipped_rgb", box(3, 1277, {3}), 1, 3, 1283},
       {"pad", always(Pad{{1, 1}}), 1, 32, 113},
       {"pad_reflect", always(Pad{{2, 2}, {}, PadMode::REFLECT}), 1, 32, 113},
-      {"slice_step_2", always(Slice{.step = {2}, .axes = {3}}), 1, 32, 227},
+      {"slice_step_2", always(Slice{.step = {2}, .axes = {3}}), 1, 32, 227, 1, false, 2},
       {"concat", always(Concat{1}), 1, 24, 113, 3},
       {"change_layout", always(Copy{}), 1, 64, 113, 1, true},
       {"change_layout_rgb", always(Copy{}), 1, 3, 1283, 1, true},
   };
+}
+
+// The bytes of the cache lines that are touched for each byte that is read, if runs of `run` bytes
+// lie `step` runs apart in an aligned tensor.
+double lines_per_byte(std::int64_t run, std::int64_t step) {
+  constexpr std::int64_t kLine = 64;
+  std::set<std::int64_t> lines;
+  for (std::int64_t i = 0; i < kLine * run; ++i)
+    lines.insert((i / run * step * run + i % run) / kLine);
+  return static_cast<double>(lines.size()) / static_cast<double>(run);
 }
 
 // As many bytes are read as written, whatever the input's size.
@@ -98,10 +112,13 @@ Case sized_case(const Subject& subject, Layout layout, DataType type, std::int64
   const std::int64_t strip = TensorInfo(type, shape).bytes() * subject.inputs;
   shape[2] *= ((mebibytes << 20) + strip - 1) / strip;
   const Layout other = layout == kNchw ? kNhwc : kNchw;
-  return case_of(
+  Case sized = case_of(
       message("{}/{}/{}/{}MiB", subject.name, layout == kNchw ? "nchw" : "nhwc", type, mebibytes),
       subject.op(shape[2]), (TensorInfo(type, shape).*layout)(), subject.inputs,
       subject.changes_layout ? other : layout);
+  const std::int64_t run = size_of(type) * (layout == kNchw ? 1 : subject.channels);
+  if (subject.step > 1) sized.bytes *= (1 + lines_per_byte(run, subject.step)) / 2;
+  return sized;
 }
 
 }  // namespace
@@ -115,6 +132,8 @@ std::vector<Case> cases() {
               TensorInfo(F32, {4, 64, 32, 32}).channels_last(), 1, kNhwc),
       case_of("small/depth_to_space", DepthToSpace{2}, {F32, {1, 16, 8, 8}}, 1, kNchw),
       case_of("small/pad", Pad{{1, 1}}, {F32, {1, 16, 7, 7}}, 1, kNchw),
+      case_of("transpose/1MiB", Transpose{{0, 2, 1}}, {F32, {36, 84, 87}}, 1, kNchw),
+      case_of("transpose/16MiB", Transpose{{0, 2, 1}}, {F32, {36, 340, 343}}, 1, kNchw),
   };
   for (const Subject& subject : subjects()) {
     for (const Layout layout : {kNchw, kNhwc}) {

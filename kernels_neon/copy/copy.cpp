@@ -13,7 +13,7 @@ namespace {
 class StridedCopy final : public IFunction {
  public:
   StridedCopy(CopyPlan plan, std::int64_t bytes, const Device& device)
-      : steps_(plan_steps(std::move(plan.moves), kernels<CopyKernels>(device.isa))),
+      : steps_(plan_steps(std::move(plan.moves), kernels<CopyKernels>(device.isa), plan.fill)),
         shares_(std::max<std::int64_t>(bytes / kShareBytes, 1)),
         shares_per_band_(std::max<std::int64_t>(device.l2_bytes / 4 / kShareBytes, 1)) {
     fill_.fill(plan.fill);

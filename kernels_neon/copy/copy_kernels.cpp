@@ -32,5 +32,6 @@ weft::cpu::CopyKernels weft::cpu::kernels_for<weft::cpu::CopyKernels, weft::cpu:
   return {kernel_for_runs_of<>,
           {&kUnitKernels<std::uint8_t>, &kUnitKernels<std::uint16_t>, &kUnitKernels<std::uint32_t>,
            &kUnitKernels<std::uint64_t>},
-          {shuffle_kernels<WideLookup>(), shuffle_kernels<ByteLookup>()}};
+          {shuffle_kernels<WideLookup>(), shuffle_kernels<WideByteLookup>(),
+           shuffle_kernels<ByteLookup>()}};
 }

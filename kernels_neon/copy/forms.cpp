@@ -13,6 +13,7 @@ Form run_form(const Move& move, const CopyKernels& kernels) {
   form.limit_row();
   form.name = "runs";
   form.kernel = kernels.for_runs_of(loops[0].extent * move.unit);
+  form.takes_border = loops[0].extent * move.unit >= CopyKernels::kShortestBorderedRun;
   return form;
 }
 

@@ -17,6 +17,7 @@ struct Form {
   const char* name = "";
   CopyKernel kernel = nullptr;
   std::shared_ptr<const Pattern> pattern = {};
+  bool takes_border = false;  // Whether the kernel writes one.
 
   // The bytes of one step of the row.
   std::int64_t step_bytes() const;

@@ -24,19 +24,33 @@ WEFT_INLINE void copy_exactly(const std::byte* from, std::byte* to) {
 }
 
 template <int Bytes>
-[[gnu::flatten]] void copy_whole_runs(const Block& block) {
-  for_each_row(block, [](const std::byte* from, std::byte* to) { copy_exactly<Bytes>(from, to); });
+inline constexpr Rows kRowsOf =
+    Bytes < CopyKernels::kShortestBorderedRun ? Rows::SHORT : Rows::BORDERED;
+
+// Shorter than `Bytes`, in one store.
+template <int Bytes>
+[[gnu::flatten]] void copy_masked_runs(const Block& block) {
+  const std::int64_t bytes = block.row.extent * block.row.to;
+  for_each_row<Rows::SHORT>(block, [bytes](const std::byte* from, std::byte* to) {
+    store_masked(to, load_masked<Vector<std::uint8_t, Bytes>>(from, bytes), bytes);
+  });
 }
 
-// Longer than `Bytes` by less than a piece; the last piece overlaps the others. Pieces are narrow,
+template <int Bytes>
+[[gnu::flatten]] void copy_whole_runs(const Block& block) {
+  for_each_row<kRowsOf<Bytes>>(
+      block, [](const std::byte* from, std::byte* to) { copy_exactly<Bytes>(from, to); });
+}
+
+// Longer than `Bytes` by `Tail` at most; that last piece overlaps the others. Pieces are narrow,
 // because few of them are aligned.
-template <int Bytes, int Piece>
+template <int Bytes, int Piece, int Tail = Piece>
 [[gnu::flatten]] void copy_ragged_runs(const Block& block) {
-  const std::int64_t tail = block.row.extent * block.row.to - Piece;
-  for_each_row(block, [tail](const std::byte* from, std::byte* to) {
+  const std::int64_t tail = block.row.extent * block.row.to - Tail;
+  for_each_row<kRowsOf<Bytes>>(block, [tail](const std::byte* from, std::byte* to) {
 #pragma GCC unroll 8
     for (int at = 0; at < Bytes; at += Piece) copy_exactly<Piece>(from + at, to + at);
-    copy_exactly<Piece>(from + tail, to + tail);
+    copy_exactly<Tail>(from + tail, to + tail);
   });
 }
 
@@ -44,7 +58,7 @@ template <int Bytes, int Piece>
 [[gnu::flatten]] inline void copy_long_runs(const Block& block) {
   constexpr int kLine = 64;
   const std::int64_t tail = block.row.extent * block.row.to - kLine;
-  for_each_row(block, [tail](const std::byte* from, std::byte* to) {
+  for_each_row<Rows::BORDERED>(block, [tail](const std::byte* from, std::byte* to) {
     copy_exactly<kLine>(from, to);
     std::int64_t at = kLine - reinterpret_cast<std::uintptr_t>(to) % kLine;
 #pragma GCC unroll 2
@@ -60,7 +74,15 @@ CopyKernel kernel_for_runs_of(std::int64_t bytes) {
     return bytes == Bytes ? copy_whole_runs<Bytes> : copy_long_runs;
   } else {
     if (bytes >= Bytes + kPiece) return kernel_for_runs_of<Bytes + kPiece>(bytes);
-    return bytes == Bytes ? copy_whole_runs<Bytes> : copy_ragged_runs<Bytes, kPiece>;
+    if (bytes == Bytes) return copy_whole_runs<Bytes>;
+    if constexpr (kHasMasks && Bytes == 16) {
+      return copy_masked_runs<2 * Bytes>;
+    } else if constexpr (Bytes == 32) {
+      return bytes <= Bytes + 8 ? copy_ragged_runs<Bytes, kPiece, 8>
+                                : copy_ragged_runs<Bytes, kPiece>;
+    } else {
+      return copy_ragged_runs<Bytes, kPiece>;
+    }
   }
 }
 

@@ -44,6 +44,21 @@ std::optional<Pattern> cover_with_windows(const std::vector<std::int64_t>& sourc
   return pattern;
 }
 
+// Where other loops read the gaps of a row's source, that must stay in the first-level cache.
+// Measured on Zen 4.
+void limit_revisited_row(Form& form) {
+  constexpr std::int64_t kLongestSource = 24 << 10;
+  constexpr std::int64_t kPieceOfSource = 2 << 10;
+  const Loop row = form.move.loops[0];
+  const std::int64_t pitch = std::abs(row.from);
+  const auto in_gaps = [&](const Loop& loop) { return std::abs(loop.from) < pitch; };
+  if (row.extent * pitch > kLongestSource && std::ranges::any_of(form.move.loops, in_gaps)) {
+    form.limit_row(std::max(kPieceOfSource / pitch, 4 * form.pattern->steps) * row.to);
+  } else {
+    form.limit_row();
+  }
+}
+
 std::optional<Form> with_shuffle(Move move, const Shuffle& shuffle) {
   const std::int64_t lane = shuffle.lane_bytes;
   const auto in_lanes = [&](const Loop& loop) { return loop.from % lane == 0; };
@@ -59,8 +74,8 @@ std::optional<Form> with_shuffle(Move move, const Shuffle& shuffle) {
   lanes.push_back({steps, row.from, row.to});
   std::optional<Pattern> pattern = cover_with_windows(offsets_of(lanes, &Loop::from), shuffle);
   if (!pattern) return {};
-  // Runs are as fast unless a shuffle does more of them than it has windows.
-  if (steps * row.to / move.run_bytes() <= pattern->count) return {};
+  // Runs are as fast unless a shuffle does more of them than its windows cost.
+  if (steps * row.to / move.run_bytes() <= pattern->count * shuffle.cost) return {};
   // Away from a row's ends, a short window is read whole, into the next step's source.
   if (shuffle.vector_bytes - pattern->window_bytes > std::abs(row.from) && steps < row.extent) {
     return {};
@@ -69,7 +84,8 @@ std::optional<Form> with_shuffle(Move move, const Shuffle& shuffle) {
   form->name = "shuffles";
   form->kernel = shuffle.of_windows[pattern->count - 1];
   form->pattern = std::make_shared<const Pattern>(*pattern);
-  form->limit_row();
+  form->takes_border = true;
+  limit_revisited_row(*form);
   return form;
 }
 

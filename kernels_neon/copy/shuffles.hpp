@@ -27,7 +27,7 @@ template <class V, int Windows>
     indices[i] =
         convert<LaneOf<V>>(load<Vector<std::int8_t, kLanesOf<V>>>(block.pattern->indices[i]));
   }
-  for_each_row(block, [&](const std::byte* from, std::byte* to) {
+  for_each_row<Rows::BORDERED>(block, [&](const std::byte* from, std::byte* to) {
     const auto shuffle = [&](std::int64_t at, std::int64_t loaded, std::int64_t stored) {
       if (Windows == 1) __builtin_prefetch(from + next_row + at * upwards);
       V result{};
@@ -50,6 +50,7 @@ template <class V>
 constexpr Shuffle shuffle_kernels() {
   if constexpr (kHasLookup) {
     return {sizeof(LaneOf<V>),
+            kLanesOf<V> > 32 ? 2 : 1,
             sizeof(V),
             {shuffle_rows<V, 1>, shuffle_rows<V, 2>, shuffle_rows<V, 3>, shuffle_rows<V, 4>}};
   } else {

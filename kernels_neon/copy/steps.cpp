@@ -3,15 +3,18 @@
 #include <algorithm>
 #include <utility>
 
+#include "kernels_neon/copy/border.hpp"
+
 namespace weft::cpu {
 namespace {
 
 // A kernel should get a loop of this many steps, to be worth its call.
 constexpr std::int64_t kLongLoop = 8;
-// Around rows shorter than this, that loop should be the innermost.
-constexpr std::int64_t kTinyRowBytes = 16;
+// If the innermost loop around a row does less than this, the long loop should take its place.
+// Measured on Zen 4.
+constexpr std::int64_t kTinyLoopBytes = 96;
 // What the short loops then revisit should stay in the first-level cache.
-constexpr std::int64_t kRevisitedBytes = 16 << 10;
+constexpr std::int64_t kRevisitedBytes = 8 << 10;
 
 // A fill has no source to go by, so it nests its loops as `leader` does those of like stride.
 void follow(const std::vector<Loop>& leader, Move& fill) {
@@ -30,7 +33,7 @@ void follow(const std::vector<Loop>& leader, Move& fill) {
 void give_kernel_a_long_loop(Form& form) {
   const std::vector<Loop>& loops = form.move.loops;
   std::int64_t bytes = form.step_bytes() * loops[0].extent;
-  const std::size_t place = bytes < kTinyRowBytes ? 1 : 2;
+  const std::size_t place = loops.size() > 1 && bytes * loops[1].extent < kTinyLoopBytes ? 1 : 2;
   std::size_t first = 1;
   while (first < loops.size() && loops[first].extent < kLongLoop) bytes *= loops[first++].extent;
   if (first <= place || first == loops.size() || bytes * kLongLoop > kRevisitedBytes) return;
@@ -42,7 +45,7 @@ void give_kernel_a_long_loop(Form& form) {
 
 }  // namespace
 
-Step::Step(Form form) : form_(std::move(form)) {
+Step::Step(Form form, const Border& border) : form_(std::move(form)), border_(border) {
   std::vector<Loop>& loops = form_.move.loops;
   if (loops.size() < 3) loops.resize(3);
   row_count_ = form_.move.count() / loops[0].extent;
@@ -51,8 +54,8 @@ Step::Step(Form form) : form_(std::move(form)) {
 void Step::run(const std::byte* input, std::byte* output, Range rows) const {
   const Move& move = form_.move;
   const Loop* loops = move.loops.data();
-  Block block{input + move.from, output + move.to, loops[0],
-              loops[1],          loops[2],         form_.pattern.get()};
+  Block block{input + move.from, output + move.to,    loops[0], loops[1],
+              loops[2],          form_.pattern.get(), &border_};
   std::int64_t indices[Move::kMaxLoops];
   std::fill_n(indices, move.loops.size(), 0);
   // Adds to the indices as to the digits of a number, from loop `i` outwards.
@@ -82,7 +85,8 @@ void Step::run(const std::byte* input, std::byte* output, Range rows) const {
   }
 }
 
-std::vector<Step> plan_steps(std::vector<Move> moves, const CopyKernels& kernels) {
+std::vector<Step> plan_steps(std::vector<Move> moves, const CopyKernels& kernels,
+                             std::uint64_t fill) {
   // The largest goes first, and brings each band into the cache in one sweep.
   if (!moves.empty()) std::swap(moves[0], *std::ranges::max_element(moves, {}, &Move::bytes));
   std::vector<Loop> leader;
@@ -98,7 +102,9 @@ std::vector<Step> plan_steps(std::vector<Move> moves, const CopyKernels& kernels
     }
     give_kernel_a_long_loop(form);
     for (Move& leftover : std::exchange(form.leftovers, {})) moves.push_back(std::move(leftover));
-    steps.emplace_back(std::move(form));
+    const Border border =
+        i == 0 && form.takes_border ? take_border(form.move, moves, fill) : Border{};
+    steps.emplace_back(std::move(form), border);
   }
   return steps;
 }

@@ -9,7 +9,7 @@ namespace weft::cpu {
 // One kernel, and the loops around its row.
 class Step {
  public:
-  explicit Step(Form form);
+  Step(Form form, const Border& border);
 
   int input() const { return form_.move.input; }
   std::int64_t row_count() const { return row_count_; }
@@ -19,9 +19,12 @@ class Step {
 
  private:
   Form form_;
+  Border border_;
   std::int64_t row_count_;
 };
 
-std::vector<Step> plan_steps(std::vector<Move> moves, const CopyKernels& kernels);
+// `fill` is the value of any fills, as in `CopyPlan`.
+std::vector<Step> plan_steps(std::vector<Move> moves, const CopyKernels& kernels,
+                             std::uint64_t fill = 0);
 
 }  // namespace weft::cpu

@@ -22,7 +22,8 @@ inline constexpr V kLaneNumbers = []<int... kLane>(std::integer_sequence<int, kL
 }(std::make_integer_sequence<int, kLanesOf<V>>{});
 
 // `lookup(table, index)` picks lanes by indices known only at run time; -1 gives zero. It exists
-// for 16 bytes if `kHasLookup`, and for `WideLookup`, which is the widest form.
+// for 16 bytes if `kHasLookup`, and for `WideLookup` and `WideByteLookup`: the widest form, and the
+// widest in bytes.
 using ByteLookup = Vector<std::int8_t, 16>;
 
 #if defined(__aarch64__)
@@ -48,6 +49,19 @@ WEFT_INLINE WideLookup lookup(WideLookup table, WideLookup index) {
   return bit_cast<WideLookup>(_mm512_maskz_permutexvar_epi16(
       _mm512_cmpge_epi16_mask(lanes, __m512i{}), lanes, bit_cast<__m512i>(table)));
 }
+
+// The even bytes and the odd ones each fetch their 16-bit lane, and then pick a half of it.
+using WideByteLookup = Register<std::int8_t>;
+WEFT_INLINE WideByteLookup lookup(WideByteLookup table, WideByteLookup index) {
+  const auto fetch = [&](int shift) {
+    return _mm512_permutexvar_epi16(bit_cast<__m512i>(bit_cast<WideLookup>(index) >> shift),
+                                    bit_cast<__m512i>(table));
+  };
+  const auto halves = bit_cast<__m512i>((kLaneNumbers<WideByteLookup> & 14) | (index & -127));
+  constexpr __mmask64 kOdd = 0xaaaaaaaaaaaaaaaa;
+  return bit_cast<WideByteLookup>(
+      _mm512_mask_shuffle_epi8(_mm512_shuffle_epi8(fetch(1), halves), kOdd, fetch(9), halves));
+}
 #elif defined(WEFT_ISA_AVX2)
 using WideLookup = Ints;
 WEFT_INLINE WideLookup lookup(WideLookup table, WideLookup index) {
@@ -55,6 +69,10 @@ WEFT_INLINE WideLookup lookup(WideLookup table, WideLookup index) {
       _mm256_permutevar8x32_epi32(bit_cast<__m256i>(table), bit_cast<__m256i>(index));
   return bit_cast<WideLookup>(picked) & (index >= 0);
 }
+#endif
+
+#if !defined(WEFT_ISA_AVX512)
+using WideByteLookup = ByteLookup;
 #endif
 
 }  // namespace weft::cpu::WEFT_ISA

@@ -94,6 +94,14 @@ TEST_P(BlocksTest, MovesLargeImagesInBands) {
   check_in_both_layouts(SpaceToBatch{{2, 3}, {1, 2}}, {I64, {1, 3, 98, 149}});
 }
 
+TEST_P(BlocksTest, MovesRowsThatCarryTheirBorders) {
+  for (const DataType type : {DataType::U8, DataType::F32}) {
+    check_in_both_layouts(SpaceToBatch{{2, 2}, {2, 2, 2, 3}}, {type, {1, 5, 6, 71}});
+    check_in_both_layouts(SpaceToBatch{{2, 3}, {1, 1}}, {type, {2, 3, 6, 103}});
+    check_in_both_layouts(BatchToSpace{{2, 3}, {1, 1}}, {type, {12, 3, 5, 37}});
+  }
+}
+
 WEFT_ON_EVERY_TARGET(BlocksTest);
 
 TEST(Blocks, NamesMistakes) {

@@ -97,6 +97,17 @@ TEST_P(BoxTest, FillsWideBordersOfEveryType) {
   check_in_both_layouts(Pad{{1, 1}, {}, CONSTANT, -2}, {I8, {1, 2, 3, 4}, {{1, 1}, {5, 5}, 1}});
 }
 
+TEST_P(BoxTest, PadsRowsThatCarryTheirBorders) {
+  for (const DataType type : kTypes) {
+    for (const PadMode mode : {CONSTANT, EDGE, REFLECT, SYMMETRIC, WRAP}) {
+      const Dims after{random.integer(0, 2), random.integer(0, 6)};
+      check_in_both_layouts(Pad{{1, random.integer(1, 3)}, after, mode, 9}, {type, {2, 3, 5, 71}});
+    }
+  }
+  check_in_both_layouts(Pad{{2, 2}, {}, WRAP}, {F32, {2, 3, 1, 71}});
+  check_in_both_layouts(Pad{{1, 1, 2, 1}, {}, REFLECT}, {F32, {2, 3, 4, 19}});
+}
+
 WEFT_ON_EVERY_TARGET(BoxTest);
 
 TEST(Box, IsAViewWhileItStaysInside) {

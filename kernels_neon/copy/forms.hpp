@@ -21,6 +21,8 @@ struct Form {
 
   // The bytes of one step of the row.
   std::int64_t step_bytes() const;
+  // Whether both sides are likely to stay in the last cache.
+  bool fits_caches() const { return move.count() * step_bytes() < 8 << 20; }
   // As `Move::cut`.
   void cut(std::size_t loop, std::int64_t extent);
   // Cuts a row of twice `bytes` or more, so that threads can share even a single one.

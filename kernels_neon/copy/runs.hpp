@@ -23,9 +23,33 @@ WEFT_INLINE void copy_exactly(const std::byte* from, std::byte* to) {
   for (int i = 0; i < Bytes / kWidth; ++i) reinterpret_cast<Part*>(to)[i] = parts[i];
 }
 
-template <int Bytes>
-inline constexpr Rows kRowsOf =
-    Bytes < CopyKernels::kShortestBorderedRun ? Rows::SHORT : Rows::BORDERED;
+// Between the ends of a run, stores are whole cache lines.
+[[gnu::flatten, gnu::noinline]] inline void copy_long_runs(const Block& block) {
+  constexpr int kLine = 64;
+  const std::int64_t tail = block.row.extent * block.row.to - kLine;
+  for_each_row<Rows::BORDERED>(block, [tail](const std::byte* from, std::byte* to) {
+    copy_exactly<kLine>(from, to);
+    std::int64_t at = kLine - reinterpret_cast<std::uintptr_t>(to) % kLine;
+#pragma GCC unroll 2
+    for (; at < tail; at += kLine) copy_exactly<kLine>(from + at, to + at);
+    copy_exactly<kLine>(from + tail, to + tail);
+  });
+}
+
+// For runs of `Bytes` or a little more. To keep the code small, the longer leave a block that has a
+// border to `copy_long_runs`.
+template <int Bytes, class Body>
+WEFT_INLINE void for_each_run(const Block& block, const Body& body) {
+  if constexpr (Bytes < CopyKernels::kShortestBorderedRun) {
+    for_each_row<Rows::SHORT>(block, body);
+  } else if constexpr (Bytes < 2 * CopyKernels::kShortestBorderedRun) {
+    for_each_row<Rows::BORDERED>(block, body);
+  } else if (block.border->unit != 0) {
+    copy_long_runs(block);
+  } else {
+    for_each_row(block, body);
+  }
+}
 
 // Shorter than `Bytes`, in one store.
 template <int Bytes>
@@ -38,8 +62,8 @@ template <int Bytes>
 
 template <int Bytes>
 [[gnu::flatten]] void copy_whole_runs(const Block& block) {
-  for_each_row<kRowsOf<Bytes>>(
-      block, [](const std::byte* from, std::byte* to) { copy_exactly<Bytes>(from, to); });
+  for_each_run<Bytes>(block,
+                      [](const std::byte* from, std::byte* to) { copy_exactly<Bytes>(from, to); });
 }
 
 // Longer than `Bytes` by `Tail` at most; that last piece overlaps the others. Pieces are narrow,
@@ -47,23 +71,10 @@ template <int Bytes>
 template <int Bytes, int Piece, int Tail = Piece>
 [[gnu::flatten]] void copy_ragged_runs(const Block& block) {
   const std::int64_t tail = block.row.extent * block.row.to - Tail;
-  for_each_row<kRowsOf<Bytes>>(block, [tail](const std::byte* from, std::byte* to) {
+  for_each_run<Bytes>(block, [tail](const std::byte* from, std::byte* to) {
 #pragma GCC unroll 8
     for (int at = 0; at < Bytes; at += Piece) copy_exactly<Piece>(from + at, to + at);
     copy_exactly<Tail>(from + tail, to + tail);
-  });
-}
-
-// Between the ends of a run, stores are whole cache lines.
-[[gnu::flatten]] inline void copy_long_runs(const Block& block) {
-  constexpr int kLine = 64;
-  const std::int64_t tail = block.row.extent * block.row.to - kLine;
-  for_each_row<Rows::BORDERED>(block, [tail](const std::byte* from, std::byte* to) {
-    copy_exactly<kLine>(from, to);
-    std::int64_t at = kLine - reinterpret_cast<std::uintptr_t>(to) % kLine;
-#pragma GCC unroll 2
-    for (; at < tail; at += kLine) copy_exactly<kLine>(from + at, to + at);
-    copy_exactly<kLine>(from + tail, to + tail);
   });
 }
 

@@ -10,8 +10,9 @@ namespace {
 
 // A kernel should get a loop of this many steps, to be worth its call.
 constexpr std::int64_t kLongLoop = 8;
-// If the innermost loop around a row does less than this, the long loop should take its place.
-// Measured on Zen 4.
+// Around rows shorter than this, that loop should be the innermost.
+constexpr std::int64_t kTinyRowBytes = 16;
+// So too if the innermost does less than this, in a move that fits the caches. Measured on Zen 4.
 constexpr std::int64_t kTinyLoopBytes = 96;
 // What the short loops then revisit should stay in the first-level cache.
 constexpr std::int64_t kRevisitedBytes = 8 << 10;
@@ -33,7 +34,8 @@ void follow(const std::vector<Loop>& leader, Move& fill) {
 void give_kernel_a_long_loop(Form& form) {
   const std::vector<Loop>& loops = form.move.loops;
   std::int64_t bytes = form.step_bytes() * loops[0].extent;
-  const std::size_t place = loops.size() > 1 && bytes * loops[1].extent < kTinyLoopBytes ? 1 : 2;
+  const bool tiny_loop = loops.size() > 1 && bytes * loops[1].extent < kTinyLoopBytes;
+  const std::size_t place = bytes < kTinyRowBytes || (tiny_loop && form.fits_caches()) ? 1 : 2;
   std::size_t first = 1;
   while (first < loops.size() && loops[first].extent < kLongLoop) bytes *= loops[first++].extent;
   if (first <= place || first == loops.size() || bytes * kLongLoop > kRevisitedBytes) return;

@@ -10,8 +10,6 @@ namespace {
 constexpr std::int64_t kLongRecordBytes = 256;
 constexpr std::int64_t kStripBytes = 64;
 constexpr std::int64_t kSquareRowBytes = 4096;
-// Hardware prefetchers follow neither strips nor short rows. Doing their work pays from this size.
-constexpr std::int64_t kUncachedBytes = 8 << 20;
 
 // `move` with a row that is dense on the side of the planes, and within each step of it the loops
 // that are dense on the side of the records.
@@ -57,8 +55,9 @@ Form with_tile(Form form, const Tile& tile, Side planes) {
   } else {
     form.name = "transposes";
     const Loop row = form.move.loops[0];
-    pattern->fetches_records = form.move.count() * form.step_bytes() >= kUncachedBytes &&
-                               std::abs(from_planes ? row.to : row.from) >= kLongRecordBytes;
+    // Hardware prefetchers follow neither strips nor short rows.
+    pattern->fetches_records =
+        !form.fits_caches() && std::abs(from_planes ? row.to : row.from) >= kLongRecordBytes;
     pattern->fetches_planes = row.extent * form.move.unit < kSquareRowBytes;
     form.limit_row(kSquareRowBytes * pattern->count);
   }

@@ -57,18 +57,40 @@ Range in_whole_blocks(const Line& line) {
   return {-(from.first % from.block), round_up(from.first + line.length, from.block) - from.first};
 }
 
-// A source with blocks has no fill, so a mask either fills or skips on all of its axes.
+// For a line that is all a middle piece and two borders of like stride.
+std::optional<Fold> fold_of(const Line& line, std::int64_t unit, std::int64_t field) {
+  if (line.pieces.size() != 3) return {};
+  const auto shift = [&](std::size_t piece, std::int64_t position) {
+    return (line.pieces[piece].from.offset(position) - line.pieces[1].from.offset(position)) * unit;
+  };
+  const std::int64_t slope = shift(0, 1) - shift(0, 0);
+  if (std::ranges::any_of(line.pieces, [](const Piece& piece) { return piece.from.block > 1; }) ||
+      line.pieces[0].positions.begin != 0 || line.pieces[2].positions.end != line.length ||
+      shift(2, 1) - shift(2, 0) != slope) {
+    return {};
+  }
+  return Fold{static_cast<std::uint32_t>(std::countr_zero<std::uint64_t>(field)),
+              static_cast<std::uint32_t>(std::bit_ceil<std::uint64_t>(line.length) - 1),
+              static_cast<std::uint32_t>(line.pieces[1].positions.begin),
+              static_cast<std::uint32_t>(line.pieces[1].positions.end),
+              slope,
+              shift(0, 0),
+              shift(2, 0)};
+}
+
+// A source with blocks has no fill, so a mask fills, skips or folds on all of its axes alike.
 std::optional<MaskedMove> as_masked(const std::vector<Line>& lines, const TensorInfo& output) {
   std::vector<Move> moves = one_element(output.type, 0);
   Mask mask;
+  std::vector<Fold> folds;
   std::int64_t field = 1;
   for (const Line& line : lines) {
-    const Range inside = line.pieces[0].positions;
-    if (line.pieces.size() > 1 || inside.size() == 0) return {};
+    const std::optional<Fold> fold = fold_of(line, moves[0].unit, field);
+    const auto& [inside, from] = line.pieces[fold ? 1 : 0];
+    if ((line.pieces.size() > 1 && !fold) || inside.size() == 0) return {};
     const Range all = in_whole_blocks(line);
     const bool bordered = inside.size() < all.size();
-    extend(std::exchange(moves, {}), {all, line.pieces[0].from}, line.to, moves,
-           bordered ? field : 0);
+    extend(std::exchange(moves, {}), {all, from}, line.to, moves, bordered ? field : 0);
     if (!bordered) continue;
     const auto top = static_cast<std::int64_t>(std::bit_ceil<std::uint64_t>(all.size()));
     if (top > (std::int64_t{1} << 31) / field) return {};
@@ -76,10 +98,13 @@ std::optional<MaskedMove> as_masked(const std::vector<Line>& lines, const Tensor
     mask.ends += (top - (inside.end - all.begin)) * field;
     mask.top_bits += top * field;
     mask.fills = inside.size() < line.length;
+    if (fold) folds.push_back(*fold);
     field *= 2 * top;
   }
   if (field == 1 || moves[0].count() > 2 * output.count()) return {};
-  return MaskedMove{simplified(moves[0]), mask};
+  if (!folds.empty() && std::ssize(folds) != std::popcount(mask.top_bits)) return {};
+  if (std::ssize(folds) > MaskedMove::kMaxFolds) return {};
+  return MaskedMove{simplified(moves[0]), mask, folds};
 }
 
 // Fills of what `moves` write.

@@ -48,9 +48,24 @@ struct Mask {
   bool fills = false;  // Whether the units outside get the fill value, or are skipped.
 };
 
+// An axis whose borders repeat the source. At index i of its field, outside the bounds, the source
+// lies `i * slope` plus `before` or `after` bytes from where the loops lead.
+struct Fold {
+  std::uint32_t shift;  // Of the field.
+  std::uint32_t bits;   // Its mask, once shifted.
+  std::uint32_t begin;
+  std::uint32_t end;
+  std::int64_t slope;
+  std::int64_t before;
+  std::int64_t after;
+};
+
 struct MaskedMove {
+  static constexpr int kMaxFolds = 3;
+
   Move move;
   Mask mask;
+  std::vector<Fold> folds;  // None, or one for each axis that has borders.
 };
 
 // Moves that write each element of the one output once, in any order.

@@ -38,6 +38,7 @@ Program CopyForm::program() const {
       .define("DEPTH", depth())
       .define("WAYS", ways)
       .define("MASKED", masked ? 1 : 0)
+      .define("FOLDED", folded ? 1 : 0)
       .define("FROM_PLANES", kind == Kind::INTERLEAVE ? 1 : 0);
 }
 

@@ -15,6 +15,7 @@ struct CopyForm {
   std::int64_t unit;
   std::int64_t ways = 1;  // The number of planes.
   bool masked = false;
+  bool folded = false;
 
   // The items that one work-item moves.
   std::int64_t depth() const;

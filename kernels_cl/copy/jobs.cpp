@@ -33,12 +33,17 @@ std::int64_t common_unit(const std::vector<Move>& moves, std::int64_t unit) {
 std::optional<Jobs> masked_jobs(const MaskedMove& masked, std::int64_t unmasked_unit,
                                 std::int64_t widest) {
   const std::int64_t unit = common_unit({masked.move}, widest);
+  // Measured on an H100, folds pay for units of two and four bytes.
+  if (!masked.folds.empty() && (unit == 1 || unit > CopyForm::kWord || unit != unmasked_unit)) {
+    return {};
+  }
   if (unit < std::min(unmasked_unit, CopyForm::kWord) || masked.move.count() > kMaxElements)
     return {};
-  Job job = item_job({.kind = UNITS, .unit = unit, .masked = true}, widened(masked.move, unit),
-                     Steps::ADJACENT);
+  Job job = item_job({.kind = UNITS, .unit = unit, .masked = true, .folded = !masked.folds.empty()},
+                     widened(masked.move, unit), Steps::ADJACENT);
   const Mask& mask = masked.mask;
   job.entry.mask = {mask.begins, mask.ends, mask.top_bits, mask.fills ? 1U : 0U};
+  std::ranges::copy(masked.folds, job.entry.folds);
   return Jobs{{job}, unit};
 }
 

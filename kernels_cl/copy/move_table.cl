@@ -1,6 +1,7 @@
 // The moves of one launch, as table.hpp lays them out. Offsets and strides are in bytes.
 
 #define MAX_LOOPS 20
+#define MAX_FOLDS 3
 
 typedef struct {
   long from;
@@ -37,6 +38,17 @@ typedef struct {
   uint fills;
 } __attribute__((aligned(16))) Mask;
 
+// An axis whose borders repeat the source; see there too. One of zeros ends the list.
+typedef struct {
+  uint shift;
+  uint bits;
+  uint begin;
+  uint end;
+  long slope;
+  long before;
+  long after;
+} Fold;
+
 typedef struct {
   uint first_group;  // Its places within each band of the launch.
   uint end_group;
@@ -51,6 +63,8 @@ typedef struct {
   Mask mask;
   Planes planes;
   Share shares[2];
+  Fold folds[MAX_FOLDS];
+  ulong padding;
   Loop loops[MAX_LOOPS];
 } __attribute__((aligned(16))) Move;
 

@@ -50,6 +50,8 @@ struct TableMove {
   TableMask mask;
   std::int64_t planes[kMaxPlanes];
   TableShare shares[2];
+  Fold folds[MaskedMove::kMaxFolds];
+  std::uint64_t padding;
   TableLoop loops[Move::kMaxLoops];
 };
 

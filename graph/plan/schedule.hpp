@@ -48,7 +48,7 @@ struct Location {
 };
 
 struct Step {
-  enum class Kind : std::uint8_t { HOST, DEVICE, TRANSFER };
+  enum class Kind : std::uint8_t { HOST, DEVICE, TO_DEVICE, TO_HOST };
 
   Kind kind;
   std::unique_ptr<IFunction> function;

@@ -126,8 +126,9 @@ Placed ScheduleBuilder::add_transfer(std::unique_ptr<IFunction> function, const 
   row.outputs = {to.info};
   if (from.row >= 0) row.sources = {from.row};
   to.row = add_row(std::move(row));
-  schedule_.steps.push_back(
-      {Step::Kind::TRANSFER, std::move(function), {from.at}, {to.at}, {}, to.row});
+  const Step::Kind kind =
+      to.at.space == Space::DEVICE ? Step::Kind::TO_DEVICE : Step::Kind::TO_HOST;
+  schedule_.steps.push_back({kind, std::move(function), {from.at}, {to.at}, {}, to.row});
   return to;
 }
 

@@ -25,7 +25,8 @@ Executable::Executable(const ModelState& model, Request request)
   }
   all_on_device_ = shared_.empty() && arena_sizes_.host == 0;
   for (const Step& step : schedule_.steps) {
-    all_on_device_ = all_on_device_ && step.kind != Step::Kind::HOST;
+    all_on_device_ =
+        all_on_device_ && step.kind != Step::Kind::HOST && step.kind != Step::Kind::TO_DEVICE;
     arguments_.resize(std::max(arguments_.size(), step.inputs.size() + step.outputs.size()));
   }
 }
@@ -63,13 +64,20 @@ void Executable::run_step(Step& step, std::span<const Buffer> ports, opencl::Que
 
 void Executable::enqueue(std::span<const Buffer> ports, opencl::Queue* queue, Profile* profile) {
   for (SharedMemory* memory : shared_) memory->begin_run(*queue);
-  // A host step waits only for transfers, which may still use its memory; kernels run beside it.
-  bool transferring = !shared_.empty();
+  // A host step waits only for transfers, which may still use its memory; kernels run beside it. An
+  // upload waits for downloads, because NVIDIA's driver reads its source as soon as it is enqueued.
+  bool uploading = !shared_.empty();
+  bool downloading = false;
   StepTimer timer(profile);
   for (Step& step : schedule_.steps) {
     const bool on_host = step.kind == Step::Kind::HOST;
-    if (on_host && transferring) queue->finish();
-    transferring = step.kind == Step::Kind::TRANSFER || (transferring && !on_host);
+    const bool uploads = step.kind == Step::Kind::TO_DEVICE;
+    if (on_host ? uploading || downloading : uploads && downloading) {
+      queue->finish();
+      uploading = downloading = false;
+    }
+    uploading = uploading || uploads;
+    downloading = downloading || step.kind == Step::Kind::TO_HOST;
     timer.time(schedule_.plan.steps[step.row], on_host ? nullptr : queue,
                [&] { run_step(step, ports, queue); });
   }

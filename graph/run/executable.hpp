@@ -20,7 +20,7 @@ class Executable {
   const std::vector<TensorInfo>& outputs() const { return schedule_.outputs; }
   // Null if nothing of the plan touches a device.
   const opencl::Device* device() const { return device_; }
-  // Whether `enqueue` needs the host for nothing more than to enqueue.
+  // Whether `enqueue` neither waits nor reads host memory.
   bool is_all_on_device() const { return all_on_device_; }
 
   // Needed before a run, if another plan has used the arena since.

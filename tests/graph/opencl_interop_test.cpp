@@ -91,12 +91,14 @@ TEST_F(Interop, RefusesBuffersAndQueuesThatDoNotFit) {
 TEST_F(Interop, AnAsynchronousRunWaitsForItsEventsAndGivesOne) {
   for (const TargetHint last : {TargetHint::OPENCL, TargetHint::CPU}) {
     Session session = session_with(last);
-    std::vector<float> x(4, 100);
+    std::vector<float> x(4);
     std::vector<float> y(4, -1);
     cl_event gate = keep(clCreateUserEvent(context, nullptr));
     cl_event done = keep(opencl::run_async(session, {{"x", x}}, {{"y", y}}, {&gate, 1}));
     EXPECT_GT(status_of(done), CL_COMPLETE);
     EXPECT_EQ(y[0], -1);
+
+    std::ranges::fill(x, 100);
 
     clSetUserEventStatus(gate, CL_COMPLETE);
     ASSERT_EQ(clWaitForEvents(1, &done), CL_SUCCESS);

@@ -87,6 +87,16 @@ TEST(Transfers, HappenOncePerTensorAndAreMapsWhereMemoryIsShared) {
   }
 }
 
+TEST(Transfers, AnUploadSeesTheDownloadBeforeIt) {
+  Graph graph;
+  graph.hints().target = OPENCL;
+  graph.output("y", relu(flatten(relu(graph.input("x", {5, 7}))).on(CPU)));
+  Session session{compile(graph, discrete_gpu(), {.strict = true})};
+  const Tensor x = Random().tensor({DataType::F32, {5, 7}}, 1, 2);
+  EXPECT_TRUE(same_bits(result_of(session, x), x));
+  EXPECT_EQ(transfers_of(session.plan()).size(), 4U);
+}
+
 TEST(Arena, MayExceedTheLargestAllocation) {
   constexpr std::int64_t kCount = 1000;
   constexpr std::size_t kLimit = 10'000;

@@ -10,9 +10,9 @@
 namespace weft::opencl {
 
 /// Starts a run once the events in `after` are complete, and returns without waiting. The bound
-/// memory must stay valid until the run ends; shape inputs are read at once. Runs of one plan that
-/// is all on the device queue up; any other run first waits for the one before, and does its CPU
-/// steps on a thread of its own.
+/// memory must stay valid until the run ends; shape inputs are read at once. Runs of one plan whose
+/// inputs and steps are all on the device queue up; any other run first waits for the one before,
+/// and goes to a thread of its own.
 /// @return an event that you release. It completes with the run, or gets a negative status if the
 ///   run failed; `Session::wait` then throws the cause.
 /// @throws Error as `Session::run` does for its bindings, or if the context has no OpenCL device.

@@ -38,7 +38,7 @@ nlohmann::json read_names(const std::string& path) {
 void print_top_five(std::span<const float> scores, const nlohmann::json& names) {
   std::vector<int> classes(scores.size());
   std::iota(classes.begin(), classes.end(), 0);
-  std::ranges::stable_sort(classes, std::greater{}, [&](int index) { return scores[index]; });
+  std::ranges::sort(classes, std::greater{}, [&](int index) { return scores[index]; });
   for (const int index : std::span(classes).first(5)) {
     const std::string number = std::to_string(index);
     std::printf("%5.1f%%  %s\n", 100 * scores[index],

@@ -39,6 +39,7 @@ std::optional<std::vector<Tensor>> evaluate_constant(const INode& node, Operands
   if (!selection) return std::nullopt;
 
   std::vector<Tensor> values;
+  values.reserve(inputs.size());
   for (const Operand& input : selection.signature.inputs) {
     values.push_back(in_layout(input.constant->load(), input));
   }

@@ -30,6 +30,7 @@ std::vector<Value> add_as_one_node(GraphState& graph, const Layer& layer,
   }
 
   std::vector<Value> results;
+  results.reserve(example.has_result.size());
   auto next = outputs.begin();
   for (const bool has_result : example.has_result)
     results.push_back(has_result ? *next++ : Value{});

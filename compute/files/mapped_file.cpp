@@ -33,8 +33,9 @@ void MappedFile::release_pages(std::span<const std::byte> bytes) const {
   madvise(const_cast<std::byte*>(bytes.data()) - lead, lead + bytes.size(), MADV_DONTNEED);
 }
 
-Tensor tensor_in(const std::shared_ptr<const MappedFile>& file, const char* data,
+Tensor tensor_in(const std::shared_ptr<const MappedFile>& file, std::string_view bytes,
                  const TensorInfo& info) {
+  const void* data = bytes.data();
   Tensor mapped({data, info}, file);
   if (reinterpret_cast<std::uintptr_t>(data) % size_of(info.type) == 0) return mapped;
   Tensor copy = Tensor::copy_of(mapped);

@@ -23,8 +23,8 @@ class MappedFile final : public IStorage {
   std::string_view bytes_;
 };
 
-// The tensor that starts at `data` in the file; a copy if that is not aligned to its elements.
-Tensor tensor_in(const std::shared_ptr<const MappedFile>& file, const char* data,
+// The tensor that `bytes` of the file start with; a copy if that is not aligned to its elements.
+Tensor tensor_in(const std::shared_ptr<const MappedFile>& file, std::string_view bytes,
                  const TensorInfo& info);
 
 // A little-endian unsigned integer of up to 8 bytes.

@@ -45,7 +45,7 @@ Tensor read_tensor(const nlohmann::json& entry, std::string_view data,
   require(std::cmp_less_equal(offsets[1], data.size()),
           "it ends at byte {} of the data, which has only {}; the file is cut off", offsets[1],
           data.size());
-  return tensor_in(file, data.data() + offsets[0], info);
+  return tensor_in(file, data.substr(offsets[0]), info);
 }
 
 Weights read(const std::shared_ptr<const MappedFile>& file) {

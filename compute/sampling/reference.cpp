@@ -47,8 +47,9 @@ void convert_color(const ColorMatrix& matrix, std::vector<float>& pixel) {
   const float luma = matrix.luma * pixel[0];
   const float p = pixel[1];
   const float q = pixel[2];
-  pixel = {luma + matrix.first_q * q, luma + matrix.middle_p * p + matrix.middle_q * q,
-           luma + matrix.last_p * p};
+  pixel[0] = luma + matrix.first_q * q;
+  pixel[1] = luma + matrix.middle_p * p + matrix.middle_q * q;
+  pixel[2] = luma + matrix.last_p * p;
   for (float& channel : pixel) channel = std::clamp(channel, 0.0F, 255.0F);
 }
 

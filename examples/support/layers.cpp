@@ -19,7 +19,7 @@ Tensor seeded_tensor(const Shape& shape, std::uint64_t seed, float reach, float 
 
 Tensor Layers::parameter(const std::string& name, const Shape& shape, float reach, float centre) {
   if (!weights_) return seeded_tensor(shape, ++seed_, reach, centre);
-  const Tensor stored = (*weights_)[name];
+  Tensor stored = (*weights_)[name];
   if (stored.info.shape != shape) {
     throw Error(name + " has shape " + to_string(stored.info.shape) + "; this network takes " +
                 to_string(shape));

@@ -14,7 +14,7 @@ Tensor constant_in(const std::shared_ptr<const MappedFile>& file, std::string_vi
   require(bytes.size() == info.bytes(), "it has {} bytes; {} takes {}", bytes.size(), info,
           info.bytes());
   if (bytes.empty()) return Tensor(info);
-  return tensor_in(file, bytes.data(), info);
+  return tensor_in(file, bytes, info);
 }
 
 }  // namespace weft

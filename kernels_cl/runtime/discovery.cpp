@@ -34,7 +34,7 @@ std::vector<cl::Device> ranked_devices() {
       if (is_usable(device)) all.push_back(device);
     }
   }
-  std::ranges::stable_sort(all, std::greater{}, [](const cl::Device& device) {
+  std::ranges::sort(all, std::greater{}, [](const cl::Device& device) {
     const DeviceInfo info = query(device);
     return std::tuple(!info.is_cpu, !info.shares_host_memory, info.compute_units * info.megahertz);
   });

@@ -61,6 +61,7 @@ WEFT_INLINE V splat(LaneOf<V> value) {
 // Copies fewer than `2 * Step` bytes in power-of-two steps, with no call.
 template <std::size_t Step>
 WEFT_INLINE void copy_short(void* to, const void* from, std::size_t bytes) {
+  if (bytes >= 2 * Step) __builtin_unreachable();
   if (bytes >= Step) {
     __builtin_memcpy(to, from, Step);
     __builtin_memcpy(static_cast<char*>(to) + bytes - Step,

@@ -32,10 +32,13 @@ TEST(Debug, PassesThroughAndReportsOnEveryTarget) {
     const Tensor x({2, 2}, std::vector{1.0F, 2.5F, -3.0F, 4.0F});
     EXPECT_EQ(to_reals(result_of(session, x)), (Reals{1, 2.5, 0, 4}));
     EXPECT_EQ(session.plan().step_of("probe").target, target);
-    const std::string rest = R"("shape": [2, 2], "min": 0, "max": 4, "data": [[1, 2.5], [0, 4]]})";
     EXPECT_EQ(stream.str(),
-              R"({"layerGuid": 1, "layerName": "a", "outputSlot": 0, )" + rest + "\n" +
-                  R"({"layerGuid": 1, "layerName": "unused", "outputSlot": 3, )" + rest + "\n");
+              R"({"layerGuid": 1, "layerName": "a", "outputSlot": 0, "shape": [2, 2], )"
+              R"("min": 0, "max": 4, "data": [[1, 2.5], [0, 4]]})"
+              "\n"
+              R"({"layerGuid": 1, "layerName": "unused", "outputSlot": 3, "shape": [2, 2], )"
+              R"("min": 0, "max": 4, "data": [[1, 2.5], [0, 4]]})"
+              "\n");
   }
 }
 

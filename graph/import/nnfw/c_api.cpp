@@ -55,8 +55,7 @@ NNFW_STATUS call(nnfw_session* session, const Action& action,
     std::strncpy(session->last_error.data(), text, session->last_error.size() - 1);
     return status;
   };
-  if (((pointers == nullptr) || ...))
-    return report(NNFW_STATUS_UNEXPECTED_NULL, "an argument is null");
+  if ((!pointers || ...)) return report(NNFW_STATUS_UNEXPECTED_NULL, "an argument is null");
   try {
     action(session->runtime);
     return NNFW_STATUS_NO_ERROR;

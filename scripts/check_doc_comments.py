@@ -29,7 +29,7 @@ NEED_COMMENTS = SCOPES - {"NamespaceDecl"} | {
 }
 
 
-def parse_public_headers() -> Iterator[Node]:
+def parse_public_headers() -> list[Node]:
     folders = sorted(Path().glob("*/include"))
     headers = [header for folder in folders for header in sorted(folder.rglob("*.hpp"))]
     source = "".join(f'#include "{header}"\n' for header in headers)
@@ -37,7 +37,8 @@ def parse_public_headers() -> Iterator[Node]:
     command += ["-Wdocumentation", "-Werror", "-xc++", "-"]
     command += ["-Xclang", "-ast-dump=json", "-Xclang", "-ast-dump-filter=weft"]
     dump = subprocess.check_output(command, input=source, text=True)
-    return iter(json.loads("[" + dump.replace("}\n{", "},{") + "]"))
+    namespaces: list[Node] = json.loads("[" + dump.replace("}\n{", "},{") + "]")
+    return namespaces
 
 
 def has_comment(node: Node) -> bool:

@@ -54,11 +54,16 @@ std::vector<Translated> translate(const ModelFile& file, const std::vector<Value
     const Port& port = file.inputs[i];
     require(inputs[i].info().type == port.info.type && inputs[i].info().rank() == port.info.rank(),
             "input \"{}\" is {}; the model declares {}", port.name, inputs[i].info(), port.info);
+    require(!port.info.quantization || inputs[i].info().quantization,
+            "input \"{}\" is not quantised; the model declares scale {} and zero point {}",
+            port.name, port.info.quantization.scale(), port.info.quantization.zero_point());
   }
   return file.translate(inputs);
 }
 
 }  // namespace
+
+bool ImportedModel::is_channels_last() const { return file_->channels_last; }
 
 const std::vector<Port>& ImportedModel::inputs() const { return file_->inputs; }
 

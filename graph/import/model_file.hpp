@@ -20,6 +20,7 @@ class ModelFile {
   // Adds every node, through the public graph API alone.
   virtual std::vector<Translated> translate(const std::vector<Value>& inputs) const = 0;
 
+  bool channels_last = false;
   std::vector<Port> inputs;
   std::vector<bool> shapes_the_plan;  // By input: whether an operator needs its value in advance.
   std::vector<std::string> output_names;

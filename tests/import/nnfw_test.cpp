@@ -48,7 +48,7 @@ class Nnfw : public testing::Test {
   ~Nnfw() override { EXPECT_EQ(nnfw_close_session(session), kOk); }
 
   NNFW_STATUS load() {
-    return nnfw_load_model_from_file(session, folder.write("a.tflite", negation_model()).c_str());
+    return nnfw_load_model_from_file(session, folder.write("model.bin", negation_model()).c_str());
   }
   void bind() {
     EXPECT_EQ(nnfw_set_input(session, 0, NNFW_TYPE_TENSOR_FLOAT32, x.data(), 4 * x.size()), kOk);

@@ -71,6 +71,16 @@ class OnnxCommandTest(CommandTest):
             "expected [1, 3, 2, 6]", self.error_of("run", model, {"x": self.floats(1, 4, 2, 6)})
         )
 
+    def test_a_named_dimension_may_lie_on_different_axes(self):
+        shapes = {"x": ["batch", 3], "h": [1, "batch", 3], "y": None}
+        x, h, y = (
+            helper.make_tensor_value_info(n, TensorProto.FLOAT, s) for n, s in shapes.items()
+        )
+        graph = helper.make_graph([node("Add", ["x", "h"], ["y"])], "test", [x, h], [y])
+        self.assertIn(
+            "f32[1, 1, 3]", self.output_of("inspect", helper.make_model(graph).SerializeToString())
+        )
+
     def test_one_message_lists_every_unsupported_node(self):
         nodes = [
             node("Relu", ["x"], ["a"], "first", flavour=1),

@@ -81,9 +81,7 @@ TensorInfo Runtime::info(Side side, std::size_t index) {
 
 void Runtime::load(const std::string& path) {
   expect({Stage::CREATED});
-  const std::string file = model_path(path);
-  model_ = load_model(file);
-  channels_first_ = !file.ends_with(".tflite");
+  model_ = load_model(model_path(path));
   for (const Port& input : model_->inputs()) inputs_.push_back({input.name, input.info});
   for (const std::string& name : model_->output_names()) outputs_.push_back({name, {}});
   stage_ = Stage::LOADED;
@@ -180,11 +178,11 @@ void Runtime::bind(Side side, std::size_t index, DataType type, const void* buff
 }
 
 TensorView Runtime::view_of(const Slot& slot) const {
-  const NNFW_LAYOUT other =
-      channels_first_ ? NNFW_LAYOUT_CHANNELS_LAST : NNFW_LAYOUT_CHANNELS_FIRST;
+  const bool channels_first = !model_->is_channels_last();
+  const NNFW_LAYOUT other = channels_first ? NNFW_LAYOUT_CHANNELS_LAST : NNFW_LAYOUT_CHANNELS_FIRST;
   if (slot.info.rank() != 4 || slot.layout != other) return {slot.buffer, slot.info};
   return {slot.buffer,
-          channels_first_ ? slot.info.channels_last() : slot.info.in_order({0, 3, 1, 2})};
+          channels_first ? slot.info.channels_last() : slot.info.in_order({0, 3, 1, 2})};
 }
 
 void Runtime::execute() {

@@ -56,7 +56,6 @@ class Runtime {
 
   Stage stage_ = Stage::CREATED;
   std::optional<ImportedModel> model_;
-  bool channels_first_ = false;  // Whether the model's own images are NCHW.
   std::vector<Slot> inputs_;
   std::vector<Slot> outputs_;
   bool outputs_are_current_ = false;

@@ -1,3 +1,5 @@
+#include <set>
+
 #include "graph/import/onnx/fields.hpp"
 #include "graph/import/onnx/proto.hpp"
 
@@ -114,6 +116,21 @@ Port parse_input(std::string_view bytes) {
   return port;
 }
 
+// A name that is a batch in one input has that example size in all.
+void agree_on_batches(std::vector<Port>& inputs) {
+  std::set<std::string> batches;
+  for (const Port& input : inputs) {
+    if (input.info.rank() > 0 && !input.dimensions[0].empty()) batches.insert(input.dimensions[0]);
+  }
+  for (Port& input : inputs) {
+    Shape shape = input.info.shape;
+    for (int axis = 0; axis < shape.rank(); ++axis) {
+      if (batches.contains(input.dimensions[axis])) shape[axis] = kExampleBatch;
+    }
+    input.info = TensorInfo(input.info.type, shape);
+  }
+}
+
 std::shared_ptr<const GraphProto> parse_graph(std::string_view bytes, Files& files, int depth) {
   require(depth <= kMaxNesting, "its graphs are nested more than {} deep", kMaxNesting);
   auto graph = std::make_shared<GraphProto>();
@@ -130,6 +147,7 @@ std::shared_ptr<const GraphProto> parse_graph(std::string_view bytes, Files& fil
   // Older files list every initializer as an input too.
   std::erase_if(graph->inputs,
                 [&](const Port& input) { return graph->initializers.contains(input.name); });
+  agree_on_batches(graph->inputs);
   return graph;
 }
 

@@ -105,6 +105,7 @@ Values translate_in_reals(const Translator& translator, Operator op) {
 class TfliteFile final : public ModelFile {
  public:
   explicit TfliteFile(std::shared_ptr<const MappedFile> file) : file_(std::move(file)) {
+    channels_last = true;
     const Table model = Table::root_of(file_->bytes());
     subgraph_ = entry(model.tables(kSubgraphs), 0, "subgraph");
     codes_ = model.tables(kOperatorCodes);
@@ -191,6 +192,8 @@ class TfliteFile final : public ModelFile {
     for (const std::int32_t index : outputs) op.outputs.push_back(info_of(tensor(index)));
 
     const bool on_codes = translator.moves_codes && shares_codes(op);
+    require(type != "CAST" || (!op.input(0).info().quantization && !op.outputs[0].quantization),
+            "a cast of quantised codes is not supported");
     // Weights are dequantised here, once, and not each time that the layer is built.
     Values arguments = std::exchange(op.inputs, {});
     for (Value& argument : arguments) {

@@ -28,6 +28,8 @@ class ImportedModel {
   /// Wraps a parsed file; `load_model` does this.
   explicit ImportedModel(std::shared_ptr<const ModelFile> file) : file_(std::move(file)) {}
 
+  /// Whether the format orders an image's axes [N, H, W, C], as TFLite does, or [N, C, H, W].
+  bool is_channels_last() const;
   /// The inputs as the file declares them, with its axis order.
   const std::vector<Port>& inputs() const;
   /// The outputs' names.

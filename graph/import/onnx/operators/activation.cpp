@@ -46,6 +46,12 @@ Value gaussian(Node& node) {
   return x * sigmoid(x * (x * x * (kLinear * 0.044715F) + kLinear));
 }
 
+Value parametric_relu(Node& node) {
+  require(node.opset() >= 7 || node.input(1).info().count() == 1,
+          "before opset 7 it is not defined along which axis several slopes lie");
+  return prelu(node.input(0), node.input(1));
+}
+
 }  // namespace
 
 Translators activation_translators() {
@@ -57,7 +63,7 @@ Translators activation_translators() {
       {"HardSwish", unary(hard_swish)},
       {"LeakyRelu", single(leaky)},
       {"Mish", unary(mish)},
-      {"PRelu", binary(prelu)},
+      {"PRelu", single(parametric_relu)},
       {"Relu", unary(rectify)},
       {"Selu", single(selu)},
       {"Sigmoid", unary(sigmoid)},

@@ -146,8 +146,13 @@ Values translate_one_hot(Node& node) {
   for (const std::int64_t extent : from.slice(axis, from.rank())) lines.push_back(extent);
   Shape shape = lines;
   shape[axis] = static_cast<std::int64_t>(depth);
-  return {scatter_elements(expand(slice_at(values, 0, 0), shape),
-                           reshape(cast(node.input(0), DataType::I64), lines),
+  Value indices = cast(node.input(0), DataType::I64);
+  if (node.opset() < 11) {
+    // Negative indices did not count from the end yet, and so select nothing.
+    const Value beyond = Tensor({}, std::vector{shape[axis]});
+    indices = where(less(indices, Tensor(TensorInfo{DataType::I64, {}})), beyond, indices);
+  }
+  return {scatter_elements(expand(slice_at(values, 0, 0), shape), reshape(indices, lines),
                            expand(slice_at(values, 0, 1), lines), {axis})};
 }
 

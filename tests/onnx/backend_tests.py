@@ -96,7 +96,9 @@ def main():
         outcome, reason = run_test(folder, graph, command)
         if outcome == "refused" and not is_in_scope(graph):
             return "out of scope"
-        if outcome == ("refused" if folder.name in not_yet else "passed"):
+        # The list is the CPU's; another target may take more.
+        allowed = {"refused"} if folder.name in not_yet else {"passed"}
+        if outcome in allowed or (outcome == "passed" and options.target != "cpu"):
             return outcome
         print(f"{folder.name}: {outcome} {reason or 'but listed in not_yet.txt'}"[:300], flush=True)
         return "failed"

@@ -8,6 +8,9 @@
 namespace weft {
 namespace {
 
+// A longer cell pushes along the rest of its own row only.
+constexpr std::size_t kMaxWidth = 64;
+
 std::string printable(const std::string& cell) {
   std::string text;
   for (const unsigned char byte : cell) {
@@ -34,14 +37,14 @@ std::string format_table(std::vector<std::vector<std::string>> rows) {
   for (std::vector<std::string>& row : rows) {
     for (std::size_t column = 0; column < row.size(); ++column) {
       row[column] = printable(row[column]);
-      widths[column] = std::max(widths[column], width_of(row[column]));
+      widths[column] = std::max(widths[column], std::min(width_of(row[column]), kMaxWidth));
     }
   }
   std::string text;
   for (const std::vector<std::string>& row : rows) {
     for (std::size_t column = 0; column < row.size(); ++column) {
       text += row[column];
-      text.append(widths[column] + 2 - width_of(row[column]), ' ');
+      text.append(widths[column] + 2 - std::min(width_of(row[column]), widths[column]), ' ');
     }
     text.erase(text.find_last_not_of(' ') + 1).push_back('\n');
   }

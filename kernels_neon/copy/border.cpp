@@ -35,11 +35,12 @@ std::optional<Move> share_of_row(const Move& leader, Move move) {
 bool add_units(Border& border, const Move& share) {
   const bool fills = share.input == Move::kFill;
   int& count = fills ? border.fill_count : border.copy_count;
+  Border::Place* places = fills ? border.fills : border.copies;
   if (share.unit > Border::kWidestUnit || count + share.count() > Border::kMaxUnits) return false;
   const std::vector<std::int64_t> from = offsets_of(share.loops, &Loop::from);
   const std::vector<std::int64_t> to = offsets_of(share.loops, &Loop::to);
   for (std::size_t i = 0; i < to.size(); ++i) {
-    (fills ? border.fills : border.copies)[count++] = {share.from + from[i], share.to + to[i]};
+    places[count++] = Border::Place{share.from + from[i], share.to + to[i]};
   }
   border.unit = static_cast<int>(share.unit);
   return true;

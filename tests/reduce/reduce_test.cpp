@@ -1,4 +1,5 @@
 // Reductions whose results are known without the reference.
+#include <algorithm>
 #include <cmath>
 
 #include <weft/operators/reduce.hpp>

@@ -1,3 +1,6 @@
+// GCC 13 sees an overrun that is not there in the big integers of {fmt} 9.
+#pragma GCC diagnostic ignored "-Warray-bounds"
+
 #define FMT_HEADER_ONLY
 // Keeps std::locale, which is large, out of static programs.
 #define FMT_STATIC_THOUSANDS_SEPARATOR ','

@@ -1,5 +1,8 @@
 // GCC 13 sees an overrun that is not there in the big integers of {fmt} 9.
+#ifndef __clang__
 #pragma GCC diagnostic ignored "-Warray-bounds"
+#pragma GCC diagnostic ignored "-Wstringop-overflow"
+#endif
 
 #define FMT_HEADER_ONLY
 // Keeps std::locale, which is large, out of static programs.

@@ -12,6 +12,7 @@ weft_sources += files(
   'host_memory.cpp',
   'message.cpp',
   'operator.cpp',
+  'relayout.cpp',
   'shape_rules.cpp',
   'tensor.cpp',
   'tensor_info.cpp',

@@ -1,7 +1,7 @@
 #include "graph/evaluate_constant.hpp"
 
-#include "compute/elements.hpp"
 #include "compute/host_memory.hpp"
+#include "compute/relayout.hpp"
 
 namespace weft {
 namespace {
@@ -10,13 +10,6 @@ Tensor view_of(const Tensor& input, const View& view, const TensorInfo& output) 
   const auto offset = view.offset * static_cast<std::int64_t>(size_of(output.type));
   return {{static_cast<std::byte*>(input.data) + offset, output.with_strides(view.strides)},
           input.storage()};
-}
-
-Tensor in_layout(const Tensor& tensor, const TensorInfo& layout) {
-  if (tensor.info.same_layout(layout)) return tensor;
-  Tensor copy(layout);
-  copy_elements(tensor, copy);
-  return copy;
 }
 
 std::vector<Buffer> buffers_of(const std::vector<Tensor>& tensors) {
@@ -41,7 +34,7 @@ std::optional<std::vector<Tensor>> evaluate_constant(const INode& node, Operands
   std::vector<Tensor> values;
   values.reserve(inputs.size());
   for (const Operand& input : selection.signature.inputs) {
-    values.push_back(in_layout(input.constant->load(), input));
+    values.push_back(laid_out(input.constant->load(), input));
   }
   std::vector<Tensor> results(selection.signature.outputs.begin(),
                               selection.signature.outputs.end());

@@ -17,11 +17,11 @@ PreparedCase::PreparedCase(const Case& benchmark, IThreadPool* threads,
   function_ = selection_.make(signature);
 
   for (std::size_t i = 0; i < inputs_.size(); ++i) {
-    inputs_[i] = test::laid_out(inputs_[i], signature.inputs[i]);
+    inputs_[i] = laid_out(inputs_[i], signature.inputs[i]);
     input_buffers_.push_back(signature.inputs[i].packed ? Buffer{} : place(inputs_[i]));
   }
   for (const TensorInfo& info : signature.outputs) {
-    output_buffers_.push_back(place(outputs_.emplace_back(test::allocate_strided(info))));
+    output_buffers_.push_back(place(outputs_.emplace_back(allocate_strided(info))));
   }
   const std::int64_t scratch_bytes = function_->scratch_bytes(threads ? threads->threads() : 1);
   scratch_ = Tensor(TensorInfo{DataType::U8, {scratch_bytes}});

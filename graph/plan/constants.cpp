@@ -1,8 +1,8 @@
 #include "graph/plan/constants.hpp"
 
-#include "compute/elements.hpp"
 #include "compute/footprint.hpp"
 #include "compute/message.hpp"
+#include "compute/relayout.hpp"
 
 namespace weft {
 namespace {
@@ -15,12 +15,8 @@ struct HostForm {
 };
 
 HostForm host_form(const Tensor& tensor, const TensorInfo& layout) {
-  if (tensor.info.same_layout(layout)) return {tensor, 0};
-  const Range bytes = footprint(layout);
-  const Tensor block(TensorInfo{DataType::U8, {bytes.size()}});
-  const Tensor copy({static_cast<std::byte*>(block.data) - bytes.begin, layout}, block.storage());
-  copy_elements(tensor, copy);
-  return {copy, block.info.bytes()};
+  const std::size_t copied = tensor.info.same_layout(layout) ? 0 : footprint(layout).size();
+  return {laid_out(tensor, layout), copied};
 }
 
 }  // namespace

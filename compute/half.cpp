@@ -1,6 +1,5 @@
 #include "compute/half.hpp"
 
-#include <algorithm>
 #include <bit>
 #include <cmath>
 
@@ -19,12 +18,13 @@ float to_float(BFloat16 value) { return std::bit_cast<float>(std::uint32_t{value
 Half to_half(float value) {
   const int sign = std::signbit(value) ? 0x8000 : 0;
   const float magnitude = std::abs(value);
-  int bits = std::isnan(value) ? 0x7e00 : 0x7c00;
-  if (magnitude < 65520) {
-    // The leading bit of a normal number carries into the exponent field.
-    const int exponent = std::max(std::ilogb(magnitude), -14);
-    const auto steps = static_cast<int>(std::nearbyint(std::ldexp(magnitude, 10 - exponent)));
-    bits = ((exponent + 14) << 10) + steps;
+  const auto wide = std::bit_cast<std::uint32_t>(magnitude);
+  std::uint32_t bits = std::isnan(value) ? 0x7e00 : 0x7c00;
+  if (magnitude < 0x1p-14F) {
+    // Floats from one half up lie as far apart as subnormal halves, so the addition rounds.
+    bits = std::bit_cast<std::uint32_t>(magnitude + 0.5F) - std::bit_cast<std::uint32_t>(0.5F);
+  } else if (magnitude < 65520) {
+    bits = (wide - ((127 - 15) << 23) + 0xfff + ((wide >> 13) & 1)) >> 13;
   }
   return {static_cast<std::uint16_t>(sign | bits)};
 }

@@ -10,6 +10,7 @@ weft_sources += files(
   'files/weights.cpp',
   'half.cpp',
   'host_memory.cpp',
+  'huge_page_pool.cpp',
   'message.cpp',
   'operator.cpp',
   'relayout.cpp',

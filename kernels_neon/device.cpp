@@ -6,6 +6,7 @@
 
 #include <weft/cpu_target.hpp>
 
+#include "compute/huge_page_pool.hpp"
 #include "compute/message.hpp"
 
 namespace weft::cpu {
@@ -29,6 +30,18 @@ Isa default_isa() {
 std::size_t cache_bytes(int level, std::size_t typical) {
   const long reported = sysconf(level);
   return reported > 0 ? reported : typical;
+}
+
+// A server may report the sum over its groups of cores, of which a core reaches only its own.
+constexpr std::size_t kMostL3Bytes = std::size_t{32} << 20;
+
+// AMD's Zen cores do; Intel's and Arm's add in the units that multiply.
+bool has_spare_adders() {
+#if defined(__x86_64__)
+  return __builtin_cpu_is("amd");
+#else
+  return false;
+#endif
 }
 
 }  // namespace
@@ -61,6 +74,8 @@ Device::Device(Isa isa)
     : isa(available_isa_named(to_string(isa))),
       l1_bytes(cache_bytes(_SC_LEVEL1_DCACHE_SIZE, 64 << 10)),
       l2_bytes(cache_bytes(_SC_LEVEL2_CACHE_SIZE, 512 << 10)),
-      l3_bytes(cache_bytes(_SC_LEVEL3_CACHE_SIZE, 2 << 20)) {}
+      l3_bytes(std::min(cache_bytes(_SC_LEVEL3_CACHE_SIZE, 2 << 20), kMostL3Bytes)),
+      spare_adders(has_spare_adders()),
+      weight_memory(std::make_shared<HugePagePool>()) {}
 
 }  // namespace weft::cpu

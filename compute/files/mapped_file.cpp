@@ -36,11 +36,7 @@ void MappedFile::release_pages(std::span<const std::byte> bytes) const {
 Tensor tensor_in(const std::shared_ptr<const MappedFile>& file, std::string_view bytes,
                  const TensorInfo& info) {
   const void* data = bytes.data();
-  Tensor mapped({data, info}, file);
-  if (reinterpret_cast<std::uintptr_t>(data) % size_of(info.type) == 0) return mapped;
-  Tensor copy = Tensor::copy_of(mapped);
-  mapped.release_pages();
-  return copy;
+  return {{data, info}, file};
 }
 
 }  // namespace weft

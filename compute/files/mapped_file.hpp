@@ -23,7 +23,7 @@ class MappedFile final : public IStorage {
   std::string_view bytes_;
 };
 
-// The tensor that `bytes` of the file start with; a copy if that is not aligned to its elements.
+// The tensor that `bytes` of the file start with. It may not be aligned to its elements.
 Tensor tensor_in(const std::shared_ptr<const MappedFile>& file, std::string_view bytes,
                  const TensorInfo& info);
 

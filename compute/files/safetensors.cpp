@@ -8,6 +8,7 @@
 
 #include "compute/files/mapped_file.hpp"
 #include "compute/message.hpp"
+#include "compute/relayout.hpp"
 
 namespace weft {
 namespace {
@@ -45,7 +46,10 @@ Tensor read_tensor(const nlohmann::json& entry, std::string_view data,
   require(std::cmp_less_equal(offsets[1], data.size()),
           "it ends at byte {} of the data, which has only {}; the file is cut off", offsets[1],
           data.size());
-  return tensor_in(file, data.substr(offsets[0]), info);
+  const Tensor mapped = tensor_in(file, data.substr(offsets[0]), info);
+  Tensor usable = aligned(mapped);
+  if (usable.data != mapped.data) mapped.release_pages();
+  return usable;
 }
 
 Weights read(const std::shared_ptr<const MappedFile>& file) {

@@ -1,10 +1,15 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
 #include <weft/isa.hpp>
 #include <weft/operator.hpp>
+
+namespace weft {
+class HugePagePool;
+}
 
 /// The CPU target: vector kernels for NEON and their x86 twins. It works without a graph.
 namespace weft::cpu {
@@ -21,6 +26,9 @@ struct Device {
   std::size_t l1_bytes;  ///< The first-level data cache of one core.
   std::size_t l2_bytes;  ///< The second-level cache of one core.
   std::size_t l3_bytes;  ///< The last cache, which cores share.
+  bool spare_adders;     ///< Whether vector additions have units of their own beside the FMA units.
+  std::shared_ptr<HugePagePool> weight_memory;   ///< Holds the weights that functions pack.
+  std::shared_ptr<IThreadPool> packing_threads;  ///< Packs them; null means the calling thread.
 
   /// This processor with its fastest instruction set, or the one that the environment variable
   /// WEFT_ISA names. Throws if that one is not available.

@@ -1,0 +1,89 @@
+// Steps for loops that do little with each vector they load, where every instruction counts.
+#pragma once
+
+#include "kernels_neon/simd/lanes.hpp"
+
+namespace weft::cpu::WEFT_ISA {
+
+// `v`, in a register. Otherwise GCC loads it again for each instruction that uses it, and a load
+// across two cache lines takes longer than the arithmetic.
+template <class V>
+WEFT_INLINE V held(V v) {
+#if defined(WEFT_ISA_AVX512) || defined(WEFT_ISA_AVX2)
+  if constexpr (sizeof(V) == kVectorBytes) asm("" : "+v"(v));
+#endif
+  return v;
+}
+
+// Asks the outer caches for what lies `bytes` after `place(i)`, for each `i` below `Count`. It does
+// nothing if `bytes` is 0, or where it is not known to help.
+template <int Count, class Place>
+WEFT_INLINE void prefetch_after(std::int64_t bytes, const Place& place) {
+  if ((kIsa != Isa::AVX2 && kIsa != Isa::AVX512) || __builtin_expect(bytes == 0, 1)) return;
+#pragma GCC unroll 4
+  for (int i = 0; i < Count; ++i) {
+    __builtin_prefetch(reinterpret_cast<const char*>(place(i)) + bytes, 0, 1);
+  }
+}
+
+// The lesser or greater of each pair of lanes; `if_nan` where `b` is NaN, and else `a` if that is.
+template <bool Least>
+WEFT_INLINE Floats extreme_or(Floats a, Floats b, Floats if_nan) {
+#if defined(WEFT_ISA_AVX512)
+  const __mmask16 numbers = _mm512_cmp_ps_mask(b, b, _CMP_ORD_Q);
+  return Least ? _mm512_mask_min_ps(if_nan, numbers, b, a)
+               : _mm512_mask_max_ps(if_nan, numbers, b, a);
+#else
+  const Floats number = Least ? at_most(a, b) : at_least(a, b);
+  return b == b ? number : if_nan;  // NOLINT(misc-redundant-expression): false for NaN.
+#endif
+}
+
+// Each lane of `T` covers several unsigned lanes of `v`; this is number `Piece` of them.
+template <class T, int Piece, class V>
+WEFT_INLINE Register<T> interleaved_piece(V v) {
+  constexpr int kBits = 8 * sizeof(LaneOf<V>);
+  return (bit_cast<Register<T>>(v) >> (Piece * kBits)) & (T(~T{0}) >> (8 * sizeof(T) - kBits));
+}
+
+// `sums`, plus the four bytes that each of its lanes covers.
+WEFT_INLINE Register<std::uint32_t> add_quads(Register<std::uint32_t> sums,
+                                              Register<std::uint8_t> bytes) {
+  using Sums [[maybe_unused]] = Register<std::uint32_t>;
+#if defined(__aarch64__)
+  return vpadalq_u16(sums, vpaddlq_u8(bytes));
+#elif defined(WEFT_ISA_AVX512)
+  const __m512i pairs = _mm512_maddubs_epi16(bit_cast<__m512i>(bytes), _mm512_set1_epi8(1));
+  return sums + bit_cast<Sums>(_mm512_madd_epi16(pairs, _mm512_set1_epi16(1)));
+#elif defined(WEFT_ISA_AVX2)
+  const __m256i pairs = _mm256_maddubs_epi16(bit_cast<__m256i>(bytes), _mm256_set1_epi8(1));
+  return sums + bit_cast<Sums>(_mm256_madd_epi16(pairs, _mm256_set1_epi16(1)));
+#else
+  const auto pairs =
+      interleaved_piece<std::uint16_t, 0>(bytes) + interleaved_piece<std::uint16_t, 1>(bytes);
+  return sums + interleaved_piece<std::uint32_t, 0>(pairs) +
+         interleaved_piece<std::uint32_t, 1>(pairs);
+#endif
+}
+
+// `sums`, plus the squares of the two numbers that each of its lanes covers. They are from -255 to
+// 255, in two's complement.
+WEFT_INLINE Register<std::uint32_t> add_squared_pairs(Register<std::uint32_t> sums,
+                                                      Register<std::uint16_t> numbers) {
+  using Sums [[maybe_unused]] = Register<std::uint32_t>;
+#if defined(__aarch64__)
+  return vpadalq_u16(sums, numbers * numbers);
+#elif defined(WEFT_ISA_AVX512)
+  const auto bits = bit_cast<__m512i>(numbers);
+  return sums + bit_cast<Sums>(_mm512_madd_epi16(bits, bits));
+#elif defined(WEFT_ISA_AVX2)
+  const auto bits = bit_cast<__m256i>(numbers);
+  return sums + bit_cast<Sums>(_mm256_madd_epi16(bits, bits));
+#else
+  const auto squares = numbers * numbers;
+  return sums + interleaved_piece<std::uint32_t, 0>(squares) +
+         interleaved_piece<std::uint32_t, 1>(squares);
+#endif
+}
+
+}  // namespace weft::cpu::WEFT_ISA

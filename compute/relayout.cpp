@@ -11,11 +11,17 @@ Tensor allocate_strided(const TensorInfo& info) {
   return {{static_cast<std::byte*>(block.data) - bytes.begin, info}, block.storage()};
 }
 
+Tensor aligned(const Tensor& tensor) {
+  const auto address = reinterpret_cast<std::uintptr_t>(tensor.data);
+  return address % size_of(tensor.info.type) == 0 ? tensor : Tensor::copy_of(tensor);
+}
+
 Tensor laid_out(const Tensor& tensor, const TensorInfo& layout) {
   const TensorInfo info = tensor.info.with_strides(layout.strides);
-  if (info.same_layout(tensor.info)) return {{tensor.data, info}, tensor.storage()};
+  const Tensor source = info.same_layout(tensor.info) ? aligned(tensor) : tensor;
+  if (info.same_layout(source.info)) return {{source.data, info}, source.storage()};
   Tensor result = allocate_strided(info);
-  copy_elements(tensor, result);
+  copy_elements(source, result);
   return result;
 }
 

@@ -138,7 +138,7 @@ std::vector<Case> cases() {
   for (const Subject& subject : subjects()) {
     for (const Layout layout : {kNchw, kNhwc}) {
       for (const DataType type : {F32, F16, U8}) {
-        for (const int mebibytes : {1, 64, 512})
+        for (const int mebibytes : {1, 8, 64, 512})
           all.push_back(sized_case(subject, layout, type, mebibytes));
       }
     }

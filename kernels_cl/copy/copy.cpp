@@ -11,11 +11,11 @@ namespace {
 class StridedCopy final : public IFunction {
  public:
   StridedCopy(const CopyPlan& plan, std::int64_t element, const Device& device) {
-    const Jobs wide = plan_jobs(plan);
+    const Jobs wide = plan_jobs(plan, device.info());
     alignment_ = wide.alignment;
     wide_ = plan_launches(device, wide.list, plan.fill);
     if (alignment_ > element) {
-      narrow_ = plan_launches(device, plan_jobs(plan, element).list, plan.fill);
+      narrow_ = plan_launches(device, plan_jobs(plan, device.info(), element).list, plan.fill);
     }
   }
 
@@ -35,7 +35,7 @@ Selection select_moves(const CopyPlan& plan, Signature signature, const Device& 
   if (const TensorInfo& output = signature.outputs[0]; output.count() > kMaxElements) {
     return {.refusal = message("the output {} has more than {} elements", output, kMaxElements)};
   }
-  const std::vector<Job> jobs = plan_jobs(plan).list;
+  const std::vector<Job> jobs = plan_jobs(plan, device.info()).list;
   return {.kernel = jobs.empty() ? "nothing to copy" : jobs[0].form.name(),
           .signature = std::move(signature),
           .make = [plan, &device](const Signature& accepted) {

@@ -1,8 +1,10 @@
 #include "kernels_cl/copy/jobs.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
 
+#include "kernels_cl/copy/gather_jobs.hpp"
 #include "kernels_cl/copy/item_job.hpp"
 
 namespace weft::opencl {
@@ -10,6 +12,9 @@ namespace weft::opencl {
 namespace {
 
 using enum CopyForm::Kind;
+
+// Measured on an H100: units of a word or more move 5% to 15% faster one by one.
+bool gathering_pays(std::int64_t unit) { return unit < CopyForm::kWord; }
 
 // What divides each offset that `move` visits on one side, leaving out its first loops.
 std::int64_t alignment_of(const Move& move, Side side, std::size_t skipped = 0) {
@@ -30,33 +35,60 @@ std::int64_t common_unit(const std::vector<Move>& moves, std::int64_t unit) {
 }
 
 // Unless the mask would force narrow units on moves that could have wider ones.
-std::optional<Jobs> masked_jobs(const MaskedMove& masked, std::int64_t unmasked_unit,
-                                std::int64_t widest) {
+std::optional<Jobs> masked_jobs(MaskedMove masked, std::int64_t unmasked_unit, std::int64_t widest,
+                                const DeviceInfo& device) {
   const std::int64_t unit = common_unit({masked.move}, widest);
-  // Measured on an H100, folds pay for units of two and four bytes.
-  if (!masked.folds.empty() && (unit == 1 || unit > CopyForm::kWord || unit != unmasked_unit)) {
-    return {};
-  }
   if (unit < std::min(unmasked_unit, CopyForm::kWord) || masked.move.count() > kMaxElements)
     return {};
-  Job job = item_job({.kind = UNITS, .unit = unit, .masked = true, .folded = !masked.folds.empty()},
-                     widened(masked.move, unit), Steps::ADJACENT);
-  const Mask& mask = masked.mask;
-  job.entry.mask = {mask.begins, mask.ends, mask.top_bits, mask.fills ? 1U : 0U};
-  std::ranges::copy(masked.folds, job.entry.folds);
-  return Jobs{{job}, unit};
+  masked.move = widened(masked.move, unit);
+  Jobs jobs{{}, unit};
+  if ((gathering_pays(unit) || !masked.folds.empty()) && suits_gather(masked.move)) {
+    add_gather_jobs(jobs.list, std::move(masked), device);
+  } else if (masked.folds.empty()) {
+    jobs.list = {
+        item_job({.kind = UNITS, .unit = unit, .masked = true}, masked.move, Steps::ADJACENT)};
+    set_mask(jobs.list[0].entry, masked);
+  } else {
+    return {};
+  }
+  return jobs;
 }
 
-// For a move whose two sides are dense along different loops, both fairly long.
-std::optional<Job> transpose_job(Move move) {
+// A tile of at most 17 KiB. It is tall unless the output's rows are short, since each end of a row
+// may be a partly written sector.
+CopyForm tile_for(std::int64_t unit, std::int64_t lanes, std::int64_t width, std::int64_t height) {
+  const auto fitting = [&](std::int64_t units, std::int64_t most) {
+    const auto words = static_cast<std::int64_t>(std::bit_ceil<std::uint64_t>(units / lanes));
+    return std::clamp<std::int64_t>(words, 16, most);
+  };
+  const std::int64_t squares = (unit == 8 ? 1024 : 4096) / lanes;
+  CopyForm form{.kind = TRANSPOSE, .unit = unit, .lanes = lanes};
+  form.height = fitting(height, squares / fitting(width, 32));
+  form.width = squares / form.height;
+  return form;
+}
+
+// For a move whose two sides are dense along different loops, both fairly long. Narrow units go in
+// words if all rows start and end on those.
+std::optional<Job> transpose_job(Move move, std::int64_t widest) {
   constexpr std::int64_t kShortestSide = 16;
   const std::optional<std::size_t> across = move.find_loop(&Loop::from, move.unit);
   if (move.unit > 8 || !across || *across == 0 || move.loops[0].to != move.unit) return {};
-  if (std::min(move.loops[0].extent, move.loops[*across].extent) < kShortestSide) return {};
   move.bring_forward(*across, 1);
-  const CopyForm form{TRANSPOSE, move.unit};
-  const TableShare shares[] = {share_adjacent_steps(move, 1, form.side()),
-                               share_adjacent_steps(move, 0, form.side())};
+  const Loop down = move.loops[0];
+  const Loop along = move.loops[1];
+  if (std::min(down.extent, along.extent) < kShortestSide) return {};
+  std::int64_t alignment =
+      std::gcd(alignment_of(move, &Loop::from, 2), alignment_of(move, &Loop::to, 2));
+  for (const std::int64_t bytes :
+       {widest, down.from, along.to, down.extent * move.unit, along.extent * move.unit}) {
+    alignment = std::gcd(alignment, bytes);
+  }
+  const bool in_words = move.unit < CopyForm::kWord && alignment % CopyForm::kWord == 0;
+  const CopyForm form =
+      tile_for(move.unit, in_words ? CopyForm::kWord / move.unit : 1, along.extent, down.extent);
+  const TableShare shares[] = {share_adjacent_steps(move, 1, form.width * form.lanes),
+                               share_adjacent_steps(move, 0, form.height * form.lanes)};
   Job job{form, table_entry(move)};
   std::ranges::copy(shares, job.entry.shares);
   return job;
@@ -110,25 +142,33 @@ std::optional<Jobs> interleaving_jobs(Move move, CopyForm::Kind kind, std::int64
 
 }  // namespace
 
-Jobs plan_jobs(const CopyPlan& plan, std::int64_t widest) {
+Jobs plan_jobs(const CopyPlan& plan, const DeviceInfo& device, std::int64_t widest) {
   const std::int64_t unit = common_unit(plan.moves, widest);
   const Steps steps = plan.moves.size() == 1 ? Steps::ADJACENT : Steps::SPREAD;
+  std::vector<Move> moves = plan.moves;
+  for (Move& move : moves) move = widened(std::move(move), unit);
+  // All or none, so that they stay one launch.
+  const bool gathers = gathering_pays(unit) && std::ranges::all_of(moves, suits_gather);
   Jobs jobs{{}, unit};
-  for (const Move& narrow : plan.moves) {
-    const Move move = widened(narrow, unit);
-    const std::optional<Job> squares = transpose_job(move);
-    jobs.list.push_back(squares ? *squares : item_job({UNITS, unit}, move, steps));
+  for (const Move& move : moves) {
+    if (const std::optional<Job> tiles = transpose_job(move, widest)) {
+      jobs.list.push_back(*tiles);
+      jobs.alignment = std::max(jobs.alignment, tiles->form.word());
+    } else if (gathers) {
+      add_gather_jobs(jobs.list, {move, {}, {}}, device);
+    } else {
+      jobs.list.push_back(item_job({UNITS, unit}, move, steps));
+    }
   }
   if (jobs.list.empty() || jobs.list[0].form.kind == TRANSPOSE) return jobs;
 
   // The other forms take a plan whole, so that it stays one launch.
   std::optional<Jobs> better;
   if (plan.masked) {
-    better = masked_jobs(*plan.masked, unit, widest);
+    better = masked_jobs(*plan.masked, unit, widest, device);
   } else if (plan.moves.size() == 1) {
-    const Move move = widened(plan.moves[0], unit);
-    better = interleaving_jobs(move, INTERLEAVE, widest);
-    if (!better) better = interleaving_jobs(move, DEINTERLEAVE, widest);
+    better = interleaving_jobs(moves[0], INTERLEAVE, widest);
+    if (!better) better = interleaving_jobs(moves[0], DEINTERLEAVE, widest);
   }
   return better.value_or(jobs);
 }

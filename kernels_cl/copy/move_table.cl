@@ -1,6 +1,6 @@
 // The moves of one launch, as table.hpp lays them out. Offsets and strides are in bytes.
 
-#define MAX_LOOPS 20
+#define MAX_LOOPS 24
 #define MAX_FOLDS 3
 
 typedef struct {
@@ -30,13 +30,21 @@ typedef struct {
   uint unused[3];
 } __attribute__((aligned(16))) Share;
 
+// What becomes of the units outside a mask.
+enum { SKIPS, FILLS, FOLDS };
+
 // Which packed positions lie inside the tensors; see compute/copy/move.hpp.
 typedef struct {
   uint begins;
   uint ends;
   uint top_bits;
-  uint fills;
+  uint outside;
 } __attribute__((aligned(16))) Mask;
+
+// The top bit of each field whose index is out of bounds.
+uint out_of_bounds(Mask mask, uint position) {
+  return ~((position + mask.begins) ^ (position + mask.ends)) & mask.top_bits;
+}
 
 // An axis whose borders repeat the source; see there too. One of zeros ends the list.
 typedef struct {
@@ -48,6 +56,16 @@ typedef struct {
   long before;
   long after;
 } Fold;
+
+// A dense part of the output, which is gathered word by word.
+typedef struct {
+  Loop step;      // Leads a work-item to its next word, in another stretch.
+  uint step_bit;  // The top bit of the field that the step changes.
+  uint length;    // In units.
+  uint alignment;
+  ushort first_loop;  // The move's loops that number its units.
+  ushort end_loop;
+} __attribute__((aligned(16))) Stretch;
 
 typedef struct {
   uint first_group;  // Its places within each band of the launch.
@@ -63,6 +81,7 @@ typedef struct {
   Mask mask;
   Planes planes;
   Share shares[2];
+  Stretch stretch;
   Fold folds[MAX_FOLDS];
   ulong padding;
   Loop loops[MAX_LOOPS];
@@ -92,29 +111,33 @@ int group_within(const __global Move* move) {
   return group < (uint)((start + move->groups_per_band) >> 32) ? (int)group : -1;
 }
 
-// Where an item works, and the steps of each share that are left from there on.
+// Divides `number`, which is below 2^31, by the loop's extent, and returns the remainder.
+uint take_index(uint* number, Loop loop) {
+  const uint whole = *number;
+  *number = (mul_hi(whole, loop.multiplier) + whole) >> loop.shift;
+  return whole - *number * loop.extent;
+}
+
+// Where an item works, and at which step of each share it starts.
 typedef struct {
   long from;
   long to;
   uint position;
-  uint left[2];
+  uint start[2];
 } Place;
 
-// `item` is below 2^31.
 Place locate(const __global Move* move, uint item) {
   const Share first = move->shares[0];
   const Share second = move->shares[1];
-  Place place = {move->from, move->to, move->position, {first.extent, second.extent}};
+  Place place = {move->from, move->to, move->position, {0, 0}};
   for (uint i = 0; item != 0; ++i) {
     const Loop loop = move->loops[i];
-    const uint rest = (mul_hi(item, loop.multiplier) + item) >> loop.shift;
-    const uint index = item - rest * loop.extent;
+    const uint index = take_index(&item, loop);
     place.from += index * loop.from;
     place.to += index * loop.to;
     place.position += index * loop.position;
-    if (i == first.loop) place.left[0] -= index * first.pitch;
-    if (i == second.loop) place.left[1] -= index * second.pitch;
-    item = rest;
+    if (i == first.loop) place.start[0] = index * first.pitch;
+    if (i == second.loop) place.start[1] = index * second.pitch;
   }
   return place;
 }

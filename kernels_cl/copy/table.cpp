@@ -1,5 +1,6 @@
 #include "kernels_cl/copy/table.hpp"
 
+#include <algorithm>
 #include <bit>
 
 #include "compute/arithmetic.hpp"
@@ -24,6 +25,15 @@ TableShare share(Move& move, std::size_t index, std::int64_t items, std::int64_t
 
 }  // namespace
 
+// Granlund and Montgomery's division by a constant, without the multiplier's 33rd bit.
+TableLoop table_loop(const Loop& loop) {
+  const auto extent = static_cast<std::uint32_t>(loop.extent);
+  const auto shift = static_cast<std::uint32_t>(std::bit_width(extent - 1));
+  const auto multiplier =
+      static_cast<std::uint32_t>((std::uint64_t{1} << (32 + shift)) / extent + 1);
+  return {loop.from, loop.to, extent, multiplier, shift, static_cast<std::uint32_t>(loop.position)};
+}
+
 TableMove table_entry(const Move& move) {
   TableMove entry{};
   entry.items = move.count();
@@ -31,17 +41,16 @@ TableMove table_entry(const Move& move) {
   entry.from = move.from;
   entry.to = move.to;
   entry.position = move.position;
-  TableLoop* next = entry.loops;
-  for (const Loop& loop : move.loops) {
-    // Granlund and Montgomery's division by a constant, without the multiplier's 33rd bit.
-    const auto extent = static_cast<std::uint32_t>(loop.extent);
-    const auto shift = static_cast<std::uint32_t>(std::bit_width(extent - 1));
-    const auto multiplier =
-        static_cast<std::uint32_t>((std::uint64_t{1} << (32 + shift)) / extent + 1);
-    *next++ = {loop.from,  loop.to, extent,
-               multiplier, shift,   static_cast<std::uint32_t>(loop.position)};
-  }
+  std::ranges::transform(move.loops, entry.loops, table_loop);
   return entry;
+}
+
+void set_mask(TableMove& entry, const MaskedMove& masked) {
+  const Mask& mask = masked.mask;
+  const Outside unfolded = mask.fills ? Outside::FILLS : Outside::SKIPS;
+  entry.mask = {mask.begins, mask.ends, mask.top_bits,
+                masked.folds.empty() ? unfolded : Outside::FOLDS};
+  std::ranges::copy(masked.folds, entry.folds);
 }
 
 TableShare share_adjacent_steps(Move& move, std::size_t index, std::int64_t steps) {

@@ -27,14 +27,26 @@ struct TableShare {
   std::uint32_t unused[3];
 };
 
+enum class Outside : std::uint32_t { SKIPS, FILLS, FOLDS };
+
 struct TableMask {
   std::uint32_t begins;
   std::uint32_t ends;
   std::uint32_t top_bits;
-  std::uint32_t fills;
+  Outside outside;
+};
+
+struct TableStretch {
+  TableLoop step;
+  std::uint32_t step_bit;
+  std::uint32_t length;
+  std::uint32_t alignment;
+  std::uint16_t first_loop;
+  std::uint16_t end_loop;
 };
 
 struct TableMove {
+  static constexpr int kMaxLoops = Move::kMaxLoops + 4;
   static constexpr int kMaxPlanes = 4;
 
   std::uint32_t first_group;
@@ -50,9 +62,10 @@ struct TableMove {
   TableMask mask;
   std::int64_t planes[kMaxPlanes];
   TableShare shares[2];
+  TableStretch stretch;
   Fold folds[MaskedMove::kMaxFolds];
   std::uint64_t padding;
-  TableLoop loops[Move::kMaxLoops];
+  TableLoop loops[kMaxLoops];
 };
 
 static_assert(sizeof(TableMove) % 16 == 0, "the kernels read it 16 bytes at a time");
@@ -60,8 +73,12 @@ static_assert(sizeof(TableMove) % 16 == 0, "the kernels read it 16 bytes at a ti
 // Items are numbered in 31 bits.
 inline constexpr std::int64_t kMaxElements = INT32_MAX;
 
+TableLoop table_loop(const Loop& loop);
+
 // The entry whose items are the indices of `move`'s loops; its groups and shares are not set.
 TableMove table_entry(const Move& move);
+
+void set_mask(TableMove& entry, const MaskedMove& masked);
 
 // Both replace a loop of `move` by one that numbers items, each of which does up to `steps` of it.
 // An item's steps are adjacent in the first, and evenly spread in the second.

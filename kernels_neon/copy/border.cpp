@@ -1,5 +1,9 @@
 #include "kernels_neon/copy/border.hpp"
 
+#include <span>
+
+#include "kernels_neon/copy/shuffle_pattern.hpp"
+
 namespace weft::cpu {
 namespace {
 
@@ -19,14 +23,14 @@ bool factor_out(const Loop& outer, Move& move) {
   return false;
 }
 
-// What `move` does for one row of `leader`, if it repeats that for every row.
-std::optional<Move> share_of_row(const Move& leader, Move move) {
+// What `move` does for one row of `leader`, if it repeats that for each index of `outer`.
+std::optional<Move> share_of_row(const Move& leader, std::span<const Loop> outer, Move move) {
   if (move.unit != leader.unit || (move.input != Move::kFill && move.input != leader.input))
     return {};
-  for (std::size_t i = 1; i < leader.loops.size(); ++i) {
-    if (!factor_out(leader.loops[i], move)) return {};
+  for (const Loop& loop : outer) {
+    if (!factor_out(loop, move)) return {};
   }
-  move.from -= leader.from;
+  if (move.input != Move::kFill) move.from -= leader.from;
   move.to -= leader.to;
   return simplified(std::move(move));
 }
@@ -40,18 +44,54 @@ bool add_units(Border& border, const Move& share) {
   const std::vector<std::int64_t> from = offsets_of(share.loops, &Loop::from);
   const std::vector<std::int64_t> to = offsets_of(share.loops, &Loop::to);
   for (std::size_t i = 0; i < to.size(); ++i) {
-    places[count++] = Border::Place{share.from + from[i], share.to + to[i]};
+    Border::Place& place = places[count + i];
+    place.from = static_cast<std::int32_t>(share.from + from[i]);
+    place.to = static_cast<std::int32_t>(share.to + to[i]);
+    if (place.from != share.from + from[i] || place.to != share.to + to[i]) return false;
   }
+  count += static_cast<int>(to.size());
   border.unit = static_cast<int>(share.unit);
+  return true;
+}
+
+// Has one shuffle do what lies within `form`, which is the first move, and its borders.
+bool take_cell(Form& form, std::vector<Move>& moves, const Shuffle& shuffle, std::uint64_t fill) {
+  if (form.step_bytes() > Shuffle::kTableWindows * shuffle.vector_bytes) return false;
+  std::vector<Move> parts{{form.move.input, form.move.unit, 0, 0, form.within}};
+  std::vector<Move> others{moves[0]};
+  for (const Move& move : std::span(moves).subspan(1)) {
+    const std::optional<Move> share = share_of_row(form.move, form.move.loops, move);
+    share ? parts.push_back(*share) : others.push_back(move);
+  }
+  if (parts.size() == 1 || !set_shuffle(form, shuffle, parts, 1, fill)) return false;
+  if (form.pattern->count > Shuffle::kTableWindows) return false;  // Slower than a border.
+  form.move.loops.insert(form.move.loops.begin(), Loop{});
+  moves = std::move(others);
   return true;
 }
 
 }  // namespace
 
+std::optional<Form> take_bordered_cell(std::vector<Move>& moves, const CopyKernels& kernels,
+                                       std::uint64_t fill) {
+  if (moves.size() == 1 || moves[0].input == Move::kFill) return {};
+  for (const Shuffle* shuffle : kernels.shuffles) {
+    if (!shuffle->masks) continue;
+    for (std::size_t around = moves[0].loops.size(); around-- > 0;) {
+      for (const Nesting nesting : {Nesting::EITHER_SIDE, Nesting::IN_OUTPUT, Nesting::IN_SOURCE}) {
+        Form form = nested_in(moves[0], around, nesting);
+        if (take_cell(form, moves, *shuffle, fill)) return form;
+      }
+    }
+  }
+  return {};
+}
+
 Border take_border(const Move& leader, std::vector<Move>& moves, std::uint64_t fill) {
   Border border{.fill = fill};
   for (auto move = moves.begin() + 1; move != moves.end();) {
-    const std::optional<Move> share = share_of_row(leader, *move);
+    const std::optional<Move> share =
+        share_of_row(leader, std::span(leader.loops).subspan(1), *move);
     move = share && add_units(border, *share) ? moves.erase(move) : move + 1;
   }
   return border;

@@ -1,10 +1,14 @@
 // Small moves that a large one does along with its rows.
 #pragma once
 
-#include "compute/copy/move.hpp"
-#include "kernels_neon/copy/kernels.hpp"
+#include "kernels_neon/copy/forms.hpp"
 
 namespace weft::cpu {
+
+// The form for the first of `moves`, if one shuffle can do a whole row of it along with what the
+// others add to that row. Those are then removed. The form must not be cut.
+std::optional<Form> take_bordered_cell(std::vector<Move>& moves, const CopyKernels& kernels,
+                                       std::uint64_t fill);
 
 // Removes from `moves`, after the first, those that are a few units for each row of `leader`, which
 // is its first loop, and returns them as a border.

@@ -54,11 +54,8 @@ class StridedCopy final : public IFunction {
 };
 
 Selection select_moves(const CopyPlan& plan, Signature signature, const Device& device) {
-  const auto largest = std::ranges::max_element(plan.moves, {}, &Move::bytes);
-  return {.kernel = largest == plan.moves.end()
-                        ? "nothing to copy"
-                        : std::string("copy by ") +
-                              choose_form(*largest, kernels<CopyKernels>(device.isa)).name,
+  const std::vector<Step> steps = plan_steps(plan.moves, kernels<CopyKernels>(device.isa));
+  return {.kernel = steps.empty() ? "nothing to copy" : std::string("copy by ") + steps[0].name(),
           .signature = std::move(signature),
           .make = [plan, device](const Signature& accepted) {
             return std::make_unique<StridedCopy>(plan, accepted.outputs[0].bytes(), device);

@@ -1,11 +1,13 @@
 #include "kernels_neon/copy/runs.hpp"
 #include "kernels_neon/copy/shuffles.hpp"
+#include "kernels_neon/copy/squares.hpp"
 #include "kernels_neon/copy/tiles.hpp"
 
 namespace weft::cpu::WEFT_ISA {
 namespace {
 
-// Tiles stop at 32 bytes, which already outruns the second-level cache and suits shorter rows.
+// Packed tiles stop at 32 bytes, which already outruns the second-level cache and suits shorter
+// rows.
 constexpr int kWide = kVectorBytes < 32 ? kVectorBytes : 32;
 
 // For blocks of 3 x 3. Without a shuffle of bytes, or with few lanes, squares do as well.
@@ -21,7 +23,10 @@ constexpr UnitKernels kUnitKernels{
     repeat_unit<T>,
     {packed_tile<T, 2, kWide>(), packed_tile<T, 3, kWide>(), packed_tile<T, 4, kWide>(),
      packed_tile<T, 2, 16>(), packed_tile<T, 3, 16>(), packed_tile<T, 4, 16>(), nine_planes<T>(),
-     square_tile<T, 16, 16>(), square_tile<T, 8, kWide>(), square_tile<T, 4, kWide>()}};
+     square_tile<T, 64>(), square_tile<T, 32>(), square_tile<T, 16>(), square_tile<T, 8>()}};
+
+template <class V>
+constexpr Shuffle kShuffle = shuffle_kernels<V>();
 
 }  // namespace
 }  // namespace weft::cpu::WEFT_ISA
@@ -32,6 +37,6 @@ weft::cpu::CopyKernels weft::cpu::kernels_for<weft::cpu::CopyKernels, weft::cpu:
   return {kernel_for_runs_of<>,
           {&kUnitKernels<std::uint8_t>, &kUnitKernels<std::uint16_t>, &kUnitKernels<std::uint32_t>,
            &kUnitKernels<std::uint64_t>},
-          {shuffle_kernels<WideLookup>(), shuffle_kernels<WideByteLookup>(),
-           shuffle_kernels<ByteLookup>()}};
+          {has_wide_byte_lookup() ? &kShuffle<WideByteLookup> : &kShuffle<WideLookup>,
+           &kShuffle<ByteLookup>}};
 }

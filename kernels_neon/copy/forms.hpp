@@ -11,6 +11,8 @@ namespace weft::cpu {
 
 // A move on its way to a kernel. In the end its first loop is the kernel's row.
 struct Form {
+  static constexpr std::int64_t kRowBytes = 16 << 10;
+
   Move move;
   std::vector<Loop> within = {};     // Taken out of the move: what one step of the row does.
   std::vector<Move> leftovers = {};  // What `cut` has split off.
@@ -18,6 +20,7 @@ struct Form {
   CopyKernel kernel = nullptr;
   std::shared_ptr<const Pattern> pattern = {};
   bool takes_border = false;  // Whether the kernel writes one.
+  double cost = 0;            // Of a byte, as `cost_per_byte` estimates it.
 
   // The bytes of one step of the row.
   std::int64_t step_bytes() const;
@@ -26,14 +29,20 @@ struct Form {
   // As `Move::cut`.
   void cut(std::size_t loop, std::int64_t extent);
   // Cuts a row of twice `bytes` or more, so that threads can share even a single one.
-  void limit_row(std::int64_t bytes = 16 << 10);
+  void limit_row(std::int64_t bytes = kRowBytes);
 };
 
-// Each takes a simplified move, and gives nothing if its kernels do not suit that.
-std::optional<Form> tile_form(const Move& move, const UnitKernels& kernels);
-std::optional<Form> shuffle_form(const Move& move, const CopyKernels& kernels);
+// An estimate for a kernel that does a row of `row_bytes` in `turns` of its loop, each of which
+// loads or stores `accesses` vectors.
+double cost_per_byte(std::int64_t row_bytes, std::int64_t turns, double accesses,
+                     std::int64_t vector_bytes);
 
-// The best form for a simplified move.
-Form choose_form(Move move, const CopyKernels& kernels);
+// Each takes a simplified move, and gives nothing if its kernels do not suit that. Shuffles must
+// also cost less than `cost`.
+std::optional<Form> tile_form(const Move& move, const UnitKernels& kernels);
+std::optional<Form> shuffle_form(const Move& move, const CopyKernels& kernels, double cost);
+
+// The best form for a simplified move, which may be `bordered` by smaller ones.
+Form choose_form(Move move, const CopyKernels& kernels, bool bordered);
 
 }  // namespace weft::cpu

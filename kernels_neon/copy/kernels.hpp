@@ -7,25 +7,39 @@
 
 namespace weft::cpu {
 
+inline constexpr int kCacheLineBytes = 64;
+
 // The constants of a kernel that has any.
 struct Pattern {
-  static constexpr int kMaxPlanes = 64;  // Measured on Zen 4: more streams outrun its prefetcher.
-  static constexpr int kMaxWindows = 4;
+  static constexpr int kMaxPlanes = 64;
+  static constexpr int kMaxWindows = 6;
+  static constexpr int kMaxStores = 6;
   static constexpr int kMaxVectorBytes = 64;
+
+  // One vector that a shuffle writes.
+  struct Store {
+    std::int64_t offset;
+    std::uint64_t bytes;                    // A bit for each byte that is written.
+    std::uint8_t indices[kMaxVectorBytes];  // Of lanes, counted through a table's windows.
+    std::uint8_t later[kMaxVectorBytes];    // All ones where that is the second table.
+  };
 
   // Where each plane of a tile kernel starts, or each window of a shuffle.
   int count = 0;
   std::int64_t offsets[kMaxPlanes] = {};
 
-  // Whether a transpose asks for its records, or the next row of its planes, ahead of time.
-  bool fetches_records = false;
-  bool fetches_planes = false;
+  // For a transpose: where the records of a square start, how many planes go through the whole row
+  // together, and whether each row fetches the next.
+  std::int64_t records[kMaxPlanes / 2] = {};
+  std::int64_t strip = 0;
+  bool fetches = false;
 
-  // One shuffle does `steps` of the row. It needs `window_bytes` of each window, and takes from it
-  // the lanes that the window's vector of indices lists.
+  // One shuffle does `steps` of the row. It reads only the start of its last window, and ors
+  // `fill` into the last 8 bytes of that.
   std::int64_t steps = 0;
-  std::int64_t window_bytes = 0;
-  std::int8_t indices[kMaxWindows][kMaxVectorBytes] = {};
+  std::int64_t last_window_bytes = 0;
+  std::uint64_t fill = 0;
+  Store stores[kMaxStores] = {};
 };
 
 // Single units that go with each row, at offsets from its start.
@@ -34,8 +48,8 @@ struct Border {
   static constexpr int kMaxUnits = 6;  // Of each kind. More do as well in moves of their own.
 
   struct Place {
-    std::int64_t from;
-    std::int64_t to;
+    std::int32_t from;
+    std::int32_t to;
   };
 
   int unit = 0;  // Its size, or zero if there are none.
@@ -70,18 +84,31 @@ struct Tile {
   CopyKernel deinterleave;
 };
 
-// Kernels that put each vector of a dense row together from 1, 2 and more windows of the source.
+// Kernels that load a few windows of the source, and pick each vector that they store from those.
 struct Shuffle {
+  static constexpr int kTableWindows = 4;  // As many as a byte can index.
+
+  // More vectors leave no registers for one.
+  [[gnu::always_inline]] static constexpr bool takes_border(int windows, int stores) {
+    return windows < 3 && stores < 2;
+  }
+
   int lane_bytes;
-  int cost;          // Of a window, in runs that take as long.
-  int vector_bytes;  // Zero if the instruction set has none.
-  CopyKernel of_windows[Pattern::kMaxWindows];
+  int vector_bytes;  // Zero if the processor has none.
+  // Whether lanes are bytes, of which a store can leave out any. Otherwise there is one, and the
+  // row must be dense.
+  bool masks;
+  CopyKernel kernels[Pattern::kMaxWindows]
+                    [Pattern::kMaxStores];  // By counts less one; some are null.
+
+  int most_windows() const { return masks ? Pattern::kMaxWindows : kTableWindows; }
+  int most_stores() const { return masks ? Pattern::kMaxStores : 1; }
 };
 
 // The kernels for units of one size.
 struct UnitKernels {
   CopyKernel repeat;  // Writes one unit to a whole dense row.
-  Tile tiles[10];     // The best first; one without lanes does not exist.
+  Tile tiles[11];     // One without lanes does not exist.
 };
 
 struct CopyKernels {
@@ -90,7 +117,7 @@ struct CopyKernels {
 
   CopyKernel (*for_runs_of)(std::int64_t bytes);  // For dense rows of that size.
   const UnitKernels* units[4];                    // Of 1, 2, 4 and 8 bytes.
-  Shuffle shuffles[3];
+  const Shuffle* shuffles[2];
 };
 
 }  // namespace weft::cpu

@@ -6,53 +6,69 @@
 
 namespace weft::cpu::WEFT_ISA {
 
+// Keeps the compiler from taking a value apart, which costs a register for each part.
 template <class T>
-WEFT_INLINE void write_border(const Border& border, const std::byte* from, std::byte* to) {
-  const int copies = border.copy_count;
-  const int fills = border.fill_count;
-  const auto fill = static_cast<T>(border.fill);
-  // Unrolled, because a branch that is taken costs more than a unit.
-#pragma GCC unroll 8
-  for (int i = 0; i < Border::kMaxUnits && i != copies; ++i) {
-    store(to + border.copies[i].to, load<T>(from + border.copies[i].from));
-  }
-#pragma GCC unroll 8
-  for (int i = 0; i < Border::kMaxUnits && i != fills; ++i) store(to + border.fills[i].to, fill);
+WEFT_INLINE T opaque(T value) {
+  asm("" : "+r"(value));
+  return value;
 }
 
-// Short rows go several to a turn of the loop. Bordered ones write the block's border, if it has
-// one, while its cache lines are at hand.
-enum class Rows : std::uint8_t { PLAIN, SHORT, BORDERED };
+// A border, with its counts in registers: each load competes with the copy for the cache.
+class BorderWriter {
+ public:
+  WEFT_INLINE explicit BorderWriter(const Border& border)
+      : border_(border), counts_(border.copy_count | border.fill_count << 8 | border.unit << 16) {}
 
-// Calls `body(from, to)` at the start of each row. Kernels hold what they need in local variables,
-// because a store of bytes could change anything else.
-template <Rows kRows = Rows::PLAIN, class Body>
+  WEFT_INLINE bool exists() const { return counts_ != 0; }
+
+  template <class T>
+  WEFT_INLINE void write_units(const std::byte* from, std::byte* to) const {
+    const int counts = opaque(counts_);
+    // Unrolled, because a branch that is taken costs more than a unit.
+#pragma GCC unroll 8
+    for (int i = 0; i < Border::kMaxUnits; ++i) {
+      if (i == static_cast<std::uint8_t>(counts)) break;
+      const auto place = opaque(load<std::int64_t>(&border_.copies[i]));
+      store(to + (place >> 32), load<T>(from + static_cast<std::int32_t>(place)));
+    }
+    const auto fill = static_cast<T>(border_.fill);
+#pragma GCC unroll 8
+    for (int i = 0; i < Border::kMaxUnits; ++i) {
+      if (i == static_cast<std::uint8_t>(counts >> 8)) break;
+      store(to + border_.fills[i].to, fill);
+    }
+  }
+
+  WEFT_INLINE void write(const std::byte* from, std::byte* to) const {
+    if (counts_ >= 4 << 16) return write_units<std::uint32_t>(from, to);
+    if (counts_ >= 2 << 16) return write_units<std::uint16_t>(from, to);
+    write_units<std::uint8_t>(from, to);
+  }
+
+ private:
+  const Border& border_;
+  int counts_;
+};
+
+// Calls `body(from, to)` at the start of each row, for `Turn` rows to a turn of the loop. Kernels
+// hold what they need in local variables, because a store of bytes could change anything else.
+template <int Turn = 1, class Body>
 WEFT_INLINE void for_each_row(const Block& block, const Body& body) {
-  constexpr int kTurn = 4;
-  const Loop rows = block.rows;
-  const Loop layers = block.layers;
-  const Border& border = *block.border;
   const std::byte* from = block.from;
   std::byte* to = block.to;
+  const Loop rows = block.rows;
+  const Loop layers = block.layers;
   const auto do_row = [&] {
     body(from, to);
-    if (kRows == Rows::BORDERED && __builtin_expect(border.unit != 0, 0)) {
-      if (border.unit == 1)
-        write_border<std::uint8_t>(border, from, to);
-      else if (border.unit == 2)
-        write_border<std::uint16_t>(border, from, to);
-      else
-        write_border<std::uint32_t>(border, from, to);
-    }
     from += rows.from;
     to += rows.to;
   };
   std::int64_t layers_left = layers.extent;
   do {
     std::int64_t rows_left = rows.extent;
-    for (; kRows == Rows::SHORT && rows_left > kTurn; rows_left -= kTurn) {
+    for (; Turn > 1 && rows_left > Turn; rows_left -= Turn) {
 #pragma GCC unroll 4
-      for (int i = 0; i < kTurn; ++i) do_row();
+      for (int i = 0; i < Turn; ++i) do_row();
     }
     do {
       do_row();
@@ -60,6 +76,16 @@ WEFT_INLINE void for_each_row(const Block& block, const Body& body) {
     from += layers.from - rows.extent * rows.from;
     to += layers.to - rows.extent * rows.to;
   } while (--layers_left != 0);
+}
+
+// Also writes the block's border, if it has one, while its cache lines are at hand.
+template <class Body>
+WEFT_INLINE void for_each_bordered_row(const Block& block, const Body& body) {
+  const BorderWriter border(*block.border);
+  for_each_row(block, [&](const std::byte* from, std::byte* to) {
+    body(from, to);
+    if (__builtin_expect(border.exists(), 0)) border.write(from, to);
+  });
 }
 
 // Covers `total` indices, `Width` at least, with calls of `body(start)` for `Width` each. The last

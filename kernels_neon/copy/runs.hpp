@@ -25,14 +25,13 @@ WEFT_INLINE void copy_exactly(const std::byte* from, std::byte* to) {
 
 // Between the ends of a run, stores are whole cache lines.
 [[gnu::flatten, gnu::noinline]] inline void copy_long_runs(const Block& block) {
-  constexpr int kLine = 64;
-  const std::int64_t tail = block.row.extent * block.row.to - kLine;
-  for_each_row<Rows::BORDERED>(block, [tail](const std::byte* from, std::byte* to) {
-    copy_exactly<kLine>(from, to);
-    std::int64_t at = kLine - reinterpret_cast<std::uintptr_t>(to) % kLine;
+  const std::int64_t tail = block.row.extent * block.row.to - kCacheLineBytes;
+  for_each_bordered_row(block, [tail](const std::byte* from, std::byte* to) {
+    copy_exactly<kCacheLineBytes>(from, to);
+    std::int64_t at = kCacheLineBytes - reinterpret_cast<std::uintptr_t>(to) % kCacheLineBytes;
 #pragma GCC unroll 2
-    for (; at < tail; at += kLine) copy_exactly<kLine>(from + at, to + at);
-    copy_exactly<kLine>(from + tail, to + tail);
+    for (; at < tail; at += kCacheLineBytes) copy_exactly<kCacheLineBytes>(from + at, to + at);
+    copy_exactly<kCacheLineBytes>(from + tail, to + tail);
   });
 }
 
@@ -41,9 +40,9 @@ WEFT_INLINE void copy_exactly(const std::byte* from, std::byte* to) {
 template <int Bytes, class Body>
 WEFT_INLINE void for_each_run(const Block& block, const Body& body) {
   if constexpr (Bytes < CopyKernels::kShortestBorderedRun) {
-    for_each_row<Rows::SHORT>(block, body);
+    for_each_row<4>(block, body);
   } else if constexpr (Bytes < 2 * CopyKernels::kShortestBorderedRun) {
-    for_each_row<Rows::BORDERED>(block, body);
+    for_each_bordered_row(block, body);
   } else if (block.border->unit != 0) {
     copy_long_runs(block);
   } else {
@@ -55,7 +54,7 @@ WEFT_INLINE void for_each_run(const Block& block, const Body& body) {
 template <int Bytes>
 [[gnu::flatten]] void copy_masked_runs(const Block& block) {
   const std::int64_t bytes = block.row.extent * block.row.to;
-  for_each_row<Rows::SHORT>(block, [bytes](const std::byte* from, std::byte* to) {
+  for_each_row<4>(block, [bytes](const std::byte* from, std::byte* to) {
     store_masked(to, load_masked<Vector<std::uint8_t, Bytes>>(from, bytes), bytes);
   });
 }
@@ -88,9 +87,10 @@ CopyKernel kernel_for_runs_of(std::int64_t bytes) {
     if (bytes == Bytes) return copy_whole_runs<Bytes>;
     if constexpr (kHasMasks && Bytes == 16) {
       return copy_masked_runs<2 * Bytes>;
-    } else if constexpr (Bytes == 32) {
-      return bytes <= Bytes + 8 ? copy_ragged_runs<Bytes, kPiece, 8>
-                                : copy_ragged_runs<Bytes, kPiece>;
+    } else if constexpr (Bytes >= 32 && Bytes <= 128) {
+      if (bytes <= Bytes + 8) return copy_ragged_runs<Bytes, kPiece, 8>;
+      return bytes <= Bytes + 16 ? copy_ragged_runs<Bytes, kPiece, 16>
+                                 : copy_ragged_runs<Bytes, kPiece>;
     } else {
       return copy_ragged_runs<Bytes, kPiece>;
     }

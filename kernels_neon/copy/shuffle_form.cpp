@@ -1,47 +1,86 @@
 #include <algorithm>
-#include <utility>
 
-#include "kernels_neon/copy/forms.hpp"
+#include "compute/arithmetic.hpp"
+#include "kernels_neon/copy/shuffle_pattern.hpp"
 
 namespace weft::cpu {
 namespace {
 
-// `move` with as many dense loops of the output within a step as fit in a vector, if the next loop
-// carries on densely: that one is the row.
-std::optional<Form> as_dense_row(const Move& move, std::int64_t vector_bytes) {
-  Form form{move};
-  std::vector<Loop>& loops = form.move.loops;
-  while (!loops.empty() && loops[0].to == form.step_bytes()) {
-    const std::int64_t row_bytes = loops[0].extent * loops[0].to;
-    if (row_bytes > vector_bytes || loops.size() == 1 || loops[1].to != row_bytes) return form;
-    form.within.push_back(form.move.take_loop(0));
-  }
-  return {};
-}
+// How some loops lie on one side: in `pieces` that are far apart, each of which spans `bytes`.
+struct Spread {
+  std::int64_t bytes;
+  std::int64_t pieces = 1;
 
-// Covers the source of each output lane with the fewest windows. Several windows stay within what
-// the lanes span; a single one may be short.
-std::optional<Pattern> cover_with_windows(const std::vector<std::int64_t>& sources,
-                                          const Shuffle& shuffle) {
-  const auto [lowest, highest] = std::ranges::minmax(sources);
-  const std::int64_t end = highest + shuffle.lane_bytes;
-  Pattern pattern;
-  pattern.window_bytes = std::min<std::int64_t>(shuffle.vector_bytes, end - lowest);
-  for (std::int64_t next = lowest; next < end; ++pattern.count) {
-    if (pattern.count == Pattern::kMaxWindows) return {};
-    const std::int64_t start = std::min(next, end - pattern.window_bytes);
-    const std::int64_t first = std::exchange(next, end);
-    pattern.offsets[pattern.count] = start;
-    std::ranges::fill(pattern.indices[pattern.count], -1);
-    for (std::size_t lane = 0; lane < sources.size(); ++lane) {
-      if (sources[lane] >= start + pattern.window_bytes) {
-        next = std::min(next, sources[lane]);
-      } else if (sources[lane] >= first) {
-        pattern.indices[pattern.count][lane] = (sources[lane] - start) / shuffle.lane_bytes;
-      }
+  std::int64_t vectors(const Shuffle& shuffle) const {
+    return pieces * ceil_div(bytes, shuffle.vector_bytes);
+  }
+};
+
+Spread spread_of(Move& cell, Side side, const Shuffle& shuffle) {
+  std::ranges::sort(cell.loops, {}, [&](const Loop& loop) { return std::abs(loop.*side); });
+  Spread spread{cell.unit};
+  for (const Loop& loop : cell.loops) {
+    const std::int64_t stride = std::abs(loop.*side);
+    if (stride <= round_up(spread.bytes, shuffle.vector_bytes)) {
+      spread.bytes += (loop.extent - 1) * stride;
+    } else {
+      spread.pieces *= loop.extent;
     }
   }
-  return pattern;
+  return spread;
+}
+
+// What `steps` of the form's row do.
+Move cell_of(const Form& form, std::int64_t steps) {
+  Move cell{form.move.input, form.move.unit, 0, 0, form.within};
+  cell.loops.push_back(form.move.loops[0].by(1, steps));
+  return cell;
+}
+
+// Whether whole vectors, away from a row's ends, reach no further than into the next step.
+bool stays_in_row(const Loop& row, const Move& cell, Spread from, Spread to, std::int64_t vector) {
+  if (to.bytes != cell.bytes()) return false;
+  if (row.extent * row.to == to.bytes) return true;
+  const bool dense = to.bytes == vector / row.to * row.to;
+  return dense && (from.pieces > 1 || vector - from.bytes <= std::abs(row.from));
+}
+
+std::optional<double> cost_of(const Form& form, std::int64_t steps, const Shuffle& shuffle) {
+  const Loop& row = form.move.loops[0];
+  Move cell = cell_of(form, steps);
+  const Spread from = spread_of(cell, &Loop::from, shuffle);
+  const Spread to = spread_of(cell, &Loop::to, shuffle);
+  const std::int64_t windows = from.vectors(shuffle);
+  const std::int64_t stores = to.vectors(shuffle);
+  if (windows > shuffle.most_windows() || stores > shuffle.most_stores()) return {};
+  if (shuffle.kernels[windows - 1][stores - 1] == nullptr) return {};
+  if (!shuffle.masks && !stays_in_row(row, cell, from, to, shuffle.vector_bytes)) return {};
+  // Each window after the second adds a look-up or a blend to each store.
+  const std::int64_t blends = stores * std::max<std::int64_t>(windows - 2, 0);
+  const double accesses = static_cast<double>(windows + stores) + static_cast<double>(blends) / 2;
+  return cost_per_byte(row.extent * form.step_bytes(), ceil_div(row.extent, steps), accesses,
+                       shuffle.vector_bytes);
+}
+
+// The numbers of steps that fill whole vectors on a side, and those that cut the row evenly
+// instead.
+std::vector<std::int64_t> steps_to_try(const Loop& row, const Shuffle& shuffle) {
+  std::vector<std::int64_t> all;
+  const auto add = [&](std::int64_t steps) {
+    if (std::ranges::find(all, steps) == all.end()) all.push_back(steps);
+  };
+  // Several windows that ascend, in a row that descends, defeat the prefetchers.
+  const int most = row.from < 0 ? 1 : std::min(shuffle.most_stores(), Shuffle::kTableWindows);
+  for (std::int64_t vectors = 1; vectors <= most; ++vectors) {
+    for (const std::int64_t stride : {row.to, std::abs(row.from)}) {
+      const std::int64_t fitting =
+          vectors * shuffle.vector_bytes / std::max<std::int64_t>(stride, 1);
+      const std::int64_t steps = std::clamp<std::int64_t>(fitting, 1, row.extent);
+      add(steps);
+      add(ceil_div(row.extent, ceil_div(row.extent, steps)));
+    }
+  }
+  return all;
 }
 
 // Where other loops read the gaps of a row's source, that must stay in the first-level cache.
@@ -52,50 +91,51 @@ void limit_revisited_row(Form& form) {
   const Loop row = form.move.loops[0];
   const std::int64_t pitch = std::abs(row.from);
   const auto in_gaps = [&](const Loop& loop) { return std::abs(loop.from) < pitch; };
-  if (row.extent * pitch > kLongestSource && std::ranges::any_of(form.move.loops, in_gaps)) {
-    form.limit_row(std::max(kPieceOfSource / pitch, 4 * form.pattern->steps) * row.to);
-  } else {
-    form.limit_row();
-  }
+  const bool revisited =
+      row.extent * pitch > kLongestSource && std::ranges::any_of(form.move.loops, in_gaps);
+  const std::int64_t steps =
+      revisited ? kPieceOfSource / pitch : Form::kRowBytes / form.step_bytes();
+  form.limit_row(std::max(steps, 4 * form.pattern->steps) * form.step_bytes());
 }
 
-std::optional<Form> with_shuffle(Move move, const Shuffle& shuffle) {
-  const std::int64_t lane = shuffle.lane_bytes;
-  const auto in_lanes = [&](const Loop& loop) { return loop.from % lane == 0; };
-  if (shuffle.vector_bytes == 0 || move.run_bytes() % lane != 0) return {};
-  move = widened(move, std::max(move.unit, lane));
-  std::optional<Form> form = as_dense_row(move, shuffle.vector_bytes);
-  if (!form || !std::ranges::all_of(move.loops, in_lanes)) return {};
+struct Choice {
+  double cost;
+  Form form = {};
+  const Shuffle* shuffle = nullptr;
+  std::int64_t steps = 0;
+};
 
-  const Loop row = form->move.loops[0];
-  const std::int64_t steps = std::min(shuffle.vector_bytes / row.to, row.extent);
-  std::vector<Loop> lanes{{move.unit / lane, lane, lane}};
-  lanes.insert(lanes.end(), form->within.begin(), form->within.end());
-  lanes.push_back({steps, row.from, row.to});
-  std::optional<Pattern> pattern = cover_with_windows(offsets_of(lanes, &Loop::from), shuffle);
-  if (!pattern) return {};
-  // Runs are as fast unless a shuffle does more of them than its windows cost.
-  if (steps * row.to / move.run_bytes() <= pattern->count * shuffle.cost) return {};
-  // Away from a row's ends, a short window is read whole, into the next step's source.
-  if (shuffle.vector_bytes - pattern->window_bytes > std::abs(row.from) && steps < row.extent) {
-    return {};
+// Tries each loop as the row.
+void improve(Choice& best, Move move, const Shuffle& shuffle) {
+  const std::int64_t lane = shuffle.lane_bytes;
+  const auto in_lanes = [&](const Loop& loop) { return (loop.from | loop.to) % lane == 0; };
+  if (shuffle.vector_bytes == 0 || move.run_bytes() % lane != 0) return;
+  move = widened(move, std::max(move.unit, lane));
+  if (!std::ranges::all_of(move.loops, in_lanes)) return;
+  for (std::size_t row = move.run_bytes() > move.unit ? 1 : 0; row < move.loops.size(); ++row) {
+    for (const Nesting nesting : {Nesting::EITHER_SIDE, Nesting::IN_OUTPUT}) {
+      const Form form = nested_in(move, row, nesting);
+      if (form.step_bytes() > shuffle.most_stores() * shuffle.vector_bytes) continue;
+      for (const std::int64_t steps : steps_to_try(form.move.loops[0], shuffle)) {
+        const std::optional<double> cost = cost_of(form, steps, shuffle);
+        if (cost && *cost < best.cost) best = {*cost, form, &shuffle, steps};
+      }
+    }
   }
-  pattern->steps = steps;
-  form->name = "shuffles";
-  form->kernel = shuffle.of_windows[pattern->count - 1];
-  form->pattern = std::make_shared<const Pattern>(*pattern);
-  form->takes_border = true;
-  limit_revisited_row(*form);
-  return form;
 }
 
 }  // namespace
 
-std::optional<Form> shuffle_form(const Move& move, const CopyKernels& kernels) {
-  for (const Shuffle& shuffle : kernels.shuffles) {
-    if (std::optional<Form> form = with_shuffle(move, shuffle)) return form;
+std::optional<Form> shuffle_form(const Move& move, const CopyKernels& kernels, double cost) {
+  Choice best{cost};
+  for (const Shuffle* shuffle : kernels.shuffles) improve(best, move, *shuffle);
+  if (best.shuffle == nullptr) return {};
+  Form& form = best.form;
+  if (!set_shuffle(form, *best.shuffle, {cell_of(form, best.steps)}, best.steps)) {
+    return {};
   }
-  return {};
+  limit_revisited_row(form);
+  return form;
 }
 
 }  // namespace weft::cpu

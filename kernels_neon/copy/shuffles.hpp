@@ -1,61 +1,145 @@
-// Kernels for any short pattern: reversals, strided reads, and pixels of a few channels.
+// Kernels for any short pattern: reversals, strided reads, small pixels and short rows.
 #pragma once
 
+#include <utility>
+
+#include "compute/arithmetic.hpp"
 #include "kernels_neon/copy/rows.hpp"
-#include "kernels_neon/simd/permute.hpp"
+#include "kernels_neon/simd/table.hpp"
 
 namespace weft::cpu::WEFT_ISA {
 
-// A pattern may fill less than a vector. The excess then falls within the neighbouring steps, so
-// only the two ends of a row need partial loads and stores.
-template <class V, int Windows>
-[[gnu::flatten]] void shuffle_rows(const Block& block) {
-  constexpr std::int64_t kLane = sizeof(LaneOf<V>);
-  const Loop row = block.row;
-  const std::int64_t steps = block.pattern->steps;
-  const std::int64_t last = row.extent - steps;
-  const std::int64_t needed = block.pattern->window_bytes / kLane;
-  const std::int64_t filled = steps * row.to / kLane;
-  // Hardware prefetchers lose track of rows that are read backwards, so each row fetches the next.
-  const std::int64_t next_row = block.rows.from + (row.from < 0 ? last * row.from : 0);
-  const std::int64_t upwards = row.from < 0 ? -row.from : row.from;
-  std::int64_t windows[Windows];
-  V indices[Windows];
-#pragma GCC unroll 4
-  for (int i = 0; i < Windows; ++i) {
-    windows[i] = block.pattern->offsets[i];
-    indices[i] =
-        convert<LaneOf<V>>(load<Vector<std::int8_t, kLanesOf<V>>>(block.pattern->indices[i]));
-  }
-  for_each_row<Rows::BORDERED>(block, [&](const std::byte* from, std::byte* to) {
-    const auto shuffle = [&](std::int64_t at, std::int64_t loaded, std::int64_t stored) {
-      if (Windows == 1) __builtin_prefetch(from + next_row + at * upwards);
-      V result{};
-#pragma GCC unroll 4
-      for (int i = 0; i < Windows; ++i) {
-        const std::byte* window = from + at * row.from + windows[i];
+template <class V>
+inline constexpr bool kMaskedShuffle = kHasMasks && kLanesOf<V> == kVectorBytes;
 
-        result |=
-            lookup(Windows == 1 ? load_first<V>(window, loaded) : load<V>(window), indices[i]);
+// A pattern, in registers.
+template <class V, int Windows, int Stores>
+class Shuffler {
+ public:
+  WEFT_INLINE explicit Shuffler(const Pattern& pattern)
+      : last_lanes_(pattern.last_window_bytes / sizeof(LaneOf<V>)) {
+#pragma GCC unroll 6
+    for (int i = 0; i < Windows; ++i)
+      windows_[i] = i == 0 ? 0 : pattern.offsets[i] - pattern.offsets[0];
+#pragma GCC unroll 6
+    for (int i = 0; i < Stores; ++i) {
+      const Pattern::Store& one = pattern.stores[i];
+      offsets_[i] = i == 0 ? 0 : one.offset - pattern.stores[0].offset;
+      bytes_[i] = one.bytes;
+      indices_[i] = convert<LaneOf<V>>(load<Vector<std::uint8_t, kLanesOf<V>>>(one.indices));
+      if (Windows > kFirstTable) later_[i] = load<V>(one.later);
+    }
+    Vector<std::uint64_t, sizeof(V) / 8> fill{};
+    if (kMaskedShuffle<V>) fill[sizeof(V) / 8 - 1] = pattern.fill;
+    fill_ = bit_cast<V>(fill);
+  }
+
+  // Unless `kExact`, it reads and writes whole vectors.
+  template <bool kExact>
+  WEFT_INLINE void shuffle(const std::byte* from, std::byte* to) const {
+    V table[Windows];
+#pragma GCC unroll 6
+    for (int i = 0; i < Windows; ++i) {
+      const bool partial = kExact && i == Windows - 1 && (kMaskedShuffle<V> || Windows == 1);
+      table[i] = partial ? load_first<V>(from + windows_[i], last_lanes_) | fill_
+                         : load<V>(from + windows_[i]);
+    }
+#pragma GCC unroll 6
+    for (int i = 0; i < Stores; ++i) {
+      V picked = lookup<kFirstTable>(table, indices_[i]);
+      if constexpr (Windows > kFirstTable) {
+        picked = select_bits(
+            later_[i], lookup<Windows - kFirstTable>(table + kFirstTable, indices_[i]), picked);
       }
-      store_first(to + at * row.to, result, stored);
-    };
-    shuffle(0, needed, filled);
-    for (std::int64_t at = steps; at < last; at += steps) shuffle(at, kLanesOf<V>, kLanesOf<V>);
-    if (last > 0) shuffle(last, needed, filled);
+      kExact ? store_bytes(to + offsets_[i], picked, bytes_[i]) : store(to + offsets_[i], picked);
+    }
+  }
+
+ private:
+  static constexpr int kFirstTable =
+      Windows < Shuffle::kTableWindows ? Windows : Shuffle::kTableWindows;
+
+  std::int64_t last_lanes_;
+  std::int64_t windows_[Windows];
+  std::int64_t offsets_[Stores];
+  std::uint64_t bytes_[Stores];
+  V indices_[Stores];
+  V later_[Stores];
+  V fill_;
+};
+
+// Without masks, what a whole vector has beyond the pattern falls within the neighbouring steps. So
+// only the two ends of a row need partial loads and stores.
+template <class V, int Windows, int Stores>
+[[gnu::flatten]] void shuffle_rows(const Block& given) {
+  constexpr bool kMasked = kMaskedShuffle<V>;
+  const Pattern& pattern = *given.pattern;
+  const Shuffler<V, Windows, Stores> shuffler(pattern);
+  const BorderWriter border(*given.border);
+  const std::int64_t first_window = pattern.offsets[0];
+  const std::int64_t first_store = pattern.stores[0].offset;
+  Block block = given;
+  block.from += first_window;
+  block.to += first_store;
+  std::int64_t steps = pattern.steps;
+  // Rows of one shuffle each take the innermost loop.
+  if (kMasked && steps == block.row.extent && !border.exists()) {
+    block = {block.from, block.to, block.rows, block.layers, {}, nullptr, nullptr};
+    steps = 1;
+  }
+  const std::int64_t last = block.row.extent - steps;
+  const Loop turn = block.row.by(steps, ceil_div(last, steps));
+  const Loop to_last = block.row.by(last, 1);
+  // Hardware prefetchers lose track of rows that are read backwards, so each row fetches the next.
+  const bool fetches = Stores == 1 && turn.from < 0;
+  const std::int64_t mirror = block.rows.from + to_last.from;
+  for_each_row(block, [&](const std::byte* from, std::byte* to) {
+    const std::byte* source = from;
+    std::byte* target = to;
+    std::int64_t left = turn.extent;
+    if (!kMasked && left != 0) {
+      shuffler.template shuffle<true>(source, target);
+      source += turn.from;
+      target += turn.to;
+      --left;
+    }
+    for (; left != 0; source += turn.from, target += turn.to, --left) {
+      if (fetches) __builtin_prefetch(from + mirror + (from - source));
+      shuffler.template shuffle<kMasked>(opaque(source), opaque(target));
+    }
+    if (fetches) __builtin_prefetch(from + mirror + (from - source));
+    shuffler.template shuffle<true>(opaque(from + to_last.from), opaque(to + to_last.to));
+    if (Shuffle::takes_border(Windows, Stores) && __builtin_expect(border.exists(), 0)) {
+      border.write(from - first_window, to - first_store);
+    }
   });
+}
+
+// Lopsided shapes are slow or rare, and not worth their code.
+template <class V, int Windows, int Stores>
+constexpr CopyKernel shuffle_kernel() {
+  constexpr bool kLopsided =
+      Windows > Shuffle::kTableWindows ? Stores < 4 : Stores > 4 && Windows < 2;
+  if constexpr (kLopsided || (!kMaskedShuffle<V> && Stores > 1)) {
+    return nullptr;
+  } else {
+    return shuffle_rows<V, Windows, Stores>;
+  }
 }
 
 template <class V>
 constexpr Shuffle shuffle_kernels() {
+  Shuffle shuffle{};
   if constexpr (kHasLookup) {
-    return {sizeof(LaneOf<V>),
-            kLanesOf<V> > 32 ? 2 : 1,
-            sizeof(V),
-            {shuffle_rows<V, 1>, shuffle_rows<V, 2>, shuffle_rows<V, 3>, shuffle_rows<V, 4>}};
-  } else {
-    return {};
+    constexpr int kStores = Pattern::kMaxStores;
+    shuffle = {sizeof(LaneOf<V>), sizeof(V), kMaskedShuffle<V>, {}};
+    [&]<int... kIndex>(std::integer_sequence<int, kIndex...>) {
+      ((shuffle.kernels[kIndex / kStores][kIndex % kStores] =
+            shuffle_kernel<V, kIndex / kStores + 1, kIndex % kStores + 1>()),
+       ...);
+    }(std::make_integer_sequence<int, Pattern::kMaxWindows * kStores>{});
   }
+  return shuffle;
 }
 
 }  // namespace weft::cpu::WEFT_ISA

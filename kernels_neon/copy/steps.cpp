@@ -94,7 +94,10 @@ std::vector<Step> plan_steps(std::vector<Move> moves, const CopyKernels& kernels
   std::vector<Loop> leader;
   std::vector<Step> steps;
   for (std::size_t i = 0; i < moves.size(); ++i) {
-    Form form = choose_form(std::move(moves[i]), kernels);
+    const std::optional<Form> cell =
+        i == 0 ? take_bordered_cell(moves, kernels, fill) : std::nullopt;
+    Form form =
+        cell ? *cell : choose_form(std::move(moves[i]), kernels, i == 0 && moves.size() > 1);
     order_for_caches(form.move, 1);
     if (i == 0) {
       leader = form.within;
@@ -102,7 +105,7 @@ std::vector<Step> plan_steps(std::vector<Move> moves, const CopyKernels& kernels
     } else if (form.move.input == Move::kFill) {
       follow(leader, form.move);
     }
-    give_kernel_a_long_loop(form);
+    if (!cell) give_kernel_a_long_loop(form);
     for (Move& leftover : std::exchange(form.leftovers, {})) moves.push_back(std::move(leftover));
     const Border border =
         i == 0 && form.takes_border ? take_border(form.move, moves, fill) : Border{};

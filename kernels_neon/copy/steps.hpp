@@ -11,6 +11,7 @@ class Step {
  public:
   Step(Form form, const Border& border);
 
+  const char* name() const { return form_.name; }
   int input() const { return form_.move.input; }
   std::int64_t row_count() const { return row_count_; }
 

@@ -1,15 +1,18 @@
 #include <algorithm>
 
+#include "compute/arithmetic.hpp"
 #include "kernels_neon/copy/forms.hpp"
 
 namespace weft::cpu {
 namespace {
 
-// Long records go in strips one cache line wide, which touch few streams and use each line fully.
-// Measured on Zen 4.
+// Measured on Zen 4. Long records go in strips one cache line wide, which touch few planes and use
+// each line fully. Beyond the caches, rows that are too large for the prefetchers fetch the next.
 constexpr std::int64_t kLongRecordBytes = 256;
-constexpr std::int64_t kStripBytes = 64;
+constexpr std::int64_t kLeastFetchedBytes = 8 << 10;
+// Of each plane, in a row of squares.
 constexpr std::int64_t kSquareRowBytes = 4096;
+constexpr std::int64_t kFetchedRowBytes = 1024;
 
 // `move` with a row that is dense on the side of the planes, and within each step of it the loops
 // that are dense on the side of the records.
@@ -20,27 +23,34 @@ std::optional<Form> as_planes(const Move& move, Side planes, Side records) {
   form.move.bring_forward(*row, 0);
   while (true) {
     const std::optional<std::size_t> next = form.move.find_loop(records, form.step_bytes());
-    if (!next || *next == 0) return form;
-    const std::int64_t whole = form.step_bytes() * form.move.loops[*next].extent;
-    if (whole >= kLongRecordBytes || whole > Pattern::kMaxPlanes * move.unit) {
-      if (2 * form.step_bytes() > kStripBytes) return form;
-      form.cut(*next, kStripBytes / form.step_bytes());
-    }
+    const std::int64_t room = Pattern::kMaxPlanes * move.unit / form.step_bytes();
+    if (!next || *next == 0 || room < 2) return form;
+    if (form.move.loops[*next].extent > room && 2 * form.step_bytes() > kCacheLineBytes)
+      return form;
+    form.cut(*next, room);
     form.within.push_back(form.move.take_loop(*next));
   }
 }
 
-const Tile* best_tile(const Form& form, Side records, const UnitKernels& kernels) {
-  const Loop& row = form.move.loops[0];
-  const std::int64_t planes = form.step_bytes() / form.move.unit;
-  return std::ranges::find_if(kernels.tiles, [&](const Tile& tile) {
-    if (tile.lanes == 0 || row.extent < tile.lanes) return false;
-    return tile.packed ? planes == tile.planes && row.*records == form.step_bytes()
-                       : planes >= tile.planes;
-  });
+// What each vector of a tile costs: a load, a store, and the shuffles that those do not hide.
+double accesses_per_vector(const Tile& tile, std::int64_t unit) {
+  if (!tile.packed) return tile.lanes * unit > 32 ? 2 : 2.5;
+  return 2 + (tile.planes % 3 == 0 ? 0.5 : 0) + (unit == 1 && tile.planes > 2 ? 1 : 0);
 }
 
-Form with_tile(Form form, const Tile& tile, Side planes) {
+// Nothing if the tile does not suit the form.
+std::optional<double> cost_of(const Form& form, Side records, const Tile& tile) {
+  const Loop& row = form.move.loops[0];
+  const std::int64_t planes = form.step_bytes() / form.move.unit;
+  if (tile.lanes == 0 || row.extent < tile.lanes || planes < tile.planes) return {};
+  if (tile.packed && (planes != tile.planes || row.*records != form.step_bytes())) return {};
+  const std::int64_t turns = ceil_div(row.extent, tile.lanes) * ceil_div(planes, tile.planes);
+  return cost_per_byte(row.extent * form.step_bytes(), turns,
+                       accesses_per_vector(tile, form.move.unit) * tile.planes,
+                       tile.lanes * form.move.unit);
+}
+
+Form with_tile(Form form, const Tile& tile, Side planes, Side records) {
   const std::vector<std::int64_t> offsets = offsets_of(form.within, planes);
   const auto pattern = std::make_shared<Pattern>();
   pattern->count = static_cast<int>(offsets.size());
@@ -55,11 +65,11 @@ Form with_tile(Form form, const Tile& tile, Side planes) {
   } else {
     form.name = "transposes";
     const Loop row = form.move.loops[0];
-    // Hardware prefetchers follow neither strips nor short rows.
-    pattern->fetches_records =
-        !form.fits_caches() && std::abs(from_planes ? row.to : row.from) >= kLongRecordBytes;
-    pattern->fetches_planes = row.extent * form.move.unit < kSquareRowBytes;
-    form.limit_row(kSquareRowBytes * pattern->count);
+    for (int i = 0; i < tile.lanes; ++i) pattern->records[i] = i * row.*records;
+    pattern->strip =
+        form.step_bytes() < kLongRecordBytes ? pattern->count : kCacheLineBytes / form.move.unit;
+    pattern->fetches = !form.fits_caches() && row.extent * form.step_bytes() >= kLeastFetchedBytes;
+    form.limit_row((pattern->fetches ? kFetchedRowBytes : kSquareRowBytes) * pattern->count);
   }
   return form;
 }
@@ -68,16 +78,16 @@ Form with_tile(Form form, const Tile& tile, Side planes) {
 
 std::optional<Form> tile_form(const Move& move, const UnitKernels& kernels) {
   std::optional<Form> best;
-  // An earlier tile wins, and then a longer row.
-  std::pair<const Tile*, std::int64_t> best_rank{std::end(kernels.tiles), -INT64_MAX};
   for (const Side planes : {&Loop::from, &Loop::to}) {
     const Side records = planes == &Loop::from ? &Loop::to : &Loop::from;
     std::optional<Form> form = as_planes(move, planes, records);
     if (!form) continue;
-    const std::pair rank{best_tile(*form, records, kernels), -form->move.loops[0].extent};
-    if (rank >= best_rank) continue;
-    best = with_tile(*std::move(form), *rank.first, planes);
-    best_rank = rank;
+    for (const Tile& tile : kernels.tiles) {
+      const std::optional<double> cost = cost_of(*form, records, tile);
+      if (!cost || (best && *cost >= best->cost)) continue;
+      best = with_tile(*form, tile, planes, records);
+      best->cost = *cost;
+    }
   }
   return best;
 }

@@ -21,15 +21,15 @@ struct EveryOther {
 };
 
 // Interleaves a power of two of vectors, by as many perfect shuffles as that power.
-template <int Ways, int Span, class V>
+template <int Ways, int Span, int Grain = 1, class V>
 WEFT_INLINE void zip_rounds(V* v) {
 #pragma GCC unroll 4
   for (int round = 1; round < Ways; round *= 2) {
     V next[Ways];
 #pragma GCC unroll 8
     for (int i = 0; i < Ways / 2; ++i) {
-      next[2 * i] = permute<Zipped<kLanesOf<V>, Span, 1, 0>>(v[i], v[i + Ways / 2]);
-      next[2 * i + 1] = permute<Zipped<kLanesOf<V>, Span, 1, 1>>(v[i], v[i + Ways / 2]);
+      next[2 * i] = permute<Zipped<kLanesOf<V>, Span, Grain, 0>>(v[i], v[i + Ways / 2]);
+      next[2 * i + 1] = permute<Zipped<kLanesOf<V>, Span, Grain, 1>>(v[i], v[i + Ways / 2]);
     }
 #pragma GCC unroll 16
     for (int i = 0; i < Ways; ++i) v[i] = next[i];
@@ -135,23 +135,37 @@ WEFT_INLINE void deinterleave(V (&v)[Ways]) {
   }
 }
 
-// x86 shuffles are cheap within 16 bytes, so a wider square swaps two of its quarters and then
-// transposes each.
+// Transposes the square whose rows are `row(i)`, and gives `take(i, column)` its columns. x86
+// shuffles are cheap within 16 bytes, so a wider square first transposes its parts of that size.
+template <class V>
+WEFT_INLINE void transpose(const auto& row, const auto& take) {
+  constexpr int kParts = sizeof(V) > 16 ? sizeof(V) / 16 : 1;
+  constexpr int kSide = kLanesOf<V> / kParts;
+  V parts[kParts][kSide];
+#pragma GCC unroll 4
+  for (int part = 0; part < kParts; ++part) {
+    V v[kSide];
+#pragma GCC unroll 16
+    for (int i = 0; i < kSide; ++i) v[i] = row(part * kSide + i);
+    zip_rounds<kSide, kSide>(v);
+#pragma GCC unroll 16
+    for (int i = 0; i < kSide; ++i) parts[part][i] = v[i];
+  }
+#pragma GCC unroll 16
+  for (int i = 0; i < kSide; ++i) {
+    using Words = Vector<std::uint64_t, sizeof(V) / 8>;
+    Words words[kParts];
+#pragma GCC unroll 4
+    for (int part = 0; part < kParts; ++part) words[part] = bit_cast<Words>(parts[part][i]);
+    if constexpr (kParts > 1) zip_rounds<kParts, kLanesOf<Words>, 2>(words);
+#pragma GCC unroll 4
+    for (int part = 0; part < kParts; ++part) take(part * kSide + i, bit_cast<V>(words[part]));
+  }
+}
+
 template <int Side, class V>
 WEFT_INLINE void transpose(V (&v)[Side]) {
-  if constexpr (sizeof(V) > 16) {
-    constexpr int kHalf = Side / 2;
-#pragma GCC unroll 8
-    for (int i = 0; i < kHalf; ++i) {
-      const V upper = v[i];
-      v[i] = permute<Zipped<Side, Side, kHalf, 0>>(upper, v[i + kHalf]);
-      v[i + kHalf] = permute<Zipped<Side, Side, kHalf, 1>>(upper, v[i + kHalf]);
-    }
-    zip_rounds<kHalf, kHalf>(v);
-    zip_rounds<kHalf, kHalf>(v + kHalf);
-  } else {
-    zip_rounds<Side, Side>(v);
-  }
+  transpose<V>([&](int i) { return v[i]; }, [&](int i, V column) { v[i] = column; });
 }
 
 }  // namespace weft::cpu::WEFT_ISA

@@ -55,6 +55,17 @@ TEST_P(BlocksTest, MovesDepthInBothLayouts) {
   }
 }
 
+TEST_P(BlocksTest, MovesBlocksOfAnySize) {
+  for (std::int64_t block = 5; block <= 9; ++block) {
+    for (const DataType type : kTypes) {
+      const DepthToSpace op{block, random.pick({DCR, CRD})};
+      const TensorInfo stack(type, {1, random.integer(1, 3) * block * block, 2, 67});
+      check_in_both_layouts(op, stack);
+      check_in_both_layouts(SpaceToDepth{op.block, op.order}, output_of(op, {stack}));
+    }
+  }
+}
+
 TEST_P(BlocksTest, MovesDepthWithAnyStrides) {
   for (int round = 0; round < 30; ++round) {
     const int axes = 1 + round % 3;
@@ -92,6 +103,17 @@ TEST_P(BlocksTest, MovesBatchesWithAnyMargins) {
 
 TEST_P(BlocksTest, MovesLargeImagesInBands) {
   check_in_both_layouts(SpaceToBatch{{2, 3}, {1, 2}}, {I64, {1, 3, 98, 149}});
+}
+
+TEST_P(BlocksTest, MovesTallImagesOfOddWidth) {
+  for (const DataType type : {U8, F16, F32}) {
+    const TensorInfo stack(type, {6, 1, 541, 13});
+    const BatchToSpace op{{2, 3}, {1, 2, 2, 1}};
+    check_in_both_layouts(op, stack);
+    check_in_both_layouts(SpaceToBatch{op.block, op.crops}, output_of(op, {stack}));
+    check_in_both_layouts(DepthToSpace{2, CRD}, {type, {1, 12, 135, 47}});
+    check_in_both_layouts(SpaceToDepth{3, DCR}, {type, {1, 2, 411, 93}});
+  }
 }
 
 TEST_P(BlocksTest, MovesRowsThatCarryTheirBorders) {

@@ -108,6 +108,25 @@ TEST_P(BoxTest, PadsRowsThatCarryTheirBorders) {
   check_in_both_layouts(Pad{{1, 1, 2, 1}, {}, REFLECT}, {F32, {2, 3, 4, 19}});
 }
 
+// Tall enough for an OpenCL work-item to step from row to row, and in and out of the borders.
+TEST_P(BoxTest, PadsTallImagesOfOddWidth) {
+  for (const DataType type : {U8, F16, F32}) {
+    for (const PadMode mode : {CONSTANT, EDGE, REFLECT, WRAP}) {
+      const Shape shape{1, 3, random.integer(600, 1200), 11};
+      check_in_both_layouts(Pad{{random.integer(1, 40), 2}, {3, 2}, mode, 9}, {type, shape});
+    }
+  }
+}
+
+TEST_P(BoxTest, PadsRowsOfEveryShortLength) {
+  for (std::int64_t bytes = 8; bytes < 270; bytes += random.integer(1, 4)) {
+    const DataType type = any_type();
+    const Pad pad{{1, 1}, {0, random.integer(0, 9)}, random.pick({CONSTANT, EDGE}), 77};
+    const std::int64_t width = bytes / static_cast<std::int64_t>(size_of(type));
+    expect_matches_reference(pad, {random.bits({type, {2, random.integer(1, 4), width}})}, kExact);
+  }
+}
+
 WEFT_ON_EVERY_TARGET(BoxTest);
 
 TEST(Box, IsAViewWhileItStaysInside) {

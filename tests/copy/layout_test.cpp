@@ -55,14 +55,25 @@ TEST_P(LayoutTest, SharesLargeCopiesAmongThreads) {
   }
 }
 
+TEST_P(LayoutTest, TransposesNarrowTypesInWholeWords) {
+  for (const DataType type : {U8, F16}) {
+    expect_matches_reference(Transpose{{0, 2, 1}}, {random.bits({type, {2, 276, 36}})}, kExact);
+    expect_matches_reference(Transpose{{0, 2, 1}}, {random.bits({type, {2, 28, 268}})}, kExact);
+  }
+}
+
+TEST_P(LayoutTest, TransposesBeyondTheCaches) {
+  expect_matches_reference(Transpose{}, {random.bits({I64, {131, 8'209}})}, kExact);
+}
+
 TEST_P(LayoutTest, PicksASpecialisedKernel) {
   const auto kernel_from = [&](const TensorInfo& info) {
     return select(Copy{}, {allocate_strided(info)}).kernel;
   };
-  EXPECT_TRUE(kernel_from(TensorInfo(U8, {1, 3, 64}).channels_last())
+  EXPECT_TRUE(kernel_from(TensorInfo(F32, {1, 2, 640}).channels_last())
                   .starts_with("copy by de-interleaves"));
   EXPECT_TRUE(
-      kernel_from(TensorInfo(U8, {64, 4}).in_order({1, 0})).starts_with("copy by interleaves"));
+      kernel_from(TensorInfo(F32, {640, 2}).in_order({1, 0})).starts_with("copy by interleaves"));
   EXPECT_TRUE(
       kernel_from(TensorInfo(F32, {40, 50}).in_order({1, 0})).starts_with("copy by transposes"));
 }

@@ -1,0 +1,82 @@
+// Transposes: kernels between any planes and records of any pitch.
+#pragma once
+
+#include "kernels_neon/copy/rows.hpp"
+#include "kernels_neon/copy/zip.hpp"
+
+namespace weft::cpu::WEFT_ISA {
+
+// Hardware prefetchers cannot follow a transpose. So while it does one row, this asks for the
+// next row's pieces of one side, in memory order and at the same pace.
+struct Fetcher {
+  const std::byte* start;
+  const std::int64_t* offsets;  // Of the pieces; null if they are `pitch` apart.
+  std::int64_t pitch;
+  std::int64_t pieces;
+  std::int64_t piece_bytes;
+  std::int64_t next = 0;
+  std::int64_t owed = 0;
+
+  [[gnu::noinline]] void fetch(std::int64_t bytes) {
+    for (owed += bytes; owed > 0 && next < pieces; owed -= piece_bytes, ++next) {
+      const std::byte* piece = start + (offsets != nullptr ? offsets[next] : next * pitch);
+      for (std::int64_t at = 0; at < piece_bytes; at += kCacheLineBytes) {
+        __builtin_prefetch(piece + at, 0, 2);
+      }
+      if (pitch != piece_bytes) __builtin_prefetch(piece + piece_bytes - 1, 0, 2);
+    }
+  }
+};
+
+template <class V, bool kFromPlanes>
+[[gnu::flatten]] void move_squares(const Block& block) {
+  constexpr int kSide = kLanesOf<V>;
+  constexpr std::int64_t kUnit = sizeof(LaneOf<V>);
+  const Pattern& pattern = *block.pattern;
+  const std::int64_t length = block.row.extent;
+  const std::int64_t pitch = kFromPlanes ? block.row.to : block.row.from;
+  const std::int64_t count = pattern.count;
+  const std::int64_t width = pattern.strip;
+  for_each_row(block, [&](const std::byte* from, std::byte* to) {
+    const std::byte* next_from = from + block.rows.from;
+    const std::byte* next_to = to + block.rows.to;
+    Fetcher planes{kFromPlanes ? next_from : next_to, pattern.offsets, 0, count, length * kUnit};
+    Fetcher records{kFromPlanes ? next_to : next_from, nullptr, pitch, length, count * kUnit};
+    for (std::int64_t strip = 0; strip < count; strip += width) {
+      const std::int64_t end = strip + width < count ? strip + width : count;
+      const std::int64_t first = strip < end - kSide ? strip : end - kSide;
+      cover<kSide>(length, [&](std::int64_t at) {
+        if (pattern.fetches) {
+          planes.fetch(kSide * width * kUnit);
+          records.fetch(kSide * width * kUnit);
+        }
+        cover<kSide>(end - first, [&](std::int64_t within) {
+          const std::int64_t along = at * kUnit;
+          const std::int64_t across = at * pitch + (first + within) * kUnit;
+          const std::int64_t* in_planes = pattern.offsets + first + within;
+          // A few multiples of the pitch stay in registers; more are best loaded.
+          const auto offset = [&](bool of_plane, int i) {
+            return of_plane ? in_planes[i] : kSide <= 8 ? i * pitch : pattern.records[i];
+          };
+          const std::byte* source = opaque(from + (kFromPlanes ? along : across));
+          std::byte* target = opaque(to + (kFromPlanes ? across : along));
+          transpose<V>([&](int i) { return load<V>(source + offset(kFromPlanes, i)); },
+                       [&](int i, V column) { store(target + offset(!kFromPlanes, i), column); });
+        });
+      });
+    }
+  });
+}
+
+// A square whose rows have `Bytes`, if there are such vectors and they hold 4 to 32 units.
+template <class T, int Bytes>
+constexpr Tile square_tile() {
+  if constexpr (Bytes <= kVectorBytes && Bytes >= 4 * sizeof(T) && Bytes <= 32 * sizeof(T)) {
+    using V = Vector<T, Bytes / sizeof(T)>;
+    return {kLanesOf<V>, kLanesOf<V>, false, move_squares<V, true>, move_squares<V, false>};
+  } else {
+    return {};
+  }
+}
+
+}  // namespace weft::cpu::WEFT_ISA

@@ -59,6 +59,20 @@ void add(std::vector<Case>& all, const std::string& group, const std::vector<Red
   }
 }
 
+// Most rows of random codes hold a zero, which spares a product the rest of its work.
+Case product_without_zeros(const std::string& group, const TensorInfo& info) {
+  const std::string name =
+      message("{}/product_without_zeros/{}/{}/axes_1", group, info.type, joined(info.shape, "x"));
+  Case product = reduction(name, PRODUCT, info, {1});
+  product.inputs = [=](Random& random) {
+    const Tensor codes = periodic(random, PRODUCT, info);
+    const auto zero = static_cast<std::int8_t>(info.quantization.zero_point());
+    std::ranges::replace(codes.elements<std::int8_t>(), zero, static_cast<std::int8_t>(zero + 1));
+    return std::vector{codes};
+  };
+  return product;
+}
+
 // Tensors of about `mebibytes`, along each axis.
 void add_size(std::vector<Case>& all, std::int64_t mebibytes) {
   const std::string group = message("{}MiB", mebibytes);
@@ -80,7 +94,8 @@ void add_size(std::vector<Case>& all, std::int64_t mebibytes) {
   for (const DataType type : {F16, I32, I8}) {
     add(all, group, {MEAN, MAX, ARGMAX}, sized(type, {1, 1001}), {{0}, {1}, {}});
   }
-  add(all, group, {PRODUCT, SUM_SQUARES}, sized(I8, {1, 1001}), {{1}});
+  add(all, group, {PRODUCT, SUM_SQUARES}, sized(I8, {1, 1001}), {{0}, {1}});
+  all.push_back(product_without_zeros(group, sized(I8, {1, 1001})));
 }
 
 // Enough to fill a large GPU, in both layouts.

@@ -44,9 +44,11 @@ LogTable make_log_table(const TensorInfo& input, const TensorInfo& output, std::
 int steps_of(std::uint64_t log, const LogTable& table) {
   if ((log & 1) != 0) return 0;
   const std::int64_t magnitude = static_cast<std::int64_t>(log << 1) >> 1;
-  const auto steps =
-      static_cast<int>(std::ranges::upper_bound(table.thresholds, magnitude) - table.thresholds) -
-      1;
+  int steps = 0;
+  for (int stride = 128; stride > 0;
+       stride /= 2) {  // Without branches, which would be guessed wrong.
+    steps += stride * static_cast<int>(table.thresholds[steps + stride] <= magnitude);
+  }
   return static_cast<std::uint64_t>(magnitude) == log ? steps : -steps;
 }
 

@@ -58,6 +58,7 @@ Recipe make_recipe(const Reduce& reduce, const Signature& signature) {
   recipe.algebra = algebra_of(reduce.kind);
   recipe.input = input.type;
   recipe.output = output.type;
+  recipe.terms = terms;
   recipe.wide = needs_wide_totals(reduce.kind, input.type, terms);
   recipe.flip = flip_for(reduce.kind, input.type);
   if (picks_one(reduce.kind)) return recipe;

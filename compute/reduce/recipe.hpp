@@ -45,7 +45,8 @@ struct Recipe : Coefficients {
   Algebra algebra = Algebra::SUM;
   DataType input = DataType::F32;
   DataType output = DataType::F32;
-  bool wide = false;  // Whether a total needs 64 bits.
+  std::int64_t terms = 0;  // Of each result.
+  bool wide = false;       // Whether a total needs 64 bits.
 
   bool multiplies_logs() const { return algebra == Algebra::PRODUCT && size_of(input) == 1; }
 };

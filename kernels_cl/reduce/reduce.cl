@@ -117,7 +117,7 @@ Totals gather_terms(__global const ELEMENT* from, long stride, uint count, uint 
   LANES(ELEMENT) elements;
 #pragma unroll
   for (uint i = 0; i < PACK; ++i) elements.lane[i] = i < count ? from[i * stride] : 0;
-  LANES(TOTAL) terms = {terms_of(elements.all, index, ARGUMENTS)};
+  LANES(TOTAL) terms = {terms_of(AS_ELEMENTS(elements.all), index, ARGUMENTS)};
 #pragma unroll
   for (uint i = 0; i < PACK; ++i) terms.lane[i] = i < count ? terms.lane[i] : IDENTITY;
   return terms.all;
@@ -132,7 +132,7 @@ static inline __attribute__((always_inline)) Totals reduce_batch(int count, __gl
     for (int i = 0; i < count; ++i) packs[i] = *(__global const Elements*)(from + i * jump);
   } else {
 #pragma unroll
-    for (int i = 0; i < count; ++i) packs[i] = PASTE(vload, PACK)(0, from + i * jump);
+    for (int i = 0; i < count; ++i) packs[i] = AS_ELEMENTS(PASTE(vload, PACK)(0, from + i * jump));
   }
   Totals totals = terms_of(packs[0], index, ARGUMENTS);
 #pragma unroll

@@ -22,8 +22,6 @@ using reduce::Recipe;
 
 constexpr std::int64_t kMaxGroup = 256;
 
-std::int64_t pack_of(const Recipe& recipe) { return size_of(recipe.input) == 4 ? 4 : 8; }
-
 const char* unsigned_type(std::size_t bytes) {
   static constexpr std::array kNames = {"uchar", "ushort", "uint", "ulong"};
   return kNames.at(std::countr_zero(bytes));
@@ -45,6 +43,7 @@ Program program_for(const Recipe& recipe) {
       .define("TOTAL", float_totals ? "float" : unsigned_type(total_bytes(recipe)))
       .define("RESULT", unsigned_type(size_of(recipe.output)))
       .define("PACK", pack_of(recipe))
+      .define("WORDS", pack_of(recipe) * static_cast<std::int64_t>(size_of(recipe.input)) / 4)
       .define("MAX_GROUP", kMaxGroup)
       .define("MAX_LOOPS", kMaxReduceLoops)
       .divide_exactly();
@@ -58,12 +57,11 @@ class ReduceFunction final : public IFunction {
         merge_(device, program_for(recipe_), "merge_parts"),
         group_(std::bit_floor<std::uint64_t>(
             std::min({kMaxGroup, reduce_.max_group(), merge_.max_group()}))),
-        launches_(schedule_reduction(reduce::make_loop_nest(op, signature), pack_of(recipe_),
-                                     recipe_.wide, group_, device.info())) {
+        launches_(schedule_reduction(reduce::make_loop_nest(op, signature), recipe_, group_,
+                                     device.info())) {
     if (recipe_.multiplies_logs()) {
-      const TensorInfo& input = signature.inputs[0];
       const reduce::LogTable logs =
-          reduce::make_log_table(input, signature.outputs[0], reduce::term_count(op, input.shape));
+          reduce::make_log_table(signature.inputs[0], signature.outputs[0], recipe_.terms);
       logs_ = device.allocate(sizeof logs, &logs);
     }
   }
@@ -75,19 +73,19 @@ class ReduceFunction final : public IFunction {
   }
 
   void run(const Invocation& call) override {
-    const auto& [schedule, team_shift, merge_team_shift] = launches_;
+    const auto& [schedule, team_shift, merge_team_shift, group] = launches_;
     const reduce::Coefficients& coefficients = recipe_;
-    reduce_.launch(call, grid(team_shift, schedule.parts), call.inputs[0], call.outputs[0],
+    reduce_.launch(call, grid(team_shift, schedule.parts, group), call.inputs[0], call.outputs[0],
                    call.scratch, logs_.buffer(), coefficients, schedule, team_shift);
     if (schedule.parts == 1) return;
-    merge_.launch(call, grid(merge_team_shift, 1), call.scratch, call.outputs[0], logs_.buffer(),
-                  coefficients, schedule, merge_team_shift);
+    merge_.launch(call, grid(merge_team_shift, 1, group_), call.scratch, call.outputs[0],
+                  logs_.buffer(), coefficients, schedule, merge_team_shift);
   }
 
  private:
-  Grid grid(std::uint32_t team_shift, std::int64_t parts) const {
+  Grid grid(std::uint32_t team_shift, std::int64_t parts, std::int64_t group) const {
     const std::int64_t cells = launches_.schedule.cells.iterations;
-    return Grid::linear(round_up(cells << team_shift, group_) * parts, group_);
+    return Grid::linear(round_up(cells << team_shift, group) * parts, group);
   }
 
   Recipe recipe_;

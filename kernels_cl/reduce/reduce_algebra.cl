@@ -1,13 +1,16 @@
 // What each reduction does with its elements; compute/reduce/recipe.hpp explains the scheme.
 //
 // The host defines one of SUM, SQUARES, PRODUCT, EXTREME and POSITION; IS_FLOAT and IS_WIDE as 0 or
-// 1; and the element's BITS, its unsigned type ELEMENT, the types TOTAL and RESULT, and PACK, the
-// number of elements in one load. Each algebra gives:
+// 1; and the element's BITS, its unsigned type ELEMENT, the types TOTAL and RESULT, and the PACK of
+// elements in one load, which fill so many 32-bit WORDS. Each algebra gives:
 //   IDENTITY, COMBINE(a, b)   for packs too, unless it defines COMBINE_PACKS
 //   terms_of(elements, ...)   a pack of elements, all at one index, as totals
 //   finish(total, ...)
 
-typedef PASTE(ELEMENT, PACK) Elements;
+// Packs stay whole words until their elements are used, or a GPU gives each its own register.
+typedef PASTE(uint, WORDS) Elements;
+typedef PASTE(uint, PACK) Lanes;
+#define AS_ELEMENTS PASTE(as_uint, WORDS)
 typedef PASTE(TOTAL, PACK) Totals;
 #define CONVERT(type, pack) PASTE(convert_, PASTE(type, PACK))(pack)
 #define REINTERPRET(type, pack) PASTE(as_, PASTE(type, PACK))(pack)
@@ -36,19 +39,38 @@ typedef struct {
     type lane[PACK];       \
   }
 
+#define SPARE_BITS (32 - BITS)
+
+// Each element, flipped, in the high bits of its own lane.
+Lanes raised(Elements words, uint flip) {
+#if BITS == 32
+  const Lanes lanes = words;
+#elif BITS == 16
+  const Lanes lanes = words.s00112233 << (Lanes)(16, 0, 16, 0, 16, 0, 16, 0);
+#else
+  const Lanes lanes = words.s00001111 << (Lanes)(24, 16, 8, 0, 24, 16, 8, 0);
+#endif
+  return (lanes & UINT_MAX << SPARE_BITS) ^ flip << SPARE_BITS;
+}
+
+// The same in the low bits.
+Lanes flipped(Elements words, uint flip) {
+  return raised(words ^ flip * (UINT_MAX / (UINT_MAX >> SPARE_BITS)), 0) >> SPARE_BITS;
+}
+
 #if defined(EXTREME) || defined(POSITION)
 
 #define COMBINE(a, b) max(a, b)
-#define SIGN (1u << (BITS - 1))
-#define INFINITE (BITS == 16 ? 0x7c00u : 0x7f800000u)
+#define SIGN 0x80000000u
+#define INFINITE (BITS == 16 ? 0x7c000000u : 0x7f800000u)
 
-// Unsigned numbers in the elements' order. Floats go from 0, for minus infinity, through INFINITE,
-// for both zeros, to one key above infinity's for every NaN.
-PASTE(uint, PACK) keys_of(Elements elements, uint flip) {
-  const PASTE(uint, PACK) bits = CONVERT(uint, elements) ^ flip;
+// Unsigned numbers in the elements' order, in the high bits. Floats go from 0, for minus infinity,
+// through INFINITE, for both zeros, to one key above infinity's for every NaN.
+Lanes keys_of(Elements elements, uint flip) {
+  const Lanes bits = raised(elements, flip);
 #if IS_FLOAT
-  const PASTE(uint, PACK) nan_key = 2 * INFINITE + 1;
-  return min(bits >= SIGN ? (SIGN + INFINITE) - bits : bits + INFINITE, nan_key);
+  const Lanes not_negative = min(bits, (Lanes)(INFINITE + (1u << SPARE_BITS)));
+  return INFINITE + (REINTERPRET(int, bits) <= as_int(SIGN + INFINITE) ? SIGN - bits : not_negative);
 #else
   return bits;
 #endif
@@ -63,17 +85,23 @@ RESULT finish(TOTAL key, PARAMETERS) {
 #if IS_FLOAT
   key = key < INFINITE ? (INFINITE - key) | SIGN : key - INFINITE;
 #endif
-  return key ^ recipe.flip;
+  return key >> SPARE_BITS ^ recipe.flip;
 }
 
 #else
-#define INDEX_BITS (IS_WIDE ? 32 : 32 - BITS)
+#define INDEX_BITS (IS_WIDE ? 32 : SPARE_BITS)
 #define INDEX_MASK (((TOTAL)1 << INDEX_BITS) - 1)
 #define IDENTITY PACK  // Below every term, and high enough for LATER.
 #define LATER(total, by) ((total) - (by))
 
 Totals terms_of(Elements elements, uint index, PARAMETERS) {
-  return CONVERT(TOTAL, keys_of(elements, recipe.flip)) << INDEX_BITS | (INDEX_MASK - index);
+#if IS_WIDE
+  return upsample(keys_of(elements, recipe.flip), (Lanes)(~index));
+#elif IS_FLOAT
+  return keys_of(elements, recipe.flip) + (INDEX_MASK - index);
+#else  // With the flip and the index in one number, masking and both take one instruction.
+  return raised(elements, 0) ^ (recipe.flip << SPARE_BITS | (INDEX_MASK - index));
+#endif
 }
 
 RESULT finish(TOTAL total, PARAMETERS) { return ~total & INDEX_MASK; }
@@ -91,7 +119,7 @@ uchar code_of(float steps, const Coefficients recipe) {
 #define COMBINE(a, b) (((a) + ((b) & ~1UL)) | ((b) & 1))
 
 Totals terms_of(Elements elements, uint index, PARAMETERS) {
-  const LANES(ELEMENT) codes = {elements};
+  const LANES(uint) codes = {flipped(elements, 0)};
   LANES(TOTAL) logs;
 #pragma unroll
   for (int i = 0; i < PACK; ++i) logs.lane[i] = table->logs[codes.lane[i]];
@@ -111,7 +139,7 @@ RESULT finish(TOTAL total, PARAMETERS) {
 #define COMBINE(a, b) ((a) + (b))
 
 Totals terms_of(Elements elements, uint index, PARAMETERS) {
-  PASTE(uint, PACK) x = CONVERT(uint, elements) ^ recipe.flip;
+  Lanes x = flipped(elements, recipe.flip);
 #ifdef SQUARES
   x = (x - recipe.input_zero) * (x - recipe.input_zero);
 #endif
@@ -162,7 +190,7 @@ RESULT finish(TOTAL total, PARAMETERS) {
 
 Totals terms_of(Elements elements, uint index, PARAMETERS) {
 #if !IS_FLOAT
-  Totals x = CONVERT(TOTAL, elements ^ recipe.flip);
+  Totals x = CONVERT(TOTAL, flipped(elements, recipe.flip));
 #elif BITS == 16
   Totals x = PASTE(vload_half, PACK)(0, (const half*)&elements);
 #else

@@ -16,8 +16,9 @@ constexpr std::int64_t kMostLoads = 256;  // For one work-item; it bounds a floa
 
 // Measured on an H100, where a work-item's set-up costs as much as two or three loads.
 constexpr std::int64_t kFewLoads = 16;       // Per work-item, where the device would not be full.
-constexpr std::int64_t kManyLoads = 64;      // And where it is.
-constexpr std::int64_t kRowLoads = 4;        // The fewest, for a work-item that shares a short row.
+constexpr std::int64_t kManyLoads = 32;      // And where it is.
+constexpr std::int64_t kRowBytes = 64;       // The fewest, for a work-item that shares a short row.
+constexpr std::int64_t kSmallGroup = 128;    // Faster for elements under 32 bits, if teams fit.
 constexpr std::int64_t kGroupsPerUnit = 8;   // That fill a device.
 constexpr std::int64_t kWaves = 2;           // How many times parts should fill it.
 constexpr std::int64_t kAdjacentPacks = 32;  // That neighbouring work-items should load at once.
@@ -68,7 +69,7 @@ struct TeamShape {
 struct Work {
   std::int64_t loads;  // In each run.
   std::int64_t runs;
-  bool wide_totals;  // They take twice as long for a team to combine.
+  std::int64_t fewest_loads;  // For a work-item that shares a short row.
 
   std::int64_t total() const { return loads * runs; }
 };
@@ -81,8 +82,7 @@ TeamShape shape_team(const ReduceSchedule& schedule, Work work, std::int64_t loa
   std::int64_t least = 1;
   std::int64_t most = group;
   if (schedule.by_rows != 0) {
-    least = std::clamp<std::int64_t>(sharing(kRowLoads * (work.wide_totals ? 2 : 1)), 1,
-                                     kAdjacentRowPacks);
+    least = std::clamp<std::int64_t>(sharing(work.fewest_loads), 1, kAdjacentRowPacks);
   } else {
     most /= std::min({power_of_two_from(schedule.cells.extent[0]), kAdjacentPacks, group});
   }
@@ -113,8 +113,9 @@ bool reduces_by_rows(const reduce::LoopNest& nest) {
   return nest.run.input != 0 && std::abs(nest.run.input) < std::abs(kept.input);
 }
 
-ReduceLaunches schedule_reduction(reduce::LoopNest nest, std::int64_t pack, bool wide_totals,
+ReduceLaunches schedule_reduction(reduce::LoopNest nest, const reduce::Recipe& recipe,
                                   std::int64_t group, const DeviceInfo& device) {
+  const std::int64_t pack = pack_of(recipe);
   const bool by_rows = reduces_by_rows(nest);
   const Loop kept = nest.kept.take_innermost();
   const Loop& run = nest.run;
@@ -128,8 +129,11 @@ ReduceLaunches schedule_reduction(reduce::LoopNest nest, std::int64_t pack, bool
   schedule.run_length = run.extent;
 
   const std::int64_t terms_per_load = by_rows ? pack : 1;
+  const std::int64_t pack_bytes = pack * static_cast<std::int64_t>(size_of(recipe.input));
+  // Wide totals take twice as long for a team to combine.
+  const std::int64_t fewest_loads = kRowBytes * (recipe.wide ? 2 : 1) / pack_bytes;
   const Work work{std::max<std::int64_t>(ceil_div(run.extent, terms_per_load), 1),
-                  nest.others.iterations(), wide_totals};
+                  nest.others.iterations(), fewest_loads};
   const std::int64_t cells = std::max<std::int64_t>(schedule.cells.iterations, 1);
   const std::int64_t full = device.compute_units * kGroupsPerUnit * group;
   const std::int64_t loads_wanted = std::clamp(cells * work.total() / full, kFewLoads, kManyLoads);
@@ -142,8 +146,11 @@ ReduceLaunches schedule_reduction(reduce::LoopNest nest, std::int64_t pack, bool
   cut_terms(schedule, nest, work, team, std::max(ceil_div(loads_per_item, kMostLoads), to_fill),
             terms_per_load);
   schedule.strides_aligned = strides_are_aligned(schedule, pack) ? 1 : 0;
+  const std::int64_t needed = team.size() * (by_rows ? 1 : kAdjacentPacks);
+  const bool small_group = !device.is_cpu && size_of(recipe.input) < 4 && needed <= kSmallGroup;
   return {schedule, log2_of(team.size()),
-          log2_of(std::min(power_of_two_from(schedule.parts / 2), group))};
+          log2_of(std::min(power_of_two_from(schedule.parts / 2), group)),
+          small_group ? std::min(kSmallGroup, group) : group};
 }
 
 }  // namespace weft::opencl

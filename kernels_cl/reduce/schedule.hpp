@@ -10,6 +10,7 @@
 #include <weft/opencl_target.hpp>
 
 #include "compute/reduce/loop_nest.hpp"
+#include "compute/reduce/recipe.hpp"
 
 namespace weft::opencl {
 
@@ -45,13 +46,19 @@ struct ReduceLaunches {
   ReduceSchedule schedule;
   std::uint32_t team_shift;  // Log2 of a team's size.
   std::uint32_t merge_team_shift;
+  std::int64_t group;  // Of the first launch.
 };
 
 // Whether packs lie along the run.
 bool reduces_by_rows(const reduce::LoopNest& nest);
 
-// `group` is a power of two.
-ReduceLaunches schedule_reduction(reduce::LoopNest nest, std::int64_t pack, bool wide_totals,
+// The elements in one load. Sixteen bytes, each in a lane, take too many of an H100's registers.
+inline std::int64_t pack_of(const reduce::Recipe& recipe) {
+  return size_of(recipe.input) == 4 ? 4 : 8;
+}
+
+// `group` is the largest that the kernels take, and a power of two.
+ReduceLaunches schedule_reduction(reduce::LoopNest nest, const reduce::Recipe& recipe,
                                   std::int64_t group, const DeviceInfo& device);
 
 }  // namespace weft::opencl

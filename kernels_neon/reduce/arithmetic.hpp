@@ -1,53 +1,10 @@
-// The algebras that add and multiply.
-//
-// An algebra is made from the `ReduceParameters`, and gives the loops of sweeps.hpp:
-//   term(elements)             `kStep` elements as lanes; `identity()` stands in for a missing one
-//   start(), add(state, ...)   what each lane keeps while it takes terms
-//   totals<Piece>(state, ...)  the lanes of a state, widened, in `kPieces` registers
-//   combine(a, b)              two totals as one
-//   later(totals, by)          the totals that the same terms give at a higher index
-//   finish(totals, count, results)
+// The algebras that add and multiply floats and 32-bit integers.
 #pragma once
 
-#include "kernels_neon/reduce/reduce_kernels.hpp"
-#include "kernels_neon/simd/lanes.hpp"
+#include "kernels_neon/reduce/algebra.hpp"
 #include "kernels_neon/simd/storage.hpp"
 
 namespace weft::cpu::WEFT_ISA::reduction {
-
-template <class ElementType, class LaneType, class TotalType>
-struct Types {
-  using Element = ElementType;
-  using Total = TotalType;
-  using Lanes = Register<LaneType>;
-  using Counts = Register<UnsignedOfSize<sizeof(LaneType)>>;
-  using Totals = Register<Total>;
-  static constexpr int kStep = kLanesOf<Lanes>;
-  static constexpr int kPieces = kStep / kLanesOf<Totals>;
-};
-
-// An algebra whose lanes simply combine their terms by `Operation`.
-template <class Element, class Lane, class Total, class Operation>
-struct Fold : Types<Element, Lane, Total> {
-  using State = Register<Lane>;
-
-  WEFT_INLINE static State identity() { return splat<State>(Operation::kIdentity); }
-  WEFT_INLINE static State start() { return identity(); }
-  WEFT_INLINE static State add(State state, State term, typename Fold::Counts /*position*/) {
-    return Operation::combine(state, term);
-  }
-  template <int Piece>
-  WEFT_INLINE static Register<Total> totals(State state, int /*index_shift*/) {
-    return widened_piece<Total, Piece>(state);
-  }
-  WEFT_INLINE static Register<Total> combine(Register<Total> a, Register<Total> b) {
-    return Operation::combine(a, b);
-  }
-  template <class Distance>
-  WEFT_INLINE static Register<Total> later(Register<Total> totals, Distance /*by*/) {
-    return totals;
-  }
-};
 
 struct Plus {
   static constexpr int kIdentity = 0;
@@ -65,39 +22,49 @@ struct Times {
   }
 };
 
-struct TimesInLogs {
-  static constexpr int kIdentity = 0;
-  template <class V>
-  WEFT_INLINE static V combine(V a, V b) {
-    return reduce::multiply_logs(a, b);
-  }
-};
-
-template <class Element, class Operation, bool Squares>
-struct FloatArithmetic : Fold<Element, float, float, Operation> {
+template <class Float, class Operation>
+struct FloatArithmetic : Fold<UnsignedOfSize<sizeof(Float)>, float, Operation> {
   explicit FloatArithmetic(const ReduceParameters& parameters)
       : divisor(static_cast<float>(parameters.recipe.divisor)) {}
 
-  WEFT_INLINE static Floats term(const Element* elements) {
-    const Floats x = load_floats(elements);
-    return Squares ? x * x : x;
-  }
+  WEFT_INLINE static Floats term(HalfBits bits) { return from_half(bits); }
+  WEFT_INLINE static Floats term(Register<std::uint32_t> bits) { return bit_cast<Floats>(bits); }
   void finish(const float* totals, std::int64_t count, void* results) const {
     for_each_vector(count, [&, divisor = divisor](std::int64_t at, auto lanes) {
       auto total = load<Floats>(totals + at);
       if (divisor != 1) total /= divisor;
-      store_floats(static_cast<Element*>(results) + at, total, lanes);
+      store_floats(static_cast<Float*>(results) + at, total, lanes);
     });
   }
 
   float divisor;
 };
 
-struct LongProduct : Fold<float, double, double, Times> {
+// On Zen the conversion from float16 keeps the adders busy, so the multipliers do the adding.
+struct HalfSum : FloatArithmetic<Half, Plus> {
+  using FloatArithmetic::FloatArithmetic;
+
+  WEFT_INLINE static Floats add(Floats sum, Floats term, Counts /*position*/) {
+    return fma(term, held(floats(1)), sum);
+  }
+};
+
+template <class Float>
+struct FloatSquares : FloatArithmetic<Float, Plus> {
+  using FloatArithmetic<Float, Plus>::FloatArithmetic;
+
+  WEFT_INLINE static Floats first(Floats term) { return term * term; }
+  WEFT_INLINE static Floats add(Floats sum, Floats term, Register<std::uint32_t> /*position*/) {
+    return fma(term, term, sum);
+  }
+};
+
+struct LongProduct : Fold<std::uint32_t, double, Times> {
   explicit LongProduct(const ReduceParameters& /*parameters*/) {}
 
-  WEFT_INLINE static Lanes term(const float* elements) {
-    return from_lanes<Lanes>([&](int lane) { return elements[lane]; });
+  WEFT_INLINE static Lanes term(Elements bits) {
+    const auto factors = bit_cast<Vector<float, kStep>>(bits);
+    return from_lanes<Lanes>([&](int lane) { return factors[lane]; });
   }
   static void finish(const double* totals, std::int64_t count, void* results) {
     for (std::int64_t i = 0; i < count; ++i)
@@ -106,103 +73,64 @@ struct LongProduct : Fold<float, double, double, Times> {
 };
 
 template <class Operation, bool Squares>
-struct WrappingArithmetic : Fold<std::uint32_t, std::uint32_t, std::uint32_t, Operation> {
+struct WrappingArithmetic : Fold<std::uint32_t, std::uint32_t, Operation> {
   explicit WrappingArithmetic(const ReduceParameters& /*parameters*/) {}
 
-  WEFT_INLINE static auto term(const std::uint32_t* elements) {
-    const auto x = load<Register<std::uint32_t>>(elements);
-    return Squares ? x * x : x;
-  }
+  WEFT_INLINE static auto term(Register<std::uint32_t> x) { return Squares ? x * x : x; }
   static void finish(const std::uint32_t* totals, std::int64_t count, void* results) {
     __builtin_memcpy(results, totals, count * sizeof *totals);
   }
 };
 
-// Sums flipped elements in lanes of twice their size.
-template <class Element, class Total>
-struct WideningSum : Fold<Element, UnsignedOfSize<2 * sizeof(Element)>, Total, Plus> {
-  explicit WideningSum(const ReduceParameters& parameters) : recipe(parameters.recipe) {}
+// Sums unsigned terms exactly, with no shuffle. Each two neighbouring lanes are summed as one
+// number that wraps, and the odd one also alone; the even one's sum is the difference.
+template <class Element, class Lane, class Total>
+struct WideningSum : Types<Element, Lane, Total> {
+  using Lanes = Register<Lane>;
+  using Totals = Register<Total>;
+  using Pairs = Register<UnsignedOfSize<2 * sizeof(Lane)>>;
+  static constexpr int kBits = 8 * sizeof(Lane);
 
-  WEFT_INLINE auto term(const Element* elements) const {
-    return zero_extend(load<Vector<Element, WideningSum::kStep>>(elements) ^ flip);
+  struct State {
+    Pairs both;
+    Pairs odd;
+  };
+
+  WEFT_INLINE static Lanes identity() { return Lanes{}; }
+  WEFT_INLINE static State start() { return {Pairs{}, Pairs{}}; }
+  WEFT_INLINE static State first(Lanes term) { return add(start(), term, Lanes{}); }
+  WEFT_INLINE static State add(State state, Lanes term, Lanes /*position*/) {
+    const auto pairs = bit_cast<Pairs>(term);
+    return {state.both + pairs, state.odd + (pairs >> kBits)};
   }
-
-  const reduce::Recipe& recipe;
-  Element flip = recipe.flip;
+  template <int Piece>
+  WEFT_INLINE static Totals totals(State state, typename WideningSum::Indices /*indices*/) {
+    const Pairs sums = Piece % 2 == 0 ? state.both - (state.odd << kBits) : state.odd;
+    return interleaved_piece<Total, Piece / 2>(sums);
+  }
+  WEFT_INLINE static Totals combine(Totals a, Totals b) { return a + b; }
 };
 
-struct IntegerMean : WideningSum<std::uint32_t, std::uint64_t> {
-  using WideningSum::WideningSum;
+struct IntegerMean : WideningSum<std::uint32_t, std::uint32_t, std::uint64_t> {
+  explicit IntegerMean(const ReduceParameters& parameters) : recipe(parameters.recipe) {}
 
+  WEFT_INLINE Lanes term(Elements bits) const { return bits ^ recipe.flip; }
+
+  // A quotient has 32 bits, so the whole number nearest to its float64 is right, or one too high.
   void finish(const std::uint64_t* totals, std::int64_t count, void* results) const {
-    for (std::int64_t i = 0; i < count; ++i) {
-      const std::int64_t sum = static_cast<std::int64_t>(totals[i]) - recipe.bias;
-      static_cast<std::int32_t*>(results)[i] = static_cast<std::int32_t>(sum / recipe.divisor);
-    }
-  }
-};
-
-// Stores whole numbers of output steps as codes.
-WEFT_INLINE void store_steps(const reduce::Coefficients& recipe, Floats steps, std::uint8_t* to,
-                             std::int64_t count) {
-  const Floats flipped =
-      clamp(steps + static_cast<float>(recipe.output_zero), floats(0), floats(255));
-  const Ints codes = convert<std::int32_t>(flipped) ^ static_cast<std::int32_t>(recipe.flip);
-  store_first(to, convert<std::uint8_t>(codes), count);
-}
-
-template <class Total>
-void requantize(const reduce::Coefficients recipe, const Total* totals, std::int64_t count,
-                void* results) {
-  using Signed = std::make_signed_t<Total>;
-  for_each_vector(count, [&](std::int64_t at, auto lanes) {
-    const auto sum =
-        load<Vector<Signed, kFloatLanes>>(totals + at) - static_cast<Signed>(recipe.bias);
-    store_steps(recipe, round(convert<float>(sum) * recipe.factor),
-                static_cast<std::uint8_t*>(results) + at, lanes);
-  });
-}
-
-template <class Total>
-struct ByteSum : WideningSum<std::uint8_t, Total> {
-  using WideningSum<std::uint8_t, Total>::WideningSum;
-
-  void finish(const Total* totals, std::int64_t count, void* results) const {
-    requantize(this->recipe, totals, count, results);
-  }
-};
-
-struct ByteSquares : Fold<std::uint8_t, std::uint32_t, std::uint64_t, Plus> {
-  explicit ByteSquares(const ReduceParameters& parameters) : recipe(parameters.recipe) {}
-
-  WEFT_INLINE Lanes term(const std::uint8_t* elements) const {
-    const auto codes = bit_cast<Lanes>(widen_bytes(load<Vector<std::uint8_t, kStep>>(elements)));
-    const Lanes x = (codes ^ recipe.flip) - recipe.input_zero;
-    return x * x;
-  }
-  void finish(const Total* totals, std::int64_t count, void* results) const {
-    requantize(recipe, totals, count, results);
+    using Signed = Register<std::int64_t>;
+    const double reciprocal = 1 / static_cast<double>(recipe.divisor);
+    for_each_vector<kLanesOf<Signed>>(count, [&](std::int64_t at, auto lanes) {
+      const auto sum = bit_cast<Signed>(load<Totals>(totals + at) - recipe.bias);
+      const Signed magnitude = sum < 0 ? -sum : sum;
+      Signed mean = convert<std::int64_t>(convert<double>(magnitude) * reciprocal + 0.5);
+      mean = mean * recipe.divisor > magnitude ? mean - 1 : mean;
+      store_first(static_cast<std::int32_t*>(results) + at,
+                  convert<std::int32_t>(sum < 0 ? -mean : mean), lanes);
+    });
   }
 
   reduce::Coefficients recipe;
-};
-
-struct ByteProduct : Fold<std::uint8_t, std::uint64_t, std::uint64_t, TimesInLogs> {
-  explicit ByteProduct(const ReduceParameters& parameters)
-      : recipe(parameters.recipe), table(*parameters.logs) {}
-
-  WEFT_INLINE Lanes term(const std::uint8_t* elements) const {
-    return from_lanes<Lanes>([&](int lane) { return table.logs[elements[lane]]; });
-  }
-  void finish(const Total* totals, std::int64_t count, void* results) const {
-    for (std::int64_t i = 0; i < count; ++i) {
-      const auto steps = static_cast<float>(reduce::steps_of(totals[i], table));
-      store_steps(recipe, floats(steps), static_cast<std::uint8_t*>(results) + i, 1);
-    }
-  }
-
-  const reduce::Recipe& recipe;
-  const reduce::LogTable& table;
 };
 
 }  // namespace weft::cpu::WEFT_ISA::reduction

@@ -1,2 +1,2 @@
-weft_sources += files('reduce.cpp', 'tiling.cpp')
+weft_sources += files('blocks.cpp', 'reduce.cpp', 'tiling.cpp')
 isa_sources += files('reduce_kernels.cpp')

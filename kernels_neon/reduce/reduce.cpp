@@ -2,14 +2,12 @@
 
 #include <bit>
 #include <cstring>
-#include <optional>
 #include <utility>
 
 #include "compute/footprint.hpp"
 #include "kernels_neon/dispatch.hpp"
 #include "kernels_neon/parallel.hpp"
-#include "kernels_neon/reduce/short_rows.hpp"
-#include "kernels_neon/reduce/tiling.hpp"
+#include "kernels_neon/reduce/blocks.hpp"
 
 namespace weft::cpu {
 namespace {
@@ -33,8 +31,10 @@ void scatter(const std::byte* from, const Tile& tile, const ReduceTiling& tiling
 }
 
 // A server reports a last cache that is shared among dozens of cores.
-bool fits_caches(Range bytes, const Device& device) {
-  return std::cmp_less_equal(bytes.size(), std::min(device.l3_bytes, 16 * device.l2_bytes));
+Residence residence_of(Range bytes, const Device& device) {
+  const std::size_t share = std::min(device.l3_bytes, 16 * device.l2_bytes);
+  if (std::cmp_less_equal(bytes.size(), share)) return Residence::CACHE;
+  return std::cmp_less_equal(bytes.size(), 2 * share) ? Residence::EITHER : Residence::MEMORY;
 }
 
 // Scratch is a list of buffers, each for one tile's totals: one per task if tiles have several
@@ -48,15 +48,13 @@ class ReduceFunction final : public IFunction {
         input_bytes_(size_of(signature.inputs[0].type)),
         output_bytes_(size_of(signature.outputs[0].type)),
         footprint_(footprint(signature.inputs[0])),
-        tiling_(reduce::make_loop_nest(op, signature), reducer_, fits_caches(footprint_, device)),
+        tiling_(reduce::make_loop_nest(op, signature), reducer_, residence_of(footprint_, device)),
+        blocks_(parameters_, kernels<ReduceKernels>(device.isa), tiling_),
         buffer_bytes_(buffer_bytes()),
         shared_buffers_(tiling_.parts > 1 ? tiling_.tiles * tiling_.parts : 0),
         stack_buffers_(std::bit_width(static_cast<std::uint64_t>(tiling_.blocks)) + 3) {
-    if (tiling_.short_rows) short_rows_.emplace(tiling_, input_bytes_, device.isa);
-    if (parameters_.recipe.multiplies_logs()) {
-      const TensorInfo& input = signature.inputs[0];
-      logs_ =
-          reduce::make_log_table(input, signature.outputs[0], reduce::term_count(op, input.shape));
+    if (const reduce::Recipe& recipe = parameters_.recipe; recipe.multiplies_logs()) {
+      logs_ = reduce::make_log_table(signature.inputs[0], signature.outputs[0], recipe.terms);
     }
   }
 
@@ -89,19 +87,19 @@ class ReduceFunction final : public IFunction {
 
  private:
   std::int64_t buffer_bytes() const {
-    const std::int64_t totals = tiling_.count.size * tiling_.width.size * tiling_.fold;
+    const std::int64_t totals =
+        tiling_.count.size * tiling_.width.size * tiling_.fold * tiling_.runs.size;
     std::int64_t each =
         std::max<std::int64_t>({reducer_.total_bytes, reducer_.state_bytes, output_bytes_});
     if (tiling_.by_rows) each = kBytesPerRowTotal;
-    if (tiling_.short_rows) each = std::max(each, tiling_.run.extent * input_bytes_);
     return round_up(totals * each, 64) + kTotalsSlack;
   }
 
   InputEnd copy_end(const std::byte* input) {
-    const std::int64_t bytes = std::min(footprint_.size(), kWidestVectorBytes);
+    const std::int64_t bytes = std::min(footprint_.size(), kLoadReach);
     const std::byte* end = input + footprint_.end;
-    std::copy(end - bytes, end, end_copy_ + kWidestVectorBytes - bytes);
-    return {reinterpret_cast<std::uintptr_t>(end) - kWidestVectorBytes, end_copy_};
+    std::copy(end - bytes, end, end_copy_ + kLoadReach - bytes);
+    return {reinterpret_cast<std::uintptr_t>(end) - kLoadReach, end_copy_};
   }
 
   Tile locate(const Invocation& call, std::int64_t index, const InputEnd& end) const {
@@ -127,52 +125,24 @@ class ReduceFunction final : public IFunction {
 
   void reduce_block(const Tile& tile, std::int64_t index, std::byte* totals,
                     std::byte* stack) const {
-    const std::int64_t run = index / tiling_.blocks_per_run;
     const Range terms = tiling_.block(index % tiling_.blocks_per_run);
-    const std::int64_t offset =
-        tiling_.around_runs.offsets_of(run).input + terms.begin * tiling_.run.input;
-    const ReduceBlock block{.data = tile.input + offset * input_bytes_,
-                            .count = tile.count,
-                            .pitch = tiling_.count.input,
-                            .width = tile.width,
-                            .length = terms.size(),
-                            .stride = tiling_.run.input,
-                            .first = run * tiling_.run.extent + terms.begin,
-                            .index_shift = 0,
-                            .end = tile.end,
-                            .band_rows = tiling_.band_rows,
-                            .states = stack + buffer_bytes_};
-    if (short_rows_) {
-      reducer_.columns(parameters_, short_rows_->as_columns(block, stack), totals);
-    } else if (tiling_.fold > 1 && block.length >= tiling_.fold) {
-      reduce_folded(block, totals, stack);
-    } else {
-      (tiling_.by_rows ? reducer_.rows : reducer_.columns)(parameters_, block, totals);
-    }
-  }
-
-  void reduce_folded(ReduceBlock block, std::byte* totals, std::byte* stack) const {
-    const std::int64_t fold = tiling_.fold;
-    const int shift = std::countr_zero(static_cast<std::uint64_t>(fold));
-    ReduceMerge merge{.totals = stack,
-                      .count = block.count,
-                      .pitch = fold * block.width,
-                      .width = block.width,
-                      .length = fold,
-                      .stride = block.width,
-                      .index_stride = 1};
-    block.length >>= shift;
-    if (tiling_.by_rows) {  // One row, as several in a line.
-      block.count = fold;
-      block.pitch = merge.index_stride = block.length;
-      reducer_.rows(parameters_, block, stack);
-    } else {  // Several rows, as one.
-      block.width *= fold;
-      block.stride *= fold;
-      block.index_shift = shift;
-      reducer_.columns(parameters_, block, stack);
-    }
-    reducer_.merge(merge, totals);
+    index /= tiling_.blocks_per_run;
+    const Range runs = tiling_.runs.piece(index % tiling_.runs.pieces());
+    index /= tiling_.runs.pieces();
+    const std::int64_t offset = tiling_.around_runs.offsets_of(index).input +
+                                runs.begin * tiling_.runs.input + terms.begin * tiling_.run.input;
+    const ReduceBlock block{
+        .data = tile.input + offset * input_bytes_,
+        .count = tile.count * runs.size(),
+        .pitch = tiling_.count.input,
+        .width = tile.width,
+        .length = terms.size(),
+        .stride = tiling_.run.input,
+        .first = (index * tiling_.runs.extent + runs.begin) * tiling_.run.extent + terms.begin,
+        .end = tile.end,
+        .band_rows = tiling_.band_rows,
+        .prefetch = tiling_.prefetch};
+    blocks_.reduce(block, runs.size(), {totals, stack, stack + buffer_bytes_});
   }
 
   // Combines `buffers` buffers that lie `distance` bytes apart into the first.
@@ -205,11 +175,11 @@ class ReduceFunction final : public IFunction {
   std::int64_t output_bytes_;
   Range footprint_;
   ReduceTiling tiling_;
+  BlockReducer blocks_;
   std::int64_t buffer_bytes_;
   std::int64_t shared_buffers_;
   std::int64_t stack_buffers_;
-  std::optional<ShortRows> short_rows_;
-  std::byte end_copy_[2 * kWidestVectorBytes] = {};
+  std::byte end_copy_[2 * kLoadReach] = {};
 };
 
 }  // namespace

@@ -1,8 +1,10 @@
 #include "kernels_neon/reduce/reduce_kernels.hpp"
 
 #include "kernels_neon/reduce/arithmetic.hpp"
+#include "kernels_neon/reduce/columns.hpp"
 #include "kernels_neon/reduce/extremes.hpp"
-#include "kernels_neon/reduce/sweeps.hpp"
+#include "kernels_neon/reduce/quantized.hpp"
+#include "kernels_neon/reduce/rows.hpp"
 
 namespace weft::cpu::WEFT_ISA::reduction {
 namespace {
@@ -10,24 +12,67 @@ namespace {
 using reduce::Algebra;
 using reduce::Recipe;
 
+template <class A>
+void merge(const ReduceMerge& given, void* totals) {
+  using Total = typename A::Total;
+  using Totals = typename A::Totals;
+  const ReduceMerge block = given;
+  for (std::int64_t matrix = 0; matrix < block.count; ++matrix) {
+    const Total* from = static_cast<const Total*>(block.totals) + matrix * block.pitch;
+    Total* to = static_cast<Total*>(totals) + matrix * block.width;
+    for (std::int64_t at = 0; at < block.width; at += kLanesOf<Totals>) {
+      auto sum = load<Totals>(from + at);
+      for (std::int64_t row = 1; row < block.length; ++row) {
+        const auto next = load<Totals>(from + at + row * block.stride);
+        sum = A::combine(sum, A::later(next, row * block.index_stride));
+      }
+      store(to + at, sum);
+    }
+  }
+}
+
+template <class A>
+void finish(const ReduceParameters& parameters, const void* totals, std::int64_t count,
+            void* results) {
+  A(parameters).finish(static_cast<const typename A::Total*>(totals), count, results);
+}
+
+template <class A>
+Reducer reducer_of(Reducer::Sweep rows = reduce_rows<A>) {
+  return {.step = A::kStep,
+          .element_bytes = sizeof(typename A::Element),
+          .state_bytes = sizeof(typename A::State) / A::kStep,
+          .total_bytes = sizeof(typename A::Total),
+          .ordered = A::kOrdered,
+          .rows = rows,
+          .columns = reduce_columns<A>,
+          .merge = merge<A>,
+          .finish = finish<A>};
+}
+
+// An index gets the narrowest total that holds it beside its key.
 template <class Order>
 Reducer picking(const Recipe& recipe) {
   if (recipe.algebra == Algebra::EXTREME) return reducer_of<Extreme<Order>>();
+  if constexpr (sizeof(typename Order::Element) < 2) {
+    if (recipe.terms + reduce::kIndexSlack <= 256) {
+      return reducer_of<Position<Order, std::uint16_t>>();
+    }
+  }
   if constexpr (sizeof(typename Order::Element) < 4) {
     if (!recipe.wide) return reducer_of<Position<Order, std::uint32_t>>();
   }
   return reducer_of<Position<Order, std::uint64_t>>();
 }
 
-template <class Element, class Order>
+template <class Float, class Sum, template <bool> class Order>
 Reducer for_floats(const Recipe& recipe) {
   switch (recipe.algebra) {
-    case Algebra::SUM: return reducer_of<FloatArithmetic<Element, Plus, false>>();
-    case Algebra::SQUARES: return reducer_of<FloatArithmetic<Element, Plus, true>>();
+    case Algebra::SUM: return reducer_of<Sum>();
+    case Algebra::SQUARES: return reducer_of<FloatSquares<Float>>();
     case Algebra::PRODUCT:
-      return recipe.wide ? reducer_of<LongProduct>()
-                         : reducer_of<FloatArithmetic<Element, Times, false>>();
-    default: return picking<Order>(recipe);
+      return recipe.wide ? reducer_of<LongProduct>() : reducer_of<FloatArithmetic<Float, Times>>();
+    default: return recipe.flip != 0 ? picking<Order<true>>(recipe) : picking<Order<false>>(recipe);
   }
 }
 
@@ -42,23 +87,26 @@ Reducer for_integers(const Recipe& recipe) {
   }
 }
 
+template <class A>
+Reducer summing_bytes() {
+  return reducer_of<A>(reduce_rows<AlongRows<A>>);
+}
+
 Reducer for_bytes(const Recipe& recipe) {
   switch (recipe.algebra) {
     case Algebra::SUM:
-      return recipe.wide ? reducer_of<ByteSum<std::uint64_t>>()
-                         : reducer_of<ByteSum<std::uint32_t>>();
-    case Algebra::SQUARES: return reducer_of<ByteSquares>();
-    case Algebra::PRODUCT: return reducer_of<ByteProduct>();
+      return recipe.wide ? summing_bytes<ByteSum<std::uint64_t>>()
+                         : summing_bytes<ByteSum<std::uint32_t>>();
+    case Algebra::SQUARES: return summing_bytes<ByteSquares>();
+    case Algebra::PRODUCT: return reducer_of<ByteProduct>(ByteProduct::rows);
     default: return picking<IntegerOrder<std::uint8_t>>(recipe);
   }
 }
 
 Reducer reducer_for(const Recipe& recipe) {
   switch (recipe.input) {
-    case DataType::F32:
-      return recipe.flip != 0 ? picking<FloatOrder<true>>(recipe)
-                              : for_floats<float, FloatOrder<false>>(recipe);
-    case DataType::F16: return for_floats<Half, HalfOrder>(recipe);
+    case DataType::F32: return for_floats<float, FloatArithmetic<float, Plus>, FloatOrder>(recipe);
+    case DataType::F16: return for_floats<Half, HalfSum, HalfOrder>(recipe);
     case DataType::I32: return for_integers(recipe);
     default: return for_bytes(recipe);
   }

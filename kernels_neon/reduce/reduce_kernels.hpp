@@ -27,51 +27,57 @@ struct ReduceParameters {
   const reduce::LogTable* logs;  // Only if the recipe multiplies logs.
 };
 
+// The most bytes that are read to fill one vector.
+inline constexpr std::int64_t kLoadReach = 2 * kWidestVectorBytes;
+
 // Lets a kernel load a whole vector at any element, and ignore the lanes that it does not want.
 // Those may lie in the input's gaps, but never past its end.
 struct InputEnd {
-  std::uintptr_t last_vector;  // The address of the input's last `kWidestVectorBytes`.
-  const std::byte* copy;       // Those bytes, followed by as many more.
+  std::uintptr_t last_load = UINTPTR_MAX;  // The address of the input's last `kLoadReach` bytes.
+  const std::byte* copy = nullptr;         // Those bytes, followed by as many more.
 };
 
 // `count` matrices, each of `length` terms for each of `width` adjacent totals.
 struct ReduceBlock {
-  const void* data;
-  std::int64_t count;
-  std::int64_t pitch;  // Between matrices.
-  std::int64_t width;
-  std::int64_t length;
-  std::int64_t stride;  // Between terms.
-  std::int64_t first;   // Term `i` has the index `first + (i << index_shift)`.
-  int index_shift;
-  InputEnd end;
-  std::int64_t band_rows;  // How many rows `columns` reads side by side.
-  void* states;  // Where it keeps a state for each column meanwhile; aligned, and with slack.
+  const void* data = nullptr;
+  std::int64_t count = 1;
+  std::int64_t pitch = 0;  // Between matrices.
+  std::int64_t width = 1;
+  std::int64_t length = 0;
+  std::int64_t stride = 1;  // Between terms.
+  std::int64_t first = 0;   // Term `i` has the index `first + (i << index_shift)`.
+  int index_shift = 0;
+  InputEnd end = {};
+  std::int64_t band_rows = 1;  // How many rows `columns` reads side by side.
+  std::int64_t prefetch = 0;   // How many bytes ahead, if at all.
+  void* states = nullptr;  // Where it keeps a state for each column meanwhile; aligned, with slack.
 };
 
 // `count` matrices of totals, each combined from `length` rows of `width` into one.
 struct ReduceMerge {
-  const void* totals;
+  const void* totals = nullptr;
   std::int64_t count = 1;
   std::int64_t pitch = 0;
-  std::int64_t width;
-  std::int64_t length;
-  std::int64_t stride;
+  std::int64_t width = 0;
+  std::int64_t length = 0;
+  std::int64_t stride = 0;
   std::int64_t index_stride = 0;  // Added to the indices of each row, times its number.
 };
 
 // The kernels for one recipe.
 struct Reducer {
-  int step;       // Elements per vector.
-  int short_row;  // The longest row that is faster transposed than through `rows`.
+  using Sweep = void (*)(const ReduceParameters&, const ReduceBlock&, void* totals);
+
+  int step;  // Elements per vector.
   int element_bytes;
   int state_bytes;  // For each column.
   int total_bytes;
+  bool ordered;  // Whether `columns` has to take rows in their order.
 
   // For a width and stride of 1, with at most `kBlockDepth` vectors in each row.
-  void (*rows)(const ReduceParameters&, const ReduceBlock&, void* totals);
+  Sweep rows;
   // For a length of at most `kBlockDepth`.
-  void (*columns)(const ReduceParameters&, const ReduceBlock&, void* totals);
+  Sweep columns;
   // A single matrix may be merged onto its own first row.
   void (*merge)(const ReduceMerge&, void* totals);
   // Writes exactly `count` adjacent results.

@@ -1,38 +1,91 @@
 #include "kernels_neon/reduce/tiling.hpp"
 
+#include <bit>
+#include <cstdlib>
+
 namespace weft::cpu {
 namespace {
 
 // All measured on Zen 4. Memory is read at full speed only in one stream, or in several of 32 KiB.
+// Prefetching gains a tenth there, at these distances, and loses as much in the last cache.
 constexpr std::int64_t kStreamBytes = 32 << 10;
+constexpr std::int64_t kOneStreamPrefetch = 6 << 10;
+constexpr std::int64_t kStreamsPrefetch = 1 << 10;
 constexpr std::int64_t kBlockBytes = 256 << 10;
-constexpr std::int64_t kUncachedBlockBytes = 1 << 20;
-constexpr std::int64_t kStateBytes = 8 << 10;    // Of a matrix, beside the rows that stream past.
-constexpr std::int64_t kStagedBytes = 12 << 10;  // Of short rows.
-constexpr std::int64_t kTileTotals = 1024;       // Unless one matrix has more.
-constexpr std::int64_t kRowFold = 32;
-constexpr std::int64_t kUncachedRowFold = 128;
+constexpr std::int64_t kMostBlockBytes = 4 << 20;  // Of rows, if that leaves `kFewestBlocks`.
+constexpr std::int64_t kFewestBlocks = 16;
+constexpr std::int64_t kStateBytes = 16 << 10;  // Of a matrix, beside the rows that stream past.
+constexpr std::int64_t kTileTotals = 1024;      // Unless one matrix has more.
+constexpr std::int64_t kTileRowBytes = 8 << 10;
 constexpr std::int64_t kBandRows = 8;
+constexpr std::int64_t kMostBandRows = 16;
 constexpr std::int64_t kThreadBytes = 128 << 10;  // Enough input to pay for waking a thread.
 constexpr std::int64_t kTasksWanted = 32;
+
+std::int64_t power_of_two_within(std::int64_t limit) {
+  return static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(limit)));
+}
+
+// How many runs may be stacked, because each one's matrices continue those of the one before.
+std::int64_t stackable_runs(const ReduceTiling& tiling) {
+  const bool continued = tiling.runs.input == tiling.count.extent * tiling.count.input;
+  return continued ? std::min(tiling.runs.extent, kBlockDepth) : 1;
+}
+
+// Gives a block about `wanted` matrices, or rows.
+void cut_count(ReduceTiling& tiling, std::int64_t wanted) {
+  tiling.count.size = std::clamp<std::int64_t>(wanted, 1, tiling.count.extent);
+  if (tiling.fold > 1 || wanted < tiling.count.extent) return;
+  tiling.runs.size =
+      std::min(power_of_two_within(wanted / tiling.count.extent), stackable_runs(tiling));
+}
+
+// Every block starts its streams anew, so those of a large input are larger.
+void cut_rows(ReduceTiling& tiling, const Reducer& reducer) {
+  const std::int64_t terms = tiling.run.extent;
+  const std::int64_t row_bytes = terms * reducer.element_bytes;
+  const std::int64_t rows = tiling.count.extent * tiling.around_tiles.iterations() *
+                            tiling.runs.extent * tiling.around_runs.iterations();
+  const std::int64_t block_bytes = std::clamp(power_of_two_within(rows * row_bytes / kFewestBlocks),
+                                              kBlockBytes, kMostBlockBytes);
+  const std::int64_t longest = kBlockDepth * reducer.step;
+  const bool chains_idle = tiling.count.extent * stackable_runs(tiling) < kChains &&
+                           terms >= std::int64_t{2} * kChains * reducer.step;
+  const std::int64_t pieces = power_of_two_within(2 * ceil_div(terms, longest) - 1);
+  const bool pieces_line_up = pieces > 1 && terms % pieces == 0 && tiling.count.input == terms;
+  std::int64_t wanted = kChains;  // Each chain then follows one row from block to block.
+  if (pieces_line_up && !chains_idle && !reducer.ordered && 2 * row_bytes <= block_bytes) {
+    tiling.fold = pieces;
+    wanted = block_bytes / row_bytes;
+  } else if (chains_idle || row_bytes >= kBlockBytes) {
+    const std::int64_t most = std::min(block_bytes / (longest * reducer.element_bytes), longest);
+    tiling.fold = std::clamp<std::int64_t>(pieces, kChains, most);
+    wanted = 1;
+  } else if (terms <= longest) {
+    const bool long_streams = terms > reducer.step && block_bytes == kMostBlockBytes;
+    wanted = std::min(round_up(block_bytes / row_bytes, kChains),
+                      kTileTotals * (long_streams ? kChains : 1));
+  }
+  tiling.block_length = tiling.fold * longest;
+  cut_count(tiling, wanted);
+}
 
 // The most columns whose states stay in the first-level cache.
 std::int64_t cached_width(const Reducer& reducer) { return kStateBytes / reducer.state_bytes; }
 
-// In vector operations per term. A vector with no neighbours waits for its own last result.
+// In loads per term. The vectors left over from whole sweeps cost about one more.
 double folding_cost(std::int64_t fold, std::int64_t width, std::int64_t terms,
                     const Reducer& reducer) {
-  constexpr std::int64_t kLatency = 3;
+  constexpr std::int64_t kMergeCost = 3;  // For each vector of totals.
   const auto row_cost = [&](std::int64_t elements) {
     const std::int64_t vectors = ceil_div(elements, reducer.step);
-    return vectors % kChains == 1 ? vectors - 1 + kLatency : round_up(vectors, kChains);
+    return vectors % kChains == 0 ? vectors : vectors + 1;
   };
   const std::int64_t length = std::min(terms, fold * kBlockDepth);
-  const std::int64_t merged =
-      ceil_div(width * reducer.total_bytes, reducer.step * reducer.element_bytes);
+  const std::int64_t totals =
+      ceil_div(fold * width * reducer.total_bytes, reducer.step * reducer.element_bytes);
   const std::int64_t cost = length / fold * row_cost(fold * width) +
-                            length % fold * row_cost(width) +
-                            (fold > 1 ? kLatency * fold * merged : 0);
+                            length % fold * row_cost(width) + kMergeCost * totals;
   return static_cast<double>(cost) / static_cast<double>(length);
 }
 
@@ -40,74 +93,97 @@ double folding_cost(std::int64_t fold, std::int64_t width, std::int64_t terms,
 std::int64_t column_fold(std::int64_t width, std::int64_t terms, const Reducer& reducer) {
   const auto cost = [&](std::int64_t fold) { return folding_cost(fold, width, terms, reducer); };
   std::int64_t best = 1;
+  // A wider fold has to be clearly better, above all if one block would do without any.
+  double to_beat = cost(1) * (terms <= kBlockDepth ? 0.8 : 1);
   for (std::int64_t fold = 2; fold <= terms && fold * width <= cached_width(reducer); fold *= 2) {
-    if (cost(fold) < cost(best)) best = fold;
+    if (cost(fold) >= to_beat) continue;
+    best = fold;
+    to_beat = cost(fold) * 0.9;
   }
   return best;
 }
 
-void cut_rows(ReduceTiling& tiling, const Reducer& reducer, bool cached) {
-  const std::int64_t block_bytes = cached ? kBlockBytes : kUncachedBlockBytes;
-  const std::int64_t fold = cached ? kRowFold : kUncachedRowFold;
-  const std::int64_t longest = kBlockDepth * reducer.step;
-  const std::int64_t terms = tiling.run.extent;
-  const std::int64_t row_bytes = terms * reducer.element_bytes;
-  const std::int64_t rows = tiling.count.extent;
-  const std::int64_t sweep = kChains * reducer.step;
-  std::int64_t wanted = kChains;  // Each chain then follows one row from block to block.
-  if (terms >= fold * (rows < kChains ? reducer.step : longest)) {
-    tiling.fold = fold;
-    wanted = 1;
-  } else if (terms <= reducer.short_row && rows >= sweep) {
-    tiling.short_rows = true;
-    wanted = std::min(round_up(kStagedBytes / row_bytes, sweep), cached_width(reducer));
-  } else if (terms <= longest) {
-    wanted = std::min(round_up(block_bytes / row_bytes, kChains), kTileTotals);
+// Whether too many of `rows` rows, `spacing` bytes apart, meet in a set of the first-level cache.
+bool crowd_the_cache(std::int64_t rows, std::int64_t spacing) {
+  constexpr std::int64_t kWayBytes = 4096;
+  constexpr std::int64_t kNear = 256;
+  int near = 0;
+  for (std::int64_t row = 0; row < rows; ++row) {
+    if ((row * spacing + kNear - 1) % kWayBytes < 2 * kNear - 1) ++near;
   }
-  tiling.count.size = std::min(wanted, rows);
-  tiling.block_length = tiling.fold * longest;
+  return near > 4;
+}
+
+// How many of a block's rows to read side by side. Each band costs a store of every state.
+std::int64_t band_rows(const ReduceTiling& tiling, const Reducer& reducer, bool cached) {
+  const std::int64_t rows = std::min(tiling.run.extent / tiling.fold, kBlockDepth);
+  const std::int64_t pitch = std::abs(tiling.run.input) * tiling.fold * reducer.element_bytes;
+  const auto spacing = [&](std::int64_t band) {
+    return reducer.ordered ? pitch : pitch * ceil_div(rows, band);
+  };
+  if (!cached) {
+    const bool one_stream = tiling.run.input == tiling.width.size &&
+                            tiling.width.size <= cached_width(reducer) && rows > kBandRows;
+    return one_stream && spacing(kBandRows) < kStreamBytes ? 1 : kBandRows;
+  }
+  std::int64_t band = reducer.ordered ? kBandRows : kMostBandRows;
+  while (band > kBandRows && crowd_the_cache(band, spacing(band))) --band;
+  return band;
+}
+
+// The most columns for one tile.
+std::int64_t widest_tile(const ReduceTiling& tiling, const Reducer& reducer, bool cached) {
+  if (!cached && tiling.run.extent > kBandRows) return 2 * kStreamBytes / reducer.element_bytes;
+  return std::min(cached_width(reducer), kTileRowBytes / reducer.element_bytes);
 }
 
 void cut_columns(ReduceTiling& tiling, const Reducer& reducer, bool cached) {
   const std::int64_t width = tiling.width.extent;
-  const std::int64_t row_bytes = width * reducer.element_bytes;
-  const bool one_stream = tiling.run.input == width;
-  const bool long_streams = !cached && tiling.run.extent > kBandRows;
-  const std::int64_t widest =
-      long_streams ? 2 * kStreamBytes / reducer.element_bytes : cached_width(reducer);
-  const std::int64_t even = ceil_div(width, ceil_div(width, widest));
+  const std::int64_t even = ceil_div(width, ceil_div(width, widest_tile(tiling, reducer, cached)));
   tiling.width.size = std::min(round_up(even, kChains * reducer.step), width);
-  if (long_streams && one_stream && row_bytes <= kStateBytes) tiling.band_rows = 1;
-  if (one_stream) tiling.fold = column_fold(width, tiling.run.extent, reducer);
+  if (tiling.run.input == tiling.width.size && tiling.width.pieces() == 1) {
+    tiling.fold = column_fold(width, tiling.run.extent, reducer);
+  }
   tiling.block_length = tiling.fold * kBlockDepth;
+  tiling.band_rows = band_rows(tiling, reducer, cached);
 
   const std::int64_t length = std::clamp<std::int64_t>(tiling.run.extent, 1, tiling.block_length);
-  const std::int64_t matrices =
-      std::min(kTileTotals / (width * tiling.fold), kBlockBytes / (row_bytes * length));
-  tiling.count.size = std::clamp<std::int64_t>(matrices, 1, tiling.count.extent);
+  cut_count(tiling, std::min(kTileTotals / (width * tiling.fold),
+                             kBlockBytes / (width * reducer.element_bytes * length)));
+}
+
+std::int64_t prefetch_bytes(const ReduceTiling& tiling, const Reducer& reducer) {
+  if (tiling.by_rows) return kStreamsPrefetch;
+  const bool one_band = tiling.width.size * tiling.fold <= std::int64_t{kChains} * reducer.step;
+  if (one_band) return 0;
+  return tiling.band_rows == 1 ? kOneStreamPrefetch : kStreamsPrefetch;
 }
 
 }  // namespace
 
-ReduceTiling::ReduceTiling(reduce::LoopNest nest, const Reducer& reducer, bool cached)
+ReduceTiling::ReduceTiling(reduce::LoopNest nest, const Reducer& reducer, Residence residence)
     : by_rows(nest.run.input == 1),
       run(nest.run),
-      around_runs(std::move(nest.others)),
-      band_rows(kBandRows) {
+      runs{nest.others.take_innermost()},
+      around_runs(std::move(nest.others)) {
   if (nest.kept.iterations() == 0) return;
   if (!by_rows && nest.kept.innermost().input == 1) width = {nest.kept.take_innermost()};
   count = {nest.kept.take_innermost()};
+  if (count.extent == 1) count.input = runs.input;  // Stacked runs then take its place.
   around_tiles = std::move(nest.kept);
-  by_rows ? cut_rows(*this, reducer, cached) : cut_columns(*this, reducer, cached);
+  const bool cached = residence == Residence::CACHE;
+  by_rows ? cut_rows(*this, reducer) : cut_columns(*this, reducer, cached);
+  if (residence == Residence::MEMORY) prefetch = prefetch_bytes(*this, reducer);
   tiles = width.pieces() * count.pieces() * around_tiles.iterations();
 
   const std::int64_t left_over = run.extent % fold;
   blocks_per_run = ceil_div(run.extent - left_over, block_length) + (left_over > 0 ? 1 : 0);
   blocks_per_run = std::max<std::int64_t>(blocks_per_run, 1);
-  blocks = blocks_per_run * around_runs.iterations();
+  blocks = blocks_per_run * runs.pieces() * around_runs.iterations();
 
   const std::int64_t tile_bytes = width.size * count.size * reducer.element_bytes *
-                                  std::max<std::int64_t>(run.extent, 1) * around_runs.iterations();
+                                  std::max<std::int64_t>(run.extent, 1) * runs.extent *
+                                  around_runs.iterations();
   parts = std::min({kTasksWanted / tiles, blocks, tile_bytes / kBlockBytes});
   parts = std::max<std::int64_t>(parts, 1);
   grain = ceil_div(kThreadBytes, tile_bytes / parts);

@@ -2,7 +2,8 @@
 // first-level cache, and the terms into blocks, each one call of a kernel.
 //
 // Where a tile alone would leave lanes or chains idle, a block is folded: it is reduced as if it
-// had `fold` times as many totals, and those are then merged.
+// had `fold` times as many totals, and those are then merged. Short runs are stacked likewise, so
+// that one block has several.
 #pragma once
 
 #include <algorithm>
@@ -23,12 +24,13 @@ struct CutLoop : reduce::Loop {
   }
 };
 
-struct ReduceTiling {
-  // `cached` says whether the input may be expected in a cache.
-  ReduceTiling(reduce::LoopNest nest, const Reducer& reducer, bool cached);
+// Where the input is to be expected.
+enum class Residence : std::uint8_t { CACHE, EITHER, MEMORY };
 
-  bool by_rows;             // Whether the terms of one total are adjacent.
-  bool short_rows = false;  // Whether they are so few that they are staged as columns.
+struct ReduceTiling {
+  ReduceTiling(reduce::LoopNest nest, const Reducer& reducer, Residence residence);
+
+  bool by_rows;  // Whether the terms of one total are adjacent.
 
   // The kept loops, innermost first. A tile is one piece of each.
   CutLoop width;  // Over adjacent elements; a single step if no kept loop is.
@@ -38,12 +40,16 @@ struct ReduceTiling {
 
   // The reduced loops, innermost first.
   reduce::Loop run;
+  CutLoop runs;  // A block is one piece of these. Of several, only if `fold` is 1.
   reduce::Loops around_runs;
   std::int64_t fold = 1;          // A power of two.
   std::int64_t block_length = 0;  // A multiple of `fold`.
   std::int64_t blocks_per_run = 0;
   std::int64_t blocks = 0;
-  std::int64_t band_rows;  // As in `ReduceBlock`.
+
+  // As in `ReduceBlock`.
+  std::int64_t band_rows = 1;
+  std::int64_t prefetch = 0;
 
   // Each tile's blocks are shared among this many tasks. It does not depend on the number of
   // threads, so neither does the rounding of a float result.

@@ -91,12 +91,38 @@ TEST_P(ReduceProperties, RowsAndColumnsOfRaggedSizes) {
   }
 }
 
+// Several to a vector, one to a vector, and just too long for one; dense, and with gaps.
+TEST_P(ReduceProperties, ShortRowsOfEveryLength) {
+  for (const int length : {2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 21, 31, 32, 33, 63, 64, 65}) {
+    for (const DataType type : kTypes) {
+      const TensorInfo info(type, {random.integer(1, 150), length});
+      check({random.pick({SUM, MEAN, SUM_SQUARES}), {1}}, info);
+      check({random.pick({ARGMIN, ARGMAX}), {1}}, info);
+      check({random.pick({MIN, MAX, PRODUCT}), {1}},
+            info.with_strides({random.integer(-length - 2, length + 2), 1}));
+    }
+  }
+}
+
+TEST_P(ReduceProperties, RunsWithGapsBetweenThem) {
+  for (const auto& [shape, strides] : {std::pair<Shape, Strides>{{301, 5}, {7, 1}},
+                                       {{6, 2100}, {2111, 1}},
+                                       {{130, 70}, {-80, 1}}}) {
+    for (const Reduction kind : {SUM, ARGMAX}) {
+      check({kind}, TensorInfo(F32, shape).with_strides(strides));
+      check({kind}, TensorInfo(I8, shape).with_strides(strides));
+    }
+  }
+}
+
 // Several blocks, tiles and parts; folded rows and columns, with terms left over.
 TEST_P(ReduceProperties, SizesThatAreCutUp) {
   const std::pair<Shape, Dims> kCases[] = {
-      {{140'009}, {0}},      {{5, 9001}, {1}},        {{4523, 3}, {1}},        {{1031, 21}, {1}},
-      {{3, 301, 4}, {0, 2}}, {{45'007, 3}, {0}},      {{5, 301, 5}, {1}},      {{131, 1031}, {0}},
-      {{3, 8209}, {0}},      {{61, 19, 131}, {0, 2}}, {{3, 5, 130, 8}, {0, 2}}};
+      {{140'009}, {0}},        {{13, 9001}, {1}},        {{4523, 3}, {1}},
+      {{1031, 21}, {1}},       {{3, 301, 4}, {0, 2}},    {{45'007, 3}, {0}},
+      {{5, 301, 5}, {1}},      {{131, 1031}, {0}},       {{3, 8209}, {0}},
+      {{61, 19, 131}, {0, 2}}, {{3, 5, 130, 8}, {0, 2}}, {{37, 3, 9, 5}, {0, 2}},
+      {{2, 11, 8200}, {0, 2}}};
   for (const auto& [shape, axes] : kCases) {
     check({SUM, axes}, {F32, shape});
     check({ARGMAX, axes}, {F32, shape});
@@ -136,10 +162,12 @@ WEFT_ON_EVERY_TARGET(ReduceProperties);
 TEST(ReduceOnCpu, InputsBeyondTheCaches) {
   cpu::Device device;
   device.l3_bytes = 1024;
-  for (const Shape& shape : {Shape{131, 67}, Shape{3001, 3}, Shape{9, 16'411}}) {
+  const std::pair<Shape, int> kCases[] = {{{131, 67}, 0},  {{3001, 3}, 0},  {{9, 16'411}, 0},
+                                          {{37, 2049}, 0}, {{4099, 19}, 1}, {{1'100'003}, 0}};
+  for (const auto& [shape, axis] : kCases) {
     const Tensor input = Random().floats(shape);
     for (const Reduction kind : {SUM, ARGMIN}) {
-      const Reduce op{kind, {0}};
+      const Reduce op{kind, {axis}};
       const Tensor expected = AnyOperator(op).reference({input})[0];
       const auto function = cpu::make_function(op, {{input.info}, {expected.info}}, device);
       const Tensor found(expected.info);

@@ -1,6 +1,7 @@
 // Reductions whose results are known without the reference.
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include <weft/operators/reduce.hpp>
 
@@ -96,6 +97,15 @@ TEST_P(Reductions, IntegersWrapButTheirMeanDoesNot) {
   EXPECT_EQ(number(MEAN, vector_of(I32, {-3, -4})), -3);
 }
 
+TEST_P(Reductions, AnIntegerMeanIsTruncatedJustBelowAWholeNumber) {
+  for (const double value : {2147483647.0, -2147483648.0, 1.0, 0.0}) {
+    Reals terms(99'991, value);
+    EXPECT_EQ(number(MEAN, vector_of(I32, terms)), value);
+    terms[7] += value > 0 ? -1 : 1;
+    EXPECT_EQ(number(MEAN, vector_of(I32, terms)), value == 0 ? 0 : terms[7]);
+  }
+}
+
 TEST_P(Reductions, HalvesAreSummedInSinglePrecision) {
   const Tensor input = tensor_of({F16, {1, 1, 64, 64}}, Reals(4096, 32));
   EXPECT_EQ(numbers({MEAN, {-2, -1}}, input), Reals{32});
@@ -110,6 +120,18 @@ TEST_P(Reductions, FloatSumsStayAccurateOverAHundredMillionTerms) {
   for (const double mean : to_reals(run(Reduce{MEAN, {0}}, {columns})[0])) {
     EXPECT_NEAR(mean, term, 3e-7);
   }
+}
+
+// As many terms as an input far beyond the caches has, from rows that overlap.
+TEST_P(Reductions, ManyRowsKeepTheirOwnResults) {
+  constexpr int kRows = 17'001;
+  constexpr int kLength = 1001;
+  Reals ramp(kRows + kLength);
+  std::iota(ramp.begin(), ramp.end(), 0);
+  Tensor input = vector_of(I32, ramp);
+  input.info = TensorInfo(I32, {kRows, kLength}).with_strides({1, 1});
+  const Reals expected(ramp.end() - kRows - 1, ramp.end() - 1);
+  EXPECT_EQ(to_reals(run(Reduce{MAX, {1}}, {input})[0]), expected);
 }
 
 TEST_P(Reductions, LongProductsOfFactorsNearOneDoNotDrift) {
@@ -133,6 +155,29 @@ TEST_P(Reductions, IndicesOfHalvesOutgrow16Bits) {
     const Tensor input(TensorInfo{F16, {size}});
     store_real(input, {size - 1}, 1);
     EXPECT_EQ(number(ARGMAX, input), size - 1);
+  }
+}
+
+TEST_P(Reductions, IndicesOfBytesOutgrow8Bits) {
+  for (const int size : {192, 193, 257}) {
+    const Tensor rows(TensorInfo{U8, {3, size}});
+    store_real(rows, {1, size - 1}, 1);
+    for (const Tensor& input : {rows, laid_out(rows, rows.info.in_order({1, 0}))}) {
+      EXPECT_EQ(numbers({ARGMAX, {1}}, input), (Reals{0, size - 1.0, 0}));
+    }
+  }
+}
+
+// Such a row is searched in pieces.
+TEST_P(Reductions, TheFirstExtremeOfALongRowWins) {
+  for (const DataType type : {F32, F16}) {
+    for (const double extreme : {0.0, double{NAN}}) {
+      const Tensor row = vector_of(type, Reals(60'001, -1));
+      for (const int at : {60'000, 41'234, 41'230, 9000, 0}) {
+        store_real(row, {at}, at % 4 == 0 ? extreme : -extreme);
+        EXPECT_EQ(to_reals(run(Reduce{ARGMAX}, {row})[0]), Reals{1.0 * at});
+      }
+    }
   }
 }
 

@@ -1,0 +1,126 @@
+// The algebras that add and multiply 8-bit codes.
+#pragma once
+
+#include "kernels_neon/reduce/arithmetic.hpp"
+
+namespace weft::cpu::WEFT_ISA::reduction {
+
+// Stores whole numbers of output steps as codes.
+WEFT_INLINE void store_steps(const reduce::Coefficients& recipe, Floats steps, std::uint8_t* to,
+                             std::int64_t count) {
+  const Floats flipped =
+      clamp(steps + static_cast<float>(recipe.output_zero), floats(0), floats(255));
+  const Ints codes = convert<std::int32_t>(flipped) ^ static_cast<std::int32_t>(recipe.flip);
+  store_first(to, convert<std::uint8_t>(codes), count);
+}
+
+template <class Lane, class Total>
+struct RequantizedSum : WideningSum<std::uint8_t, Lane, Total> {
+  explicit RequantizedSum(const ReduceParameters& parameters) : recipe(parameters.recipe) {}
+
+  void finish(const Total* totals, std::int64_t count, void* results) const {
+    using Sums = Vector<std::make_signed_t<Total>, kFloatLanes>;
+    for_each_vector(count, [&, recipe = recipe](std::int64_t at, auto lanes) {
+      const auto sum = load<Vector<Total, kFloatLanes>>(totals + at) - Total(recipe.bias);
+      store_steps(recipe, round(convert<float>(bit_cast<Sums>(sum)) * recipe.factor),
+                  static_cast<std::uint8_t*>(results) + at, lanes);
+    });
+  }
+
+  reduce::Coefficients recipe;
+  std::uint8_t flip = recipe.flip;
+};
+
+template <class Total>
+struct ByteSum : RequantizedSum<std::uint8_t, Total> {
+  using Bytes = Register<std::uint8_t>;
+  using RequantizedSum<std::uint8_t, Total>::RequantizedSum;
+
+  WEFT_INLINE Bytes term(Bytes codes) const { return codes ^ this->flip; }
+  WEFT_INLINE static auto add_neighbours(Register<std::uint32_t> sums, Bytes term) {
+    return add_quads(sums, term);
+  }
+};
+
+struct ByteSquares : RequantizedSum<std::uint16_t, std::uint64_t> {
+  using RequantizedSum::RequantizedSum;
+
+  WEFT_INLINE Lanes term(Elements codes) const {
+    return zero_extend(codes ^ flip) - static_cast<std::uint16_t>(recipe.input_zero);
+  }
+  WEFT_INLINE static State first(Lanes term) { return WideningSum::first(term * term); }
+  WEFT_INLINE static State add(State state, Lanes term, Counts position) {
+    return WideningSum::add(state, term * term, position);
+  }
+  WEFT_INLINE static auto add_neighbours(Register<std::uint32_t> sums, Lanes term) {
+    return add_squared_pairs(sums, term);
+  }
+};
+
+// One of those sums along rows, where a 32-bit lane may take several neighbouring terms at once.
+template <class A>
+struct AlongRows : A {
+  using A::A;
+  using State = Register<std::uint32_t>;
+  using Lanes = typename A::Lanes;
+  static constexpr int kPieces = kLanesOf<State> / kLanesOf<typename A::Totals>;
+
+  WEFT_INLINE static State first(Lanes term) { return A::add_neighbours(State{}, term); }
+  WEFT_INLINE static State add(State sums, Lanes term, Lanes /*position*/) {
+    return A::add_neighbours(sums, term);
+  }
+  template <int Piece>
+  WEFT_INLINE static auto totals(State sums, typename A::Indices /*indices*/) {
+    return interleaved_piece<typename A::Total, Piece>(sums);
+  }
+};
+
+struct TimesInLogs {
+  static constexpr int kIdentity = 0;
+  template <class V>
+  WEFT_INLINE static V combine(V a, V b) {
+    return reduce::multiply_logs(a, b);
+  }
+};
+
+struct ByteProduct : Fold<std::uint8_t, std::uint64_t, TimesInLogs> {
+  explicit ByteProduct(const ReduceParameters& parameters)
+      : recipe(parameters.recipe), table(*parameters.logs) {}
+
+  WEFT_INLINE Lanes term(Elements codes) const {
+    return from_lanes<Lanes>([&](int lane) { return table.logs[codes[lane]]; });
+  }
+  void finish(const Total* totals, std::int64_t count, void* results) const {
+    for (std::int64_t i = 0; i < count; ++i) {
+      const auto steps = static_cast<float>(reduce::steps_of(totals[i], table));
+      store_steps(recipe, floats(steps), static_cast<std::uint8_t*>(results) + i, 1);
+    }
+  }
+
+  // Finding a zero is twenty times faster than looking up the factors, and without one their logs
+  // simply add.
+  Total of_row(const Element* codes, std::int64_t length) const {
+    const auto zero = static_cast<Element>(recipe.input_zero ^ recipe.flip);
+    const std::uint64_t* logs = table.logs;
+    if (__builtin_memchr(codes, zero, length) != nullptr) return logs[zero];
+    Total total = 0;
+    for (; length >= 4; length -= 4, codes += 4) {
+      total += (logs[codes[0]] + logs[codes[1]]) + (logs[codes[2]] + logs[codes[3]]);
+    }
+    for (; length > 0; --length) total += logs[*codes++];
+    return total;
+  }
+
+  static void rows(const ReduceParameters& parameters, const ReduceBlock& block, void* totals) {
+    const ByteProduct product(parameters);
+    for (std::int64_t row = 0; row < block.count; ++row) {
+      const Element* codes = static_cast<const Element*>(block.data) + row * block.pitch;
+      static_cast<Total*>(totals)[row] = product.of_row(codes, block.length);
+    }
+  }
+
+  const reduce::Recipe& recipe;
+  const reduce::LogTable& table;
+};
+
+}  // namespace weft::cpu::WEFT_ISA::reduction

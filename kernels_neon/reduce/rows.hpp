@@ -1,0 +1,196 @@
+// The loop over rows, where the terms of one total are adjacent; once for every algebra `A`.
+//
+// Each row leaves a few neighbouring lanes of totals. Those of many rows are then combined pairwise
+// together, so that a row costs about one such step and not one for each halving.
+#pragma once
+
+#include "compute/arithmetic.hpp"
+#include "kernels_neon/reduce/algebra.hpp"
+#include "kernels_neon/simd/spread.hpp"
+
+namespace weft::cpu::WEFT_ISA::reduction {
+
+// A state as one register, in which each total stands for `kSpan` neighbouring lanes.
+template <class A, int Piece = 0>
+WEFT_INLINE auto row_totals(typename A::State state, typename A::Counts offsets) {
+  const auto totals = A::template totals<Piece>(state, {__builtin_ctz(A::kStep), offsets});
+  if constexpr (Piece + 1 < A::kPieces) {
+    return A::combine(totals, row_totals<A, Piece + 1>(state, offsets));
+  }
+  return totals;
+}
+
+template <class A>
+inline constexpr int kSpan = A::kStep / kLanesOf<typename A::Totals>;
+
+// Combines each pair of neighbouring lanes, so that two registers become one.
+template <class A, class Totals>
+WEFT_INLINE Totals combine_pairs(Totals a, Totals b) {
+  return A::combine(alternate_lanes<0>(a, b), alternate_lanes<1>(a, b));
+}
+
+// Long rows.
+
+// `sweep_rows` leaves a row's totals in a quarter of a register, or in one lane if that is more.
+template <class A>
+inline constexpr int kLanesPerRow = ceil_div(kLanesOf<typename A::Totals>, kChains);
+
+template <class A, int Row>
+WEFT_INLINE void store_row(typename A::Totals rows, typename A::Total* to) {
+  if constexpr (kLanesPerRow<A> == 1) {
+    *to = rows[Row];
+  } else {
+    store(to, pick_lanes<Row * kLanesPerRow<A>, 1>(rows, rows,
+                                                   std::make_index_sequence<kLanesPerRow<A>>{}));
+  }
+}
+
+// The `kChains` rows that are `skips` rows after the one at `data`.
+template <class A>
+WEFT_INLINE void sweep_rows(const A& algebra, const ReduceBlock& block,
+                            const typename A::Element* data, const std::int64_t (&skips)[kChains],
+                            typename A::Total* to) {
+  using Counts = typename A::Counts;
+  const auto* const end = data + (block.length & -A::kStep);
+  const auto chain = [&](int i) { return data + skips[i] * block.pitch; };
+  typename A::State states[kChains];
+  prefetch_after<kChains>(block.prefetch, chain);
+#pragma GCC unroll 4
+  for (int i = 0; i < kChains; ++i) {
+    states[i] = A::first(term_at(algebra, chain(i)));
+  }
+  auto position = splat<Counts>(1);
+  for (data += A::kStep; data < end; data += A::kStep, position += 1) {
+    prefetch_after<kChains>(block.prefetch, chain);
+#pragma GCC unroll 4
+    for (int i = 0; i < kChains; ++i) {
+      states[i] = A::add(states[i], term_at(algebra, chain(i)), position);
+    }
+  }
+  if (const LaneOf<Counts> rest = block.length & (A::kStep - 1); rest > 0) {
+#pragma GCC unroll 4
+    for (int i = 0; i < kChains; ++i) {
+      const auto term = term_at(algebra, loadable(chain(i), block.end));
+      states[i] = A::add(states[i], kLaneNumbers<Counts> < rest ? term : A::identity(), position);
+    }
+  }
+  const auto pair = [&](int i) __attribute__((always_inline)) {
+    return combine_pairs<A>(row_totals<A>(states[i], kLaneNumbers<Counts>),
+                            row_totals<A>(states[i + 1], kLaneNumbers<Counts>));
+  };
+  auto front = pair(0);
+  auto back = pair(2);
+  constexpr int kThird = kLanesOf<typename A::Totals> < kChains ? 0 : 2;
+  if constexpr (kThird > 0) front = back = combine_pairs<A>(front, back);
+  front = A::later(front, block.first);
+  back = A::later(back, block.first);
+  store_row<A, 0>(front, to);
+  store_row<A, 1>(front, to + skips[1] * kLanesPerRow<A>);
+  store_row<A, kThird>(back, to + skips[2] * kLanesPerRow<A>);
+  store_row<A, kThird + 1>(back, to + skips[3] * kLanesPerRow<A>);
+}
+
+// Each chain takes a quarter of the rows, so that it reads one long stream. The last ones may
+// overlap. Returns how many lanes each row has left.
+template <class A>
+WEFT_INLINE std::int64_t sweep_long_rows(const A& algebra, const ReduceBlock& block,
+                                         typename A::Total* to) {
+  const std::int64_t quarter = ceil_div(block.count, kChains);
+  const std::int64_t last = block.count - quarter;
+  const std::int64_t skips[kChains] = {0, last < quarter ? last : quarter,
+                                       last < 2 * quarter ? last : 2 * quarter, last};
+  for (std::int64_t row = 0; row < quarter; ++row) {
+    const auto* data = static_cast<const typename A::Element*>(block.data) + row * block.pitch;
+    sweep_rows(algebra, block, data, skips, to + row * kLanesPerRow<A>);
+  }
+  return kLanesPerRow<A>;
+}
+
+// Rows that fit in a vector.
+
+// The lanes that each row is given: a power of two, and all of them unless rows are close enough
+// together to share a vector.
+template <class A>
+WEFT_INLINE std::int64_t slot_for(const ReduceBlock& block) {
+  if (!kHasLookup || block.pitch < 0) return A::kStep;
+  std::int64_t slot = kSpan<A> < 2 ? 2 : kSpan<A>;
+  while (slot < A::kStep && (slot < block.length || slot < block.pitch)) slot *= 2;
+  return slot;
+}
+
+// Stores four registers in which each row has `lanes` lanes, halved twice if there are that many.
+// Returns where they end.
+template <class A, class Totals>
+WEFT_INLINE auto* store_halved(const Totals (&rows)[kChains], std::int64_t lanes,
+                               std::int64_t first, typename A::Total* to) {
+  const auto put = [&](Totals totals) __attribute__((always_inline)) {
+    store(to, A::later(totals, first));
+    to += kLanesOf<Totals>;
+  };
+  if (lanes == 1) {
+#pragma GCC unroll 4
+    for (const Totals totals : rows) put(totals);
+    return to;
+  }
+  const Totals front = combine_pairs<A>(rows[0], rows[1]);
+  const Totals back = combine_pairs<A>(rows[2], rows[3]);
+  if (lanes == 2) put(front);
+  put(lanes == 2 ? back : combine_pairs<A>(front, back));
+  return to;
+}
+
+// Returns how many lanes each row has left.
+template <class A>
+WEFT_INLINE std::int64_t sweep_short_rows(const A& algebra, const ReduceBlock& block,
+                                          typename A::Total* to) {
+  using Element = typename A::Element;
+  using Count = LaneOf<typename A::Counts>;
+  const std::int64_t slot = slot_for<A>(block);
+  const std::int64_t rows = A::kStep >> __builtin_ctzll(slot);
+  const bool spreads = rows > 1 && block.pitch != slot;
+  const Spreader<Element> spreader(spreads ? block.pitch : 2, spreads ? slot : 2);
+  const auto offsets = kLaneNumbers<typename A::Counts> & static_cast<Count>(slot - 1);
+  const auto in_row = offsets < static_cast<Count>(block.length);
+
+  const auto* data = static_cast<const Element*>(block.data);
+  const std::int64_t jump = rows * block.pitch;
+  std::int64_t skips[kChains] = {0, jump, 2 * jump, 3 * jump};
+  for (std::int64_t left = ceil_div(block.count, rows); left > 0;
+       left -= kChains, data += kChains * jump) {
+    typename A::Totals totals[kChains];
+    if (__builtin_expect(left < kChains, 0)) {  // Those past the last are the first again.
+#pragma GCC unroll 4
+      for (int i = 1; i < kChains; ++i) skips[i] = i < left ? skips[i] : 0;
+    }
+#pragma GCC unroll 4
+    for (int i = 0; i < kChains; ++i) {
+      const Element* from = loadable(data + skips[i], block.end);
+      const auto all = spreads ? spreader.load_rows(from) : load<Register<Element>>(from);
+      const auto term =
+          algebra.term(pick_lanes<0, 1>(all, all, std::make_index_sequence<A::kStep>{}));
+      totals[i] = row_totals<A>(A::first(in_row ? term : A::identity()), offsets);
+    }
+    to = store_halved<A>(totals, slot / kSpan<A>, block.first, to);
+  }
+  return ceil_div(slot / kSpan<A>, kChains);
+}
+
+template <class A>
+void reduce_rows(const ReduceParameters& parameters, const ReduceBlock& given, void* totals) {
+  using Totals = typename A::Totals;
+  constexpr int kLanes = kLanesOf<Totals>;
+  const A algebra(parameters);
+  const ReduceBlock block = given;
+  auto* const to = static_cast<typename A::Total*>(totals);
+  const std::int64_t lanes = block.length > A::kStep ? sweep_long_rows(algebra, block, to)
+                                                     : sweep_short_rows(algebra, block, to);
+  if constexpr (kLanesPerRow<A> == 1) return;
+  for (std::int64_t left = block.count * lanes / 2; left >= block.count; left /= 2) {
+    for (std::int64_t at = 0; at < left; at += kLanes) {
+      store(to + at, combine_pairs<A>(held(load<Totals>(to + 2 * at)),
+                                      held(load<Totals>(to + 2 * at + kLanes))));
+    }
+  }
+}
+
+}  // namespace weft::cpu::WEFT_ISA::reduction

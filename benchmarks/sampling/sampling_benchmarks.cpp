@@ -1,4 +1,8 @@
+#include <array>
+
 #include <weft/operators/crop_resize.hpp>
+#include <weft/operators/grid_sample.hpp>
+#include <weft/operators/resize.hpp>
 #include <weft/operators/roi.hpp>
 
 #include "benchmarks/support/case.hpp"
@@ -16,16 +20,58 @@ TensorInfo laid_out(const TensorInfo& info, Layout layout) {
   return layout == Layout::NHWC ? info.channels_last() : info;
 }
 
-// Boxes read only part of an image, so the ceiling is a copy of the output.
+// Boxes read only part of an image, so the ceiling is a plain write of the output.
 Case resampling(const std::string& name, const AnyOperator& op, const Inputs& inputs,
                 const TensorInfo& output, Layout layout) {
   return {
       .name = name + (layout == Layout::NHWC ? "/nhwc" : "/nchw"),
       .op = op,
       .inputs = inputs,
-      .bound = Bound::COPY,
+      .bound = Bound::WRITE,
       .offer = {.output_layout = [=](const TensorInfo& info) { return laid_out(info, layout); }},
-      .bytes = 2.0 * static_cast<double>(output.bytes())};
+      .bytes = static_cast<double>(output.bytes())};
+}
+
+Case resizing(const Shape& image, const Resize& resize, Layout layout) {
+  const TensorInfo input = laid_out({F32, image}, layout);
+  constexpr std::array kNames = {"linear", "nearest", "cubic"};
+  return resampling(
+      message("resize/{}x{}x{}_to_{}_{}", image[1], image[2], image[3], resize.size[1],
+              kNames.at(static_cast<int>(resize.interpolation))),
+      resize, [=](Random& random) { return std::vector{random.tensor(input)}; },
+      {F32, {image[0], image[1], resize.size[0], resize.size[1]}}, layout);
+}
+
+void add_resizings(std::vector<Case>& all, Layout layout) {
+  using enum Interpolation;
+  for (const auto& [image, scale] : {std::pair{Shape{1, 128, 13, 13}, 2},
+                                     {{1, 256, 20, 20}, 2},
+                                     {{1, 19, 33, 45}, 3},
+                                     {{1, 64, 100, 152}, 2},
+                                     {{1, 21, 65, 65}, 8},
+                                     {{1, 128, 256, 256}, 2}}) {
+    for (const Interpolation interpolation : {BILINEAR, NEAREST}) {
+      const Dims size{image[2] * scale, image[3] * scale};
+      all.push_back(resizing(image, {.size = size, .interpolation = interpolation}, layout));
+    }
+  }
+  all.push_back(resizing(
+      {1, 3, 480, 640}, {.size = {224, 224}, .interpolation = BICUBIC, .antialias = true}, layout));
+}
+
+// Each point lies within a few pixels of its own, as in an optical flow.
+Case warping(const std::string& name, const Shape& image, Layout layout) {
+  const auto inputs = [=](Random& random) {
+    std::vector<float> points;
+    for (std::int64_t i = 0; i < image[2] * image[3]; ++i) {
+      const std::int64_t row = i / image[3];
+      points.push_back(2 * (i % image[3] + random.real(-3, 3)) / image[3] - 1);
+      points.push_back(2 * (row + random.real(-3, 3)) / image[2] - 1);
+    }
+    return std::vector{random.tensor(laid_out({F32, image}, layout)),
+                       Tensor({1, image[2], image[3], 2}, points)};
+  };
+  return resampling(name, GridSample{}, inputs, {F32, image}, layout);
 }
 
 // With `corners` for every box, or else random boxes.
@@ -97,12 +143,18 @@ std::vector<Case> cases() {
   const TensorInfo map{F32, {1, 256, 50, 76}};
   const RoiAlign align{.size = {7, 7}, .sampling_ratio = 2};
   for (const Layout layout : {Layout::NCHW, Layout::NHWC}) {
+    add_resizings(all, layout);
     all.insert(
         all.end(),
         {
             crops("crop/3x32x32_to_2x15x15", {1, 3, 32, 32}, 2, {.size = {15, 15}}, layout),
             crops("crop/3x480x641_to_8x113x113", {1, 3, 480, 641}, 8, {.size = {113, 113}}, layout),
+            crops("crop/3x480x641_to_8x113x113_nearest", {1, 3, 480, 641}, 8,
+                  {.size = {113, 113}, .interpolation = Interpolation::NEAREST}, layout),
+            crops("crop/19x61x67_to_9x31x31", {1, 19, 61, 67}, 9, {.size = {31, 31}}, layout),
             crops("crop/256x50x76_to_100x14x14", map.shape, 100, {.size = {14, 14}}, layout),
+            warping("grid/3x256x448", {1, 3, 256, 448}, layout),
+            warping("grid/64x96x128", {1, 64, 96, 128}, layout),
             frame("rgb", PixelFormat::RGB, {{1080, 1920, 3}}, 640, F32, layout),
             frame("bgra", PixelFormat::BGRA, {{1080, 1920, 4}}, 224, I8, layout),
             frame("nv12", PixelFormat::NV12, {{1080, 1920}, {540, 960, 2}}, 640, F32, layout),

@@ -94,7 +94,8 @@ Resampling resampling_of(const CropResize& crop, Operands inputs) {
           .levels = levels_of(crop, source.shape[1], inputs[0].quantization.scale()),
           .row_limits = {taps, taps * crop.size[0]},
           .column_limits = {taps, taps * crop.size[1]},
-          .place = CropPlacement{crop, source.shape, {tables.begin(), tables.end()}}};
+          .place = CropPlacement{crop, source.shape, {tables.begin(), tables.end()}},
+          .takes_whole_images = tables.empty()};
 }
 
 }  // namespace sampling
@@ -119,6 +120,8 @@ std::vector<TensorInfo> infer(const CropResize& crop, Operands inputs) {
   const Shape images = source_of(crop, inputs).shape;
   require_sides(images);
   require_size(crop.size);
+  require(crop.interpolation != Interpolation::BICUBIC,
+          "interpolation is bicubic; expected bilinear or nearest");
   check_normalisation(crop, images[1]);
   require_per_tensor(crop.quantization, "the output");
   const std::int64_t boxes =

@@ -7,26 +7,15 @@
 namespace weft::sampling {
 namespace {
 
-struct Axis {
-  std::vector<Cell> cells;
-  std::vector<Tap> taps;
-
-  Axis(std::int64_t size, TapLimits limits) : cells(size), taps(limits.total) {}
-  AxisWriter writer() { return {cells.data(), taps.data()}; }
-  std::span<const Tap> taps_of(std::int64_t at) const {
-    return std::span(taps).subspan(cells[at].first, cells[at].count);
-  }
-};
-
 template <class ValueAt>
 float fold_taps(Fold fold, std::span<const Tap> taps, const ValueAt& value_at) {
   float result = fold == Fold::MAXIMUM ? -INFINITY : 0;
   for (const Tap& tap : taps) {
-    const float value = value_at(tap.pixel);
+    const float term = tap.weight * value_at(tap.pixel);
     if (fold == Fold::WEIGHTED_SUM) {
-      result += tap.weight * value;
-    } else if (value > result || std::isnan(value)) {
-      result = value;
+      result += term;
+    } else if (term > result || std::isnan(term)) {
+      result = term;
     }
   }
   return result;
@@ -71,8 +60,8 @@ void resample_plainly(const Resampling& resampling, Views inputs, const TensorVi
   std::vector<float> pixel(shape[1]);
 
   for (std::int64_t box = 0; box < shape[0]; ++box) {
-    Axis rows(shape[2], resampling.row_limits);
-    Axis columns(shape[3], resampling.column_limits);
+    AxisTaps rows(shape[2], resampling.row_limits);
+    AxisTaps columns(shape[3], resampling.column_limits);
     const std::int64_t image =
         resampling.place(buffers, box, rows.writer(), columns.writer()).value_or(0);
     for_each_index(shape.slice(2, 4), [&](const Dims& cell) {

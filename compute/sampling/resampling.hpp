@@ -1,6 +1,6 @@
-// What crop-resize, ROI align and ROI pool come down to: each box gives every output row and column
-// a list of taps. Every target folds along x, then along y, in the taps' order, in float32 and
-// without fused multiply-adds, so that quantised results agree bit for bit.
+// What resize, crop-resize, ROI align and ROI pool come down to: each box gives every output row
+// and column a list of taps. Every target folds along x, then along y, in the taps' order, in
+// float32 and without fused multiply-adds, so that quantised results agree bit for bit.
 #pragma once
 
 #include <functional>
@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include <weft/operators/crop_resize.hpp>
+#include <weft/operators/resize.hpp>
 #include <weft/operators/roi.hpp>
 
 #include "compute/sampling/taps.hpp"
@@ -41,6 +42,18 @@ struct TapLimits {
   std::int64_t total;
 };
 
+// The cells of one axis, with their taps.
+struct AxisTaps {
+  std::vector<Cell> cells;
+  std::vector<Tap> taps;
+
+  AxisTaps(std::int64_t size, TapLimits limits) : cells(size), taps(limits.total) {}
+  AxisWriter writer() { return {cells.data(), taps.data()}; }
+  std::span<const Tap> taps_of(std::int64_t at) const {
+    return std::span(taps).subspan(cells[at].first, cells[at].count);
+  }
+};
+
 // Writes the cells of box `box` and gives its image. A box that selects nothing writes nothing.
 using Placement = std::function<std::optional<std::int64_t>(
     std::span<const Buffer> inputs, std::int64_t box, AxisWriter rows, AxisWriter columns)>;
@@ -49,12 +62,15 @@ struct Resampling {
   Source source;
   Fold fold = Fold::WEIGHTED_SUM;
   std::vector<Level> levels;  // Per channel.
-  TapLimits row_limits;
-  TapLimits column_limits;
-  Placement place;
+  TapLimits row_limits = {};
+  TapLimits column_limits = {};
+  Placement place = {};
+  // Box k is image k, and all have the same cells, which `place` finds without any input.
+  bool takes_whole_images = false;
 };
 
 Resampling resampling_of(const CropResize& crop, Operands inputs);
+Resampling resampling_of(const Resize& resize, Operands inputs);
 Resampling resampling_of(const RoiAlign& align, Operands inputs);
 Resampling resampling_of(const RoiPool& pool, Operands inputs);
 
@@ -92,7 +108,7 @@ bool is_counted(std::span<const Buffer> inputs, std::size_t count_input, std::in
     return resample::select_resampler(op, std::move(signature), device);      \
   }
 
-#define WEFT_SELECT_EACH_RESAMPLING_OPERATOR() \
-  WEFT_SELECT_RESAMPLER(CropResize)            \
-  WEFT_SELECT_RESAMPLER(RoiAlign)              \
+#define WEFT_SELECT_EACH_BOX_OPERATOR() \
+  WEFT_SELECT_RESAMPLER(CropResize)     \
+  WEFT_SELECT_RESAMPLER(RoiAlign)       \
   WEFT_SELECT_RESAMPLER(RoiPool)

@@ -77,7 +77,12 @@ Resampling pooling_of(const Op& op, Operands inputs, Fold fold, std::int64_t sam
 Resampling resampling_of(const RoiAlign& align, Operands inputs) {
   const float gain =
       align.quantization ? inputs[0].quantization.scale() / align.quantization.scale() : 1;
-  return pooling_of(align, inputs, Fold::WEIGHTED_SUM, align.sampling_ratio, gain);
+  const Fold fold = align.maximum ? Fold::MAXIMUM : Fold::WEIGHTED_SUM;
+  Resampling resampling = pooling_of(align, inputs, fold, align.sampling_ratio, gain);
+  for (TapLimits* limits : {&resampling.row_limits, &resampling.column_limits}) {
+    if (align.maximum) *limits = {2 * limits->per_cell, 2 * limits->total};
+  }
+  return resampling;
 }
 
 Resampling resampling_of(const RoiPool& pool, Operands inputs) {
@@ -95,6 +100,7 @@ Description describe(const RoiAlign& align) {
   std::string parameters = message("size {}, scale {}", align.size, align.spatial_scale);
   if (align.sampling_ratio != 0) parameters += message(", sampling ratio {}", align.sampling_ratio);
   if (align.aligned) parameters += ", aligned";
+  if (align.maximum) parameters += ", maximum";
   return {"roi_align", parameters};
 }
 

@@ -31,22 +31,54 @@ struct Samples {
   }
 };
 
+// The weights that a cell's samples give one pixel, for their mean.
+struct MeanWeights {
+  float sum = 0;
+
+  void add(float weight) { sum += weight; }
+  void add_nothing() {}
+  bool any() const { return sum > 0; }
+  void write(std::int32_t pixel, float share, AxisWriter& axis) const {
+    axis.add(pixel, sum * share);
+  }
+};
+
+// The same for their largest term, which has the least weight or the most, by the pixel's sign.
+struct ExtremeWeights {
+  float least = 1;
+  float most = 0;
+
+  void add(float weight) {
+    least = std::min(least, weight);
+    most = std::max(most, weight);
+  }
+  void add_nothing() { least = 0; }
+  bool any() const { return most > 0; }
+  void write(std::int32_t pixel, float /*share*/, AxisWriter& axis) const {
+    if (least < most) axis.add(pixel, least);
+    axis.add(pixel, most);
+  }
+};
+
 // Samples within a pixel of the outer centres move onto them; those further out count as zero.
+template <class Weights>
 void add_samples(const Samples& samples, float side, AxisWriter& axis) {
   const auto position = [&](std::int32_t k) { return std::clamp(samples.at(k), 0.0F, side - 1); };
   const float share = 1 / static_cast<float>(samples.count);
   const std::int32_t end = samples.first([&](float at) { return at > side; });
   std::int32_t k = samples.first([](float at) { return at >= -1; });
   std::int32_t pixel = 0;
-  for (float carried = 0; k < end || carried > 0;) {
-    pixel = carried > 0 ? pixel + 1 : static_cast<std::int32_t>(position(k));
-    float weight = std::exchange(carried, 0.0F);
+  Weights carried;
+  if (end - k < samples.count) carried.add_nothing();
+  while (k < end || carried.any()) {
+    pixel = carried.any() ? pixel + 1 : static_cast<std::int32_t>(position(k));
+    Weights weights = std::exchange(carried, {});
     for (; k < end && position(k) < static_cast<float>(pixel + 1); ++k) {
       const float fraction = position(k) - static_cast<float>(pixel);
-      weight += 1 - fraction;
-      carried += fraction;
+      weights.add(1 - fraction);
+      fraction > 0 ? carried.add(fraction) : weights.add_nothing();
     }
-    axis.add(pixel, weight * share);
+    weights.write(pixel, share, axis);
   }
 }
 
@@ -64,8 +96,9 @@ void write_roi_taps(const RoiAlign& align, float from, float to, std::int32_t si
   for (std::int32_t cell = 0; cell < cells; ++cell) {
     if (count > 0) {
       const float start = from + static_cast<float>(bin < 0 ? cell + 1 : cell) * bin;
-      add_samples({start, std::abs(bin) / count, static_cast<std::int32_t>(count)},
-                  static_cast<float>(side), axis);
+      const Samples samples{start, std::abs(bin) / count, static_cast<std::int32_t>(count)};
+      align.maximum ? add_samples<ExtremeWeights>(samples, static_cast<float>(side), axis)
+                    : add_samples<MeanWeights>(samples, static_cast<float>(side), axis);
     }
     axis.end_cell();
   }

@@ -7,7 +7,8 @@
 
 namespace weft::sampling {
 
-// Samples that share a pixel share a tap, so a cell never has more taps than the axis has pixels.
+// Samples that share a pixel share a tap, so a cell never has more taps than the axis has pixels;
+// for a maximum, twice as many.
 void write_roi_taps(const RoiAlign& align, float from, float to, std::int32_t side,
                     std::int32_t cells, AxisWriter axis);
 

@@ -8,7 +8,7 @@ namespace weft::sampling {
 // Below this, float32 resolves a quarter of a pixel even in the difference of two coordinates.
 inline constexpr std::int32_t kMaxSide = 1 << 20;
 
-// A source pixel along one axis, and its share of an output position. The weight is positive.
+// A source pixel along one axis, and its share of an output position.
 struct Tap {
   std::int32_t pixel;
   float weight;
@@ -39,7 +39,7 @@ class AxisWriter {
   std::int32_t end_ = 0;
 };
 
-// How the taps of a cell combine.
+// How the terms of a cell, weight times pixel, combine.
 enum class Fold : std::uint8_t { WEIGHTED_SUM, MAXIMUM };
 
 // From luma Y and chroma P and Q, less their zero points, to three channels clamped to [0, 255]:

@@ -4,10 +4,10 @@
 
 #if MAXIMUM
 #define EMPTY_FOLD (-INFINITY)
-#define FOLD(most, value, weight) ((value) > (most) || isnan(value) ? (value) : (most))
+#define FOLD(most, term) ((term) > (most) || isnan(term) ? (term) : (most))
 #else
 #define EMPTY_FOLD 0.0f
-#define FOLD(sum, value, weight) ((sum) + (weight) * (value))
+#define FOLD(sum, term) ((sum) + (term))
 #endif
 
 #define EACH_CHANNEL(i) _Pragma("unroll") for (int i = 0; i < CHANNELS; ++i)
@@ -44,8 +44,10 @@ __kernel void resample(TENSOR(const IN, first), TENSOR(const IN, second), TENSOR
     // Channels past the last repeat it, which keeps branches out of the loops.
     const __global IN* sources[CHANNELS];
     EACH_CHANNEL(i) {
-      sources[i] = (!COLOR || i == 0 ? first : i == 1 ? second : third) + PLANE(i).offset +
-                   image * PLANE(i).image_stride +
+      sources[i] = (!COLOR || i == 0 ? first
+                    : i == 1         ? second
+                                     : third) +
+                   PLANE(i).offset + image * PLANE(i).image_stride +
                    min(channel + i * a.lanes, a.channels - 1) * PLANE(i).channel_stride;
     }
     int row, column;
@@ -58,10 +60,10 @@ __kernel void resample(TENSOR(const IN, first), TENSOR(const IN, second), TENSOR
           const long at = (row >> PLANE(i).row_shift) * PLANE(i).row_stride +
                           (column >> PLANE(i).pixel_shift) * PLANE(i).pixel_stride;
           const float value = LOAD_IN(sources[i] + at, 0) - PLANE(i).zero_point;
-          line[i] = FOLD(line[i], value, column_weight);
+          line[i] = FOLD(line[i], column_weight * value);
         }
       }
-      EACH_CHANNEL(i) folded[i] = FOLD(folded[i], line[i], row_weight);
+      EACH_CHANNEL(i) folded[i] = FOLD(folded[i], row_weight * line[i]);
     }
   }
 

@@ -1,5 +1,5 @@
-// What resample.cl is told. resample_arguments.hpp has the same structs, member for member. Distances are in
-// elements.
+// What resample.cl is told. resample_arguments.hpp has the same structs, member for member.
+// Distances are in elements.
 
 typedef struct {
   long offset, image_stride, channel_stride, row_stride, pixel_stride;
@@ -16,7 +16,7 @@ typedef struct {
   int sampling, nearest, letterbox;
   int sampling_ratio, aligned;
   float spatial_scale, box_scale, box_zero_point;
-  int unused;
+  int depth;
 } Geometry;
 
 typedef struct {

@@ -19,7 +19,7 @@ struct Geometry {
   std::int32_t sampling = 0, nearest = 0, letterbox = 0;
   std::int32_t sampling_ratio = 0, aligned = 0;
   float spatial_scale = 0, box_scale = 0, box_zero_point = 0;
-  std::int32_t unused = 0;
+  std::int32_t depth = 0;
 };
 
 struct Arguments {

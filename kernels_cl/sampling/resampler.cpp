@@ -1,18 +1,12 @@
+#include "kernels_cl/sampling/resampler.hpp"
+
 #include <algorithm>
 #include <limits>
 
-#include <weft/opencl_kernel.hpp>
-
 #include "compute/arithmetic.hpp"
 #include "compute/message.hpp"
-#include "compute/sampling/frame.hpp"
-#include "crop_taps.cl.hpp"
-#include "kernels_cl/sampling/resample_arguments.hpp"
 #include "resample.cl.hpp"
 #include "resample_arguments.cl.hpp"
-#include "roi_align_taps.cl.hpp"
-#include "roi_pool_taps.cl.hpp"
-#include "roi_region.cl.hpp"
 
 namespace weft::opencl::resample {
 namespace {
@@ -20,44 +14,6 @@ namespace {
 constexpr std::int64_t kGroup = 128;
 constexpr std::int64_t kMaxLanes = 32;  // A warp.
 constexpr std::int64_t kMaxIndex = std::numeric_limits<std::int32_t>::max();
-
-// What an operator adds to the engine. An input that it lacks has a number past the last.
-struct Sampler {
-  Program program;
-  Geometry geometry;
-  std::size_t boxes;
-  std::size_t indices;
-  std::size_t count;
-};
-
-Sampler sampler_of(const CropResize& crop, Operands inputs) {
-  const std::size_t boxes = sampling::image_input_count(crop);
-  const bool has_indices = boxes < inputs.size() && inputs[boxes + 1].rank() > 0;
-  return {{kResampleArgumentsCl, kCropTapsCl, kResampleCl},
-          {.index_stride = has_indices ? inputs[boxes + 1].strides[0] : 0,
-           .sampling = static_cast<std::int32_t>(crop.sampling),
-           .nearest = crop.interpolation == Interpolation::NEAREST,
-           .letterbox = crop.letterbox},
-          boxes,
-          boxes + 1,
-          boxes + 2};
-}
-
-Sampler region_sampler(std::string_view taps, const Geometry& geometry) {
-  Program program{kResampleArgumentsCl, taps, kRoiRegionCl, kResampleCl};
-  return {program.define("MAX_SIDE", sampling::kMaxSide), geometry, 1, 3, 2};
-}
-
-Sampler sampler_of(const RoiAlign& align, Operands /*inputs*/) {
-  return region_sampler(kRoiAlignTapsCl,
-                        {.sampling_ratio = static_cast<std::int32_t>(align.sampling_ratio),
-                         .aligned = align.aligned,
-                         .spatial_scale = align.spatial_scale});
-}
-
-Sampler sampler_of(const RoiPool& pool, Operands /*inputs*/) {
-  return region_sampler(kRoiPoolTapsCl, {.spatial_scale = pool.spatial_scale});
-}
 
 // Of one work-item. On an H100, eight are up to a quarter faster than four.
 std::int64_t channels_at_once(const sampling::Source& source) {
@@ -130,6 +86,8 @@ class Resampler final : public IFunction {
             device.allocate(std::span(resampling.levels).size_bytes(), resampling.levels.data())),
         tables_{sampler.boxes, sampler.indices, sampler.count} {
     std::ranges::transform(resampling.source.planes, planes_, &sampling::Plane::input);
+    if (sampler.list.empty()) return;
+    list_ = device.allocate(std::span(sampler.list).size_bytes(), sampler.list.data());
   }
 
   void run(const Invocation& call) override {
@@ -138,41 +96,36 @@ class Resampler final : public IFunction {
     };
     kernel_.launch(call, Grid::linear(arguments_.items, std::min(kGroup, kernel_.max_group())),
                    input(planes_[0]), input(planes_[1]), input(planes_[2]), input(tables_[0]),
-                   input(tables_[1]), input(tables_[2]), levels_.buffer(), call.outputs[0],
-                   arguments_);
+                   list_ ? list_->buffer() : input(tables_[1]), input(tables_[2]), levels_.buffer(),
+                   call.outputs[0], arguments_);
   }
 
  private:
   Kernel kernel_;
   Arguments arguments_;
   Memory levels_;
+  std::optional<Memory> list_;
   std::size_t planes_[3] = {};  // The inputs that hold them.
   std::size_t tables_[3];       // Boxes, indices and count.
 };
 
-template <class Op>
-Selection select_resampler(const Op& op, Signature signature, const Device& device) {
+}  // namespace
+
+Program program_with(std::string_view taps) { return {kResampleArgumentsCl, taps, kResampleCl}; }
+
+std::string refusal_of(const Signature& signature) {
   const TensorInfo& output = signature.outputs[0];
   if (output.count() > kMaxIndex || signature.inputs[0].shape[0] > kMaxIndex) {
-    return {.refusal = message("{} from {} has more than {} elements or images", output,
-                               signature.inputs[0], kMaxIndex)};
+    return message("{} from {} has more than {} elements or images", output, signature.inputs[0],
+                   kMaxIndex);
   }
-  if (!is_float(output.type) && !device.info().divides_exactly) {
-    return {.refusal = "integer results need correctly rounded division, which the device lacks"};
-  }
-  return {.kernel = "resample",
-          .signature = std::move(signature),
-          .make = [op, &device](const Signature& accepted) {
-            return std::make_unique<Resampler>(sampling::resampling_of(op, accepted.inputs),
-                                               sampler_of(op, accepted.inputs), accepted, device);
-          }};
+  return {};
 }
 
-}  // namespace
+std::unique_ptr<IFunction> make_resampler(const sampling::Resampling& resampling,
+                                          const Sampler& sampler, const Signature& signature,
+                                          const Device& device) {
+  return std::make_unique<Resampler>(resampling, sampler, signature, device);
+}
+
 }  // namespace weft::opencl::resample
-
-namespace weft::opencl {
-
-WEFT_SELECT_EACH_RESAMPLING_OPERATOR()
-
-}  // namespace weft::opencl

@@ -1,11 +1,17 @@
 // Where ROI align samples a region: the twin of compute/sampling/roi_taps.cpp.
 
+// What a cell's samples give one pixel. For their mean, `most` is the sum.
+typedef struct {
+  float least, most;
+} Weights;
+
 typedef struct {
   float start, step, share;
   float last_pixel;
   int sample, end;  // Those that lie on the map and are still to come.
   int pixel;
-  float carried;  // What the samples so far give the next pixel.
+  Weights carried;      // For the next pixel.
+  float second_weight;  // Of this pixel, for a maximum; negative once it is taken.
   float coverage;
 } Walk;
 
@@ -29,18 +35,30 @@ int samples_up_to(const Walk* walk, int count, float bound) {
   return low;
 }
 
+void add_weight(Weights* weights, float weight) {
+  weights->least = fmin(weights->least, weight);
+  weights->most = MAXIMUM ? fmax(weights->most, weight) : weights->most + weight;
+}
+
 bool next_tap(Walk* walk, int* pixel, float* weight) {
-  if (walk->sample >= walk->end && walk->carried == 0) return false;
-  walk->pixel = walk->carried > 0 ? walk->pixel + 1 : (int)position_of_next(walk);
-  float sum = walk->carried;
-  walk->carried = 0;
+  *pixel = walk->pixel;
+  *weight = walk->second_weight;
+  walk->second_weight = -1;
+  if (MAXIMUM && *weight >= 0) return true;
+  if (walk->sample >= walk->end && walk->carried.most == 0) return false;
+  walk->pixel = walk->carried.most > 0 ? walk->pixel + 1 : (int)position_of_next(walk);
+  Weights weights = walk->carried;
+  walk->carried.least = 1;
+  walk->carried.most = 0;
   for (; walk->sample < walk->end && position_of_next(walk) < walk->pixel + 1; ++walk->sample) {
     const float fraction = position_of_next(walk) - walk->pixel;
-    sum += 1 - fraction;
-    walk->carried += fraction;
+    add_weight(&weights, 1 - fraction);
+    if (!MAXIMUM || fraction > 0) add_weight(&walk->carried, fraction);
+    if (fraction == 0) weights.least = 0;
   }
   *pixel = walk->pixel;
-  *weight = sum * walk->share;
+  *weight = MAXIMUM ? weights.most : weights.most * walk->share;
+  walk->second_weight = weights.least;
   return true;
 }
 
@@ -58,6 +76,8 @@ void start_walk(const Geometry* g, float from, float to, int side, int cells, in
   walk->sample = samples_up_to(walk, count, -1 - FLT_EPSILON);
   walk->end = samples_up_to(walk, count, side);
   walk->pixel = 0;
-  walk->carried = 0;
+  walk->carried.least = walk->end - walk->sample < count ? 0 : 1;
+  walk->carried.most = 0;
+  walk->second_weight = -1;
   walk->coverage = walk->sample < walk->end;
 }

@@ -5,7 +5,7 @@
 namespace weft::cpu::resample {
 namespace {
 
-// As many of `rows` as a tile of `room` rows holds.
+// As many of `rows` as a tile of `room` rows holds, even if they share no source row.
 Range next_band(const Cell* cells, Range rows, std::int64_t room) {
   std::int64_t end = rows.begin;
   for (; end < rows.end; ++end) {
@@ -21,17 +21,29 @@ std::int64_t row_offset(const sampling::Plane& plane, Tap tap) {
   return (tap.pixel >> plane.row_shift) * plane.row_stride;
 }
 
-// Lists the rows of `plane` that a band reads, gives each a row of the tile, and counts them.
-std::int64_t list_rows(const Workspace& work, const sampling::Plane& plane, Range band) {
-  constexpr std::int64_t kLookBack = 3;  // Taps are in order, so a shared row is a recent one.
-  std::int64_t* const rows = work.source_rows;
+// Lists the rows of `plane` that `band` reads, gives each a row of the tile, and counts them. The
+// band ends early where a tile of `room` rows is full.
+std::int64_t list_rows(const BoxResampler::Box& box, const sampling::Plane& plane, Range& band,
+                       std::int64_t room) {
+  const Tap* const taps = box.plan.row_taps;
+  std::int64_t* const rows = box.work.source_rows;
   std::int64_t count = 0;
-  for (std::int64_t i = work.rows[band.begin].first; i < end_of(work.rows[band.end - 1]); ++i) {
-    const std::int64_t row = row_offset(plane, work.row_taps[i]);
-    std::int64_t slot = std::max(count - kLookBack, {});
-    while (slot < count && rows[slot] != row) ++slot;
-    if (slot == count) rows[count++] = row;
-    work.tile_taps[i] = {static_cast<std::int32_t>(slot), work.row_taps[i].weight};
+  std::int64_t recent = 0;  // Taps are in order, so shared rows are those of the cell before.
+  for (std::int64_t y = band.begin; y < band.end; ++y) {
+    const Cell cell = box.plan.rows[y];
+    const std::int64_t before = count;
+    for (std::int64_t i = cell.first, slot = recent; i < end_of(cell); ++i) {
+      const std::int64_t row = row_offset(plane, taps[i]);
+      while (slot < count && rows[slot] != row) ++slot;
+      if (slot == room) {
+        band.end = y;
+        count = before;
+        break;
+      }
+      if (slot == count) rows[count++] = row;
+      if (i == cell.first) recent = slot;
+      box.work.tile_taps[i] = {static_cast<std::int32_t>(slot), taps[i].weight};
+    }
   }
   for (; count % kRowsAtOnce != 0; ++count) rows[count] = rows[count - 1];
   return count;
@@ -39,46 +51,43 @@ std::int64_t list_rows(const Workspace& work, const sampling::Plane& plane, Rang
 
 }  // namespace
 
-void BoxResampler::run_in_bands(Box& box, Range rows) const {
-  const std::span columns(box.work.columns, output_.shape[3]);
+void BoxResampler::plan_fetches(BoxPlan& plan) const {
+  const std::span columns(plan.columns, output_.shape[3]);
   for (std::size_t plane = 0; plane < row_shapes_.size(); ++plane) {
-    plan_columns(row_shapes_[plane], columns, box.work.column_taps, box.work.plans[plane]);
+    plan_columns(row_shapes_[plane], columns, plan.column_taps, plan.unplanned,
+                 plan.fetches[plane]);
   }
-  if (!box.whole_columns) {
-    const std::int64_t repeats = stored_lanes() / output_.shape[3];
-    float* next = box.work.coverage;
-    for (const Cell& cell : columns) next = std::fill_n(next, repeats, cell.coverage);
-  }
-  for (Range band{rows.begin, rows.begin}; band.end < rows.end;) {
-    band = next_band(box.work.rows, {band.end, rows.end}, tiling_.tile_rows);
-    source().color ? run_color_band(box, band) : run_band(box, band);
-  }
+  if (plan.whole_columns) return;
+  const std::int64_t repeats = stored_lanes() / output_.shape[3];
+  float* next = plan.coverage;
+  for (const Cell& cell : columns) next = std::fill_n(next, repeats, cell.coverage);
 }
 
 // The rows to prefetch are the next band's.
-AcrossJob BoxResampler::across_job(const Box& box, std::size_t plane, Range band) const {
+AcrossJob BoxResampler::across_job(const Box& box, std::size_t plane, Range& band) const {
   const sampling::Plane& from = source().planes[plane];
   const Workspace& work = box.work;
-  const std::int64_t count = list_rows(work, from, band);
-  const std::int64_t last_tap = end_of(work.rows[output_.shape[2] - 1]) - 1;
+  const std::int64_t count = list_rows(box, from, band, tiling_.tile_rows);
+  const std::int64_t last_tap = end_of(box.plan.rows[output_.shape[2] - 1]) - 1;
   for (int i = 0; i < kRowsAtOnce && count > 0; ++i) {
-    const std::int64_t tap = std::min(end_of(work.rows[band.end - 1]) + i, last_tap);
-    work.source_rows[count + i] = row_offset(from, work.row_taps[tap]);
+    const std::int64_t tap = std::min(end_of(box.plan.rows[band.end - 1]) + i, last_tap);
+    work.source_rows[count + i] = row_offset(from, box.plan.row_taps[tap]);
   }
   return {.source = source_of(box, plane, 0),
           .rows = work.source_rows,
           .row_count = count,
-          .columns = work.plans[plane],
+          .columns = box.plan.fetches[plane],
           .zero_point = from.zero_point,
           .tile = work.tile,
           .pitch = tiling_.pitch};
 }
 
-void BoxResampler::run_band(const Box& box, Range band) const {
+std::int64_t BoxResampler::run_band(const Box& box, Range rows) const {
   const Workspace& work = box.work;
-  const std::span cells(work.rows + band.begin, band.size());
+  Range band = rows;
   const std::int64_t channels = output_.shape[1];
   AcrossJob across = across_job(box, 0, band);
+  const std::span cells(box.plan.rows + band.begin, band.size());
   // With many planes, the next plane's rows are needed sooner.
   for (int i = 0; i < kRowsAtOnce && across.row_count > 0 && channels > kFewChannels; ++i) {
     work.source_rows[across.row_count + i] =
@@ -90,11 +99,13 @@ void BoxResampler::run_band(const Box& box, Range band) const {
     stages_.fold_down(output_job(box, work.tile, cells, work.tile_taps, channel,
                                  output_of(box, channel, band.begin, 0)));
   }
+  return band.end;
 }
 
-void BoxResampler::run_color_band(const Box& box, Range band) const {
+std::int64_t BoxResampler::run_color_band(const Box& box, Range rows) const {
   const Workspace& work = box.work;
-  const std::span cells(work.rows + band.begin, band.size());
+  Range band = next_band(box.plan.rows, rows, tiling_.tile_rows);
+  const std::span cells(box.plan.rows + band.begin, band.size());
   float* const* tiles = work.color_tiles;
   const std::int64_t pitch = tiling_.pitch;
   for (int plane = 0; plane < 3; ++plane) {
@@ -121,8 +132,12 @@ void BoxResampler::run_color_band(const Box& box, Range band) const {
     job.pitch = tile_pitch;
     stages_.fold_down(job);
   };
-  if (lanes_ == Lanes::PIXELS) return finish(work.interleaved, 3 * pitch, 0);
-  for (int channel = 0; channel < 3; ++channel) finish(tiles[channel], pitch, channel);
+  if (tiling_.kind == Lanes::PIXELS) {
+    finish(work.interleaved, 3 * pitch, 0);
+  } else {
+    for (int channel = 0; channel < 3; ++channel) finish(tiles[channel], pitch, channel);
+  }
+  return band.end;
 }
 
 }  // namespace weft::cpu::resample

@@ -11,20 +11,21 @@ class BoxResampler {
  public:
   // One thread's tensors and memory, and the box that it is working on.
   struct Box {
-    std::span<const Buffer> inputs;
-    Workspace work;
+    std::span<const Buffer> inputs = {};
+    BoxPlan plan = {};
+    Workspace work = {};
     std::int64_t first_channel = 0;  // Of the group that the tensors hold.
     Buffer output = {};              // This box's first element.
-    Buffer destination = {};         // Where it ends up, if `output` is staged; else the same.
+    bool streams = false;            // As in `DownJob`.
     std::int64_t image = 0;
-    bool whole_columns = false;  // Whether each has a coverage of 1.
   };
 
   // The strides of `output` suit `lanes`.
   BoxResampler(sampling::Resampling resampling, TensorInfo output, Lanes lanes,
                const Kernels& kernels);
 
-  Workspace workspace(std::byte* memory) const;
+  // Takes one thread's working memory from `arrays`.
+  Box box_in(Arrays& arrays) const;
   void run(Box& box, std::int64_t index, Range rows) const;
 
  private:
@@ -33,24 +34,24 @@ class BoxResampler {
   const void* source_of(const Box& box, std::size_t plane, std::int64_t channel) const;
   void* output_of(const Box& box, std::int64_t channel, std::int64_t y, std::int64_t x) const;
 
-  void place(Box& box, std::int64_t index) const;
+  // Fills `plan` for box `index`, and gives its image.
+  std::int64_t place(std::span<const Buffer> inputs, std::int64_t index, BoxPlan& plan) const;
   // Finishes the rows of `tile` that `cells` fold, and stores them from `to` on.
   DownJob output_job(const Box& box, const float* tile, std::span<const Cell> cells,
                      const Tap* taps, std::int64_t channel, void* to) const;
   // Cells for `copy_taps_`, which pass rows of a tile on, with the coverage of `cells` x `share`.
   static std::span<const Cell> copies_of(const Box& box, std::span<const Cell> cells, float share);
-  std::uintptr_t upcoming_output(const Box& box, std::int64_t y) const;
-  void run_row_of_channels(const Box& box, std::int64_t y) const;
+  std::int64_t run_channels(const Box& box, Range rows) const;
 
   // In bands.cpp.
-  void run_in_bands(Box& box, Range rows) const;
-  AcrossJob across_job(const Box& box, std::size_t plane, Range band) const;
-  void run_band(const Box& box, Range band) const;
-  void run_color_band(const Box& box, Range band) const;
+  void plan_fetches(BoxPlan& plan) const;
+  AcrossJob across_job(const Box& box, std::size_t plane, Range& band) const;
+  // These do some of the first of `rows`, and give the row that comes next.
+  std::int64_t run_band(const Box& box, Range rows) const;
+  std::int64_t run_color_band(const Box& box, Range rows) const;
 
   sampling::Resampling resampling_;
   TensorInfo output_;
-  Lanes lanes_;
   Kernels kernels_;
   Stages stages_;
   void (*fold_to_floats_)(const DownJob&);
@@ -58,6 +59,8 @@ class BoxResampler {
   LevelTable levels_;
   std::vector<RowShape> row_shapes_;  // Per plane.
   std::vector<Tap> copy_taps_;
+  HostMemory fixed_memory_;
+  std::optional<BoxPlan> fixed_plan_;  // Of whole images, made once for all runs.
 };
 
 }  // namespace weft::cpu::resample

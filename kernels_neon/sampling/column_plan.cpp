@@ -25,6 +25,31 @@ class Planner {
   Planner(const RowShape& row, Columns& columns)
       : row_(row), columns_(columns), term_(columns.terms) {}
 
+  // Plans the next piece of each cell, and leaves in `rest` what remains. Gives whether any does.
+  bool sweep(std::span<const Cell> cells, const Tap* taps, Cell* rest) {
+    bool is_unfinished = false;
+    for (const Cell cell : cells) {
+      const std::span<const Tap> piece =
+          first_piece({taps + cell.first, taps + cell.first + cell.count});
+      const auto taken = static_cast<std::int32_t>(piece.size());
+      *rest++ = {cell.first + taken, cell.count - taken, 0};
+      is_unfinished |= taken < cell.count;
+      add_cell(piece);
+    }
+    flush();
+    position_ = 0;
+    resumes_ = true;
+    return is_unfinished;
+  }
+
+ private:
+  std::span<const Tap> first_piece(std::span<const Tap> taps) const {
+    if (taps.empty() || reach_of(taps).size() <= row_.longest_piece) return taps;
+    std::size_t count = 1;
+    while (reach_of(taps.first(count + 1)).size() <= row_.longest_piece) ++count;
+    return taps.first(count);
+  }
+
   void add_cell(std::span<const Tap> taps) {
     if (taps.empty()) {
       flush();
@@ -33,16 +58,11 @@ class Planner {
     }
     const Range reach = reach_of(taps);
     for (std::int64_t channel = 0; channel < row_.channels; ++channel) {
-      const Lane lane{taps, channel * row_.channel_stride};
-      if (reach.size() <= row_.stretch) {
-        add_lane(lane, reach);
-      } else {
-        add_in_pieces(lane);
-      }
+      add_lane({taps, channel * row_.channel_stride}, reach);
     }
   }
 
-  void flush(bool resumes = false) {
+  void flush() {
     if (count_ == 0) return;
     const std::int64_t start = std::min(reach_.begin, row_.last_start);
     const std::int64_t width = row_.vector_lanes;
@@ -56,17 +76,16 @@ class Planner {
       }
       for (std::size_t term = lane.taps.size(); term < terms_; ++term, entry += 2 * width) {
         entry[0] = -1;
-        entry[width] = 0;
+        entry[width] = std::bit_cast<std::int32_t>(-0.0F);
       }
     }
     columns_.fetches[columns_.fetch_count++] = {start, position_, static_cast<std::int32_t>(terms_),
-                                                resumes};
+                                                resumes_};
     term_ += terms_ * 2 * width;
     position_ += std::exchange(count_, 0);
     terms_ = 0;
   }
 
- private:
   std::int64_t offset_of(Tap tap) const {
     return (tap.pixel >> row_.pixel_shift) * row_.pixel_stride;
   }
@@ -87,22 +106,6 @@ class Planner {
     lanes_[count_++] = lane;
   }
 
-  // For a lane that no stretch holds.
-  void add_in_pieces(Lane lane) {
-    flush();
-    const std::int64_t position = position_;
-    for (bool resumes = false; !lane.taps.empty(); resumes = true) {
-      std::size_t count = 1;
-      while (count < lane.taps.size() &&
-             reach_of(lane.taps.first(count + 1)).size() <= row_.stretch)
-        ++count;
-      position_ = position;
-      add_lane({lane.taps.first(count), lane.offset}, reach_of(lane.taps.first(count)));
-      flush(resumes);
-      lane.taps = lane.taps.subspan(count);
-    }
-  }
-
   const RowShape row_;
   Columns& columns_;
   std::int32_t* term_;
@@ -111,6 +114,7 @@ class Planner {
   std::int64_t count_ = 0;
   std::size_t terms_ = 0;
   Range reach_ = {0, 0};
+  bool resumes_ = false;
 };
 
 }  // namespace
@@ -127,18 +131,17 @@ RowShape row_shape(const Kernels& kernels, const sampling::Source& source,
           .channels = channels,
           .vector_lanes = kernels.lanes,
           .stretch = stretch,
+          .longest_piece = stretch == elements.size() ? stretch : stretch / 2,
           .stretch_bytes = stretch * size,
           .last_start = elements.end - stretch};
 }
 
-void plan_columns(const RowShape& row, std::span<const Cell> cells, const Tap* taps,
+void plan_columns(const RowShape& row, std::span<const Cell> cells, const Tap* taps, Cell* rest,
                   Columns& columns) {
   columns.fetch_count = 0;
   columns.stretch_bytes = row.stretch_bytes;
   Planner planner(row, columns);
-  for (const Cell& cell : cells)
-    planner.add_cell({taps + cell.first, taps + cell.first + cell.count});
-  planner.flush();
+  while (planner.sweep(cells, taps, rest)) cells = {rest, cells.size()};
 }
 
 }  // namespace weft::cpu::resample

@@ -17,6 +17,7 @@ struct RowShape {
   std::int64_t channels;  // Each cell fills this many neighbouring lanes.
   std::int64_t vector_lanes;
   std::int64_t stretch;
+  std::int64_t longest_piece;  // Longer cells go in pieces, so that neighbours still share a fetch.
   std::int64_t stretch_bytes;
   std::int64_t last_start;  // Of a stretch that stays within the row.
 };
@@ -24,8 +25,9 @@ struct RowShape {
 RowShape row_shape(const Kernels& kernels, const sampling::Source& source,
                    const sampling::Plane& plane, std::int64_t channels);
 
-// `columns` has room for one fetch and one term per tap and channel.
-void plan_columns(const RowShape& row, std::span<const Cell> cells, const Tap* taps,
+// `columns` has room for one fetch and one term per tap and channel; `rest`, to work in, for
+// `cells`.
+void plan_columns(const RowShape& row, std::span<const Cell> cells, const Tap* taps, Cell* rest,
                   Columns& columns);
 
 }  // namespace weft::cpu::resample

@@ -1,4 +1,4 @@
-// The stages that read the source.
+// The stage that reads the source with cells as lanes.
 #pragma once
 
 #include "kernels_neon/sampling/folds.hpp"
@@ -13,7 +13,7 @@ template <class T, class Fold, class... Stretch>
 WEFT_INLINE void fold_fetch(const Fetch& fetch, const std::int32_t*& term, float zero_point,
                             float* tile, std::int64_t pitch, Stretch... stretches) {
   Floats folded[kRowsAtOnce];
-  const auto take_term = [&](const auto& fold) {
+  const auto take_term = [&](const auto& fold) WEFT_INLINED {
     const auto index = load<Ints>(term);
     const auto weight = load<Floats>(term + kFloatLanes);
     int row = 0;
@@ -61,67 +61,6 @@ template <class T, class Fold>
     } else {
       fold_rows_across<T, Fold>(job, row, job.columns.stretch_bytes);
     }
-  }
-}
-
-// Folds one block of the channels of cell `at`.
-template <class T, class Fold, int N>
-WEFT_INLINE void fold_cell(const ChannelsJob& job, std::int64_t at, Block<N> block,
-                           const Tap* row_taps, std::int64_t row_count, const Tap* taps,
-                           std::int64_t count, Floats (&folded)[N]) {
-  fold_taps<Fold>(row_taps, row_count, folded, [&](std::int64_t y, auto& across) {
-    const T* const row = static_cast<const T*>(job.source) + y * job.row_stride + block.start;
-    fold_taps<Fold>(taps, count, across, [&](std::int64_t x, auto& pixel) {
-      const T* const from = row + x * job.pixel_stride;
-      unrolled<N>([&](int i) {
-        pixel[i] = centred<T>(load_floats(from + block[i], block.count), job.zero_point);
-      });
-    });
-  });
-  unrolled<N>([&](int i) {
-    const std::int64_t lane = at * job.pitch + block.start + block[i];
-    if (i * kVectorBytes % kLineBytes == 0) {
-      __builtin_prefetch(bit_cast<const void*>(job.upcoming + lane * sizeof(float)));
-    }
-    store_first(job.to + lane, folded[i], block.count);
-  });
-}
-
-// With more, going through the cells once per block scatters the stores. Measured on Zen 4.
-inline constexpr std::int64_t kMostChannelsInRuns = 64;
-
-// Folds cells for as long as they have two taps along each axis, and gives the one that ends the
-// run. The cells are the inner loop, so that what a block needs stays in registers.
-[[gnu::noinline, gnu::flatten]] inline std::int64_t fold_bilinear_cells(const ChannelsJob& given,
-                                                                        std::int64_t first) {
-  const ChannelsJob job = given;
-  const Tap row_taps[] = {job.row_taps[0], job.row_taps[1]};
-  std::int64_t end = first;
-  while (end < job.cell_count && job.cells[end].count == 2) ++end;
-  for_each_block(job.channels, [&]<int N>(Floats(&folded)[N], Block<N> block) {
-    const Tap* taps = job.taps + job.cells[first].first;
-    for (std::int64_t at = first; at < end; ++at, taps += 2) {
-      fold_cell<float, WeightedSum>(job, at, block, row_taps, 2, taps, 2, folded);
-    }
-  });
-  return end;
-}
-
-template <class T, class Fold>
-[[gnu::flatten]] void fold_channels(const ChannelsJob& given) {
-  const ChannelsJob job = given;
-  for (std::int64_t at = 0; at < job.cell_count; ++at) {
-    if (kSumsFloats<T, Fold> && job.channels <= kMostChannelsInRuns && job.row_tap_count == 2 &&
-        job.cells[at].count == 2) {
-      at = fold_bilinear_cells(given, at);
-      if (at == job.cell_count) return;
-    }
-    const Cell cell = job.cells[at];
-    if (cell.count == 0) continue;
-    for_each_block(job.channels, [&]<int N>(Floats(&folded)[N], Block<N> block) {
-      fold_cell<T, Fold>(job, at, block, job.row_taps, job.row_tap_count, job.taps + cell.first,
-                         cell.count, folded);
-    });
   }
 }
 

@@ -62,26 +62,36 @@ WEFT_INLINE void fold_row_down(const DownJob& job, const Tap* taps, std::int64_t
   });
 }
 
-// Folds rows for as long as they are whole and have `Count` taps, and gives the one that ends the
-// run. The rows are the inner loop, which spares short ones the choice of blocks.
-template <int Count>
+template <bool kStreams, int Count, class ForBlocks>
+WEFT_INLINE void fold_plain_row(const DownJob& job, const Tap* given, float* to,
+                                const ForBlocks& for_blocks) {
+  Tap taps[Count];  // These stay in registers.
+  unrolled<Count>([&](int i) { taps[i] = given[i]; });
+  for_blocks([&]<int N>(Floats(&values)[N], Block<N> block) WEFT_INLINED {
+    fold_lines<WeightedSum>(job, taps, Count, block, values);
+    store_block<kStreams>(to, block, values);
+  });
+}
+
+// Folds rows for as long as they are whole and have one or two taps, and gives the one that ends
+// the run.
+template <bool kStreams>
 [[gnu::noinline, gnu::flatten]] std::int64_t fold_plain_rows_down(const DownJob& given,
                                                                   std::int64_t first) {
   const DownJob job = given;
-  std::int64_t end = first;
-  while (end < job.cell_count && job.cells[end].count == Count && job.cells[end].coverage == 1)
-    ++end;
-  if (end == first) return end;
-  for_each_block(job.lanes, [&]<int N>(Floats(&values)[N], Block<N> block) {
-    const Tap* taps = job.taps + job.cells[first].first;
-    float* const to = static_cast<float*>(job.to) + block.start;
-    for (std::int64_t row = first; row < end; ++row, taps += Count) {
-      fold_lines<WeightedSum>(job, taps, Count, block, values);
-      unrolled<N>(
-          [&](int i) { store_first(to + row * job.to_pitch + block[i], values[i], block.count); });
-    }
-  });
-  return end;
+  const Cell* const cells = job.cells + first;
+  float* const to = static_cast<float*>(job.to) + first * job.to_pitch;
+  std::int64_t count = 0;
+  while (first + count < job.cell_count && cells[count].count <= 2 && cells[count].coverage == 1)
+    ++count;
+  for_each_stored_line<kStreams>(
+      count, job.lanes, [&](std::int64_t row, const auto& for_blocks) WEFT_INLINED {
+        const Tap* const taps = job.taps + cells[row].first;
+        float* const line = to + row * job.to_pitch;
+        cells[row].count == 1 ? fold_plain_row<kStreams, 1>(job, taps, line, for_blocks)
+                              : fold_plain_row<kStreams, 2>(job, taps, line, for_blocks);
+      });
+  return first + count;
 }
 
 template <class T, class Fold>
@@ -89,8 +99,8 @@ template <class T, class Fold>
   const DownJob job = given;  // A copy, which no store can alias.
   for (std::int64_t row = 0; row < job.cell_count; ++row) {
     if (kSumsFloats<T, Fold> && job.levels.mean == nullptr && job.coverage == nullptr) {
-      row = job.cells[row].count == 1 ? fold_plain_rows_down<1>(given, row)
-                                      : fold_plain_rows_down<2>(given, row);
+      row = job.streams ? fold_plain_rows_down<kCanStream>(given, row)
+                        : fold_plain_rows_down<false>(given, row);
       if (row == job.cell_count) return;
     }
     const Cell cell = job.cells[row];

@@ -2,13 +2,14 @@
 #pragma once
 
 #include "kernels_neon/sampling/resample_kernels.hpp"
-#include "kernels_neon/simd/simd.hpp"
+#include "kernels_neon/simd/stream.hpp"
+
+// For a lambda that is handed on, which GCC 12 may otherwise call with its vectors in memory.
+#define WEFT_INLINED __attribute__((always_inline))
 
 namespace weft::cpu::WEFT_ISA::resampling {
 
 using namespace cpu::resample;
-
-inline constexpr int kLineBytes = 64;
 
 // Not fused, because the portable form cannot fuse and quantised results must agree.
 struct WeightedSum {
@@ -18,10 +19,11 @@ struct WeightedSum {
   }
 };
 
+// A weight of minus zero sits out.
 struct Maximum {
-  WEFT_INLINE static Floats first(Floats value, Floats /*weight*/) { return value; }
+  WEFT_INLINE static Floats first(Floats value, Floats weight) { return value * weight; }
   WEFT_INLINE static Floats next(Floats most, Floats value, Floats weight) {
-    return weight > 0 ? maximum(most, value) : most;
+    return bit_cast<Ints>(weight) >= 0 ? maximum(most, value * weight) : most;
   }
 };
 
@@ -74,6 +76,50 @@ WEFT_INLINE void for_each_block(std::int64_t total, const Body& body) {
     body(two, Block<2>{start, rest < kFloatLanes ? rest : kFloatLanes});
   }
   if (Floats one[1]; start < total) body(one, Block<1>{start, 0, total - start});
+}
+
+// Calls `body(line, for_blocks)` for each of `count` lines of `total` lanes; `for_blocks` is
+// `for_each_block` for one line. Lines of up to `N` vectors are one block, chosen once for all.
+template <int N = 4, class Body>
+[[gnu::flatten]] WEFT_INLINE void for_each_line(std::int64_t count, std::int64_t total,
+                                                const Body& body) {
+  if constexpr (N > 1) {
+    if (total <= (N - 1) * kFloatLanes) return for_each_line<N - 1>(count, total, body);
+  }
+  Floats vectors[N];
+  const auto block = N > 1 ? Block<N>{0, total - kFloatLanes} : Block<N>{0, 0, total};
+  const auto in_one = [&](const auto& work) WEFT_INLINED { work(vectors, block); };
+  const auto in_many = [&](const auto& work) WEFT_INLINED { for_each_block(total, work); };
+  if (N < 4 || total <= N * kFloatLanes) {
+    for (std::int64_t line = 0; line < count; ++line) body(line, in_one);
+  } else {
+    for (std::int64_t line = 0; line < count; ++line) body(line, in_many);
+  }
+}
+
+// The same, but lines that are stored around the caches go vector by vector, with no overlap.
+template <bool kStreams, class Body>
+[[gnu::flatten]] WEFT_INLINE void for_each_stored_line(std::int64_t count, std::int64_t total,
+                                                       const Body& body) {
+  if constexpr (kStreams) {
+    Floats one[1];
+    const auto in_vectors = [&](const auto& work) WEFT_INLINED {
+      for_each_vector(
+          total, [&](std::int64_t start, auto lanes) { work(one, Block<1>{start, 0, lanes}); });
+    };
+    for (std::int64_t line = 0; line < count; ++line) body(line, in_vectors);
+  } else {
+    for_each_line(count, total, body);
+  }
+}
+
+template <bool kStreams, int N>
+WEFT_INLINE void store_block(float* line, Block<N> block, const Floats (&vectors)[N]) {
+  unrolled<N>([&](int i) {
+    float* const to = line + block.start + block[i];
+    kStreams ? store_streaming(to, vectors[i], block.count)
+             : store_first(to, vectors[i], block.count);
+  });
 }
 
 // Only integers have a zero point.

@@ -1,3 +1,4 @@
+#include "kernels_neon/sampling/fold_channels.hpp"
 #include "kernels_neon/sampling/fold_source.hpp"
 #include "kernels_neon/sampling/fold_tile.hpp"
 
@@ -46,5 +47,7 @@ template <>
 weft::cpu::resample::Kernels
 weft::cpu::kernels_for<weft::cpu::resample::Kernels, weft::cpu::WEFT_ISA::kIsa>() {
   using namespace WEFT_ISA;
-  return {kFloatLanes, kLookupBytes, resampling::stages, resampling::convert_color};
+  return {
+      kFloatLanes,    kLookupBytes,     resampling::stages,       resampling::fold_channel_lines,
+      copy_streaming, finish_streaming, resampling::convert_color};
 }

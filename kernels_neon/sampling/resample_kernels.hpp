@@ -19,7 +19,7 @@ struct Fetch {
   std::int64_t start;  // Of the stretch, in elements.
   std::int64_t lane;   // The first lane. Lanes past those that it serves receive anything.
   std::int32_t terms;  // At least one.
-  bool resumes;        // Continues a fold that the fetch before it left in the tile.
+  bool resumes;  // Continues folds that earlier fetches left in the tile, and keeps other lanes.
 };
 
 // How any row of a box is folded along x.
@@ -27,7 +27,7 @@ struct Columns {
   Fetch* fetches;
   std::int64_t fetch_count;
   // For each term of each fetch, a vector of indices into the stretch and then one of float
-  // weights. A lane that sits the term out has -1 and 0.
+  // weights. A lane that sits the term out has -1 and minus zero.
   std::int32_t* terms;
   std::int64_t stretch_bytes;
 };
@@ -43,7 +43,7 @@ struct AcrossJob {
   std::int64_t pitch;
 };
 
-// Cells of one output row, folded along both axes with adjacent channels as the lanes.
+// Cells of output rows, folded along both axes with adjacent channels as the lanes.
 struct ChannelsJob {
   const void* source;
   std::int64_t row_stride;
@@ -52,12 +52,16 @@ struct ChannelsJob {
   float zero_point;
   const Tap* row_taps;
   std::int64_t row_tap_count;
+  // More than one only for `fold_channel_lines`. Their taps follow each other and differ only in
+  // weight.
+  std::int64_t row_count;
   const Cell* cells;
   std::int64_t cell_count;
   const Tap* taps;
   float* to;  // Exactly `channels` are written for each cell.
   std::int64_t pitch;
-  std::uintptr_t upcoming;  // Any address; prefetched from there on, in step with `to`.
+  std::int64_t row_pitch;
+  bool streams = false;  // As in `DownJob`.
 };
 
 // The members of `sampling::Level`, as one value each or as padded arrays with one for each lane.
@@ -81,6 +85,7 @@ struct DownJob {
   float zero_point;
   void* to;
   std::int64_t to_pitch;  // In elements.
+  bool streams = false;   // Floats may go around the caches; rows are multiples of 16 bytes.
 };
 
 // Three tiles of luma and chroma, turned into colours.
@@ -102,6 +107,10 @@ struct Kernels {
   int lanes;
   int max_stretch_bytes;
   Stages (*stages)(DataType source, DataType output, sampling::Fold fold);
+  // `fold_channels` for sums of floats, where a row has one or two taps.
+  void (*fold_channel_lines)(const ChannelsJob&);
+  void (*copy_streaming)(std::byte* to, const std::byte* from, std::size_t bytes);
+  void (*finish_streaming)();
   void (*convert_color)(const ColorJob&);
 };
 

@@ -2,6 +2,7 @@
 
 #include "compute/copy/lower.hpp"
 #include "compute/host_memory.hpp"
+#include "compute/sampling/repeats.hpp"
 #include "kernels_neon/copy/steps.hpp"
 #include "kernels_neon/dispatch.hpp"
 #include "kernels_neon/parallel.hpp"
@@ -13,19 +14,7 @@ namespace {
 // Output elements that are worth another thread: some ten microseconds.
 constexpr std::int64_t kGrain = 16384;
 
-std::size_t scratch_for(const TensorInfo& info) {
-  return round_up(info.bytes(), HostMemory::kAlignment);
-}
-
-TensorInfo one_box_of(TensorInfo output) {
-  output.shape[0] = 1;
-  return output;
-}
-
-TensorInfo one_group_of(TensorInfo tensor, const Route& route) {
-  if (route.group > 0) tensor.shape[1] = route.group;
-  return tensor;
-}
+std::size_t scratch_for(std::size_t bytes) { return round_up(bytes, HostMemory::kAlignment); }
 
 std::int64_t byte_stride(const TensorInfo& tensor, int axis) {
   return tensor.strides[axis] * std::int64_t(size_of(tensor.type));
@@ -55,18 +44,22 @@ class Resampler final : public IFunction {
       : channels_(signature.outputs[0].shape[1]),
         images_(one_group_of(signature.inputs[0], route)),
         output_(one_group_of(signature.outputs[0], route)),
+        kernels_(kernels<Kernels>(route.isa)),
+        streams_(route.streams),
         boxes_(reading_staged(resampling, route, images_), box_layout(route, output_), route.lanes,
-               kernels<Kernels>(device.isa)),
-        workspace_bytes_(boxes_.workspace(nullptr).bytes),
-        thread_bytes_(workspace_bytes_) {
+               kernels_) {
+    Arrays sizes;
+    boxes_.box_in(sizes);
+    thread_bytes_ = sizes.bytes;
     if (route.stages_input) {
       stage_images_ = make_function(Copy{}, {{images_}, {images_.channels_last()}}, device);
-      images_bytes_ = scratch_for(images_);
+      images_bytes_ = scratch_for(images_.bytes());
     }
     if (route.stages_output && output_.count() > 0) {
       Signature copy{{box_layout(route, output_)}, {one_box_of(output_)}};
       unstage_box_ = plan_steps(lower(Copy{}, copy).moves, kernels<CopyKernels>(device.isa));
-      thread_bytes_ += scratch_for(copy.outputs[0]);
+      box_bytes_ = copy.outputs[0].bytes();
+      thread_bytes_ += (streams_ ? 2 : 1) * scratch_for(box_bytes_);
     }
   }
 
@@ -94,41 +87,55 @@ class Resampler final : public IFunction {
                  std::int64_t first_channel) const {
     const Shape& shape = output_.shape;
     const std::int64_t height = shape[2];
-    const std::int64_t unit = unstage_box_.empty() ? 1 : height;
+    const bool is_staged = !unstage_box_.empty();
+    const std::int64_t unit = is_staged ? height : 1;
     const std::int64_t grain = ceil_div(kGrain, unit * shape[1] * shape[3]);
     const Buffer outputs = call.outputs[0] + first_channel * byte_stride(output_, 1);
+    const bool is_aligned =
+        reinterpret_cast<std::uintptr_t>(outputs.as<void>()) % kStreamedBytes == 0;
     parallel_ranges(call, shape[0] * height / unit, grain, [&](Range units, int thread) {
       const Buffer memory = call.scratch + images_bytes_ + thread * thread_bytes_;
-      BoxResampler::Box box{inputs, boxes_.workspace(memory.as<std::byte>()), first_channel};
+      Arrays arrays{memory.as<std::byte>()};
+      BoxResampler::Box box = boxes_.box_in(arrays);
+      box.inputs = inputs;
+      box.first_channel = first_channel;
+      box.streams = streams_ && !is_staged && is_aligned;
       const Range rows{units.begin * unit, units.end * unit};
       for (std::int64_t index = rows.begin / height; index * height < rows.end; ++index) {
         const std::int64_t top = index * height;
         const Buffer output = outputs + index * byte_stride(output_, 0);
-        box.output = unstage_box_.empty() ? output : memory + workspace_bytes_;
-        box.destination = output;
+        box.output = is_staged ? memory + arrays.bytes : output;
         boxes_.run(box, index, {std::max(rows.begin - top, {}), std::min(rows.end - top, height)});
-        for (const Step& step : unstage_box_) {
-          step.run(box.output.as<std::byte>(), output.as<std::byte>(), {0, step.row_count()});
-        }
+        if (is_staged) unstage(box.output.as<std::byte>(), output.as<std::byte>());
       }
+      if (streams_) kernels_.finish_streaming();
     });
+  }
+
+  // A streamed box takes its final layout behind the staged one, so that it leaves in order.
+  void unstage(std::byte* staged, std::byte* output) const {
+    std::byte* const rearranged = streams_ ? staged + scratch_for(box_bytes_) : output;
+    for (const Step& step : unstage_box_) step.run(staged, rearranged, {0, step.row_count()});
+    if (streams_) kernels_.copy_streaming(output, rearranged, box_bytes_);
   }
 
   std::int64_t channels_;
   TensorInfo images_;  // One group of channels, as is `output_`.
   TensorInfo output_;
+  Kernels kernels_;
+  bool streams_;
   BoxResampler boxes_;
   std::unique_ptr<IFunction> stage_images_;
   std::vector<Step> unstage_box_;
   std::size_t images_bytes_ = 0;
-  std::size_t workspace_bytes_;
+  std::size_t box_bytes_ = 0;
   std::size_t thread_bytes_;
 };
 
 template <class Op>
 Selection select_resampler(const Op& op, Signature signature, const Device& device) {
   const Route route =
-      choose_route(sampling::resampling_of(op, signature.inputs), signature.outputs[0]);
+      choose_route(sampling::resampling_of(op, signature.inputs), signature.outputs[0], device);
   return {.kernel = to_string(route),
           .signature = std::move(signature),
           .make = [op, route, device](const Signature& accepted) {
@@ -142,6 +149,14 @@ Selection select_resampler(const Op& op, Signature signature, const Device& devi
 
 namespace weft::cpu {
 
-WEFT_SELECT_EACH_RESAMPLING_OPERATOR()
+WEFT_SELECT_EACH_BOX_OPERATOR()
+
+template <>
+Selection select(const Resize& resize, Signature signature, const Device& device) {
+  const auto copy = sampling::as_copy(resize, signature);
+  return copy && resample::repeats_faster_by_copy(signature.inputs[0], signature.outputs[0], device)
+             ? sampling::from_copy(select(Copy{}, *copy, device), std::move(signature))
+             : resample::select_resampler(resize, std::move(signature), device);
+}
 
 }  // namespace weft::cpu

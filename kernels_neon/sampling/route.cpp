@@ -29,9 +29,7 @@ std::int64_t group_for(const sampling::Resampling& resampling) {
   return channels % group == 0 || channels >= kGroupsToHideOverlap * group ? group : 0;
 }
 
-}  // namespace
-
-Route choose_route(const sampling::Resampling& resampling, const TensorInfo& output) {
+Route lanes_and_stages(const sampling::Resampling& resampling, const TensorInfo& output) {
   const sampling::Source& source = resampling.source;
   const sampling::Plane& plane = source.planes.front();
   const std::int64_t channels = source.shape[1];
@@ -51,11 +49,65 @@ Route choose_route(const sampling::Resampling& resampling, const TensorInfo& out
   return {.lanes = Lanes::COLUMNS, .stages_output = !steps_by(output, 3, 1)};
 }
 
+// From this share of the last cache on, streaming is up to 1.8 times as fast on Zen 4.
+bool outgrows_caches(const TensorInfo& output, const Device& device) {
+  return output.bytes() >= device.l3_bytes / 8 * 3;
+}
+
+bool is_streamed(const Route& route, const TensorInfo& output, const Device& device) {
+  const bool can_stream = device.isa == Isa::AVX2 || device.isa == Isa::AVX512;
+  if (!can_stream || !outgrows_caches(output, device)) return false;
+  if (route.stages_output) return one_box_of(one_group_of(output, route)).is_dense();
+  const std::int64_t channels = route.lanes == Lanes::COLUMNS ? 1 : output.shape[1];
+  const std::int64_t line = channels * (route.lanes == Lanes::CHANNELS ? 1 : output.shape[3]);
+  return output.type == DataType::F32 && output.is_dense() &&
+         line * sizeof(float) % kStreamedBytes == 0;
+}
+
+// Where the channels would leave half of a cell's last vector idle, narrower ones are a fifth
+// faster on Zen 4.
+Isa isa_for(const Route& route, std::int64_t channels, Isa widest) {
+  const bool is_ragged = channels == 8 || (channels > 16 && channels <= 24);
+  return widest == Isa::AVX512 && route.lanes == Lanes::CHANNELS && is_ragged ? Isa::AVX2 : widest;
+}
+
+}  // namespace
+
+TensorInfo one_box_of(TensorInfo output) {
+  output.shape[0] = 1;
+  return output;
+}
+
+TensorInfo one_group_of(TensorInfo tensor, const Route& route) {
+  if (route.group > 0) tensor.shape[1] = route.group;
+  return tensor;
+}
+
+Route choose_route(const sampling::Resampling& resampling, const TensorInfo& output,
+                   const Device& device) {
+  Route route = lanes_and_stages(resampling, output);
+  route.streams = is_streamed(route, output, device);
+  route.isa = isa_for(route, output.shape[1], device.isa);
+  return route;
+}
+
+// On Zen 4 the stages win on floats in long runs, in pixels that fill several cache lines, and
+// beyond the caches.
+bool repeats_faster_by_copy(const TensorInfo& images, const TensorInfo& output,
+                            const Device& device) {
+  constexpr std::int64_t kLongestRun = 4;
+  constexpr std::int64_t kMostChannels = 32;
+  if (images.type != DataType::F32) return true;
+  if (outgrows_caches(output, device)) return false;
+  return output.shape[3] <= kLongestRun * images.shape[3] &&
+         (steps_by(output, 3, 1) || output.shape[1] <= kMostChannels);
+}
+
 std::string to_string(const Route& route) {
   constexpr std::array kNames = {"resample columns", "resample pixels", "resample channels"};
   return std::string(kNames[static_cast<std::size_t>(route.lanes)]) +
          (route.stages_input ? ", staged input" : "") +
-         (route.stages_output ? ", staged output" : "");
+         (route.stages_output ? ", staged output" : "") + (route.streams ? ", streaming" : "");
 }
 
 }  // namespace weft::cpu::resample

@@ -2,9 +2,6 @@
 
 #include <algorithm>
 
-#include "compute/arithmetic.hpp"
-#include "compute/host_memory.hpp"
-
 namespace weft::cpu::resample {
 namespace {
 
@@ -20,37 +17,42 @@ Tiling tiling_for(const sampling::Resampling& resampling, const Shape& output, L
   const std::int64_t pitch = round_up(width, vector_lanes) + vector_lanes;
   const std::int64_t least =
       lanes == Lanes::CHANNELS ? 1 : std::max<std::int64_t>(resampling.row_limits.per_cell, 8);
-  return {channels, width, pitch, round_up(std::max(least, kTileFloats / pitch), kRowsAtOnce)};
+  return {lanes, vector_lanes, channels,
+          width, pitch,        round_up(std::max(least, kTileFloats / pitch), kRowsAtOnce)};
 }
 
-Workspace lay_out_workspace(std::byte* memory, const sampling::Resampling& resampling,
-                            const Shape& output, Lanes lanes, const Tiling& tiling,
-                            int vector_lanes) {
-  Workspace work{};
-  const auto take = [&]<class T>(T*& array, std::int64_t count) {
-    if (memory != nullptr) array = reinterpret_cast<T*>(memory + work.bytes);
-    work.bytes += round_up(count * sizeof(T), HostMemory::kAlignment);
-  };
-  const std::int64_t tile_floats = tiling.tile_rows * tiling.pitch;
-  take(work.rows, output[2]);
-  take(work.row_taps, resampling.row_limits.total);
-  take(work.columns, output[3]);
-  take(work.column_taps, resampling.column_limits.total);
-  take(work.copies, tiling.tile_rows);
-  take(work.tile, tile_floats);
-  if (lanes == Lanes::CHANNELS) return work;
+BoxPlan lay_out_plan(Arrays& arrays, const sampling::Resampling& resampling, const Shape& output,
+                     const Tiling& tiling) {
+  BoxPlan plan{};
+  arrays.take(plan.rows, output[2]);
+  arrays.take(plan.row_taps, resampling.row_limits.total);
+  arrays.take(plan.columns, output[3]);
+  arrays.take(plan.column_taps, resampling.column_limits.total);
+  if (tiling.kind == Lanes::CHANNELS) return plan;
 
-  take(work.coverage, 3 * tiling.pitch);
-  take(work.source_rows, tiling.tile_rows + kRowsAtOnce);
-  take(work.tile_taps, resampling.row_limits.total);
-  if (resampling.source.color) {
-    for (float*& tile : work.color_tiles) take(tile, tile_floats);
-    if (lanes == Lanes::PIXELS) take(work.interleaved, 3 * tile_floats);
-  }
+  arrays.take(plan.unplanned, output[3]);
+  arrays.take(plan.coverage, 3 * tiling.pitch);
   const std::int64_t terms = resampling.column_limits.total * tiling.channels;
   for (std::size_t plane = 0; plane < resampling.source.planes.size(); ++plane) {
-    take(work.plans[plane].fetches, terms);
-    take(work.plans[plane].terms, terms * 2 * vector_lanes);
+    arrays.take(plan.fetches[plane].fetches, terms);
+    arrays.take(plan.fetches[plane].terms, terms * 2 * tiling.vector_lanes);
+  }
+  return plan;
+}
+
+Workspace lay_out_workspace(Arrays& arrays, const sampling::Resampling& resampling,
+                            const Tiling& tiling) {
+  Workspace work{};
+  const std::int64_t tile_floats = tiling.tile_rows * tiling.pitch;
+  arrays.take(work.copies, tiling.tile_rows);
+  arrays.take(work.tile, tile_floats);
+  if (tiling.kind == Lanes::CHANNELS) return work;
+
+  arrays.take(work.source_rows, tiling.tile_rows + kRowsAtOnce);
+  arrays.take(work.tile_taps, resampling.row_limits.total);
+  if (resampling.source.color) {
+    for (float*& tile : work.color_tiles) arrays.take(tile, tile_floats);
+    if (tiling.kind == Lanes::PIXELS) arrays.take(work.interleaved, 3 * tile_floats);
   }
   return work;
 }

@@ -173,6 +173,7 @@ TEST(CropResizeErrors, NameTheValueFound) {
   refuses({.size = {2, 2}, .mean = {1, 2}}, {image}, "mean has 2 values");
   refuses({.size = {2, 2}, .mean = {NAN}}, {image}, "mean holds nan");
   refuses({.size = {2, 2}, .deviation = {0}}, {image}, "deviation holds 0");
+  refuses({.size = {2, 2}, .interpolation = Interpolation::BICUBIC}, {image}, "is bicubic");
   refuses({.size = {2, 2}, .type = I32}, {image}, "the output has type i32");
   refuses(crop, {TensorInfo{F64, {1, 3, 4, 4}}}, "has type f64");
   refuses(crop, {TensorInfo{U8, {1, 1, 1, 1 << 21}}}, "1 by 2097152");

@@ -58,5 +58,53 @@ TEST(SamplingGraph, QuantisesAPitchedFrameAlikeOnEveryTarget) {
                          {"the RGB frame has 2 planes; expected 1"}));
 }
 
+void expect_resized(const Tensor& x, const Resize& options, const Tensor& expected) {
+  Graph graph;
+  graph.output("y", resize(graph.input_like("x", x.info), options));
+  EXPECT_TRUE(same_bits(result_on(TargetHint::CPU, graph, x), expected));
+}
+
+TEST(SamplingGraph, ResizesAnyAxes) {
+  const Resize corners{
+      .size = {3, 3, 3}, .axes = {4, 0, 2}, .sampling = ResizeSampling::ALIGN_CORNERS};
+  const auto slope = [](std::int64_t side, int step) {
+    Reals values;
+    for (int i = 0; i < side * side * side; ++i) {
+      const std::int64_t place = i / (side * side) * 9 + i / side % side * 3 + i % side;
+      values.push_back(static_cast<double>(step * place));
+    }
+    return tensor_of({U8, {side, 1, side, 1, side}, {1, 7}}, values);
+  };
+  expect_resized(slope(2, 2), corners, slope(3, 1));
+  expect_resized(tensor_of({I32, {2}}, {1000, 1003}), {.size = {4}},
+                 tensor_of({I32, {4}}, {1000, 1001, 1002, 1003}));
+  expect_resized(tensor_of({F32, {2, 2}}, {0, 4, 8, 16}), {.size = {1}, .axes = {0}},
+                 tensor_of({F32, {1, 2}}, {4, 10}));
+}
+
+TEST(SamplingGraph, PicksNearestPixelsThatFloat32WouldRound) {
+  constexpr double kOdd = (1LL << 40) + 1;
+  expect_resized(tensor_of({I64, {1, 2}}, {kOdd, -kOdd}),
+                 {.size = {4},
+                  .interpolation = Interpolation::NEAREST,
+                  .sampling = ResizeSampling::REGION,
+                  .region = {0, 1.2},
+                  .outside = 5},
+                 tensor_of({I64, {1, 4}}, {kOdd, kOdd, -kOdd, 5}));
+}
+
+TEST(SamplingGraph, ResizesChannelsLastWithoutCopiesAtAnySize) {
+  Graph graph;
+  graph.output("y",
+               -resize(graph.input("x", {1, {"h", 2}, 3, 8}), {.scales = {2, 2}, .axes = {1, 2}}));
+  const Tensor x = Random().floats({1, 5, 3, 8});
+  const Value planar = resize(transpose(x, {0, 3, 1, 2}), {.scales = {2, 2}});
+  const Value expected = -transpose(planar, {0, 2, 3, 1});
+  Session session = session_for(graph, TargetHint::CPU);
+  EXPECT_EQ(relative_error(result_of(session, x), *expected.constant()), 0);
+  EXPECT_EQ(count_steps(session.plan(), PlanStep::Kind::COMPUTE), 2);
+  EXPECT_EQ(count_steps(session.plan(), PlanStep::Kind::COPY), 0);
+}
+
 }  // namespace
 }  // namespace weft::test

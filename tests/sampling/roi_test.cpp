@@ -1,5 +1,7 @@
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <numeric>
 
 #include "compute/elements.hpp"
 #include "compute/sampling/roi_taps.hpp"
@@ -10,21 +12,21 @@ namespace {
 
 using enum DataType;
 
-// One bilinear sample of image 0, channel 0, by torchvision's rule.
-double sample(const Tensor& map, double y, double x) {
+// The four weighted pixels of one bilinear sample of image 0, channel 0, by torchvision's rule.
+std::array<double, 4> terms_of(const Tensor& map, double y, double x) {
   const auto height = static_cast<double>(map.info.shape[2]);
   const auto width = static_cast<double>(map.info.shape[3]);
-  if (y < -1 || y > height || x < -1 || x > width) return 0;
+  if (y < -1 || y > height || x < -1 || x > width) return {};
   y = std::clamp(y, 0.0, height - 1);
   x = std::clamp(x, 0.0, width - 1);
-  const auto along_x = [&](double row) {
-    const auto at = [&](double column) {
-      return real_at(map,
-                     {0, 0, static_cast<std::int64_t>(row), static_cast<std::int64_t>(column)});
-    };
-    return std::lerp(at(std::floor(x)), at(std::ceil(x)), x - std::floor(x));
+  const auto term = [&](bool below, bool right) {
+    const Dims pixel{0, 0, std::llround(below ? std::ceil(y) : std::floor(y)),
+                     std::llround(right ? std::ceil(x) : std::floor(x))};
+    const double down = y - std::floor(y);
+    const double across = x - std::floor(x);
+    return (below ? down : 1 - down) * (right ? across : 1 - across) * real_at(map, pixel);
   };
-  return std::lerp(along_x(std::floor(y)), along_x(std::ceil(y)), y - std::floor(y));
+  return {term(false, false), term(false, true), term(true, false), term(true, true)};
 }
 
 // ROI align sample by sample, without the merged taps that the reference shares with the kernels.
@@ -39,16 +41,19 @@ std::vector<double> align_by_samples(const RoiAlign& align, const Tensor& map,
     }
     return result;
   };
-  std::vector<double> means;
+  std::vector<double> cells;
   for_each_index(align.size, [&](const Dims& cell) {
     const std::vector<double> ys = positions(region[2], region[4], align.size[0], cell[0]);
     const std::vector<double> xs = positions(region[1], region[3], align.size[1], cell[1]);
-    double& mean = means.emplace_back();
+    std::vector<double> terms;
     for (const double y : ys) {
-      for (const double x : xs) mean += sample(map, y, x) / (ys.size() * xs.size());
+      for (const double x : xs) std::ranges::copy(terms_of(map, y, x), std::back_inserter(terms));
     }
+    if (terms.empty()) terms = {0};
+    cells.push_back(align.maximum ? std::ranges::max(terms)
+                                  : 4 * std::reduce(terms.begin(), terms.end()) / terms.size());
   });
-  return means;
+  return cells;
 }
 
 class RoiTest : public SamplingTest {
@@ -78,9 +83,10 @@ class RoiTest : public SamplingTest {
 
   Dims some_size() { return {random.pick({1, 2, 7}), random.pick({1, 3, 7, 19})}; }
 
-  void check_align(DataType type, std::initializer_list<int> channel_counts, int cases) {
+  void check_align(DataType type, std::initializer_list<int> channel_counts, int cases,
+                   bool maximum = false) {
     for (int i = 0; i < cases; ++i) {
-      RoiAlign align{some_size(), 0.5F, random.integer(0, 3), random.coin()};
+      RoiAlign align{some_size(), 0.5F, random.integer(0, 3), random.coin(), {}, maximum};
       if (!is_float(type) && random.coin()) align.quantization = {0.2F, 20};
       expect_matches_reference(align, some_inputs(type, channel_counts), kTolerance,
                                some_output_layout());
@@ -110,10 +116,10 @@ TEST_P(RoiTest, PoolsARamp) {
   expect_values(RoiPool{{1, 2}, 0.5F}, {ramp, table(5, {0, 3, 0, 10, 1})}, {7, 0});
 }
 
-TEST_P(RoiTest, AlignsAsTheMeanOfSamples) {
-  const Tensor map = random.floats({1, 1, 9, 45});
-  for (int i = 0; i < 40; ++i) {
-    const RoiAlign align{some_size(), 1, random.integer(0, 3), random.coin()};
+TEST_P(RoiTest, AlignsAsTheMeanOfSamplesOrTheirLargestTerm) {
+  for (int i = 0; i < 80; ++i) {
+    const Tensor map = random.tensor({F32, {1, 1, 9, 45}}, -1, random.coin() ? 1 : -0.1);
+    const RoiAlign align{some_size(), 1, random.integer(0, 3), random.coin(), {}, random.coin()};
     const Tensor region = table(
         5, {0, random.real(-9, 30), random.real(-3, 6), random.real(9, 55), random.real(2, 12)});
     expect_values(align, {map, region}, align_by_samples(align, map, to_reals(region)));
@@ -125,6 +131,8 @@ TEST_P(RoiTest, AlignMatchesTheReference) {
   check_align(F16, {4, 21}, 8);
   check_align(U8, {4, 9, 70}, 12);
   check_align(I8, {1, 3}, 8);
+  check_align(F32, {1, 3}, 12, true);
+  check_align(U8, {4, 9, 70}, 8, true);
 }
 
 TEST_P(RoiTest, PoolMatchesTheReference) {

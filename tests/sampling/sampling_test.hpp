@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/operators/crop_resize.hpp>
+#include <weft/operators/resize.hpp>
 #include <weft/operators/roi.hpp>
 
 #include "tests/support/kernel_test.hpp"

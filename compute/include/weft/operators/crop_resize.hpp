@@ -4,14 +4,9 @@
 #include <vector>
 
 #include <weft/operator.hpp>
+#include <weft/operators/interpolation.hpp>
 
 namespace weft {
-
-/// How a position between pixels gets its value.
-enum class Interpolation : std::uint8_t {
-  BILINEAR,  ///< The four pixels around it, weighted by distance.
-  NEAREST,   ///< One pixel.
-};
 
 /// Where the samples of a box lie.
 enum class CropSampling : std::uint8_t {
@@ -64,7 +59,7 @@ struct FrameFormat {
 /// image does not exist is filled with `outside`. Sides are limited to 2^20.
 struct CropResize {
   Dims size = {};                                         ///< The output's height and width.
-  Interpolation interpolation = Interpolation::BILINEAR;  ///< How samples get their values.
+  Interpolation interpolation = Interpolation::BILINEAR;  ///< `BILINEAR` or `NEAREST`.
   CropSampling sampling = CropSampling::TENSORFLOW;       ///< Where samples lie.
   bool letterbox = false;        ///< Keeps each box's proportions, centred in bars of `outside`.
   float outside = 0;             ///< The value off the image, before normalisation.

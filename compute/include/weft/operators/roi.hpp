@@ -17,6 +17,9 @@ struct RoiAlign {
   std::int64_t sampling_ratio = 0;  ///< Samples per cell and axis, to 1024; 0 for one per pixel.
   bool aligned = false;  ///< Shifts by half a pixel, and lets a region be smaller than one.
   Quantization quantization = {};  ///< Of the output, per tensor; the features' by default.
+  /// Takes the largest term, weight times pixel, of all samples in place of their mean: ONNX's
+  /// "max" mode. A sample off the map is a term of zero.
+  bool maximum = false;
 
   /// An estimate, as the work depends on the regions: two per pixel of a 4 by 4 cell.
   double operations(const Signature& signature) const;

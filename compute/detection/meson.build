@@ -2,6 +2,7 @@ weft_sources += files(
   'box_transform.cpp',
   'generate_proposals.cpp',
   'non_max_suppression.cpp',
+  'non_zero.cpp',
   'planning.cpp',
   'prior_boxes.cpp',
   'reference_steps.cpp',

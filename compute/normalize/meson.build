@@ -1,1 +1,1 @@
-weft_sources += files('batch_norm.cpp', 'lrn.cpp', 'slices.cpp', 'softmax.cpp')
+weft_sources += files('batch_norm.cpp', 'lrn.cpp', 'normalize.cpp', 'slices.cpp', 'softmax.cpp')

@@ -1,1 +1,1 @@
-weft_sources += files('pool.cpp')
+weft_sources += files('overlap_add.cpp', 'pool.cpp')

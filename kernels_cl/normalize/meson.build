@@ -1,2 +1,2 @@
-weft_sources += files('normalize.cpp')
-cl_sources += files('lrn.cl', 'softmax.cl')
+weft_sources += files('norm.cpp', 'normalize.cpp')
+cl_sources += files('lrn.cl', 'norm.cl', 'softmax.cl', 'team.cl')

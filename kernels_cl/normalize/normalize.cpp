@@ -1,14 +1,13 @@
-#include <bit>
-
 #include <weft/operators/softmax.hpp>
 
-#include "compute/arithmetic.hpp"
 #include "compute/elementwise/broadcast.hpp"
 #include "compute/normalize/batch_norm.hpp"
 #include "compute/normalize/slices.hpp"
 #include "kernels_cl/elementwise/lanes.hpp"
+#include "kernels_cl/normalize/team.hpp"
 #include "lrn.cl.hpp"
 #include "softmax.cl.hpp"
+#include "team.cl.hpp"
 
 namespace weft::opencl {
 namespace {
@@ -18,35 +17,22 @@ std::uint32_t narrow(std::int64_t value) { return static_cast<std::uint32_t>(val
 class TeamSoftmax final : public IFunction {
  public:
   TeamSoftmax(const Softmax& softmax, const TensorInfo& input, const Device& device)
-      : kernel_(device, Program{kSoftmaxCl}.define_storage("T", input.type), "softmax"),
+      : kernel_(device, Program{kTeamCl, kSoftmaxCl}.define_storage("T", input.type), "softmax"),
         slices_(slices_along(input, softmax.axis)),
-        log_(softmax.log) {
-    // Enough members to hold a slice, while adjacent columns still fill a memory transaction.
-    const std::int64_t members = device.info().is_cpu ? 1 : ceil_div(slices_.length, kHeld);
-    const std::int64_t columns = std::bit_floor(narrow(std::min<std::int64_t>(slices_.inner, 16)));
-    const std::int64_t wanted = members * columns > kUsualGroup ? kMaxGroup : kUsualGroup;
-    group_ = std::bit_floor(narrow(std::min(wanted, kernel_.max_group())));
-    team_ = std::min(std::bit_ceil(narrow(members)), std::max(group_ / narrow(columns), 1U));
-  }
+        teams_(slices_.length, slices_.inner, device, kernel_),
+        log_(softmax.log) {}
 
   void run(const Invocation& call) override {
     const std::int64_t count = slices_.outer * slices_.inner;
-    kernel_.launch(call, Grid::linear(count * team_, group_), call.inputs[0], call.outputs[0],
-                   narrow(count), narrow(slices_.length), narrow(slices_.inner), team_, log_);
+    kernel_.launch(call, teams_.grid(count), call.inputs[0], call.outputs[0], narrow(count),
+                   narrow(slices_.length), narrow(slices_.inner), teams_.size, log_);
   }
 
  private:
-  // MAX_GROUP and HELD of softmax.cl.
-  static constexpr std::int64_t kMaxGroup = 1024;
-  static constexpr std::int64_t kHeld = 8;
-
-  static constexpr std::int64_t kUsualGroup = 256;
-
   Kernel kernel_;
   Slices slices_;
+  Teams teams_;
   std::int32_t log_;
-  std::uint32_t group_;
-  std::uint32_t team_;
 };
 
 class DirectLrn final : public IFunction {

@@ -1,2 +1,2 @@
-weft_sources += files('pool.cpp')
-cl_sources += files('pool.cl')
+weft_sources += files('overlap_add.cpp', 'pool.cpp')
+cl_sources += files('overlap_add.cl', 'pool.cl')

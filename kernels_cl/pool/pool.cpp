@@ -1,6 +1,7 @@
 #include "compute/pool/pool.hpp"
 
 #include "compute/arithmetic.hpp"
+#include "kernels_cl/dense/depthwise.hpp"
 #include "kernels_cl/elementwise/lanes.hpp"
 #include "lanes.cl.hpp"
 #include "pool.cl.hpp"
@@ -86,6 +87,10 @@ Selection select(const Pool& pool, Signature signature, const Device& device) {
        {pool_refusal(signature), item_count_refusal(signature.outputs[0]),
         position_refusal(pool_window(pool, signature.inputs[0].shape))}) {
     if (!refusal.empty()) return {refusal};
+  }
+  if (pool.kind == PoolKind::MAX) {
+    const Window window = pool_window(pool, signature.inputs[0].shape);
+    if (auto tiled = dense::select_max_pool(window, signature, device)) return *tiled;
   }
   return {.kernel = "direct pool",
           .signature = std::move(signature),

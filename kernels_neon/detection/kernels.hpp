@@ -37,6 +37,11 @@ struct TopKKernels {
   void (*top_k)(const TopKCall& call, std::int64_t outer, Range inner);
 };
 
+struct NonZeroKernels {
+  // Lists where the bytes are not zero, and returns how many such there are.
+  std::int32_t (*find_true)(const std::uint8_t* mask, std::int32_t size, std::int32_t* places);
+};
+
 struct Survivor {
   std::int32_t column;
   std::int32_t box;

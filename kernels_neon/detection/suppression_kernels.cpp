@@ -74,6 +74,29 @@ WEFT_INLINE bool read_candidate(const SuppressionCall& call, std::int64_t image,
   return true;
 }
 
+// Exporters keep classes apart by moving their boxes far from each other, and then suppress them as
+// one. Strips pay only for many boxes of one group that are narrow beside the span of all.
+void consider_strips(const SuppressionCall& call, const Contest& contest,
+                     const Shortlist<std::int32_t>& best, KeptBoxes& kept) {
+  constexpr std::int64_t kLeastBoxes = 1024;
+  if (least_of(best.size, contest.limit) < kLeastBoxes || contest.columns.size() > 1 ||
+      call.plan.labels == Labels::SEPARATE_BOXES) {
+    return;
+  }
+  float left = __builtin_inff();
+  float right = -left;
+  float widest = 0;
+  for (std::int64_t i = 0; i < best.size; ++i) {
+    Candidate box;
+    const Survivor which = {static_cast<std::int32_t>(contest.columns.begin), best.indices[i]};
+    if (!read_candidate(call, contest.image, which, box)) continue;
+    if (box.x1 < left) left = box.x1;
+    if (box.x1 > right) right = box.x1;
+    if (box.x2 - box.x1 > widest) widest = box.x2 - box.x1;
+  }
+  if (right - left > 8 * widest) kept.cut_into_strips(left, right);
+}
+
 std::int64_t suppress(const SuppressionCall& call, const Contest& contest, std::byte* scratch,
                       Survivor* survivors) {
   const SuppressionPlan& plan = call.plan;
@@ -92,6 +115,7 @@ std::int64_t suppress(const SuppressionCall& call, const Contest& contest, std::
   std::int64_t visited = 0;
   for (std::int64_t wanted = 2 * contest.limit + 64; visited < most; wanted *= 4) {
     const auto best = ranking.best(least_of(wanted, most), static_cast<std::int32_t>(plan.floor));
+    if (visited == 0) consider_strips(call, contest, best, kept);
     for (; visited < best.size; ++visited) {
       const std::int32_t index = best.indices[visited];
       const std::int32_t column = index < length ? 0 : index / length;

@@ -150,7 +150,8 @@ BlockFormula::BlockFormula(const Elementwise& chain, const std::vector<bool>& un
 }
 
 void BlockFormula::evaluate(const FloatRows* inputs, FloatRows result, std::int64_t rows,
-                            std::int64_t columns) const {
+                            std::int64_t columns, bool streams) const {
+  constexpr std::int64_t kLeastStreamedRun = 256;  // The ends of a run go through the caches.
   alignas(64) float slots[kStackFloats];
   for (const Instruction& step : instructions_) {
     const std::int64_t width = step.result.uniform ? 1 : columns;
@@ -167,8 +168,12 @@ void BlockFormula::evaluate(const FloatRows* inputs, FloatRows result, std::int6
       one_run = one_run && found.stride == (place.uniform == step.result.uniform ? width : 0);
       return found;
     };
-    step.kernel({locate(step.x), locate(step.y), locate(step.z), locate(step.result),
-                 one_run ? 1 : rows, one_run ? rows * width : width, step.alpha, step.beta});
+    StepArguments arguments{locate(step.x),      locate(step.y),     locate(step.z),
+                            locate(step.result), one_run ? 1 : rows, one_run ? rows * width : width,
+                            step.alpha,          step.beta,          false};
+    arguments.streams =
+        streams && instructions_.size() == 1 && arguments.columns >= kLeastStreamedRun;
+    step.kernel(arguments);
   }
 }
 

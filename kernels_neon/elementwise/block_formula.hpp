@@ -26,8 +26,9 @@ class BlockFormula {
   std::int64_t capacity() const { return capacity_; }
 
   // The result may be one of the inputs. Several threads may call this at once.
-  void evaluate(const FloatRows* inputs, FloatRows result, std::int64_t rows,
-                std::int64_t columns) const;
+  // With `streams`, `StepKernels::finish_streaming` must follow.
+  void evaluate(const FloatRows* inputs, FloatRows result, std::int64_t rows, std::int64_t columns,
+                bool streams = false) const;
 
  private:
   struct Place {

@@ -17,6 +17,10 @@ constexpr std::int64_t kLeastPerThread = 16384;
 constexpr std::int64_t kShortRow = 64;
 constexpr std::int64_t kLeastRowsToTile = 256;
 
+// A result this large leaves the caches before it is read, so fetching its lines only to overwrite
+// them is a waste. On a Zen 4 with 32 MiB, streaming lost at 8 MiB and gained at 16.
+constexpr std::size_t kLeastStreamedBytes = std::size_t{12} << 20;
+
 BroadcastLoops with_rows(BroadcastLoops loops) {
   if (loops.extents.rank() > 1) return loops;
   loops.extents = {1, loops.extents[0]};
@@ -52,7 +56,10 @@ class ChainPass::Walk {
     for (std::size_t port = 0; port < last; ++port) inputs[port] = read(port, rows, columns);
 
     const Port& output = ports_[last];
-    if (output.buffer < 0) return pass_.formula_.evaluate(inputs, in_place(last), rows, columns);
+    if (output.buffer < 0) {
+      const bool streams = pass_.finish_streaming_ != nullptr;
+      return pass_.formula_.evaluate(inputs, in_place(last), rows, columns, streams);
+    }
     pass_.formula_.evaluate(inputs, {buffer_of(output), columns}, rows, columns);
     output.staging.narrow(buffer_of(output),
                           {at_[last], rows, columns, output.row_stride, output.column_stride});
@@ -140,6 +147,8 @@ ChainPass::ChainPass(const Elementwise& chain, std::span<const TensorInfo> input
       block_rows_(std::clamp<std::int64_t>(capacity_ / loops_.extents[-1], 1, loops_.extents[-2])),
       block_columns_(std::min(capacity_, loops_.extents[-1])),
       grid_(loops_.extents) {
+  if (output.bytes() >= kLeastStreamedBytes)
+    finish_streaming_ = kernels<StepKernels>(isa).finish_streaming;
   grid_[-2] = ceil_div(grid_[-2], block_rows_);
   grid_[-1] = ceil_div(grid_[-1], block_columns_);
   for (Port& port : ports_) {
@@ -157,6 +166,7 @@ void ChainPass::run(const Invocation& call, std::byte* const* tensors) const {
       walk.advance();
       walk.compute_block();
     }
+    if (finish_streaming_ != nullptr) finish_streaming_();
   });
 }
 

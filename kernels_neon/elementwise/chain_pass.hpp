@@ -43,7 +43,8 @@ class ChainPass {
   std::int64_t capacity_;
   std::int64_t block_rows_;
   std::int64_t block_columns_;
-  Shape grid_;  // The loops, with rows and columns counted in blocks.
+  Shape grid_;                            // The loops, with rows and columns counted in blocks.
+  void (*finish_streaming_)() = nullptr;  // Null unless the output is streamed.
 };
 
 }  // namespace weft::cpu

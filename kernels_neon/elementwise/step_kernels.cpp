@@ -3,6 +3,7 @@
 #include "kernels_neon/simd/exp.hpp"
 #include "kernels_neon/simd/lane_bits.hpp"
 #include "kernels_neon/simd/power.hpp"
+#include "kernels_neon/simd/stream.hpp"
 #include "kernels_neon/simd/transcendental.hpp"
 #include "kernels_neon/simd/trigonometric.hpp"
 
@@ -85,6 +86,19 @@ class Row {
   Floats uniform_ = {};
 };
 
+// Stores a vector, and says how far on the next one starts. Only aligned vectors are streamed, and
+// none that another store overlaps.
+WEFT_INLINE std::int64_t put(float* to, Floats value, bool streams, std::int64_t room) {
+  const std::int64_t skew =
+      streams ? bit_cast<std::uintptr_t>(to) / sizeof(float) % kFloatLanes : 0;
+  if (streams && skew == 0 && room >= kFloatLanes) {
+    store_streaming(to, value);
+  } else {
+    store(to, value);
+  }
+  return kFloatLanes - skew;
+}
+
 // A row's last vector overlaps the one before it, so it is read before that one is written: the
 // result may replace an operand. Reading it any earlier would stall on memory not yet prefetched.
 template <class F, Form x_form, Form y_form>
@@ -94,6 +108,9 @@ void step(const StepArguments& arguments) {
   const Floats beta = floats(a.beta);
   const std::int64_t last_count = a.columns < kFloatLanes ? a.columns : kFloatLanes;
   const std::int64_t last = a.columns - last_count;
+  // On a Zen 4, streaming made exp, sigmoid and GELU a fifth slower.
+  const bool streams = kCanStream && F::kUnroll > 1 && a.streams;
+  const std::int64_t unrolled = streams ? 0 : last;
   for (std::int64_t row = 0; row < a.rows; ++row) {
     const Row<x_form> x(a.x, row);
     const Row<y_form> y(a.y, row);
@@ -104,7 +121,7 @@ void step(const StepArguments& arguments) {
       return F::of(x.at(column, count), y.at(column, count), z.at(column, count), alpha, beta);
     };
     std::int64_t column = 0;
-    for (; column + F::kUnroll * kFloatLanes <= last; column += F::kUnroll * kFloatLanes) {
+    for (; column + F::kUnroll * kFloatLanes <= unrolled; column += F::kUnroll * kFloatLanes) {
       Floats values[F::kUnroll];
 #pragma GCC unroll 4
       for (int i = 0; i < F::kUnroll; ++i) values[i] = at(column + i * kFloatLanes);
@@ -112,7 +129,7 @@ void step(const StepArguments& arguments) {
       for (int i = 0; i < F::kUnroll; ++i) store(result + column + i * kFloatLanes, values[i]);
     }
     const Floats ending = at(last, last_count);
-    for (; column < last; column += kFloatLanes) store(result + column, at(column));
+    while (column < last) column += put(result + column, at(column), streams, last - column);
     store_first(result + last, ending, last_count);
   }
 }
@@ -140,7 +157,8 @@ constexpr StepKernels step_kernels(std::integer_sequence<int, ops...>,
   using enum Form;
   return {{forms<static_cast<ElementOp>(ops)>()...},
           {pair_forms<kStepPairs[pairs]>()...},
-          {step<Identity, PLAIN, ABSENT>, step<Identity, UNIFORM, ABSENT>, nullptr}};
+          {step<Identity, PLAIN, ABSENT>, step<Identity, UNIFORM, ABSENT>, nullptr},
+          kCanStream ? finish_streaming : nullptr};
 }
 
 }  // namespace

@@ -23,6 +23,7 @@ struct StepArguments {
   std::int64_t columns;  // At least one.
   float alpha;
   float beta;
+  bool streams;  // May store around the caches; the result is then no operand.
 };
 
 using StepKernel = void (*)(const StepArguments&);
@@ -51,6 +52,7 @@ struct StepKernels {
   StepForms of[kElementOpCount];
   StepForms of_pair[kStepPairCount];
   StepForms copy;
+  void (*finish_streaming)();  // Before another thread reads; null if the steps cannot stream.
 };
 
 }  // namespace weft::cpu

@@ -1,2 +1,2 @@
-weft_sources += files('normalize.cpp', 'slice_function.cpp')
-isa_sources += files('lrn_kernels.cpp', 'softmax_kernels.cpp')
+weft_sources += files('norm.cpp', 'normalize.cpp', 'slice_function.cpp')
+isa_sources += files('lrn_kernels.cpp', 'norm_kernels.cpp', 'softmax_kernels.cpp')

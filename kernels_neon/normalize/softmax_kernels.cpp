@@ -26,8 +26,9 @@ WEFT_INLINE float row_maximum(const float* from, std::int64_t whole, Floats endi
 }
 
 // Adds up the powers of `whole` elements, in stretches so that a long row loses no accuracy, and
-// keeps them unless `to` is null.
-WEFT_INLINE Floats sum_powers(const float* from, float* to, std::int64_t whole, Floats largest) {
+// keeps them unless `to` is null. Memory is idle meanwhile, so it fetches what lies `ahead`.
+WEFT_INLINE Floats sum_powers(const float* from, float* to, std::int64_t whole, Floats largest,
+                              std::int64_t ahead) {
   constexpr std::int64_t kStretch = 256 * kFloatLanes;
   Floats total = {};
   for (std::int64_t at = 0; at < whole;) {
@@ -35,6 +36,7 @@ WEFT_INLINE Floats sum_powers(const float* from, float* to, std::int64_t whole, 
     for (const std::int64_t end = at + kStretch < whole ? at + kStretch : whole; at < end;
          at += kFloatLanes) {
       const Floats power = quick_exp_to_89(load_floats(from + at) - largest);
+      __builtin_prefetch(from + at + ahead);
       if (to != nullptr) store(to + at, power);
       sum += power;
     }
@@ -70,7 +72,7 @@ WEFT_INLINE void softmax_few_rows(const float* from, float* to, std::int64_t row
     const Floats powers = quick_exp_to_89(endings[row] - largest[row]);
     if (!kLog) endings[row] = powers;
     const Floats sums = sum_powers(from + row * length, kLog ? nullptr : to + row * length, whole,
-                                   floats(largest[row]));
+                                   floats(largest[row]), rows * length);
     finish[row] =
         fold_lanes(fresh ? sums + powers : sums, [](Floats a, Floats b) { return a + b; });
   }

@@ -92,12 +92,31 @@ void BandedPool::run(const Invocation& call) {
     float* const scratch = call.scratch.as<float>() + thread * scratch_floats_;
     prepare({scratch, static_cast<std::size_t>(work_floats_)});
     for (std::int64_t index = bands.begin; index < bands.end; ++index) {
-      run_band(call, index, scratch);
+      pool_band_at(call, index, scratch);
     }
   });
 }
 
-void BandedPool::run_band(const Invocation& call, std::int64_t index, float* scratch) const {
+// Planar pools have none, so no band needs `prepare`.
+std::vector<Reach> BandedPool::bands() const {
+  if (!channels_last_ || !is_flat(window_)) return {};
+  const std::int64_t height = window_.output[1];
+  std::vector<Reach> reaches;
+  for (std::int64_t index = 0; index < bands_.product(); ++index) {
+    const std::int64_t top = index / bands_[3] * height;
+    const std::int64_t row = index % bands_[3] * band_rows_;
+    const Range rows{top + row, top + std::min(row + band_rows_, height)};
+    reaches.push_back(
+        reach_of(window_, {rows.begin * window_.output[2], rows.end * window_.output[2]}));
+  }
+  return reaches;
+}
+
+void BandedPool::run_band(std::int64_t band, const Invocation& call) const {
+  pool_band_at(call, band, call.scratch.as<float>());
+}
+
+void BandedPool::pool_band_at(const Invocation& call, std::int64_t index, float* scratch) const {
   const std::int64_t row = index % bands_[3] * band_rows_;
   const std::int64_t slice = index / bands_[3] % bands_[2];
   const std::int64_t group = index / bands_[3] / bands_[2];

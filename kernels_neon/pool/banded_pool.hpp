@@ -6,6 +6,7 @@
 #include <weft/cpu_target.hpp>
 
 #include "compute/pool/pool.hpp"
+#include "kernels_neon/banded_function.hpp"
 #include "kernels_neon/elementwise/staging_kernels.hpp"
 #include "kernels_neon/pool/runs.hpp"
 #include "kernels_neon/pool/sweep_kernels.hpp"
@@ -41,10 +42,12 @@ struct Band {
   Sweep::Taps taps(const Run& y, const Run& x) const;
 };
 
-class BandedPool : public IFunction {
+class BandedPool : public IBandedFunction {
  public:
   std::size_t scratch_bytes(int threads) const final;
   void run(const Invocation& call) final;
+  std::vector<Reach> bands() const final;
+  void run_band(std::int64_t band, const Invocation& call) const final;
 
  protected:
   BandedPool(const Pool& pool, const Signature& signature, Isa isa, bool channels_last);
@@ -63,7 +66,7 @@ class BandedPool : public IFunction {
   bool root_;
 
  private:
-  void run_band(const Invocation& call, std::int64_t index, float* scratch) const;
+  void pool_band_at(const Invocation& call, std::int64_t index, float* scratch) const;
   void pool_and_narrow(Band band) const;
 
   TensorInfo input_;

@@ -137,6 +137,14 @@ bool suits_planar(const TensorInfo& input, const Window& window) {
          std::max(padded_width(window), window.stride[-1]) <= 4 * window.input[-1] + 64;
 }
 
+// Rows start anywhere, so every vector of 64 bytes straddles two cache lines, and short rows leave
+// many lanes empty. On a Zen 4, rows of 7 to 55 floats were 10% to 25% faster with 32 bytes;
+// volumes, with their many taps, were slower.
+Isa planar_isa(const TensorInfo& input, Isa isa) {
+  const bool short_rows = input.type == DataType::F32 && input.shape[-1] < 64 && input.rank() < 5;
+  return isa == Isa::AVX512 && short_rows ? Isa::AVX2 : isa;
+}
+
 }  // namespace
 
 template <>
@@ -152,8 +160,9 @@ Selection select(const Pool& pool, Signature signature, const Device& device) {
           .signature = std::move(signature),
           .make = [pool, planar,
                    isa = device.isa](const Signature& accepted) -> std::unique_ptr<IFunction> {
-            if (planar) return std::make_unique<PlanarPool>(pool, accepted, isa);
-            return std::make_unique<ChannelsLastPool>(pool, accepted, isa);
+            if (!planar) return std::make_unique<ChannelsLastPool>(pool, accepted, isa);
+            return std::make_unique<PlanarPool>(pool, accepted,
+                                                planar_isa(accepted.inputs[0], isa));
           }};
 }
 

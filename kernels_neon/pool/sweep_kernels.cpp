@@ -1,7 +1,7 @@
 #include "kernels_neon/pool/sweep_kernels.hpp"
 
 #include "kernels_neon/simd/lanes.hpp"
-#include "kernels_neon/simd/storage.hpp"
+#include "kernels_neon/simd/masked_load.hpp"
 
 namespace weft::cpu::WEFT_ISA {
 namespace {
@@ -15,7 +15,7 @@ struct Adjacent {
   static constexpr bool kSlides = false;
   WEFT_INLINE static std::int64_t step(const Sweep& /*sweep*/) { return 1; }
   WEFT_INLINE static Floats read(const T* from, std::int64_t /*step*/, std::int64_t count) {
-    return load_floats(from, count);
+    return load_some(from, count);
   }
 };
 
@@ -71,7 +71,7 @@ class Sweeper {
  private:
   using Element = typename Reader::Element;
   static constexpr std::int64_t kTileLanes = kTile * kFloatLanes;
-  static constexpr bool kPartialIsCheap = kHasMasks || Reader::kSlides;
+  static constexpr bool kPartialIsCheap = kLoadsMasked<Element> || Reader::kSlides;
 
   // How the vectors of a tile follow each other.
   struct Spacing {

@@ -134,6 +134,18 @@ TEST_P(SuppressionTest, LooksFarDownTheRankingWhenFewSurvive) {
                            kExact);
 }
 
+TEST_P(SuppressionTest, MatchesTheReferenceOnManyBoxesThatLieFarApart) {
+  constexpr std::int64_t kBoxes = 1200;
+  Reals corners = to_reals(crowded_boxes(random, {F32, {kBoxes, 4}}, 3));
+  for (std::size_t i = 0; i < corners.size(); ++i) {
+    corners[i] += 130 * static_cast<double>(i / 4 % 40) - 2000;
+  }
+  for (const float threshold : {0.0F, 0.5F}) {
+    expect_matches_reference(NonMaxSuppression{.iou_threshold = threshold},
+                             {floats_of({kBoxes, 4}, corners), random.floats({kBoxes})}, kExact);
+  }
+}
+
 TEST_P(SuppressionTest, ProposalsKeepDisjointBoxesAndNegativeScores) {
   const GenerateProposals proposals = {.image = {64, 64}, .spatial_scale = 1.0F / 32};
   const auto found =

@@ -1,4 +1,5 @@
 #include <cmath>
+#include <cstring>
 
 #include <weft/operators/elementwise.hpp>
 
@@ -147,6 +148,19 @@ TEST_P(ElementwiseTest, HugeAnglesLeaveTheirNeighboursAlone) {
 TEST_P(ElementwiseTest, RefusesDoubles) {
   EXPECT_EQ(select(Elementwise::of(RELU), {random.tensor({F64, {2}})}).refusal,
             "an input has type f64; the kernel takes f32, f16 or bf16");
+}
+
+// Large enough to be stored around the caches, in rows of every alignment.
+TEST_P(ElementwiseTest, WritesAllOfAHugeResult) {
+  const Tensor column = random.floats({3200, 1});
+  const Tensor row = random.floats({1001});
+  const Tensor sums = run(Elementwise::of(ADD), {column, row})[0];
+  std::vector<float> expected;
+  const std::span<const float> terms = row.elements<const float>();
+  for (const float first : column.elements<float>()) {
+    for (const float second : terms) expected.push_back(first + second);
+  }
+  EXPECT_EQ(std::memcmp(sums.data, expected.data(), sums.info.bytes()), 0);
 }
 
 WEFT_ON_EVERY_TARGET(ElementwiseTest);

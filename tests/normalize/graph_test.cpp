@@ -33,6 +33,22 @@ TEST(NormalizeGraph, BatchNorm) {
   expect_result(normalise, {1, 2, 2}, {1, 5, 0, 2}, {10, 14, 22, 26});
 }
 
+TEST(NormalizeGraph, NormsByOwnStatistics) {
+  const Tensor pair({2}, std::vector{2.0F, 10.0F});
+  const auto expect = [](const std::function<Value(const Value&)>& function,
+                         const Reals& expected) {
+    expect_result(function, {1, 2, 2}, {1, 7, 7, 1}, expected);
+  };
+  using X = const Value&;
+  expect([&](X x) { return layer_norm(x, {}, pair, {.epsilon = 0}); }, {1, 11, 3, 9});
+  expect([&](X x) { return rms_norm(x, pair, {.epsilon = 0}); }, {0.4, 14, 2.8, 2});
+  expect([&](X x) { return instance_norm(x, pair, pair, 0); }, {0, 4, 20, 0});
+  expect([&](X x) { return group_norm(x, 1, pair, {}, 27); }, {-1, 1, 5, -5});
+  expect([&](X x) { return l2_normalize(x, 1, 10); }, {0.1, 0.7, 0.7, 0.1});
+  EXPECT_TRUE(fails_with([&] { group_norm(reshape(pair, {1, 2}), 3); }, {"groups is 3"}));
+  EXPECT_TRUE(fails_with([&] { layer_norm(pair, 1.0F); }, {"shape []", "expected [2]"}));
+}
+
 // With these options each element is divided by its window's sum of squares.
 TEST(NormalizeGraph, LrnAcrossChannelsAndInMaps) {
   const Reals x{1, 2, 3, 4};

@@ -2,6 +2,7 @@
 
 #include <weft/operators/batch_norm.hpp>
 #include <weft/operators/lrn.hpp>
+#include <weft/operators/normalize.hpp>
 #include <weft/operators/softmax.hpp>
 
 #include "tests/support/kernel_test.hpp"
@@ -94,6 +95,47 @@ TEST_P(NormalizeTest, BatchNormInAnyLayout) {
   }
 }
 
+TEST_P(NormalizeTest, NormsOverAnyAxesInAnyLayout) {
+  for (int trial = 0; trial < 100; ++trial) {
+    std::vector inputs{any_tensor(trial, 3)};
+    const TensorInfo x = inputs[0].info;
+    const std::int64_t first = random.integer(0, x.rank() - 1);
+    const std::int64_t last = random.integer(first, x.rank() - 1);
+    // Parameters along a run of axes on either side of the slice's end.
+    const std::int64_t from = random.integer(0, x.rank() - 1);
+    const std::int64_t to = random.integer(from, from <= last ? last : x.rank() - 1);
+    Shape varying = Dims::filled(x.rank(), 1);
+    for (std::int64_t axis = from; axis <= to; ++axis) varying[axis] = x.shape[axis];
+    for (int i = 0; i < trial % 3; ++i)
+      inputs.push_back(random.tensor(random.layout({F32, varying})));
+    const Norm norm = random.pick({Norm::STANDARD, Norm::STANDARD, Norm::RMS, Norm::L2});
+    expect_matches_reference(Normalize{norm, first, last - x.rank(), 0.1F}, inputs,
+                             tolerance_of(x.type));
+  }
+}
+
+TEST_P(NormalizeTest, LongSlicesFarFromZeroKeepTheirDigits) {
+  const Tensor x = random.tensor({F32, {2, 2, 3, 2999}}, 99, 101);
+  const Tensor scale = random.floats({2, 3, 1});
+  for (const Tensor& laid : {x, laid_out(x, x.info.in_order({0, 3, 1, 2}))}) {
+    expect_matches_reference(Normalize{Norm::STANDARD, 2, 3}, {laid, scale, scale}, 2e-5);
+    expect_matches_reference(Normalize{Norm::RMS, 3, 3}, {laid}, 2e-6);
+  }
+  expect_matches_reference(Normalize{Norm::L2, 0, 0}, {random.floats({33, 1100})}, 2e-6);
+  expect_matches_reference(Normalize{}, {random.floats({1100, 3}), random.floats({3})}, 1e-5);
+}
+
+TEST_P(NormalizeTest, NanStaysInItsSliceAndZerosStayZeros) {
+  const TensorInfo info(F32, {3, 2});
+  const Tensor x = tensor_of(info, {NAN, 1, 0, 0, 3, -4});
+  for (const Tensor& laid : {x, laid_out(x, info.in_order({1, 0}))}) {
+    EXPECT_LT(relative_error(run(Normalize{Norm::L2}, {laid})[0],
+                             tensor_of(info, {NAN, NAN, 0, 0, 0.6, -0.8})),
+              1e-6);
+    expect_matches_reference(Normalize{}, {laid}, 1e-6);
+  }
+}
+
 WEFT_ON_EVERY_TARGET(NormalizeTest);
 
 template <class Op>
@@ -111,6 +153,9 @@ TEST(Normalize, NamesWhatIsWrong) {
   EXPECT_TRUE(fails_with(inferring(Lrn{}, {c}), {"shape [3]"}));
   EXPECT_TRUE(fails_with(inferring(BatchNorm{}, {x, c, c, x, c}), {"the mean", "expected [3]"}));
   EXPECT_TRUE(fails_with(inferring(BatchNorm{-1}, {x, c, c, c, c}), {"epsilon is -1"}));
+  EXPECT_TRUE(fails_with(inferring(Normalize{Norm::RMS, 1, 0}, {x}), {"from 1 to 0"}));
+  EXPECT_TRUE(fails_with(inferring(Normalize{Norm::RMS, 0, 0}, {x, x}), {"[2, 3]", "axis 0"}));
+  EXPECT_TRUE(fails_with(inferring(Normalize{}, {x, c, x}), {"the bias", "expected [3]"}));
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
-#include "tests/graph/graph_test.hpp"
+#include <cmath>
 
-#include <gtest/gtest.h>
+#include "tests/graph/expect_function.hpp"
 
 namespace weft::test {
 namespace {
@@ -27,6 +27,36 @@ TEST(PoolGraph, PoolsByWindowAndGlobally) {
       EXPECT_LT(relative_error(session.output(std::to_string(i)), expected), 1e-6) << i;
     }
   }
+}
+
+TEST(PoolGraph, LpPoolSumsWhateverAWindowHolds) {
+  const Tensor x = tensor_of({DataType::F32, {1, 1, 3}}, {3, -4, -2});
+  const auto expect = [&](float p, const Reals& expected) {
+    const PoolOptions options{.window = {2}, .stride = {2}, .ceil_mode = true};
+    expect_function([&](const Value& in) { return lp_pool(in, p, options); }, x, expected, 1e-6, 1);
+  };
+  expect(1, {7, 2});
+  expect(2, {5, 2});
+  expect(3, {std::cbrt(91), 2});
+  EXPECT_TRUE(fails_with([&] { lp_pool(x, 0, {{2}}); }, {"p is 0"}));
+}
+
+TEST(PoolGraph, IndicesNameTheFirstMaximumAndNeverThePadding) {
+  const Tensor x = tensor_of({DataType::F32, {1, 2, 3}}, {-INFINITY, 5, 5, 1, 9, NAN});
+  const PoolOptions options{.window = {2}, .padding = {1}};
+  expect_function([&](const Value& in) { return max_pool_indices(in, options); }, x,
+                  {0, 1, 1, 2, 3, 4, 5, 5}, 0);
+  EXPECT_TRUE(fails_with([&] { max_pool_indices(x, {{1}, {}, {1}}); }, {"nothing but padding"}));
+}
+
+TEST(PoolGraph, UnpoolingPutsTheMaximaBack) {
+  const PoolOptions options{.window = {2, 2}, .stride = {2, 2}};
+  const auto there_and_back = [&](const Value& in) {
+    return max_unpool(max_pool(in, options), max_pool_indices(in, options), {2, 2});
+  };
+  const TensorInfo info(DataType::I8, {2, 1, 2, 2}, {0.5F, 3});
+  expect_function(there_and_back, tensor_of(info, {1, 4, 2, 3, -5, -6, -1, -2}),
+                  {0, 4, 0, 0, 0, 0, -1, 0}, 0, 1);
 }
 
 TEST(PoolGraph, AGlobalPoolNeedsASpatialAxis) {

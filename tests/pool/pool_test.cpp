@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <weft/operators/overlap_add.hpp>
 #include <weft/operators/pool.hpp>
 
 #include "tests/support/kernel_test.hpp"
@@ -123,6 +124,21 @@ TEST_P(PoolTest, SumsHalvesInFloat32) {
 TEST_P(PoolTest, TakesEmptyTensors) {
   for (const Shape& shape : {Shape{0, 3, 4}, Shape{2, 0, 4}, Shape{2, 3, 0}}) {
     expect_matches_reference(Pool{AVERAGE, {{2}, {}, {1}}}, {random.floats(shape)}, kExact);
+  }
+}
+
+TEST_P(PoolTest, OverlapAddMatchesTheReference) {
+  for (int trial = 0; trial < 30; ++trial) {
+    const int axes = trial % 3 + 1;
+    const OverlapAdd op{random.shape(axes, 1, 5 - axes), random.shape(axes, 1, 3),
+                        random.shape(2 * axes, 0, 1), random.shape(axes, 1, 2),
+                        random.shape(axes, 0, 2)};
+    const std::int64_t channels = axes == 3 ? 2 : random.pick({1, 3, 16, 85});
+    Shape shape{trial == 0 ? 0 : random.integer(1, 2), op.window.product(), channels};
+    for (int axis = 0; axis < axes; ++axis) shape.push_back(random.integer(3, axes == 1 ? 90 : 4));
+    std::vector inputs{random.tensor(random.layout({F32, shape}))};
+    if (random.coin()) inputs.push_back(random.tensor(random.layout({F32, {channels}})));
+    expect_matches_reference(op, inputs, 1e-6);
   }
 }
 

@@ -1,0 +1,56 @@
+#include "compute/detection/non_zero.hpp"
+
+#include <algorithm>
+
+#include "kernels_neon/detection/kernels.hpp"
+#include "kernels_neon/dispatch.hpp"
+
+namespace weft::cpu {
+namespace {
+
+class NonZeroFunction final : public IFunction {
+ public:
+  NonZeroFunction(const detection::Mask& mask, Isa isa)
+      : mask_(mask), kernels_(kernels<NonZeroKernels>(isa)) {}
+
+  std::size_t scratch_bytes(int /*threads*/) const override {
+    return mask_.rank == 1 ? 0 : mask_.size * sizeof(std::int32_t);
+  }
+
+  void run(const Invocation& call) override {
+    auto* const rows = call.outputs[0].as<std::int32_t>();
+    auto* const places = mask_.rank == 1 ? rows : call.scratch.as<std::int32_t>();
+    const std::int32_t count =
+        kernels_.find_true(call.inputs[0].as<std::uint8_t>(), mask_.size, places);
+    const std::int64_t rank = mask_.rank;
+    for (std::int64_t row = 0; rank > 1 && row < count; ++row)
+      unravel(places[row], rows + row * rank);
+    std::fill(rows + count * rank, rows + mask_.size * rank, -1);
+    *call.outputs[1].as<std::int32_t>() = count;
+  }
+
+ private:
+  void unravel(std::int32_t place, std::int32_t* index) const {
+    for (int axis = mask_.rank - 1; axis > 0; --axis) {
+      index[axis] = place % mask_.shape[axis];
+      place /= mask_.shape[axis];
+    }
+    index[0] = place;
+  }
+
+  detection::Mask mask_;
+  NonZeroKernels kernels_;
+};
+
+}  // namespace
+
+template <>
+Selection select(const NonZero& op, Signature signature, const Device& device) {
+  return {.kernel = "non_zero",
+          .signature = detection::signature_for(op, std::move(signature)),
+          .make = [isa = device.isa](const Signature& accepted) {
+            return std::make_unique<NonZeroFunction>(detection::mask_of(accepted.inputs[0]), isa);
+          }};
+}
+
+}  // namespace weft::cpu

@@ -1,4 +1,4 @@
-weft_sources += files('device.cpp')
+weft_sources += files('band_chain.cpp', 'device.cpp')
 
 # Compiled once per instruction set; see dispatch.hpp.
 isa_sources = []

@@ -3,8 +3,11 @@
 #include "compute/message.hpp"
 #include "kernels_neon/dense/conv_cost.hpp"
 #include "kernels_neon/dense/depthwise.hpp"
+#include "kernels_neon/dense/phases.hpp"
+#include "kernels_neon/dense/row_product.hpp"
 #include "kernels_neon/dense/window_loader.hpp"
 #include "kernels_neon/dense/winograd.hpp"
+#include "kernels_neon/elementwise/in_float32.hpp"
 
 namespace weft::cpu {
 namespace {
@@ -60,11 +63,22 @@ ConvGeometry geometry_of(const Conv& conv, const Signature& signature) {
 struct Algorithm {
   ConvolutionMethod method;
   std::string name;
+  bool reads_planes;
   std::function<std::unique_ptr<const IEngine>(const ConvGeometry&, const Device&)> make_engine;
 };
 
-std::unique_ptr<const IEngine> make_implicit_gemm(const ConvGeometry& conv, const Device& device) {
-  return make_gemm_engine(make_window_loader(conv, device), device);
+std::unique_ptr<const IEngine> make_implicit_gemm(bool paired, const ConvGeometry& conv,
+                                                  const Device& device) {
+  return make_gemm_engine(make_window_loader(conv, device), paired, device);
+}
+
+bool is_single_pixel(const ConvGeometry& conv) {
+  return conv.output_pixels() == 1 && conv.taps() == 1 && conv.window.input.product() == 1 &&
+         conv.window.before == Dims{0, 0, 0};
+}
+
+std::unique_ptr<const IEngine> make_row_product(const ConvGeometry& conv, const Device& device) {
+  return make_row_product_engine(make_window_loader(conv, device), false, device);
 }
 
 // A method that does not apply gives way to the fastest one that does, Winograd apart.
@@ -72,28 +86,38 @@ Algorithm choose_algorithm(const ConvGeometry& conv, ConvolutionMethod wanted,
                            const Device& device) {
   using enum ConvolutionMethod;
   if (conv.channels == 1 && conv.groups > 1 && wanted != GEMM) {
-    return {DIRECT, "depthwise", make_depthwise_engine};
+    return {DIRECT, "depthwise", false, make_depthwise_engine};
   }
+  if (conv.constant_weights && is_single_pixel(conv))
+    return {GEMM, "row product", false, make_row_product};
   if (wanted == AUTOMATIC || wanted == WINOGRAD) {
-    if (const auto form = choose_winograd(conv, wanted == WINOGRAD, device)) {
-      return {WINOGRAD, message("winograd {0}x{0}", form->outputs),
-              std::bind_front(make_winograd_engine, *form)};
+    if (const auto winograd = choose_winograd(conv, wanted == WINOGRAD, device)) {
+      return {WINOGRAD, winograd->name(), Phases(conv).is_strided(),
+              std::bind_front(make_winograd_engine, *winograd)};
     }
   }
-  return {GEMM, "implicit gemm", make_implicit_gemm};
+  // A paired product has no method of its own: asking for GEMM is how to get a plain one.
+  if (wanted == AUTOMATIC && gemm_time_share(conv, device) < 1) {
+    return {AUTOMATIC, "paired implicit gemm", true, std::bind_front(make_implicit_gemm, true)};
+  }
+  return {GEMM, "implicit gemm", true, std::bind_front(make_implicit_gemm, false)};
 }
 
 }  // namespace
 
 template <>
 Selection select(const Conv& conv, Signature signature, const Device& device) {
+  if (has_narrow_floats(signature)) {
+    return select_in_float32(std::move(signature), device.isa,
+                             [&](Signature wide) { return select(conv, std::move(wide), device); });
+  }
   if (std::string refusal = dense_refusal(signature); !refusal.empty()) return {std::move(refusal)};
   const Algorithm algorithm =
       choose_algorithm(geometry_of(conv, signature), signature.convolution, device);
   signature.convolution = algorithm.method;
-  settle_layouts(conv, algorithm.method == ConvolutionMethod::GEMM, signature);
+  settle_layouts(conv, algorithm.reads_planes, signature);
   const double operations = conv.operations(signature);
-  return select_engine(algorithm.name, std::move(signature), conv.epilogue, operations, device.isa,
+  return select_engine(algorithm.name, std::move(signature), conv.epilogue, operations, device,
                        [=](const Signature& accepted) {
                          return algorithm.make_engine(geometry_of(conv, accepted), device);
                        });

@@ -4,8 +4,8 @@
 
 #include <cmath>
 
-#include "kernels_neon/dense/gemm_kernels.hpp"
-#include "kernels_neon/dense/winograd.hpp"
+#include "kernels_neon/dense/pairing.hpp"
+#include "kernels_neon/dense/phases.hpp"
 #include "kernels_neon/dispatch.hpp"
 
 namespace weft::cpu {
@@ -18,11 +18,13 @@ constexpr double kPacking = 10;
 // Per vector at each position of a tile.
 constexpr double kInputTransform = 8;
 constexpr double kOutputTransform = 10;
+// Per float at each position of a strided tile.
+constexpr double kRegrouping = 1;
 
 // Rounding error grows with the span and the channels. For a span of 8 it is 7e-6 of the largest
 // result at 64 channels and 2e-5 at 512, which a deep network would add up to too much.
 bool accurate_enough(const WinogradForm& form, const ConvGeometry& conv) {
-  return form.span < 8 || conv.channels <= 256;
+  return form.span < 8 || Phases(conv).channels() <= 256;
 }
 
 // Fetching is hidden behind arithmetic, but not wholly.
@@ -44,36 +46,66 @@ double product_cost(double rows, double weights, double blocks, const ConvGeomet
   return weights * (overlapped(rows, kFromMemory + (blocks - 1) * again) + packing);
 }
 
-double gemm_cost(const ConvGeometry& conv, const Device& device) {
-  const double weights =
-      static_cast<double>(conv.taps() * conv.channels) * vectors(conv.filters, device);
-  return product_cost(static_cast<double>(conv.output_pixels()), weights, 1, conv, device);
+// About the share of a widely dilated filter's lines that meet more than padding, and are computed.
+double live_share(const Window& window) {
+  if (window.dilation[kLines] == 1) return 1;
+  const double padding =
+      static_cast<double>(window.before[kLines]) / static_cast<double>(window.input[kLines] + 1);
+  return 1 - 2 * std::min(padding, 1.0) / 3;
 }
 
-double winograd_cost(const WinogradForm& form, const ConvGeometry& conv, const Device& device) {
-  const RowBlocks blocks = winograd_blocks(form, conv, device);
+double gemm_cost(const ConvGeometry& conv, const Device& device) {
+  const double weights = live_share(conv.window) *
+                         static_cast<double>(conv.taps() * conv.channels) *
+                         vectors(conv.filters, device);
+  return product_cost(static_cast<double>(conv.output_pixels()) * gemm_time_share(conv, device),
+                      weights, 1, conv, device);
+}
+
+double winograd_time_share(const RowBlocks& blocks, const ConvGeometry& conv,
+                           const Device& device) {
+  const std::int64_t depth = Phases(conv).channels();
+  if (!conv.constant_weights || depth > kMostPairedDepth) return 1;
+  return paired_time_share({blocks.largest(), depth, conv.filters}, device);
+}
+
+double winograd_cost(const WinogradForm& form, const RowBlocks& blocks, double time_share,
+                     const ConvGeometry& conv, const Device& device) {
+  const Phases phases(conv);
+  const auto depth = static_cast<double>(phases.channels());
   const auto tiles = static_cast<double>(blocks[blocks.count() - 1].end);
   const auto positions = static_cast<double>(form.span * form.span);
-  const double weights =
-      positions * static_cast<double>(conv.channels) * vectors(conv.filters, device);
-  const double transforms = kInputTransform * vectors(conv.channels, device) +
+  const double weights = positions * depth * vectors(conv.filters, device);
+  const double transforms = (phases.is_strided() ? kRegrouping * depth : 0) +
+                            kInputTransform * vectors(phases.channels(), device) +
                             kOutputTransform * vectors(conv.filters, device);
-  return product_cost(tiles, weights, static_cast<double>(blocks.count()), conv, device) +
+  return product_cost(tiles * time_share, weights, static_cast<double>(blocks.count()), conv,
+                      device) +
          tiles * positions * transforms;
 }
 
 }  // namespace
 
-std::optional<WinogradForm> choose_winograd(const ConvGeometry& conv, bool forced,
+double gemm_time_share(const ConvGeometry& conv, const Device& device) {
+  if (!conv.constant_weights) return 1;
+  const std::int64_t segments =
+      conv.taps() / conv.window.size[kPixels] * (conv.channels < 8 ? conv.channels : 1);
+  return paired_time_share(
+      {conv.output_pixels(), conv.taps() * conv.channels, conv.filters, segments}, device);
+}
+
+std::optional<WinogradPlan> choose_winograd(const ConvGeometry& conv, bool forced,
                                             const Device& device) {
-  std::optional<WinogradForm> best;
+  std::optional<WinogradPlan> best;
   double least = forced ? INFINITY : gemm_cost(conv, device);
   for (const WinogradForm& form : kernels<WinogradKernels>(device.isa).forms) {
     if (!winograd_applies(form, conv) || !accurate_enough(form, conv)) continue;
-    const double cost = winograd_cost(form, conv, device);
+    const RowBlocks blocks = winograd_blocks(form, conv, device);
+    const double time_share = winograd_time_share(blocks, conv, device);
+    const double cost = winograd_cost(form, blocks, time_share, conv, device);
     if (cost < least) {
       least = cost;
-      best = form;
+      best = {form, time_share < 1};
     }
   }
   return best;

@@ -32,10 +32,20 @@ class DepthwiseEngine final : public IEngine {
     source.columns = std::min(filters_, packer_.lanes);
     source.data +=
         std::min(vector * packer_.lanes, filters_ - source.columns) * source.column_stride;
-    packer_.pack(source, packed + vector * vector_floats());
+    packer_.pack(source, packed + vector * vector_floats(), packer_.lanes);
   }
 
   Grid grid() const override { return {lines_.count(), pixels_.count(), 0}; }
+
+  // A tile reads for all its lines, even past the last one.
+  std::optional<Reach> reach(std::int64_t block) const override {
+    const Window& window = conv_.window;
+    if (!is_flat(window)) return std::nullopt;
+    const Range lines = lines_[block];
+    return reach_of(window,
+                    {lines.begin * window.output[kPixels], lines.end * window.output[kPixels]},
+                    (kernels_.tile_lines - lines.size()) * window.stride[kLines]);
+  }
 
   void compute(std::int64_t block, std::int64_t cell, const DenseTensors& tensors,
                std::byte* /*scratch*/) const override {

@@ -6,6 +6,7 @@
 #include "compute/dense/epilogue.hpp"
 #include "compute/host_memory.hpp"
 #include "compute/message.hpp"
+#include "kernels_neon/dense/packed_weights.hpp"
 #include "kernels_neon/parallel.hpp"
 
 namespace weft::cpu {
@@ -19,28 +20,26 @@ constexpr std::int64_t kAlignment = HostMemory::kAlignment;
 
 // Scratch holds the packed weights if they arrive at run time, and then a part per thread: the
 // number of the block that it has loaded, on a line of its own, and that block.
-class DenseFunction final : public IFunction {
+class DenseFunction final : public IBandedFunction {
  public:
   DenseFunction(std::unique_ptr<const IEngine> engine, const Epilogue& epilogue,
-                const Signature& signature, double operations, Isa isa)
+                const Signature& signature, double operations, const Device& device)
       : engine_(std::move(engine)),
-        packing_(engine_->packing()),
+        weights_(*engine_, signature.inputs[1], device),
         grid_(engine_->grid()),
         tasks_(static_cast<std::int64_t>(operations / kOperationsPerTask) + 1),
         has_bias_(has_bias(epilogue, signature.inputs.size())),
         has_residual_(epilogue.residual),
         bounds_(as_clamp(epilogue.activation).value_or(*as_clamp({}))) {
-    if (!as_clamp(epilogue.activation)) activation_.emplace(epilogue.activation, isa);
-    if (signature.inputs[1].packed) pack_once(signature.inputs[1]);
+    if (!as_clamp(epilogue.activation)) activation_.emplace(epilogue.activation, device.isa);
   }
 
   std::size_t scratch_bytes(int threads) const override {
-    return weight_bytes() + threads * thread_bytes();
+    return weights_.scratch_bytes() + threads * thread_bytes();
   }
 
   void run(const Invocation& call) override {
-    const DenseTensors tensors{call.inputs[0].as<float>(), packed_weights(call), destination(call),
-                               activation_ ? &*activation_ : nullptr};
+    const DenseTensors tensors = tensors_of(call);
     const int threads = thread_count(call);
     for (int thread = 0; thread < threads; ++thread) *part_of(call, thread).as<std::int64_t>() = -1;
     const std::int64_t cells = grid_.blocks * grid_.panels;
@@ -51,27 +50,24 @@ class DenseFunction final : public IFunction {
     });
   }
 
- private:
-  void pack_once(const Operand& weights) {
-    const std::string format = message("{} from strides {}", packing_.format, weights.strides);
-    packed_ = weights.constant->packed<HostMemory>(format, [&](Tensor tensor) {
-      // An engine reads the strides that it was offered, or else row-major ones.
-      if (!tensor.info.same_layout(weights)) tensor = Tensor::copy_of(tensor);
-      HostMemory packed(packing_.floats * sizeof(float));
-      for (std::int64_t piece = 0; piece < packing_.pieces; ++piece) {
-        engine_->pack(piece, static_cast<const float*>(tensor.data), packed.data<float>());
-      }
-      return packed;
-    });
+  std::vector<Reach> bands() const override {
+    if (weights_.scratch_bytes() > 0 || !engine_->reach(0)) return {};
+    std::vector<Reach> reaches(grid_.blocks);
+    for (std::int64_t block = 0; block < grid_.blocks; ++block)
+      reaches[block] = engine_->reach(block).value_or(Reach{});
+    return reaches;
   }
 
-  const float* packed_weights(const Invocation& call) const {
-    if (packed_) return packed_->data<float>();
-    if (packing_.pieces == 0) return call.inputs[1].as<float>();
-    parallel_for(call, packing_.pieces, [&](std::int64_t piece, int /*thread*/) {
-      engine_->pack(piece, call.inputs[1].as<float>(), call.scratch.as<float>());
-    });
-    return call.scratch.as<float>();
+  void run_band(std::int64_t band, const Invocation& call) const override {
+    *part_of(call, 0).as<std::int64_t>() = -1;
+    compute({band * grid_.panels, (band + 1) * grid_.panels}, tensors_of(call), part_of(call, 0));
+  }
+
+ private:
+  DenseTensors tensors_of(const Invocation& call) const {
+    return {call.inputs[0].as<float>(),
+            weights_.for_run(call.inputs[1], call.scratch, call.threads), destination(call),
+            activation_ ? &*activation_ : nullptr};
   }
 
   Destination destination(const Invocation& call) const {
@@ -93,23 +89,19 @@ class DenseFunction final : public IFunction {
     }
   }
 
-  std::int64_t weight_bytes() const {
-    return packed_ ? 0 : round_up(packing_.floats * sizeof(float), kAlignment);
-  }
   std::int64_t thread_bytes() const { return kAlignment + round_up(grid_.block_bytes, kAlignment); }
   Buffer part_of(const Invocation& call, int thread) const {
-    return call.scratch + (weight_bytes() + thread * thread_bytes());
+    return call.scratch + (weights_.scratch_bytes() + thread * thread_bytes());
   }
 
   std::unique_ptr<const IEngine> engine_;
-  Packing packing_;
+  PackedWeights weights_;
   Grid grid_;
   std::int64_t tasks_;
   bool has_bias_;
   bool has_residual_;
   Bounds bounds_;
   std::optional<Activation> activation_;
-  std::shared_ptr<const HostMemory> packed_;
 };
 
 class NothingToDo final : public IFunction {
@@ -120,7 +112,7 @@ class NothingToDo final : public IFunction {
 }  // namespace
 
 Selection select_engine(std::string kernel, Signature signature, const Epilogue& epilogue,
-                        double operations, Isa isa, const EngineMaker& make_engine) {
+                        double operations, const Device& device, const EngineMaker& make_engine) {
   Operand& weights = signature.inputs[1];
   const Strides read_as = weights.strides;
   weights.packed = weights.constant != nullptr;
@@ -132,14 +124,14 @@ Selection select_engine(std::string kernel, Signature signature, const Epilogue&
             if (accepted.outputs[0].count() == 0) return std::make_unique<NothingToDo>();
             accepted.inputs[1].strides = read_as;
             return std::make_unique<DenseFunction>(make_engine(accepted), epilogue, accepted,
-                                                   operations, isa);
+                                                   operations, device);
           }};
 }
 
 std::string dense_refusal(const Signature& signature) {
   const DataType type = signature.inputs[0].type;
   if (type == DataType::F32) return {};
-  return message("the input is {}; the CPU's dense kernels take f32", type);
+  return message("the input is {}; the CPU's dense kernels take f32, f16 or bf16", type);
 }
 
 std::optional<std::int64_t> flat_stride(const TensorInfo& tensor, const Dims& axes) {

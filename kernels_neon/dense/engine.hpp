@@ -10,6 +10,7 @@
 #include <weft/operators/elementwise.hpp>
 
 #include "compute/arithmetic.hpp"
+#include "kernels_neon/banded_function.hpp"
 #include "kernels_neon/dense/destination.hpp"
 #include "kernels_neon/elementwise/activation.hpp"
 
@@ -46,9 +47,13 @@ class IEngine {
   virtual ~IEngine() = default;
 
   virtual Packing packing() const = 0;
+  // Comes before all pieces.
+  virtual void begin_packing(const float* /*weights*/, float* /*packed*/) const {}
   virtual void pack(std::int64_t piece, const float* weights, float* packed) const = 0;
 
   virtual Grid grid() const = 0;
+  // What a block touches, if it has all channels of its pixels and lies in flat images.
+  virtual std::optional<Reach> reach(std::int64_t /*block*/) const { return std::nullopt; }
   // Prepares in `scratch` what the cells of `block` share.
   virtual void load(std::int64_t /*block*/, const DenseTensors& /*tensors*/,
                     std::byte* /*scratch*/) const {}
@@ -62,7 +67,7 @@ using EngineMaker = std::function<std::unique_ptr<const IEngine>(const Signature
 // A selection whose function packs input 1 for an engine, and shares the engine's grid among the
 // threads. An empty output needs no engine.
 Selection select_engine(std::string kernel, Signature signature, const Epilogue& epilogue,
-                        double operations, Isa isa, const EngineMaker& make_engine);
+                        double operations, const Device& device, const EngineMaker& make_engine);
 
 // Why no dense kernel takes these types; empty if one does.
 std::string dense_refusal(const Signature& signature);

@@ -13,6 +13,7 @@ struct LoadedRows {
   std::int64_t count;
   std::int64_t matrix;  // Which of the weight matrices they meet.
   Destination to;
+  Range steps = {0, INT64_MAX};  // Along the depth; outside them, all these rows are zero.
 };
 
 // Tells the matrix product where its rows and its weights lie.
@@ -39,6 +40,8 @@ class ILoader {
   // Where weight matrix `matrix` starts, before packing.
   virtual std::int64_t weight_offset(std::int64_t matrix) const = 0;
 
+  virtual std::optional<Reach> reach(std::int64_t /*block*/) const { return std::nullopt; }
+
   // Points `rows` at the rows of `block`: in the input, or at a copy that it makes in `staging`.
   virtual LoadedRows load(std::int64_t block, const DenseTensors& tensors, const float** rows,
                           float* staging) const = 0;
@@ -47,7 +50,8 @@ class ILoader {
 // How many rows of this depth a block should have at most.
 std::int64_t block_row_limit(std::int64_t depth);
 
-std::unique_ptr<const IEngine> make_gemm_engine(std::unique_ptr<const ILoader> loader,
+// Only constant weights may be `paired`.
+std::unique_ptr<const IEngine> make_gemm_engine(std::unique_ptr<const ILoader> loader, bool paired,
                                                 const Device& device);
 
 }  // namespace weft::cpu

@@ -29,9 +29,10 @@ struct PanelProduct {
   std::int64_t depth;  // The segments' total length.
   const float* panel;  // [depth][columns, rounded up to whole vectors]
   std::int64_t columns;
-  Stretch
-      upcoming[2];  // Fetched into the cache meanwhile, as far as there is time; the first faster.
-  bool resumes;     // Starts from the sums in the destination, not from the bias.
+  const float* notes;  // For a paired product: those on the panel, then on the next one.
+  // Fetched into the cache meanwhile, as far as there is time; the first faster.
+  Stretch upcoming[2];
+  bool resumes;  // Starts from the sums in the destination, not from the bias.
   Destination to;
 };
 

@@ -2,45 +2,11 @@
 #pragma once
 
 #include "compute/arithmetic.hpp"
-#include "kernels_neon/dense/gemm_kernels.hpp"
+#include "kernels_neon/dense/lookahead.hpp"
 #include "kernels_neon/dense/register_block.hpp"
 #include "kernels_neon/simd/by_lane.hpp"
 
 namespace weft::cpu::WEFT_ISA {
-
-// Brings two stretches of memory into the second-level cache, a little at every run of steps.
-class Lookahead {
- public:
-  // Spreads each stretch evenly over `runs` calls of `advance<vectors>`.
-  WEFT_INLINE Lookahead(const Stretch (&stretches)[2], std::int64_t runs, int vectors) {
-    for (int i = 0; i < 2; ++i) {
-      const std::int64_t bytes = stretches[i].floats * std::int64_t{sizeof(float)};
-      next_[i] = reinterpret_cast<const char*>(stretches[i].first);
-      step_[i] = smaller(bytes / (runs * requests(i, vectors) + 1) + 1, kCacheLine);
-    }
-  }
-
-  template <int Vectors>
-  WEFT_INLINE void advance() {
-    unrolled<2>([&](auto i) WEFT_INLINE_LAMBDA {
-      unrolled<requests(i, Vectors)>([&](int) WEFT_INLINE_LAMBDA {
-        prefetch_for_later(next_[i]);
-        next_[i] = pinned(next_[i] + step_[i]);
-      });
-    });
-  }
-
- private:
-  // Per run. Three tiles can fetch a whole panel through the first stretch.
-  static constexpr int requests(int stretch, int vectors) {
-    const int step_bytes = vectors * kVectorBytes;
-    return static_cast<int>(
-        ceil_div(stretch == 0 ? step_bytes * 4 / 3 : step_bytes / 2, kCacheLine));
-  }
-
-  const char* next_[2];
-  std::int64_t step_[2];
-};
 
 // How a tile multiplies. Another element type brings a struct like this one, and its own packing.
 struct FloatDot {
@@ -86,16 +52,20 @@ struct FloatDot {
 template <class Dot, int Rows, int Vectors>
 class Tile {
  public:
-  // Computes `rows` of `product`, a whole number of tiles. Its columns are whole vectors.
+  // Computes `rows` of `product`, a whole number of tiles. Without masks, its columns are whole
+  // vectors.
   static void multiply(const PanelProduct& product, Range rows, Lookahead& lookahead) {
     Lookahead ahead = lookahead;
+    const std::int64_t last_lanes =
+        kHasMasks ? product.columns - (Vectors - 1) * kFloatLanes : kFloatLanes;
     for (std::int64_t first = rows.begin; first < rows.end; first += Rows) {
       const auto slot_of = [&](int row, int vector) WEFT_INLINE_LAMBDA {
-        return Slot{first + row, vector * kFloatLanes, kFloatLanes};
+        return Slot{first + row, vector * kFloatLanes,
+                    vector + 1 < Vectors ? kFloatLanes : last_lanes};
       };
       Sums sums;
       start(sums, product, slot_of);
-      prefetch_residual(sums, product.to, slot_of);
+      sums.prefetch_residual(product.to, slot_of);
       accumulate(sums, product, product.rows + first, ahead);
       sums.finish(product.to, slot_of);
     }
@@ -119,15 +89,6 @@ class Tile {
         sum = row == 0 ? bias_at(to, slot.column, slot.lanes) : sums.at[0][vector];
       });
     }
-  }
-
-  template <class SlotOf>
-  WEFT_INLINE static void prefetch_residual(Sums& sums, const Destination& to,
-                                            const SlotOf& slot_of) {
-    if (to.residual == nullptr) return;
-    sums.for_each_in(to.residual, to.residual_stride, slot_of,
-                     [](Floats&, const float* from, std::int64_t)
-                         WEFT_INLINE_LAMBDA { __builtin_prefetch(from); });
   }
 
   WEFT_INLINE static void accumulate(Sums& sums, const PanelProduct& product,

@@ -2,9 +2,11 @@
 
 #include "compute/shape_rules.hpp"
 #include "kernels_neon/dense/gemm.hpp"
+#include "kernels_neon/dense/pairing.hpp"
 #include "kernels_neon/dense/row_product.hpp"
 #include "kernels_neon/dense/row_product_kernels.hpp"
 #include "kernels_neon/dispatch.hpp"
+#include "kernels_neon/elementwise/in_float32.hpp"
 
 namespace weft::cpu {
 namespace {
@@ -113,6 +115,37 @@ class MatrixLoader final : public ILoader {
   RowBlocks blocks_;
 };
 
+// Per matrix of weights.
+ProductSize size_of_product(const Signature& signature) {
+  const TensorInfo& output = signature.outputs[0];
+  const std::int64_t per_row = batch_of(signature.inputs[1]).count() * output.shape[-1];
+  return {output.count() / per_row, signature.inputs[0].shape[-1], output.shape[-1]};
+}
+
+struct Algorithm {
+  const char* name;
+  std::unique_ptr<const IEngine> (*make_engine)(std::unique_ptr<const ILoader>, bool,
+                                                const Device&);
+  bool variant;  // In place, or paired.
+};
+
+Algorithm choose_algorithm(const MatMul& matmul, const Signature& signature, const Device& device) {
+  const Operand& b = signature.inputs[1];
+  const TensorInfo& output = signature.outputs[0];
+  if (output.count() == batch_of(b).count() * output.shape[-1]) {
+    const bool in_place = !b.constant && flat_stride(b, {matmul.transpose_b ? -2 : -1}) == 1;
+    // The tile is faster on weights that stay in cache, as a recurrent layer's do.
+    const bool streams = b.constant && b.bytes() > device.l2_bytes / 2;
+    if (in_place || streams || output.shape[-1] >= RowProduct::kMostColumns) {
+      return {"row product", make_row_product_engine, in_place};
+    }
+  } else if (b.constant && signature.convolution == ConvolutionMethod::AUTOMATIC &&
+             pairing_pays(size_of_product(signature), device)) {
+    return {"paired gemm", make_gemm_engine, true};
+  }
+  return {"gemm", make_gemm_engine, false};
+}
+
 void want_adjacent_columns(TensorInfo& tensor) {
   if (flat_stride(tensor, {-1}) != 1) tensor.strides = tensor.row_major().strides;
 }
@@ -121,25 +154,23 @@ void want_adjacent_columns(TensorInfo& tensor) {
 
 template <>
 Selection select(const MatMul& matmul, Signature signature, const Device& device) {
+  if (has_narrow_floats(signature)) {
+    return select_in_float32(std::move(signature), device.isa, [&](Signature wide) {
+      return select(matmul, std::move(wide), device);
+    });
+  }
   if (std::string refusal = dense_refusal(signature); !refusal.empty()) return {std::move(refusal)};
   want_adjacent_columns(signature.inputs[0]);
   want_adjacent_columns(signature.outputs[0]);
   if (matmul.epilogue.residual) want_adjacent_columns(signature.inputs.back());
 
-  const Operand& b = signature.inputs[1];
-  const bool single_rows =
-      signature.outputs[0].count() == batch_of(b).count() * signature.outputs[0].shape[-1];
-  const bool in_place = !b.constant && flat_stride(b, {matmul.transpose_b ? -2 : -1}) == 1;
-  // With few columns the tile's narrow panels are read faster, and by more threads.
-  const bool by_rows =
-      single_rows && (in_place || signature.outputs[0].shape[-1] >= RowProduct::kMostColumns);
+  const Algorithm algorithm = choose_algorithm(matmul, signature, device);
   const double operations = matmul.operations(signature);
-  return select_engine(by_rows ? "row product" : "gemm", std::move(signature), matmul.epilogue,
-                       operations, device.isa, [=](const Signature& accepted) {
-                         auto loader = std::make_unique<MatrixLoader>(matmul, accepted, device);
-                         return by_rows
-                                    ? make_row_product_engine(std::move(loader), in_place, device)
-                                    : make_gemm_engine(std::move(loader), device);
+  return select_engine(algorithm.name, std::move(signature), matmul.epilogue, operations, device,
+                       [=](const Signature& accepted) {
+                         return algorithm.make_engine(
+                             std::make_unique<MatrixLoader>(matmul, accepted, device),
+                             algorithm.variant, device);
                        });
 }
 

@@ -5,6 +5,10 @@ weft_sources += files(
   'engine.cpp',
   'gemm.cpp',
   'matmul.cpp',
+  'packed_weights.cpp',
+  'pairing.cpp',
+  'passes.cpp',
+  'phases.cpp',
   'row_product.cpp',
   'window_loader.cpp',
   'winograd.cpp',
@@ -13,6 +17,7 @@ isa_sources += files(
   'depthwise_kernels.cpp',
   'gemm_kernels.cpp',
   'pack_kernels.cpp',
+  'paired_kernels.cpp',
   'row_product_kernels.cpp',
   'winograd_kernels.cpp',
 )

@@ -2,29 +2,36 @@
 
 #include "compute/arithmetic.hpp"
 #include "kernels_neon/copy/zip.hpp"
+#include "kernels_neon/simd/lane_bits.hpp"
 
 namespace weft::cpu::WEFT_ISA {
 namespace {
 
-// Walks the panel's rows in the order in which the weights hold them.
-class PanelRows {
+// Fills the panel's rows in the order in which the weights hold them.
+class PanelWriter {
  public:
-  PanelRows(const WeightMatrix& weights, float* panel)
-      : width_(round_up(weights.columns, kFloatLanes)),
+  PanelWriter(const WeightMatrix& weights, float* panel, std::int64_t width)
+      : width_(width),
         taps_(weights.taps),
-        tap_stride_(weights.depth / weights.taps * width_),
+        tap_stride_(weights.depth / weights.taps * width),
         channel_(panel) {}
 
-  WEFT_INLINE float* next() {
-    float* const row = channel_ + tap_ * tap_stride_;
-    if (++tap_ == taps_) {
-      tap_ = 0;
-      channel_ += width_;
-    }
-    return row;
+  WEFT_INLINE void write(Floats value, std::int64_t column = 0) {
+    store(channel_ + tap_ * tap_stride_ + column, value);
+    probe_ |= bit_cast<Ints>(value * Floats{});
   }
 
+  WEFT_INLINE void next_row() {
+    if (++tap_ < taps_) return;
+    tap_ = 0;
+    channel_ += width_;
+  }
+
+  // Zero times anything but a finite number is NaN.
+  WEFT_INLINE bool all_finite() const { return lane_bits(bit_cast<Floats>(probe_) != 0) == 0; }
+
  private:
+  Ints probe_{};
   std::int64_t width_;
   std::int64_t taps_;
   std::int64_t tap_stride_;
@@ -32,11 +39,10 @@ class PanelRows {
   std::int64_t tap_ = 0;
 };
 
-// One vector of columns, starting at `column`: whole squares are transposed, the rest is gathered.
-void pack_columns(const WeightMatrix& weights, std::int64_t column, float* panel) {
+// One vector of columns, starting at `column`: adjacent steps are transposed, others gathered.
+bool pack_columns(const WeightMatrix& weights, std::int64_t column, PanelWriter writer) {
   const float* const from = weights.data + column * weights.column_stride;
   const std::int64_t lanes = weights.columns - column;
-  PanelRows rows(weights, panel + column);
   std::int64_t step = 0;
   for (; weights.depth_stride == 1 && step + kFloatLanes <= weights.depth; step += kFloatLanes) {
     Floats square[kFloatLanes];
@@ -47,43 +53,38 @@ void pack_columns(const WeightMatrix& weights, std::int64_t column, float* panel
     }
     transpose(square);
 #pragma GCC unroll 16
-    for (const Floats row : square) store(rows.next(), row);
-  }
-  for (; step < weights.depth; ++step) {
-    float* const row = rows.next();
-    for (int lane = 0; lane < kFloatLanes; ++lane) {
-      row[lane] =
-          lane < lanes ? from[lane * weights.column_stride + step * weights.depth_stride] : 0;
+    for (const Floats row : square) {
+      writer.write(row, column);
+      writer.next_row();
     }
   }
+  for (; step < weights.depth; ++step, writer.next_row()) {
+    float row[kFloatLanes] = {};
+    for (int lane = 0; lane < kFloatLanes && lane < lanes; ++lane) {
+      row[lane] = load<float>(from + lane * weights.column_stride + step * weights.depth_stride);
+    }
+    writer.write(load<Floats>(row), column);
+  }
+  return writer.all_finite();
 }
 
-void pack_rows(const WeightMatrix& weights, float* panel) {
-  PanelRows rows(weights, panel);
-  for (std::int64_t step = 0; step < weights.depth; ++step) {
+bool pack_rows(const WeightMatrix& weights, PanelWriter writer) {
+  for (std::int64_t step = 0; step < weights.depth; ++step, writer.next_row()) {
     const float* const from = weights.data + step * weights.depth_stride;
-    float* const row = rows.next();
     for_each_vector(weights.columns, [&](std::int64_t column, std::int64_t lanes) {
-      store(row + column, load_first<Floats>(from + column, lanes));
+      writer.write(load_first<Floats>(from + column, lanes), column);
     });
   }
+  return writer.all_finite();
 }
 
-void pack(const WeightMatrix& weights, float* panel) {
-  if (weights.column_stride == 1) return pack_rows(weights, panel);
-  for (std::int64_t column = 0; column < weights.columns; column += kFloatLanes) {
-    pack_columns(weights, column, panel);
-  }
-}
-
-// Zero times anything but a finite number is NaN.
-bool all_finite(const float* values, std::int64_t count) {
-  Floats probe{};
-  for_each_vector(count, [&](std::int64_t at, std::int64_t lanes) {
-    probe = fma(load_first<Floats>(values + at, lanes), Floats{}, probe);
-  });
+bool pack(const WeightMatrix& weights, float* panel, std::int64_t width) {
+  const PanelWriter writer(weights, panel, width);
+  if (weights.column_stride == 1) return pack_rows(weights, writer);
   bool finite = true;
-  for (int lane = 0; lane < kFloatLanes; ++lane) finite = finite && probe[lane] == 0;
+  for (std::int64_t column = 0; column < weights.columns; column += kFloatLanes) {
+    finite = pack_columns(weights, column, writer) && finite;
+  }
   return finite;
 }
 
@@ -92,5 +93,5 @@ bool all_finite(const float* values, std::int64_t count) {
 
 template <>
 weft::cpu::PackKernels weft::cpu::kernels_for<weft::cpu::PackKernels, weft::cpu::WEFT_ISA::kIsa>() {
-  return {WEFT_ISA::kFloatLanes, WEFT_ISA::pack, WEFT_ISA::all_finite};
+  return {WEFT_ISA::kFloatLanes, WEFT_ISA::pack};
 }

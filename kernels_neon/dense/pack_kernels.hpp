@@ -4,8 +4,8 @@
 
 namespace weft::cpu {
 
-// Weights as they arrive. Step `i` along the depth is tap `i % taps` of channel `i / taps`, and
-// goes to the panel's row `tap x channels + channel`.
+// Weights as they arrive, perhaps unaligned. Step `i` along the depth is tap `i % taps` of channel
+// `i / taps`, and goes to the panel's row `tap x channels + channel`.
 struct WeightMatrix {
   const float* data;
   std::int64_t depth;
@@ -17,9 +17,9 @@ struct WeightMatrix {
 
 struct PackKernels {
   std::int64_t lanes;
-  // Makes one panel, [depth][columns], of all of `weights`. Zeros pad its rows to whole vectors.
-  void (*pack)(const WeightMatrix& weights, float* panel);
-  bool (*all_finite)(const float* values, std::int64_t count);
+  // Writes all of `weights` to a panel, [depth][width], with zeros up to whole vectors of columns.
+  // Says whether they are all finite.
+  bool (*pack)(const WeightMatrix& weights, float* panel, std::int64_t width);
 };
 
 }  // namespace weft::cpu

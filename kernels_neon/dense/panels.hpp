@@ -16,8 +16,8 @@ class Panels {
       : depth_(depth),
         columns_(columns),
         padded_(round_up(columns, lanes)),
-        count_(ceil_div(columns, limit)),
-        width_(round_up(ceil_div(columns, count_), lanes)) {}
+        width_(round_up(ceil_div(columns, ceil_div(columns, limit)), lanes)),
+        count_(ceil_div(columns, width_)) {}
 
   std::string format() const {
     return message("{} x {} padded to {}, in panels of {}", depth_, columns_, padded_, width_);
@@ -47,8 +47,8 @@ class Panels {
   std::int64_t depth_;
   std::int64_t columns_;
   std::int64_t padded_;
-  std::int64_t count_;
   std::int64_t width_;
+  std::int64_t count_;
 };
 
 // Rows come in runs that no block may cross. Each run is cut into nearly equal blocks of whole

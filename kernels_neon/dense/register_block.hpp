@@ -45,14 +45,25 @@ struct RegisterBlock {
     });
   }
 
+  template <class SlotOf>
+  WEFT_INLINE void add(const float* matrix, std::int64_t stride, const SlotOf& slot_of) {
+    for_each_in(matrix, stride, slot_of,
+                [](Floats& value, const float* from, std::int64_t lanes)
+                    WEFT_INLINE_LAMBDA { value += load_first<Floats>(from, lanes); });
+  }
+
+  template <class SlotOf>
+  WEFT_INLINE void prefetch_residual(const Destination& to, const SlotOf& slot_of) {
+    if (to.residual == nullptr) return;
+    for_each_in(to.residual, to.residual_stride, slot_of,
+                [](Floats&, const float* from, std::int64_t)
+                    WEFT_INLINE_LAMBDA { __builtin_prefetch(from); });
+  }
+
   // Adds the residual, clamps, and stores each register at `slot_of(y, x)`. The bias is in already.
   template <class SlotOf>
   WEFT_INLINE void finish(const Destination& to, const SlotOf& slot_of) {
-    if (to.residual != nullptr) {
-      for_each_in(to.residual, to.residual_stride, slot_of,
-                  [](Floats& value, const float* from, std::int64_t lanes)
-                      WEFT_INLINE_LAMBDA { value += load_first<Floats>(from, lanes); });
-    }
+    if (to.residual != nullptr) add(to.residual, to.residual_stride, slot_of);
     if (to.low != -__builtin_inff()) [[likely]] {
       bound<at_least>(floats(to.low));
     }

@@ -1,5 +1,7 @@
 #include "kernels_neon/dense/row_product.hpp"
 
+#include <atomic>
+
 #include "compute/message.hpp"
 #include "kernels_neon/dense/row_product_kernels.hpp"
 #include "kernels_neon/dispatch.hpp"
@@ -8,14 +10,21 @@ namespace weft::cpu {
 namespace {
 
 std::int64_t panel_limit(std::int64_t columns) {
-  return ceil_div(columns, std::max<std::int64_t>(columns / RowProduct::kStreamColumns, 1));
+  constexpr std::int64_t kFewestColumns = 240;
+  constexpr std::int64_t kPanelsForThreads = 4;
+  return ceil_div(
+      columns, std::max(columns / RowProduct::kStreamColumns,
+                        std::clamp<std::int64_t>(columns / kFewestColumns, 1, kPanelsForThreads)));
 }
 
-// The rows of a panel that are packed together, and checked while they are in cache.
-constexpr std::int64_t kPackedRows = 64;
+Range common(Range a, Range b) { return {std::max(a.begin, b.begin), std::min(a.end, b.end)}; }
+
+// Weights are packed in slabs of this many columns or steps, whichever lie further apart, so that
+// they are read in order.
+constexpr std::int64_t kSlab = 64;
 
 // Panels are wide, so that a skipped row of weights saves whole bursts of memory. After the packed
-// matrices comes a flag per panel: 1 if its weights are all finite.
+// matrices comes a flag: 1 if all weights are finite.
 class RowProductEngine final : public IEngine {
  public:
   RowProductEngine(std::unique_ptr<const ILoader> loader, bool in_place, const Device& device)
@@ -29,24 +38,35 @@ class RowProductEngine final : public IEngine {
 
   Packing packing() const override {
     if (in_place_) return {"", 0, 0};
-    const std::int64_t pieces = layout_.matrices * panels_.count();
-    return {message("f32 flagged {}, {}", layout_.format(), panels_.format()),
-            flag_offset(layout_.matrices, 0), pieces};
+    return {message("f32 flagged {}, {}", layout_.format(), panels_.format()), flag_offset() + 1,
+            layout_.matrices * slabs()};
+  }
+
+  void begin_packing(const float* /*weights*/, float* packed) const override {
+    packed[flag_offset()] = 1;
   }
 
   void pack(std::int64_t piece, const float* weights, float* packed) const override {
-    const std::int64_t matrix = piece / panels_.count();
-    const std::int64_t panel = piece % panels_.count();
-    WeightMatrix rows = layout_.weights;
-    bool finite = true;
-    for (std::int64_t first = 0; first < layout_.weights.depth; first += kPackedRows) {
-      rows.data = weights + loader_->weight_offset(matrix) + first * rows.depth_stride;
-      rows.depth = std::min(kPackedRows, layout_.weights.depth - first);
-      float* const to = packed + panels_.offset(matrix, panel) + first * panels_.width(panel);
-      packer_.pack(panels_.slice(rows, panel), to);
-      finite = finite && packer_.all_finite(to, rows.depth * panels_.width(panel));
+    const std::int64_t matrix = piece / slabs();
+    const Range slab{piece % slabs() * kSlab, (piece % slabs() + 1) * kSlab};
+    const Range all{0, INT64_MAX};
+    const WeightMatrix& whole = layout_.weights;
+    const Range steps = common(slabs_are_columns() ? all : slab, {0, whole.depth});
+    for (std::int64_t panel = 0; panel < panels_.count(); ++panel) {
+      const Range columns = common(slabs_are_columns() ? slab : all, panels_.columns(panel));
+      if (columns.size() <= 0) continue;
+      const float* const from = weights + loader_->weight_offset(matrix) +
+                                steps.begin * whole.depth_stride +
+                                columns.begin * whole.column_stride;
+      const std::int64_t width = panels_.width(panel);
+      float* const to = packed + panels_.offset(matrix, panel) + steps.begin * width +
+                        (columns.begin - panels_.columns(panel).begin);
+      if (!packer_.pack(
+              {from, steps.size(), whole.depth_stride, columns.size(), whole.column_stride}, to,
+              width)) {
+        std::atomic_ref(packed[flag_offset()]).store(0);
+      }
     }
-    packed[flag_offset(matrix, panel)] = finite ? 1 : 0;
   }
 
   Grid grid() const override { return {layout_.blocks, panels_.count(), 0}; }
@@ -65,14 +85,18 @@ class RowProductEngine final : public IEngine {
          .weights = tensors.weights + offset,
          .weight_stride = in_place_ ? layout_.weights.depth_stride : panels_.width(panel),
          .columns = columns.size(),
-         .skips_zeros = !in_place_ && tensors.weights[flag_offset(loaded.matrix, panel)] == 1,
+         .skips_zeros = !in_place_ && tensors.weights[flag_offset()] == 1,
          .to = to});
     tensors.activate(to, 1, columns.size());
   }
 
  private:
-  std::int64_t flag_offset(std::int64_t matrix, std::int64_t panel) const {
-    return layout_.matrices * panels_.matrix_floats() + matrix * panels_.count() + panel;
+  std::int64_t flag_offset() const { return layout_.matrices * panels_.matrix_floats(); }
+  bool slabs_are_columns() const { return layout_.weights.column_stride != 1; }
+  std::int64_t slabs() const {
+    const WeightMatrix& weights = layout_.weights;
+    return std::max<std::int64_t>(
+        ceil_div(slabs_are_columns() ? weights.columns : weights.depth, kSlab), 1);
   }
 
   PackKernels packer_;

@@ -11,37 +11,32 @@ namespace {
 // On a Zen 4, 8 streams of a page each reach the rate of a plain read; fewer or shorter do not.
 constexpr int kStreams = 8;
 
-// The steps along the depth that count, in order.
-class Steps {
- public:
-  explicit Steps(const RowProduct& product) : product_(product) {}
+// The steps along the depth are listed this many at a time.
+constexpr std::int64_t kListed = 1024;
 
-  // Fills `batch` as far as there are steps left, and says how far that is.
-  WEFT_INLINE int take(std::int64_t (&batch)[kStreams]) {
-    int taken = 0;
-    for (; taken < kStreams && next_ < product_.depth; ++next_) {
-      batch[taken] = next_;
-      taken += !product_.skips_zeros || product_.row[next_] != 0 ? 1 : 0;
-    }
-    return taken;
+// Lists those that count, and says how many they are. The last is repeated, for looking ahead.
+WEFT_INLINE std::int64_t list_steps(const RowProduct& product, Range range, std::int64_t* steps) {
+  std::int64_t count = 0;
+  for (std::int64_t step = range.begin; step < range.end; ++step) {
+    steps[count] = step;
+    count += !product.skips_zeros || product.row[step] != 0 ? 1 : 0;
   }
+  steps[count] = range.end - 1;
+  return count;
+}
 
- private:
-  const RowProduct& product_;
-  std::int64_t next_ = 0;
-};
-
-// Rows are too short for the processor's own prefetcher, so those of `upcoming` are asked for.
+// One step of each stream; they lie `distance` apart in the list. The processor's own prefetcher
+// cannot tell which rows are skipped, so each stream's next one is asked for.
 template <int Streams>
 WEFT_INLINE void accumulate(const RowProduct& product, const std::int64_t* steps,
-                            const std::int64_t* upcoming, float* sums) {
+                            std::int64_t distance, float* sums) {
   const float* weights[Streams];
   const float* ahead[Streams];
   Floats factors[Streams];
   unrolled<Streams>([&](int i) WEFT_INLINE_LAMBDA {
-    weights[i] = product.weights + steps[i] * product.weight_stride;
-    ahead[i] = product.weights + upcoming[i] * product.weight_stride;
-    factors[i] = floats(product.row[steps[i]]);
+    weights[i] = product.weights + steps[i * distance] * product.weight_stride;
+    ahead[i] = product.weights + steps[i * distance + 1] * product.weight_stride;
+    factors[i] = floats(product.row[steps[i * distance]]);
   });
   for_each_vector(product.columns, [&](std::int64_t column, std::int64_t lanes) WEFT_INLINE_LAMBDA {
     auto sum = load<Floats>(sums + column);
@@ -56,16 +51,15 @@ WEFT_INLINE void accumulate(const RowProduct& product, const std::int64_t* steps
 void multiply(const RowProduct& product) {
   alignas(Floats) float sums[RowProduct::kMostColumns];
   __builtin_memset(sums, 0, round_up(product.columns, kFloatLanes) * sizeof(float));
-  Steps steps(product);
-  std::int64_t batches[2][kStreams] = {};
-  int current = 0;
-  int count = steps.take(batches[current]);
-  for (; count == kStreams; current ^= 1) {
-    count = steps.take(batches[current ^ 1]);
-    accumulate<kStreams>(product, batches[current], batches[current ^ 1], sums);
-  }
-  for (int i = 0; i < count; ++i) {
-    accumulate<1>(product, batches[current] + i, batches[current] + i, sums);
+  for (std::int64_t first = 0; first < product.depth; first += kListed) {
+    std::int64_t steps[kListed + 1];
+    const std::int64_t count =
+        list_steps(product, {first, smaller(first + kListed, product.depth)}, steps);
+    const std::int64_t length = count / kStreams;
+    for (std::int64_t i = 0; i < length; ++i)
+      accumulate<kStreams>(product, steps + i, length, sums);
+    for (std::int64_t i = length * kStreams; i < count; ++i)
+      accumulate<1>(product, steps + i, 0, sums);
   }
   finish_row(sums, product.to.bias, product.to, 0, product.columns);
 }

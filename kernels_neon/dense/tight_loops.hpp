@@ -32,6 +32,13 @@ WEFT_INLINE T pinned(T value) {
   return value;
 }
 
+// The same address, as a value that the compiler cannot tell to be equal to any other.
+template <class T>
+WEFT_INLINE T* unrelated(T* address) {
+  asm volatile("" : "+r"(address));
+  return address;
+}
+
 // `count` strides in bytes.
 WEFT_INLINE std::int64_t byte_distance(std::int64_t count, std::int64_t stride) {
   return count == 0 ? 0 : pinned(count * stride * std::int64_t{sizeof(float)});

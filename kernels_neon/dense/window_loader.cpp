@@ -69,6 +69,11 @@ class WindowLoader final : public ILoader {
     return group * conv_.filters * conv_.channels * conv_.taps();
   }
 
+  std::optional<Reach> reach(std::int64_t block) const override {
+    if (conv_.groups > 1 || !is_flat(window_)) return std::nullopt;
+    return reach_of(window_, blocks_[block]);
+  }
+
   LoadedRows load(std::int64_t block, const DenseTensors& tensors, const float** rows,
                   float* frame) const override {
     const std::int64_t group = block / blocks_.count();
@@ -87,7 +92,8 @@ class WindowLoader final : public ILoader {
           std::min(pixels.end, pixel + window_.output[kPixels] - at.index[kPixels]);
       for (; pixel < end; ++pixel, row += step) *rows++ = row;
     }
-    return {pixels.size(), group, conv_.output_from(tensors, pixels.begin, group * conv_.filters)};
+    return {pixels.size(), group, conv_.output_from(tensors, pixels.begin, group * conv_.filters),
+            steps_inside(first, pixels.size())};
   }
 
  private:
@@ -124,6 +130,19 @@ class WindowLoader final : public ILoader {
   Index box_of(std::int64_t pixels) const {
     const std::int64_t line = window_.output[kPixels];
     return {1, ceil_div(pixels, line), std::min(pixels, line)};
+  }
+
+  // The steps along the depth, less the filter's lines that meet only padding in this block.
+  Range steps_inside(const Position& first, std::int64_t pixels) const {
+    if (!staged_ || planar_ || window_.size[kPlanes] > 1) return LoadedRows{}.steps;
+    const std::int64_t top = first.index[kLines];
+    const std::int64_t bottom = top + box_of(pixels)[kLines] - 1;
+    Range taps{0, window_.size[kLines]};
+    while (taps.size() > 0 && window_.source(kLines, bottom, taps.begin) < 0) ++taps.begin;
+    while (taps.size() > 0 && window_.source(kLines, top, taps.end - 1) >= window_.input[kLines])
+      --taps.end;
+    const std::int64_t steps_per_line = window_.size[kPixels] * conv_.channels;
+    return {taps.begin * steps_per_line, taps.end * steps_per_line};
   }
 
   // How many entries `windows` neighbours take.

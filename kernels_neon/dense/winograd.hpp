@@ -6,14 +6,23 @@
 
 namespace weft::cpu {
 
+struct WinogradPlan {
+  WinogradForm form;
+  bool paired;  // Whether its products are.
+
+  std::string name() const {
+    return message("{1}winograd {0}x{0}", form.outputs, paired ? "paired " : "");
+  }
+};
+
 // Whether `form` can compute `conv`.
 bool winograd_applies(const WinogradForm& form, const ConvGeometry& conv);
 
 // The tiles of all images, in the blocks that go through all three steps together.
 RowBlocks winograd_blocks(const WinogradForm& form, const ConvGeometry& conv, const Device& device);
 
-// The input has adjacent channels.
-std::unique_ptr<const IEngine> make_winograd_engine(const WinogradForm& form,
+// Unless the convolution is strided, the input has adjacent channels.
+std::unique_ptr<const IEngine> make_winograd_engine(const WinogradPlan& plan,
                                                     const ConvGeometry& conv, const Device& device);
 
 }  // namespace weft::cpu

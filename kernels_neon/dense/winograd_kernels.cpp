@@ -5,6 +5,12 @@
 namespace weft::cpu::WEFT_ISA {
 namespace {
 
+// Each transform asks for the pixels of the next tile as it goes, where that is one request a
+// vector.
+WEFT_INLINE void look_ahead(const float* place) {
+  if constexpr (kVectorBytes == kCacheLine) prefetch_for_later(place);
+}
+
 // Applies `transform` down the columns of a square, then along its lines: `read(y, x)` gives `From`
 // squared values, and `write(y, line)` takes `To` lines.
 template <int Span, int From, int To, class Read, class Transform, class Write>
@@ -57,6 +63,7 @@ void transform_input(const InputTile& tile, const Positions& to) {
   for_each_vector(to.channels, [&](std::int64_t channel, std::int64_t lanes) WEFT_INLINE_LAMBDA {
     transform_square<Span, Span, Span>(
         [&](int y, int x) WEFT_INLINE_LAMBDA {
+          look_ahead(corner + channel + (x + Span - 2) * pixel_stride + y * line_stride);
           const std::uint32_t present = (pixels >> x & 1) != 0 ? lines : 0;
           if (__builtin_expect((present >> y & 1) == 0, false)) return Floats{};
           return load_first<Floats>(corner + channel + x * pixel_stride + y * line_stride, lanes);
@@ -75,8 +82,11 @@ void transform_output(const Positions& from, const OutputTile& where) {
   for_each_vector(from.channels, [&](std::int64_t channel, std::int64_t lanes) WEFT_INLINE_LAMBDA {
     const Floats bias = bias_at(tile.to, channel, lanes);
     transform_square<Span, Span, Outputs>(
-        [&](int y, int x)
-            WEFT_INLINE_LAMBDA { return load<Floats>(data + channel + (y * Span + x) * stride); },
+        [&](int y, int x) WEFT_INLINE_LAMBDA {
+          if (y < Outputs && x < Outputs)
+            look_ahead(tile.to.from(y * tile.line_pixels + x + Outputs, channel).data);
+          return load<Floats>(data + channel + (y * Span + x) * stride);
+        },
         [](auto& line)
             WEFT_INLINE_LAMBDA { Winograd<Span>::template transform_output<Outputs>(line); },
         [&](int y, const auto& line) WEFT_INLINE_LAMBDA {
@@ -109,5 +119,7 @@ template <>
 weft::cpu::WinogradKernels
 weft::cpu::kernels_for<weft::cpu::WinogradKernels, weft::cpu::WEFT_ISA::kIsa>() {
   using WEFT_ISA::form;
-  return {{form<2, 3>(), form<4, 3>(), form<6, 3>(), form<2, 5>(), form<4, 5>()}};
+  // A span of 8 for the smaller filters made networks up to 3% faster on a Zen 4, but tripled
+  // ResNet-50's error.
+  return {{form<2, 3>(), form<4, 3>(), form<3, 4>(), form<2, 5>(), form<4, 5>()}};
 }

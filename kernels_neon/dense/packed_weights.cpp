@@ -1,0 +1,70 @@
+#include "kernels_neon/dense/packed_weights.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <new>
+
+#include "compute/host_memory.hpp"
+#include "compute/message.hpp"
+#include "kernels_neon/parallel.hpp"
+
+namespace weft::cpu {
+namespace {
+
+// Large weights are packed in rounds, after each of which their file's pages are let go.
+constexpr std::int64_t kRoundBytes = std::int64_t{4} << 20;
+constexpr std::int64_t kMostRounds = 8;
+
+}  // namespace
+
+PackedWeights::PackedWeights(const IEngine& engine, const Operand& weights, const Device& device)
+    : engine_(engine), packing_(engine.packing()) {
+  if (!weights.packed) return;
+  const std::string format = message("{} from strides {}", packing_.format, weights.strides);
+  constant_ = weights.constant->packed<HugePagePool::Block>(format, [&](const Tensor& tensor) {
+    // An engine reads the strides that it was offered, or else row-major ones.
+    return pack_constant(tensor.info.same_layout(weights) ? tensor : Tensor::copy_of(tensor),
+                         device);
+  });
+}
+
+std::int64_t PackedWeights::scratch_bytes() const {
+  return constant_ ? 0 : round_up(packing_.floats * sizeof(float), HostMemory::kAlignment);
+}
+
+const float* PackedWeights::for_run(Buffer weights, Buffer scratch, IThreadPool* threads) const {
+  if (constant_) return static_cast<const float*>(constant_->data.get());
+  if (packing_.pieces == 0) return weights.as<float>();
+  engine_.begin_packing(weights.as<float>(), scratch.as<float>());
+  pack({0, packing_.pieces}, weights.as<float>(), scratch.as<float>(), threads);
+  return scratch.as<float>();
+}
+
+HugePagePool::Block PackedWeights::pack_constant(const Tensor& tensor, const Device& device) const {
+  HugePagePool::Block packed = device.weight_memory->allocate(packing_.floats * sizeof(float));
+  const auto* const from = static_cast<const float*>(tensor.data);
+  auto* const to = static_cast<float*>(packed.data.get());
+  engine_.begin_packing(from, to);
+  const std::int64_t rounds =
+      std::clamp<std::int64_t>(tensor.info.bytes() / kRoundBytes, 1, kMostRounds);
+  for (std::int64_t round = 0; round < rounds; ++round) {
+    if (round > 0) tensor.release_pages();
+    pack(piece_of(packing_.pieces, rounds, round), from, to, device.packing_threads.get());
+  }
+  return packed;
+}
+
+void PackedWeights::pack(Range pieces, const float* weights, float* packed,
+                         IThreadPool* threads) const {
+  std::atomic<bool> out_of_memory = false;
+  parallel_for({{}, {}, {}, threads}, pieces.size(), [&](std::int64_t index, int /*thread*/) {
+    try {
+      engine_.pack(pieces.begin + index, weights, packed);
+    } catch (const std::bad_alloc&) {
+      out_of_memory = true;
+    }
+  });
+  require(!out_of_memory, "out of host memory while packing weights");
+}
+
+}  // namespace weft::cpu

@@ -1,0 +1,76 @@
+#include "kernels_neon/dense/phases.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+namespace weft::cpu {
+namespace {
+
+// Deals out adjacent pixels, `Stride` at a time, to places `distance` apart.
+template <int Stride>
+void deal_adjacent(const float* line, Range places, float* to, std::int64_t distance) {
+  for (std::int64_t place = places.begin; place < places.end; ++place) {
+    std::memcpy(to + place * distance, line + place * Stride, Stride * sizeof(float));
+  }
+}
+
+// The same for any line of the input and its padding.
+void deal(const InputTile& tile, const float* line, std::int64_t stride, std::int64_t count,
+          float* to, std::int64_t distance) {
+  const auto one_by_one = [&](Range places) {
+    for (std::int64_t place = places.begin; place < places.end; ++place) {
+      for (std::int64_t phase = 0, x = tile.left + place * stride; phase < stride; ++phase, ++x) {
+        to[place * distance + phase] = x >= 0 && x < tile.width ? line[x * tile.pixel_stride] : 0;
+      }
+    }
+  };
+  if (tile.pixel_stride != 1 || (stride != 2 && stride != 4)) return one_by_one({0, count});
+  const std::int64_t first =
+      std::min(ceil_div(std::max<std::int64_t>(-tile.left, 0), stride), count);
+  const Range inside{first, std::clamp((tile.width - tile.left) / stride, first, count)};
+  one_by_one({0, inside.begin});
+  (stride == 2 ? deal_adjacent<2> : deal_adjacent<4>)(line + tile.left, inside, to, distance);
+  one_by_one({inside.end, count});
+}
+
+}  // namespace
+
+WeightMatrix Phases::filters(const WeightMatrix& weights, std::vector<float>& storage) const {
+  if (!is_strided()) return weights;
+  const std::int64_t taps = size() * size();
+  const std::int64_t depth = channels() * taps;
+  storage.assign(weights.columns * depth, 0);
+  for (std::int64_t step = 0; step < weights.depth; ++step) {
+    const bool taps_innermost = weights.taps > 1;
+    const std::int64_t channel = taps_innermost ? step / weights.taps : step % channels_;
+    const std::int64_t tap = taps_innermost ? step % weights.taps : step / channels_;
+    const std::int64_t y = tap / taps_;
+    const std::int64_t x = tap % taps_;
+    const std::int64_t phase = (channel * stride_ + y % stride_) * stride_ + x % stride_;
+    float* const to = storage.data() + phase * taps + y / stride_ * size() + x / stride_;
+    for (std::int64_t filter = 0; filter < weights.columns; ++filter) {
+      std::memcpy(to + filter * depth, weights.data + filter * weights.column_stride + step,
+                  sizeof(float));
+    }
+  }
+  return {storage.data(), depth, 1, weights.columns, depth, taps};
+}
+
+InputTile Phases::image(const InputTile& tile, std::int64_t lines, std::int64_t pixels,
+                        float* staging) const {
+  if (!is_strided()) return tile;
+  const std::int64_t depth = channels();
+  for (std::int64_t line = 0, y = tile.top; line < lines; ++line) {
+    for (std::int64_t phase = 0; phase < stride_; ++phase, ++y) {
+      InputTile source = tile;
+      if (y < 0 || y >= tile.height) source.width = 0;
+      for (std::int64_t channel = 0; channel < channels_; ++channel) {
+        deal(source, tile.image + channel * channel_stride_ + y * tile.line_stride, stride_, pixels,
+             staging + line * pixels * depth + (channel * stride_ + phase) * stride_, depth);
+      }
+    }
+  }
+  return {staging, pixels * depth, depth, lines, pixels, 0, 0};
+}
+
+}  // namespace weft::cpu

@@ -1,0 +1,91 @@
+// Where the tiles of a Winograd convolution lie. Under a dilation d, a tile takes every d-th pixel,
+// and d tiles along each axis share a stretch of the image.
+#pragma once
+
+#include <algorithm>
+
+#include "kernels_neon/dense/conv_geometry.hpp"
+#include "kernels_neon/dense/winograd_kernels.hpp"
+
+namespace weft::cpu {
+
+class WinogradTiles {
+ public:
+  // The first output of a tile.
+  struct Corner {
+    std::int64_t image;
+    std::int64_t line;
+    std::int64_t pixel;
+  };
+
+  WinogradTiles(const WinogradForm& form, const ConvGeometry& conv)
+      : conv_(conv),
+        outputs_(form.outputs),
+        dilation_(conv.window.dilation[kPixels]),
+        across_(count_along(kPixels)),
+        down_(count_along(kLines)) {}
+
+  std::int64_t count() const { return conv_.images * down_ * across_; }
+
+  // Tiles are numbered line by line, through all images.
+  Corner corner_of(std::int64_t tile) const {
+    return {tile / across_ / down_, start_of(tile / across_ % down_), start_of(tile % across_)};
+  }
+
+  // How many tiles from this one on, in its line, start each where the one before ends.
+  std::int64_t neighbours_from(std::int64_t tile) const {
+    return dilation_ > 1 ? 1 : across_ - tile % across_;
+  }
+
+  // How many outputs exist along `axis` in a tile that starts at `start`.
+  std::int64_t outputs_from(int axis, std::int64_t start) const {
+    return std::min(outputs_, ceil_div(conv_.window.output[axis] - start, dilation_));
+  }
+
+  // The tile in an image of the pixels that its dilation reaches.
+  InputTile input_at(const Corner& corner, const float* input) const {
+    const Window& window = conv_.window;
+    const std::int64_t top = window.source(kLines, corner.line, 0);
+    const std::int64_t left = window.source(kPixels, corner.pixel, 0);
+    const std::int64_t y = (top % dilation_ + dilation_) % dilation_;
+    const std::int64_t x = (left % dilation_ + dilation_) % dilation_;
+    const Strides& strides = conv_.input_strides;
+    return {.image = input + corner.image * conv_.image_stride + y * strides[kLines] +
+                     x * strides[kPixels],
+            .line_stride = strides[kLines] * dilation_,
+            .pixel_stride = strides[kPixels] * dilation_,
+            .height = ceil_div(window.input[kLines] - y, dilation_),
+            .width = ceil_div(window.input[kPixels] - x, dilation_),
+            .top = (top - y) / dilation_,
+            .left = (left - x) / dilation_};
+  }
+
+  OutputTile output_at(const Corner& corner, const DenseTensors& tensors,
+                       std::int64_t filter) const {
+    const Shape& output = conv_.window.output;
+    const std::int64_t line = corner.image * output[kLines] + corner.line;
+    Destination to = conv_.output_from(tensors, line * output[kPixels] + corner.pixel, filter);
+    to.stride *= dilation_;
+    to.residual_stride *= dilation_;
+    return {to, output[kPixels], outputs_from(kLines, corner.line),
+            outputs_from(kPixels, corner.pixel)};
+  }
+
+ private:
+  std::int64_t count_along(int axis) const {
+    const std::int64_t extent = conv_.window.output[axis];
+    const std::int64_t stretch = outputs_ * dilation_;
+    return extent / stretch * dilation_ + std::min(extent % stretch, dilation_);
+  }
+  std::int64_t start_of(std::int64_t index) const {
+    return index / dilation_ * dilation_ * outputs_ + index % dilation_;
+  }
+
+  const ConvGeometry& conv_;
+  std::int64_t outputs_;
+  std::int64_t dilation_;
+  std::int64_t across_;
+  std::int64_t down_;
+};
+
+}  // namespace weft::cpu

@@ -7,6 +7,7 @@ weft_sources += files(
   'runtime/api.cpp',
   'runtime/device.cpp',
   'runtime/discovery.cpp',
+  'runtime/disk_cache.cpp',
   'runtime/kernel.cpp',
   'runtime/program.cpp',
   'runtime/program_cache.cpp',
@@ -14,7 +15,7 @@ weft_sources += files(
 )
 
 # Each becomes a header: "conv.cl.hpp" holds conv.cl as `kConvCl`. Names are unique across folders.
-cl_sources = files('common.cl')
+cl_sources = files('common.cl', 'runtime/ptx_trial.cl')
 foreach family : families
   subdir(family)
 endforeach

@@ -1,15 +1,4 @@
-// How sums start and end. `activate` is defined ahead of this file.
-
-// `left` is the number of columns from `at` on, and may be negative.
-EPILOGUE Lanes load_columns(const __global T* at, int left) {
-  return left > 0 ? LOAD_LANES(at, 1, min(left, WIDTH)) : 0;
-}
-
-EPILOGUE void store_columns(__global T* at, int left, Lanes sums, float low, float high) {
-  const Lanes activated = activate(sums);
-  const Lanes raised = AT_LEAST(activated, (Lanes)low);
-  STORE_LANES(at, 1, min(left, WIDTH), AT_MOST(raised, (Lanes)high));
-}
+// How sums start and end.
 
 // Sums start from the residual, so that its loads need no registers and overlap the first steps.
 INLINE Lanes start_sums(const Job* job, const Product* p, int row_offset, uint column) {

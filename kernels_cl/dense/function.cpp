@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "columns.cl.hpp"
 #include "compute/arithmetic.hpp"
 #include "compute/message.hpp"
 #include "epilogue.cl.hpp"
@@ -16,27 +17,22 @@
 namespace weft::opencl::dense {
 namespace {
 
-// The function of lanes.cl that makes floats of a stored vector.
-const char* widening_of(DataType type) {
+// The function of lanes.cl that converts a stored vector; `direction` is "from" or "to".
+std::string conversion(std::string_view direction, DataType type) {
   if (type == DataType::F32) return "";
-  return type == DataType::F16 ? "from_halves" : "from_bfloats";
+  return message("{}_{}", direction, type == DataType::F16 ? "halves" : "bfloats");
 }
 
 Program program_for(const Problem& problem, const Tile& tile) {
-  const DataType type = problem.weights.type;
-  const std::string activation =
-      formula_source(problem.activation, "activate", message("float{}", tile.lanes));
-  return Program{activation,  kLanesCl,       kProductCl,
-                 kEpilogueCl, kPackWeightsCl, tile.is_staged() ? kStagedCl : kStreamedCl}
-      .define_storage("T", type)
-      .define("LOAD_LANES", message("load_{}", type))
-      .define("STORE_LANES", message("store_{}", type))
-      .define("WIDEN", widening_of(type))
+  std::string form(kProductCl);
+  form.append(kEpilogueCl)
+      .append(kPackWeightsCl)
+      .append(tile.is_staged() ? kStagedCl : kStreamedCl);
+  return product_program(problem, tile.lanes, form)
       .define("EPILOGUE", tile.calls_epilogue ? "__attribute__((noinline))" : "INLINE")
       .define("SLIDING", problem.sliding)
       .define("ROWS", tile.rows)
       .define("VECTORS", tile.vectors)
-      .define("WIDTH", tile.lanes)
       .define("DEPTH", tile.depth)
       .define("ITEMS_DOWN", tile.items_down)
       .define("ITEMS_ACROSS", tile.items_across);
@@ -93,6 +89,19 @@ class ProductFunction final : public IFunction {
 };
 
 }  // namespace
+
+Program product_program(const Problem& problem, int lanes, std::string_view form) {
+  const DataType type = problem.weights.type;
+  const std::string activation =
+      formula_source(problem.activation, "activate", message("float{}", lanes));
+  return Program{activation, kLanesCl, kColumnsCl, form}
+      .define_storage("T", type)
+      .define("WIDTH", lanes)
+      .define("LOAD_LANES", message("load_{}", type))
+      .define("STORE_LANES", message("store_{}", type))
+      .define("WIDEN", conversion("from", type))
+      .define("NARROW", conversion("to", type));
+}
 
 std::unique_ptr<IFunction> make_product(const Problem& problem, const Schedule& schedule,
                                         const Operand& weights, const Device& device) {

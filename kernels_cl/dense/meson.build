@@ -1,6 +1,25 @@
-weft_sources += files('function.cpp', 'product.cpp', 'schedule.cpp', 'select.cpp', 'weights.cpp')
+weft_sources += files(
+  'depthwise.cpp',
+  'fragments.cpp',
+  'function.cpp',
+  'mma_function.cpp',
+  'mma_schedule.cpp',
+  'product.cpp',
+  'schedule.cpp',
+  'select.cpp',
+  'weights.cpp',
+)
 cl_sources += files(
+  'columns.cl',
+  'depthwise.cl',
   'epilogue.cl',
+  'mma.cl',
+  'mma_finish.cl',
+  'mma_job.cl',
+  'mma_ptx.cl',
+  'mma_stage.cl',
+  'mma_step.cl',
+  'mma_twin.cl',
   'pack_weights.cl',
   'product.cl',
   'staged.cl',

@@ -1,13 +1,5 @@
 // Convolution and matrix product as one problem: a stack of matrices y = x weights, where a row of
 // x is a window that is never stored. The structs mirror those of product.hpp and schedule.hpp.
-// T is the storage type, and `Lanes` (lanes.cl) is WIDTH neighbouring columns as floats.
-
-#define INLINE static inline __attribute__((always_inline))
-#define UNROLLED _Pragma("unroll") for
-
-typedef struct {
-  uint value, multiplier, shift;
-} Divisor;
 
 typedef struct {
   Divisor extent;
@@ -35,22 +27,6 @@ typedef struct {
   uint split_depth, padded_columns;
 } Tiling;
 
-// For a `value` below 2^31. PoCL would make four multiplications of a `mul_hi`.
-INLINE uint divide(uint value, Divisor divisor) {
-  return ((uint)((ulong)value * divisor.multiplier >> 32) + value) >> divisor.shift;
-}
-
-// Removes the lowest digit from `number` and returns it.
-INLINE uint take_digit(uint* number, Divisor radix) {
-  const uint whole = *number;
-  *number = divide(whole, radix);
-  return whole - *number * radix.value;
-}
-
-// The caller vouches for whole vectors, which lanes.cl would check for.
-INLINE Lanes load_aligned(const __global T* at) { return WIDEN(*(const __global WIDE(T)*)at); }
-INLINE Lanes load_unaligned(const __global T* at) { return WIDEN(WIDE(vload)(0, at)); }
-
 // ---- The loader ----
 // A place in x is a position along three spatial axes (xyz) and an offset (w). The places of a row
 // and of a tap add up to that of an element. Sums wrap, so a position before the input is huge.
@@ -69,7 +45,7 @@ INLINE Row row_at(const Product* p, uint index) {
   index = min(index, p->rows - 1);
   uint at[4];
   uint x = 0, residual = 0, y = 0;
-  UNROLLED (int i = 0; i < 4; ++i) {
+  UNROLLED(int i = 0; i < 4; ++i) {
     at[i] = i < 3 ? take_digit(&index, p->row_axes[i].extent) : index;
     x += at[i] * p->row_axes[i].x;
     residual += at[i] * p->row_axes[i].residual;
@@ -107,10 +83,9 @@ typedef struct {
   uint begin, end;          // The steps of the reduction.
 } Job;
 
-#define PRODUCT_PARAMETERS                                                              \
-  TENSOR(const T, x), TENSOR(const T, weights), TENSOR(const T, bias),                  \
-      TENSOR(const T, residual), TENSOR(T, y), TENSOR(float, partial), const Product p, \
-      const Tiling tiling
+#define PRODUCT_PARAMETERS                                                                        \
+  TENSOR(const T, x), TENSOR(const T, weights), TENSOR(const T, bias), TENSOR(const T, residual), \
+      TENSOR(T, y), TENSOR(float, partial), const Product p, const Tiling tiling
 
 #define OPENED(name) (OPEN(name))
 #define OPEN_JOB() \
@@ -118,7 +93,7 @@ typedef struct {
 
 INLINE void go_to_matrix(Job* job, const Product* p, const Tiling* tiling, uint matrix) {
   job->partial += matrix * tiling->splits.value * p->rows * tiling->padded_columns;
-  UNROLLED (int i = 0; i < 6; ++i) {
+  UNROLLED(int i = 0; i < 6; ++i) {
     if (i < p->matrix_rank) {
       const Axis axis = p->matrix_axes[i];
       const int index = take_digit(&matrix, axis.extent);

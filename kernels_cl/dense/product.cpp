@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <utility>
 
 #include "compute/dense/conv.hpp"
 #include "compute/dense/epilogue.hpp"
+#include "compute/footprint.hpp"
 #include "compute/shape_rules.hpp"
 
 namespace weft::opencl::dense {
@@ -50,6 +52,7 @@ Problem completed(Problem problem, const Epilogue& epilogue, const Signature& si
   product.high = clamp ? clamp->high : INFINITY;
   if (!clamp) problem.activation = epilogue.activation;
   problem.weights.type = signature.inputs[1].type;
+  problem.constant_weights = signature.inputs[1].packed;
   return problem;
 }
 
@@ -72,6 +75,10 @@ void add_window(Product& product, const Conv& conv, const Signature& signature) 
 }
 
 }  // namespace
+
+bool is_reachable(const TensorInfo& tensor) {
+  return std::cmp_less_equal(footprint(tensor).size() / size_of(tensor.type), kMaxIndex);
+}
 
 Divisor::Divisor(std::int64_t divisor) : value(std::max<std::int64_t>(divisor, 1)) {
   shift = std::bit_width(value - 1);
@@ -117,6 +124,7 @@ Problem problem_of(const MatMul& matmul, const Signature& signature) {
   const Shape& output = signature.outputs[0].shape;
   Problem problem;
   problem.weights = b;
+  problem.may_split_operands = signature.convolution == ConvolutionMethod::AUTOMATIC;
   if (matmul.transpose_b) {
     std::swap(problem.weights.shape[-1], problem.weights.shape[-2]);
     std::swap(problem.weights.strides[-1], problem.weights.strides[-2]);

@@ -14,6 +14,9 @@ namespace weft::opencl::dense {
 // The largest count, offset or position. It leaves room to round up to a tile within 31 bits.
 inline constexpr std::int64_t kMaxIndex = (std::int64_t{1} << 31) - (1 << 16);
 
+// Whether offsets up to that reach all of the tensor.
+bool is_reachable(const TensorInfo& tensor);
+
 // A division as a multiplication and a shift.
 struct Divisor {
   explicit Divisor(std::int64_t divisor = 1);  // Zero counts as one.
@@ -65,9 +68,11 @@ struct Product {
 
 struct Problem {
   Product product;
-  TensorInfo weights;      // Input 1 with its axes as [matrices..., steps..., columns].
-  int step_axes = 1;       // How many of these axes the reduction runs over.
-  bool sliding = false;    // Whether a column reads only its own group's channels.
+  TensorInfo weights;    // Input 1 with its axes as [matrices..., steps..., columns].
+  int step_axes = 1;     // How many of these axes the reduction runs over.
+  bool sliding = false;  // Whether a column reads only its own group's channels.
+  bool constant_weights = false;
+  bool may_split_operands = true;
   Elementwise activation;  // The identity if the clamp is all there is.
 };
 

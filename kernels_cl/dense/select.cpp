@@ -3,8 +3,8 @@
 
 #include "compute/dense/conv.hpp"
 #include "compute/dense/epilogue.hpp"
-#include "compute/footprint.hpp"
 #include "compute/message.hpp"
+#include "kernels_cl/dense/depthwise.hpp"
 #include "kernels_cl/dense/function.hpp"
 #include "kernels_cl/dense/weights.hpp"
 
@@ -45,9 +45,8 @@ std::string check_window(const Window& window) {
 // Keeps the tensor's strides if 32 bits reach all of it and, if `adjacent`, neighbours along `axis`
 // are neighbours in memory. Otherwise asks for a dense tensor with `axis` innermost.
 void settle_layout(TensorInfo& tensor, int axis, bool adjacent) {
-  const bool reachable =
-      std::cmp_less_equal(footprint(tensor).size() / size_of(tensor.type), kMaxIndex);
-  if (reachable && (!adjacent || tensor.shape[axis] <= 1 || tensor.strides[axis] == 1)) return;
+  if (is_reachable(tensor) && (!adjacent || tensor.shape[axis] <= 1 || tensor.strides[axis] == 1))
+    return;
   tensor = axis == 1 ? tensor.channels_last() : tensor.row_major();
 }
 
@@ -65,10 +64,25 @@ void settle_layouts(Signature& signature, const Epilogue& epilogue, int channel_
   settle_layout(signature.outputs[0], channel_axis, true);
 }
 
-// Only a built kernel tells whether its registers leave room for a whole staged group.
+std::string kernel_name(const Problem& problem, const DeviceInfo& device) {
+  if (const auto depthwise = depthwise_schedule_for(problem, device)) {
+    return name_of(problem, *depthwise);
+  }
+  if (const auto mma = mma_schedule_for(problem, device)) return name_of(problem, *mma);
+  return name_of(problem, schedule_for(problem, device));
+}
+
+// Only a built kernel tells whether its registers leave room for a whole group, and only the values
+// of the weights whether they can be split.
 std::unique_ptr<IFunction> make(const Problem& problem, const Operand& weights,
                                 const Device& device) {
   DeviceInfo info = device.info();
+  if (const auto depthwise = depthwise_schedule_for(problem, info)) {
+    return make_product(problem, *depthwise, weights, device);
+  }
+  if (const auto mma = mma_schedule_for(problem, info)) {
+    if (auto function = make_product(problem, *mma, weights, device)) return function;
+  }
   auto function = make_product(problem, schedule_for(problem, info), weights, device);
   if (function) return function;
   info.has_local_memory = false;
@@ -85,7 +99,7 @@ Selection select_product(const Op& op, Signature signature, int channel_axis,
   const std::int64_t panel = tiling_of(problem.product, schedule).panel.value;
   return {
       .refusal = too_large("the packed form of the weights", packed_count(problem.weights, panel)),
-      .kernel = name_of(problem, schedule),
+      .kernel = kernel_name(problem, device.info()),
       .signature = std::move(signature),
       .make = [op, &device](const Signature& accepted) {
         return make(problem_of(op, accepted), accepted.inputs[1], device);

@@ -1,5 +1,5 @@
-// The weights as every kernel reads them: [matrix][panel][step][column in the panel], in their own
-// type, with the last panel filled up with zeros.
+// The weights as the forms with plain multiply-adds read them: [matrix][panel][step][column in the
+// panel], in their own type, with the last panel filled up with zeros.
 #pragma once
 
 #include <optional>
@@ -39,6 +39,13 @@ class PackedWeights {
   std::shared_ptr<const Memory> constant_;
   std::optional<Kernel> pack_;
 };
+
+std::shared_ptr<const Memory> upload_panels(const Problem& problem, std::int64_t panel,
+                                            const Constant& constant, const Device& device);
+
+// The weights for matrix units instead; see `pack_fragments`.
+std::shared_ptr<const Memory> upload_fragments(const Problem& problem, const Constant& constant,
+                                               const Device& device);
 
 // The elements of the packed form.
 std::int64_t packed_count(const TensorInfo& weights, std::int64_t panel);

@@ -5,6 +5,7 @@
 #include "compute/message.hpp"
 #include "kernels_cl/runtime/discovery.hpp"
 #include "kernels_cl/runtime/queue.hpp"
+#include "ptx_trial.cl.hpp"
 
 namespace weft::opencl {
 
@@ -12,7 +13,14 @@ NativeDevice::NativeDevice(const cl::Context& context, const cl::Device& device)
     : context_(context),
       handle_(device),
       info_(query(device)),
-      programs_(std::make_shared<ProgramCache>(context, device)) {}
+      programs_(std::make_shared<ProgramCache>(context, device)) {
+  if (info_.matrix_units != MatrixUnits::PTX) return;
+  try {
+    programs_->get(std::string(kPtxTrialCl), "-w");
+  } catch (const Error&) {
+    info_.matrix_units = MatrixUnits::NONE;
+  }
+}
 
 Memory NativeDevice::allocate(std::size_t bytes, const void* contents) const {
   if (contents == nullptr || bytes == 0) return create_buffer(0, bytes, nullptr);

@@ -22,6 +22,15 @@ bool is_usable(const cl::Device& device) {
          device.getInfo<CL_DEVICE_OPENCL_C_VERSION>() >= "OpenCL C 1.2";
 }
 
+MatrixUnits matrix_units_of(const cl::Device& device) {
+  cl_uint major = 0;
+  if (device.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_nv_device_attribute_query") !=
+      std::string::npos) {
+    device.getInfo(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, &major);
+  }
+  return major >= 8 ? MatrixUnits::PTX : MatrixUnits::NONE;
+}
+
 // A platform that fails to list its devices has none to offer, and does not hide the others.
 std::vector<cl::Device> ranked_devices() {
   std::vector<cl::Platform> platforms;
@@ -55,6 +64,7 @@ DeviceInfo query(const cl::Device& device) {
       .has_local_memory = device.getInfo<CL_DEVICE_LOCAL_MEM_TYPE>() == CL_LOCAL,
       .divides_exactly =
           (device.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0,
+      .matrix_units = matrix_units_of(device),
       .compute_units = static_cast<int>(device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>()),
       .megahertz = static_cast<int>(device.getInfo<CL_DEVICE_MAX_CLOCK_FREQUENCY>()),
       .float_lanes = static_cast<int>(device.getInfo<CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT>()),

@@ -3,6 +3,31 @@
 #include "compute/message.hpp"
 
 namespace weft::opencl {
+namespace {
+
+std::string compiler_of(const cl::Device& device) {
+  const cl::Platform platform(device.getInfo<CL_DEVICE_PLATFORM>());
+  return message("{}\n{}\n{}\n{}\n{}\n{}", platform.getInfo<CL_PLATFORM_NAME>(),
+                 platform.getInfo<CL_PLATFORM_VERSION>(), device.getInfo<CL_DEVICE_NAME>(),
+                 device.getInfo<CL_DEVICE_VERSION>(), device.getInfo<CL_DRIVER_VERSION>(),
+                 device.getInfo<CL_DEVICE_ADDRESS_BITS>());
+}
+
+// A context may have other devices, for which the program has no binary. Empty if there is none.
+std::string binary_of(const cl::Program& program) {
+  for (const auto& binary : program.getInfo<CL_PROGRAM_BINARIES>()) {
+    if (!binary.empty()) return {binary.begin(), binary.end()};
+  }
+  return {};
+}
+
+}  // namespace
+
+ProgramCache::ProgramCache(cl::Context context, cl::Device device)
+    : context_(std::move(context)),
+      device_(std::move(device)),
+      compiler_(compiler_of(device_)),
+      disk_(program_folder()) {}
 
 cl::Program ProgramCache::get(const std::string& source, const std::string& options) {
   std::unique_lock lookup(mutex_);
@@ -10,8 +35,30 @@ cl::Program ProgramCache::get(const std::string& source, const std::string& opti
   lookup.unlock();
 
   const std::scoped_lock building(entry.building);
-  if (entry.program() == nullptr) entry.program = build(source, options);
+  if (entry.program() == nullptr) entry.program = load_or_build(source, options);
   return entry.program;
+}
+
+cl::Program ProgramCache::load_or_build(const std::string& source,
+                                        const std::string& options) const {
+  if (!disk_.is_open()) return build(source, options);
+  const std::string key = message("{}\n{}\n{}", compiler_, options, source);
+  cl::Program program = load(disk_.read(key), options);
+  if (program() != nullptr) return program;
+  program = build(source, options);
+  disk_.write(key, binary_of(program));
+  return program;
+}
+
+// Null if the driver does not take the binary.
+cl::Program ProgramCache::load(const std::string& binary, const std::string& options) const {
+  if (binary.empty()) return {};
+  cl_int status = CL_SUCCESS;
+  cl::Program program(context_, {device_}, {{binary.begin(), binary.end()}}, nullptr, &status);
+  if (status != CL_SUCCESS || program.build(std::vector{device_}, options.c_str()) != CL_SUCCESS) {
+    return {};
+  }
+  return program;
 }
 
 cl::Program ProgramCache::build(const std::string& source, const std::string& options) const {

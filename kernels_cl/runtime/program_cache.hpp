@@ -7,14 +7,15 @@
 #include <weft/opencl_kernel.hpp>
 
 #include "kernels_cl/runtime/api.hpp"
+#include "kernels_cl/runtime/disk_cache.hpp"
 
 namespace weft::opencl {
 
-// Builds each program once per context. Different programs may build at the same time.
+// Builds each program once per context, from the binary of an earlier process if there is one.
+// Different programs may build at the same time.
 class ProgramCache {
  public:
-  ProgramCache(cl::Context context, cl::Device device)
-      : context_(std::move(context)), device_(std::move(device)) {}
+  ProgramCache(cl::Context context, cl::Device device);
 
   cl::Program get(const std::string& source, const std::string& options);
 
@@ -24,10 +25,14 @@ class ProgramCache {
     cl::Program program;
   };
 
+  cl::Program load_or_build(const std::string& source, const std::string& options) const;
+  cl::Program load(const std::string& binary, const std::string& options) const;
   cl::Program build(const std::string& source, const std::string& options) const;
 
   cl::Context context_;
   cl::Device device_;
+  std::string compiler_;  // All that a binary depends on, besides its source and options.
+  DiskCache disk_;
   std::mutex mutex_;
   std::map<std::string, Entry> entries_;
 };

@@ -33,8 +33,9 @@ class ConvTest : public KernelTest {
   }
 
   void check(const Conv& conv, const std::vector<Tensor>& inputs, const Offer& offer) {
-    const ConvolutionMethod used = select(conv, inputs, offer).signature.convolution;
-    EXPECT_NE(used, ConvolutionMethod::AUTOMATIC);
+    const Selection selection = select(conv, inputs, offer);
+    const ConvolutionMethod used = selection.signature.convolution;
+    EXPECT_EQ(used == ConvolutionMethod::AUTOMATIC, selection.kernel == "paired implicit gemm");
     expect_matches_reference(
         conv, inputs, used == ConvolutionMethod::WINOGRAD ? kWinogradTolerance : kTolerance, offer);
   }
@@ -69,4 +70,14 @@ class ConvTest : public KernelTest {
   }
 };
 
+inline std::vector<std::string> cpu_names() {
+  std::vector<std::string> names;
+  for (const cpu::Isa isa : cpu::available_isas()) names.push_back(to_string(isa));
+  return names;
+}
+
 }  // namespace weft::test
+
+#define WEFT_ON_EVERY_CPU(Suite)                                                    \
+  INSTANTIATE_TEST_SUITE_P(On, Suite, testing::ValuesIn(::weft::test::cpu_names()), \
+                           [](const auto& target) { return target.param; })

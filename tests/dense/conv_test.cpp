@@ -75,6 +75,11 @@ TEST_P(ConvTest, LongLinesAndFarTaps) {
   check({.padding = {1}}, {1, 5, 1201}, {7, 5, 3});
   check({.padding = {1}, .groups = 67}, {1, 67, 601}, {67, 1, 3});
   check({.padding = {12, 12}, .dilation = {12, 12}}, {1, 8, 15, 9}, {5, 8, 3, 3});
+  check({.padding = {9, 4, 11, 4}, .dilation = {4, 4}}, {1, 400, 3, 31}, {5, 400, 3, 3});
+  check({.padding = {1, 1}, .dilation = {3, 3}}, {1, 20, 5, 5}, {5, 20, 3, 3},
+        ConvolutionMethod::WINOGRAD);
+  check({.padding = {4, 4}, .dilation = {3, 3}}, {1, 20, 1, 2}, {5, 20, 3, 3},
+        ConvolutionMethod::WINOGRAD);
   check({.stride = {1 << 24, 1}, .padding = {1 << 24, 0}}, {1, 8, 2, 9}, {5, 8, 2, 3});
 }
 
@@ -106,13 +111,17 @@ TEST_P(ConvTest, WinogradOnRaggedMaps) {
     const std::int64_t groups = random.pick({1, 1, 2});
     const std::int64_t depth = random.pick({3, 16, 21});
     const std::int64_t size = random.pick({3, 3, 3, 5});
-    const Conv conv{.padding = random.shape(4, 0, 2),
+    const std::int64_t dilation = random.pick({1, 1, 2, 5});
+    const std::int64_t reach = (size - 1) * dilation + 1;
+    const Conv conv{.padding = random.shape(4, 0, 2 * dilation),
+                    .dilation = {dilation, dilation},
                     .groups = groups,
                     .epilogue = random.coin() ? residual_and_relu() : Epilogue{}};
-    check_any_way(
-        conv,
-        {random.integer(1, 2), groups * depth, random.integer(size, 11), random.integer(size, 23)},
-        {groups * random.pick({5, 16, 35}), depth, size, size}, ConvolutionMethod::WINOGRAD);
+    check_any_way(conv,
+                  {random.integer(1, 2), groups * depth, reach + random.integer(0, 8),
+                   reach + random.integer(0, 20)},
+                  {groups * random.pick({5, 16, 35}), depth, size, size},
+                  ConvolutionMethod::WINOGRAD);
   }
 }
 
@@ -143,12 +152,6 @@ TEST_P(ConvTest, EmptyTensors) {
 
 WEFT_ON_EVERY_TARGET(ConvTest);
 
-std::vector<std::string> cpu_names() {
-  std::vector<std::string> names;
-  for (const cpu::Isa isa : cpu::available_isas()) names.push_back(to_string(isa));
-  return names;
-}
-
 class CpuConvTest : public ConvTest {};
 
 TEST_P(CpuConvTest, UsesTheMethodAskedForWhereItApplies) {
@@ -175,9 +178,29 @@ TEST_P(CpuConvTest, WinogradTilesGrowWithTheMap) {
   };
   check_form(3, 3, "winograd 2x2");
   check_form(3, 15, "winograd 4x4");
-  check_form(3, 59, "winograd 6x6");
+  check_form(4, 17, "winograd 3x3");
   check_form(5, 3, "winograd 2x2");
   check_form(5, 15, "winograd 4x4");
+}
+
+TEST_P(CpuConvTest, WinogradTakesStridesByPhase) {
+  for (int round = 0; round < 16; ++round) {
+    const std::int64_t stride = random.pick({2, 2, 3, 4});
+    const std::int64_t size = random.integer(2 * stride + 1, 4 * stride);
+    const std::int64_t groups = random.pick({1, 1, 2});
+    const std::int64_t depth = random.pick({2, 3, 7});
+    const Conv conv{{stride, stride}, random.shape(4, 0, 5), {}, groups, residual_and_relu()};
+    std::vector<Tensor> inputs =
+        operands(conv,
+                 {random.integer(1, 2), groups * depth, size + random.integer(0, 14),
+                  size + random.integer(0, 70)},
+                 {groups * random.pick({5, 16, 35}), depth, size, size});
+    if (random.coin()) inputs[0] = Tensor::copy_of(inputs[0]);
+    if (random.coin()) inputs[1] = channels_last(inputs[1]);
+    const Offer offer{{1, 2}, &TensorInfo::channels_last, ConvolutionMethod::WINOGRAD};
+    EXPECT_EQ(select(conv, inputs, offer).signature.convolution, ConvolutionMethod::WINOGRAD);
+    check(conv, inputs, offer);
+  }
 }
 
 TEST_P(CpuConvTest, TakesConstantWeightsInAnyLayout) {
@@ -203,14 +226,28 @@ TEST_P(CpuConvTest, SharesPackedWeightsOnlyBetweenEqualGroupings) {
   EXPECT_GT(packed_bytes_after(2, 5), once);
 }
 
-TEST_P(CpuConvTest, RefusesOtherTypes) {
-  const Tensor half = random.tensor({DataType::F16, {1, 1, 2, 2}});
-  EXPECT_EQ(select(Conv{}, {half, half}).refusal,
-            "the input is f16; the CPU's dense kernels take f32");
+TEST_P(CpuConvTest, ComputesNarrowFloatsInFloat32) {
+  for (int trial = 0; trial < 8; ++trial) {
+    const DataType type = trial % 2 == 0 ? DataType::F16 : DataType::BF16;
+    const auto any = [&](const Shape& shape) {
+      return random.tensor(random.layout({type, shape}));
+    };
+    const Offer offer{trial < 4 ? std::vector{1, 2} : std::vector<int>{}};
+    const double tolerance = type == DataType::F16 ? 1e-3 : 8e-3;
+    expect_matches_reference(Conv{.epilogue = {.residual = true}},
+                             {any({2, 5, 4, 6}), any({7, 5, 2, 3}), any({7}), any({2, 7, 3, 4})},
+                             tolerance, offer);
+    expect_matches_reference(MatMul{}, {any({2, 3, 19}), any({19, 7}), any({7})}, tolerance, offer);
+  }
 }
 
-INSTANTIATE_TEST_SUITE_P(On, CpuConvTest, testing::ValuesIn(cpu_names()),
-                         [](const auto& target) { return target.param; });
+TEST_P(CpuConvTest, RefusesOtherTypes) {
+  const Tensor doubles = random.tensor({DataType::F64, {1, 1, 2, 2}});
+  EXPECT_EQ(select(Conv{}, {doubles, doubles}).refusal,
+            "the input is f64; the CPU's dense kernels take f32, f16 or bf16");
+}
+
+WEFT_ON_EVERY_CPU(CpuConvTest);
 
 TEST(DenseGraph, ConvolvesAndMultiplies) {
   const Tensor image({1, 1, 2, 3}, std::vector<float>{1, 2, 3, 4, 5, 6});

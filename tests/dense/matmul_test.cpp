@@ -55,6 +55,11 @@ TEST_P(MatMulTest, MultipliesAndAddsTheBias) {
   EXPECT_EQ(to_reals(run(MatMul{true}, {a, b})[0]), (std::vector{21.0, 2100.0, 43.0, 4300.0}));
 }
 
+TEST_P(MatMulTest, OneRowMeetsAVocabulary) {
+  expect_matches_reference(MatMul{true}, {random.floats({1, 2}), random.floats({270'001, 2})},
+                           kTolerance, {{1}});
+}
+
 TEST_P(MatMulTest, RaggedAroundEveryTile) {
   for (std::int64_t rows = 1; rows <= 14; ++rows) {
     for (const std::int64_t columns : {rows, 16 + rows, 4 * rows + 24, 64 + rows}) {

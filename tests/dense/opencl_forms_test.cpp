@@ -1,6 +1,7 @@
 // The OpenCL forms that this machine's device would not choose, and the limits of them all.
 #include <weft/operators/conv.hpp>
 #include <weft/operators/matmul.hpp>
+#include <weft/operators/pool.hpp>
 
 #include "tests/support/kernel_test.hpp"
 
@@ -70,6 +71,30 @@ TEST_P(MobileDenseForms, LongReductionsAreSplit) {
   check(matmul, tensors({{2, 1, 709}, {2, 21, 709}, {21}, {2, 1, 21}}), "1x4, 10 splits");
   check(Conv{.padding = {1, 1}}, tensors({{1, 59, 2, 3}, {9, 59, 3, 3}, {9}}), "4x8, 8 splits");
   check(Conv{.groups = 5}, tensors({{1, 5, 601}, {5, 1, 599}, {5}}), "window 4x4, 9 splits");
+}
+
+TEST_P(MobileDenseForms, DepthwiseWindowsOverhangEverySide) {
+  const auto check_depthwise = [&](const Conv& conv, std::vector<Tensor> inputs,
+                                   const std::string& kernel, double tolerance) {
+    const Offer offer{{1}, &TensorInfo::channels_last};
+    inputs[0] = channels_last(inputs[0]);
+    EXPECT_EQ(select(conv, inputs, offer).kernel, kernel);
+    expect_matches_reference(conv, inputs, tolerance, offer);
+  };
+  check_depthwise({{3, 1}, {1, 2, 0, 1}, {}, 48, {.residual = true}},
+                  tensors({{2, 48, 26, 21}, {48, 1, 3, 3}, {48}, {2, 48, 9, 22}}, DataType::F16),
+                  "depthwise 4x8", 1e-3);
+  check_depthwise({{1, 2}, {2, 1, 3, 2}, {}, 6}, tensors({{2, 6, 4, 7}, {6, 1, 5, 5}}),
+                  "depthwise 1x2", kTolerance);
+}
+
+TEST_P(MobileDenseForms, MaxPoolsRunOnTheDepthwiseKernel) {
+  const Pool pool{PoolKind::MAX, {{3, 3}, {2, 2}, {1, 0, 0, 1}, {}, true}};
+  const Tensor x = channels_last(random.tensor({DataType::F16, {2, 12, 9, 8}}, -2, -1));
+  x.elements<Half>()[100] = {0x7e00};
+  const Offer offer{{}, &TensorInfo::channels_last};
+  EXPECT_EQ(select(pool, {x}, offer).kernel, "max pool 1x4");
+  expect_matches_reference(pool, {x}, 1e-9, offer);
 }
 
 TEST_P(MobileDenseForms, Bfloat16) { check_narrow_floats(DataType::BF16, "streamed", 8e-3); }

@@ -10,6 +10,13 @@
 /// The OpenCL target. It works without a graph; `<weft/opencl.hpp>` adds the native handles.
 namespace weft::opencl {
 
+/// How a device multiplies small matrices in one instruction.
+enum class MatrixUnits : std::uint8_t {
+  NONE,      ///< It does not.
+  PTX,       ///< With NVIDIA's `mma.sync`, as inline PTX.
+  EMULATED,  ///< With a slow model of that in plain OpenCL, for a pose in tests.
+};
+
 /// What a device offers. Kernels choose their form from this alone.
 struct DeviceInfo {
   std::string name;            ///< Such as "NVIDIA H100 80GB HBM3".
@@ -21,12 +28,16 @@ struct DeviceInfo {
   bool shares_host_memory;     ///< Whether mapping a buffer avoids a copy.
   bool has_local_memory;       ///< Whether local memory is dedicated, and so worth staging in.
   bool divides_exactly;        ///< Whether it offers correctly rounded division.
+  MatrixUnits matrix_units;    ///< What products may use besides plain multiply-adds.
   int compute_units;           ///< Cores or multiprocessors.
   int megahertz;               ///< Their highest clock.
   int float_lanes;             ///< The floats in one of its native vectors.
   std::size_t max_work_group;  ///< The most work-items in a group.
   std::size_t local_bytes;     ///< Local memory per group.
   std::size_t max_allocation;  ///< The largest single buffer, in bytes.
+  /// Whether float32 may use the matrix units as two bfloat16 halves, which keep 16 of its 24 bits.
+  /// Only a pose sets this.
+  bool splits_float32 = false;
 };
 
 /// A buffer on a device. Copies share it.

@@ -1,0 +1,172 @@
+#include "kernels_cl/dense/depthwise.hpp"
+
+#include <algorithm>
+
+#include "compute/arithmetic.hpp"
+#include "compute/message.hpp"
+#include "depthwise.cl.hpp"
+#include "kernels_cl/dense/function.hpp"
+#include "kernels_cl/dense/weights.hpp"
+
+namespace weft::opencl::dense {
+namespace {
+
+constexpr int kMostTaps = 5;
+
+// depthwise.cl mirrors this.
+struct Depthwise {
+  std::int64_t x_start = 0, bias_start = 0, residual_start = 0, y_start = 0;
+  Divisor vectors, pieces, lines;
+  std::uint32_t items, channels, width, input_width, input_height;
+  std::uint32_t left, top, line_stride, has_bias;
+  std::uint32_t alignment;  // The bitwise OR of all strides, in bytes.
+  std::array<std::int32_t, 3> x, residual, y;
+  float low, high;
+};
+
+Depthwise arguments_for(const Problem& problem, const DepthwiseSchedule& schedule) {
+  const Product& product = problem.product;
+  const auto& [pixels, lines, planes, images] = product.row_axes;
+  const auto& [across, down, deep] = product.window;
+  const Divisor vectors(product.columns / schedule.lanes);
+  const Divisor pieces(ceil_div(pixels.extent.value, schedule.pixels));
+  std::uint32_t alignment = product.pixel_alignment;
+  for (const Axis& axis : product.row_axes) alignment |= axis.residual | axis.y;
+  return {.vectors = vectors,
+          .pieces = pieces,
+          .lines = lines.extent,
+          .items = vectors.value * pieces.value * lines.extent.value * images.extent.value,
+          .channels = product.columns,
+          .width = pixels.extent.value,
+          .input_width = across.input,
+          .input_height = down.input,
+          .left = across.before,
+          .top = down.before,
+          .line_stride = down.stride,
+          .has_bias = product.has_bias,
+          .alignment = alignment * static_cast<std::uint32_t>(size_of(problem.weights.type)),
+          .x = {across.x, down.x, images.x},
+          .residual = {pixels.residual, lines.residual, images.residual},
+          .y = {pixels.y, lines.y, images.y},
+          .low = product.low,
+          .high = product.high};
+}
+
+Program program_for(const Problem& problem, const DepthwiseSchedule& schedule, bool maximum) {
+  const std::size_t words = schedule.lanes * size_of(problem.weights.type) / 4;
+  return product_program(problem, schedule.lanes, kDepthwiseCl)
+      .define("EPILOGUE", "INLINE")
+      .define("WORDS", words == 1 ? "uint" : message("uint{}", words))
+      .define("MAXIMUM", maximum)
+      .define("RESIDUAL", problem.product.has_residual)
+      .define("PIXELS", schedule.pixels)
+      .define("TAPS", problem.product.window[0].taps.value)
+      .define("STRIDE", problem.product.window[0].stride);
+}
+
+// Without weights it takes the maximum.
+class DepthwiseFunction final : public IFunction {
+ public:
+  DepthwiseFunction(const Problem& problem, const DepthwiseSchedule& schedule,
+                    std::shared_ptr<const Memory> weights, const Device& device)
+      : arguments_(arguments_for(problem, schedule)),
+        has_residual_(problem.product.has_residual),
+        element_bytes_(size_of(problem.weights.type)),
+        weights_(std::move(weights)),
+        kernel_(device, program_for(problem, schedule, !weights_), "depthwise"),
+        grid_(Grid::linear(arguments_.items, std::min(kGroup, kernel_.max_group()))) {}
+
+  void run(const Invocation& call) override {
+    const Handle x = open(call.inputs[0], element_bytes_, arguments_.x_start);
+    const Handle y = open(call.outputs[0], element_bytes_, arguments_.y_start);
+    if (!weights_) return kernel_.launch(call, grid_, arguments_, x, y);
+    const Handle weights{weights_->buffer().base};
+    const Handle bias = open(arguments_.has_bias ? call.inputs[2] : Buffer{}, element_bytes_,
+                             arguments_.bias_start);
+    if (!has_residual_) return kernel_.launch(call, grid_, arguments_, x, y, weights, bias);
+    const Handle residual = open(call.inputs.back(), element_bytes_, arguments_.residual_start);
+    kernel_.launch(call, grid_, arguments_, x, y, weights, bias, residual);
+  }
+
+ private:
+  static constexpr std::int64_t kGroup = 128;
+
+  Depthwise arguments_;
+  bool has_residual_;
+  std::size_t element_bytes_;
+  std::shared_ptr<const Memory> weights_;
+  Kernel kernel_;
+  Grid grid_;
+};
+
+bool suits_the_form(const Product& product, const DeviceInfo& device) {
+  const auto& [across, down, deep] = product.window;
+  const std::uint32_t taps = across.taps.value;
+  const bool usual_window = taps >= 2 && taps <= kMostTaps && down.taps.value == taps &&
+                            across.stride <= 2 && across.dilation == 1 && down.dilation == 1 &&
+                            deep.stride == 0;
+  return !device.is_cpu && usual_window && product.matrices > 0 && product.depth > 0 &&
+         product.channels.value == 1 && product.filters_per_group.value == 1 &&
+         product.channel_stride == 1 && product.columns % 2 == 0;
+}
+
+bool is_within_reach(const TensorInfo& tensor) {
+  return tensor.count() > 0 && tensor.count() <= kMaxIndex && is_reachable(tensor);
+}
+
+}  // namespace
+
+std::optional<DepthwiseSchedule> depthwise_schedule_for(const Problem& problem,
+                                                        const DeviceInfo& device) {
+  const Product& product = problem.product;
+  if (!problem.sliding || !problem.constant_weights || !suits_the_form(product, device)) {
+    return std::nullopt;
+  }
+  // Measured on an H100, over the layers of MobileNets and EfficientNet at batch 1 and 32.
+  constexpr std::int64_t kOutputsToFillAUnit = 4000;
+  const bool is_large =
+      std::int64_t{product.rows} * product.columns >= kOutputsToFillAUnit * device.compute_units;
+  const bool is_small = product.window[0].taps.value <= 3;
+  DepthwiseSchedule schedule{.pixels = 1, .lanes = 4};
+  if (is_large && product.window[0].stride == 1) schedule.pixels = is_small ? 4 : 7;
+  if (is_large && is_small && problem.weights.type != DataType::F32) schedule.lanes = 8;
+  while (product.columns % schedule.lanes != 0) schedule.lanes /= 2;
+  return schedule;
+}
+
+std::string name_of(const Problem& /*problem*/, const DepthwiseSchedule& schedule) {
+  return message("depthwise {}x{}", schedule.pixels, schedule.lanes);
+}
+
+std::unique_ptr<IFunction> make_product(const Problem& problem, const DepthwiseSchedule& schedule,
+                                        const Operand& weights, const Device& device) {
+  return std::make_unique<DepthwiseFunction>(
+      problem, schedule, upload_panels(problem, problem.product.columns, *weights.constant, device),
+      device);
+}
+
+std::optional<Selection> select_max_pool(const Window& window, const Signature& signature,
+                                         const Device& device) {
+  const TensorInfo& x = signature.inputs[0];
+  const TensorInfo& y = signature.outputs[0];
+  if (window.dilation != Dims{1, 1} || std::ranges::max(window.size) > kMostTaps ||
+      !is_float(x.type) || y.strides[1] != 1 || !is_within_reach(x) || !is_within_reach(y)) {
+    return std::nullopt;
+  }
+  // A convolution of the same geometry. The signature gives the output's size, so the padding after
+  // the input only has to be enough for one window.
+  const Conv conv{
+      window.stride, {window.before[0], window.before[1], kMostTaps, kMostTaps}, {}, x.shape[1]};
+  const TensorInfo filters{x.type, {x.shape[1], 1, window.size[0], window.size[1]}};
+  Problem problem = problem_of(conv, {{x, filters}, {y}, ConvolutionMethod::DIRECT});
+  problem.constant_weights = true;
+  const auto schedule = depthwise_schedule_for(problem, device.info());
+  if (!schedule) return std::nullopt;
+  return Selection{.kernel = message("max pool {}x{}", schedule->pixels, schedule->lanes),
+                   .signature = signature,
+                   .make = [problem, schedule = *schedule, &device](const Signature& /*accepted*/) {
+                     return std::make_unique<DepthwiseFunction>(problem, schedule, nullptr, device);
+                   }};
+}
+
+}  // namespace weft::opencl::dense

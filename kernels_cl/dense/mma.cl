@@ -1,0 +1,75 @@
+// The form for GPUs with matrix units. A group computes one tile, DEPTH steps of the reduction at a
+// time, while STAGES - 1 further stages are on their way from global memory.
+
+#define LEAD ((STAGES - 1) * DEPTH)
+
+// The stages take turns. A pointer that moves is faster than an index, for which NVIDIA's compiler
+// asks the hardware for the start of local memory in every turn.
+typedef struct {
+  __local Stage* stage;
+  uint index;
+} Ring;
+
+// Fetches from step `k` on, and multiplies what was fetched LEAD steps before. A `steady` turn does
+// both, with whole chunks, so it has no branch to keep its instructions from overlapping.
+INLINE void take_turn(Sums* sums, Ring* ring, const Loader* loader, const Job* job,
+                      const Product* p, uint k, bool steady) {
+  __local Stage* emptied = ring->stage;
+  const bool wraps = ring->index == STAGES - 1;
+  ring->stage += wraps ? 1 - STAGES : 1;
+  ring->index = wraps ? 0 : ring->index + 1;
+
+  wait_for_copies();
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (steady || k < job->end) fetch(emptied, loader, job, p, k, steady || loader->whole_chunks);
+  commit_copies();
+  if (steady || k >= job->begin + LEAD) multiply_stage(sums, ring->stage);
+}
+
+INLINE void reduce(Sums* sums, __local Stage* stages, const Loader* loader, const Job* job,
+                   const Product* p) {
+  Ring ring = {stages, 0};
+#pragma unroll 1
+  for (uint k = job->begin; k < job->end + LEAD; k += DEPTH) {
+    if (loader->whole_chunks && k == job->begin + LEAD) {
+#pragma unroll 1
+      for (; k < job->end; k += DEPTH) take_turn(sums, &ring, loader, job, p, k, true);
+    }
+    take_turn(sums, &ring, loader, job, p, k, false);
+  }
+}
+
+#if SPLITS
+#define SPLIT_PARAMETERS , __global float *shares, __global uint *arrivals
+#else
+#define SPLIT_PARAMETERS
+#endif
+
+__kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void multiply(
+    const Product p, const __global T* x, const __global uint4* weights, const __global T* bias,
+    __global T* y RESIDUAL_PARAMETER SPLIT_PARAMETERS) {
+  __local union {
+    Stage stages[STAGES];
+    Results results;
+  } memory;
+
+  Job job = {x, bias, RESIDUAL_OR(y), weights, y};
+  go_to_tile(&job, &p, TILE_ROWS, 32 * TILE_PANELS);
+  Loader loader;
+  open_loader(&loader, &job, &p);
+  prefetch_epilogue(&job, &p);
+
+  Sums sums = {0};
+  reduce(&sums, memory.stages, &loader, &job, &p);
+
+  UNROLLED(int pass = 0; pass < PASSES; ++pass) {
+    barrier(CLK_LOCAL_MEM_FENCE);
+    put_sums(&memory.results, &sums, &job, &p, pass);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    add_deep_warps(&memory.results);
+#if SPLITS
+    if (!add_shares(&memory.results, &job, &p, shares, arrivals, pass)) continue;
+#endif
+    store_rows(&memory.results, &job, &p, pass);
+  }
+}

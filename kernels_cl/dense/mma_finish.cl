@@ -1,0 +1,183 @@
+// How the form for matrix units stores a tile. The sums go through local memory, PASSES column
+// ranges in turn, so that each item ends with one chunk of columns in several rows.
+
+#define PASS_PANELS (PANELS / PASSES)
+#define PASS_QUADS (8 * TILE_PANELS / PASSES)
+#define CHUNKS_ACROSS (4 * PASS_QUADS / WIDTH)
+#define ROWS_PER_STORE (ITEMS / CHUNKS_ACROSS)
+#define STORES ((TILE_ROWS + ROWS_PER_STORE - 1) / ROWS_PER_STORE)
+#define STORES_TOGETHER (STORES % 4 == 0 ? 4 : STORES % 2 == 0 ? 2 : 1)
+
+typedef struct {
+  // The gap puts the stores of a warp into different banks.
+  float4 sums[WARPS_DEEP][TILE_ROWS][PASS_QUADS + 1];
+  bool arrived_last;
+} Results;
+
+INLINE uint stored_chunk(void) { return item() % CHUNKS_ACROSS; }
+INLINE uint stored_row(int store) { return item() / CHUNKS_ACROSS + store * ROWS_PER_STORE; }
+INLINE uint stored_column(const Job* job, int pass) {
+  return job->column + pass * 4 * PASS_QUADS + stored_chunk() * WIDTH;
+}
+
+INLINE Lanes get_chunk(const __local Results* results, int deep, uint row) {
+  const __local float4* at = &results->sums[deep][row][stored_chunk() * (WIDTH / 4)];
+#if WIDTH == 4
+  return at[0];
+#else
+  return (Lanes)(at[0], at[1]);
+#endif
+}
+
+INLINE void set_chunk(__local Results* results, uint row, Lanes sums) {
+  __local float4* at = &results->sums[0][row][stored_chunk() * (WIDTH / 4)];
+  at[0] = sums.s0123;
+#if WIDTH == 8
+  at[1] = sums.s4567;
+#endif
+}
+
+// Brings what the end of the job reads into the cache while it multiplies.
+INLINE void prefetch_epilogue(const Job* job, const Product* p) {
+  const uint lines = (TILE_PANELS * 32 * sizeof(T) + 127) / 128;
+  const uint column = job->column + item() % lines * (128 / sizeof(T));
+  if (column >= p->columns) return;
+  if (p->has_bias && item() < lines) prefetch_line(job->bias + column);
+  if (!RESIDUAL || split_of_job() != 0) return;
+#pragma unroll 1
+  for (uint row = item() / lines; row < job->rows; row += ITEMS / lines) {
+    prefetch_line(job->residual + (int)(job->row + row) * p->residual_pitch + column);
+  }
+}
+
+INLINE void put_sums(__local Results* results, const Sums* sums, const Job* job, const Product* p,
+                     int pass) {
+  float4 zero_if_finite = 0;
+  UNROLLED(int v = 0; v < PANELS; ++v) {
+    if (v / PASS_PANELS != pass) continue;
+    UNROLLED(int r = 0; r < 2 * OCTETS; ++r) {
+      results->sums[warp_deep()][owned_row(r)][owned_quad(v % PASS_PANELS)] = quad_of(sums, r, v);
+      zero_if_finite = fma(quad_of(sums, r, v), 0, zero_if_finite);
+    }
+  }
+#if SPLIT_FLOATS
+  if (all(zero_if_finite == 0)) return;
+#pragma unroll 1
+  for (int i = 0; i < 2 * OCTETS * PASS_PANELS; ++i) {
+    const uint row = owned_row(i / PASS_PANELS), quad = owned_quad(i % PASS_PANELS);
+    __local float4* at = &results->sums[warp_deep()][row][quad];
+    if (!all(isfinite(*at))) *at = multiply_plainly(job, p, row, pass * PASS_QUADS + quad);
+  }
+#endif
+}
+
+INLINE void add_deep_warps(__local Results* results) {
+  UNROLLED(int i = 0; i < STORES; ++i) {
+    if (WARPS_DEEP == 1 || stored_row(i) >= TILE_ROWS) return;
+    Lanes sums = get_chunk(results, 0, stored_row(i));
+    UNROLLED(int deep = 1; deep < WARPS_DEEP; ++deep) {
+      sums += get_chunk(results, deep, stored_row(i));
+    }
+    set_chunk(results, stored_row(i), sums);
+  }
+}
+
+// Each job of a split reduction leaves its share in global memory. The last to do so adds them all,
+// in a fixed order so that results repeat. Gives whether that is this job.
+INLINE bool add_shares(__local Results* results, const Job* job, const Product* p,
+                       __global float* all_shares, __global uint* arrivals, int pass) {
+  const uint part = ((uint)(matrix_of_job() * get_num_groups(0) + get_group_id(0))) * PASSES + pass;
+  const uint rows = stored_column(job, pass) < p->columns ? job->rows : 0;
+  // [part][split][store][item]
+  __global Lanes* shares =
+      (__global Lanes*)(all_shares + p->shares) + (part * p->splits * STORES * ITEMS + item());
+  UNROLLED(int i = 0; i < STORES; ++i) {
+    if (stored_row(i) >= rows) break;
+    shares[(split_of_job() * STORES + i) * ITEMS] = get_chunk(results, 0, stored_row(i));
+  }
+  barrier(CLK_GLOBAL_MEM_FENCE);
+  if (item() == 0) results->arrived_last = arrives_last(arrivals + part, p->splits);
+  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+  if (!results->arrived_last) return false;
+
+#pragma unroll 1
+  for (int first = 0; stored_row(first) < rows; first += STORES_TOGETHER) {
+    Lanes sums[STORES_TOGETHER] = {0};
+#pragma unroll 1
+    for (uint split = 0; split < p->splits; split += 8 / STORES_TOGETHER) {
+      Lanes loaded[8];
+      UNROLLED(int i = 0; i < 8; ++i) {
+        const uint store = first + i % STORES_TOGETHER, from = split + i / STORES_TOGETHER;
+        const bool written = stored_row(store) < rows && from < p->splits;
+        loaded[i] = written ? shares[(from * STORES + store) * ITEMS] : 0;
+      }
+      UNROLLED(int i = 0; i < 8; ++i) sums[i % STORES_TOGETHER] += loaded[i];
+    }
+    UNROLLED(int i = 0; i < STORES_TOGETHER; ++i) {
+      if (stored_row(first + i) < rows) set_chunk(results, stored_row(first + i), sums[i]);
+    }
+  }
+  return true;
+}
+
+INLINE Lanes widened(uint4 chunk) { return WIDEN(PASTE(as_, WIDE(T))(chunk)); }
+
+INLINE uint4 finished_chunk(Lanes sums, const Product* p) {
+  const Lanes v = activate(sums);
+#define CLAMPED(i) clamped(v.s##i, p->low, p->high)
+#if WIDTH == 4
+  return as_uint4((float4)(CLAMPED(0), CLAMPED(1), CLAMPED(2), CLAMPED(3)));
+#else
+#define TWO(i, j) (float2)(CLAMPED(i), CLAMPED(j))
+#define PAIR(i, j) (HALVES ? half_pair(TWO(i, j)) : bfloat_pair(TWO(i, j)))
+  return (uint4)(PAIR(0, 1), PAIR(2, 3), PAIR(4, 5), PAIR(6, 7));
+#endif
+}
+
+// For columns that are not whole, aligned chunks.
+INLINE void store_elements(const __local Results* results, const Job* job, const Product* p,
+                           uint column) {
+  const int left = p->columns - column;
+  const Lanes bias = p->has_bias ? load_columns(job->bias + column, left) : 0;
+#pragma unroll 1
+  for (uint r = stored_row(0); r < job->rows; r += ROWS_PER_STORE) {
+    const int row = job->row + r;
+    Lanes sums = get_chunk(results, 0, r) + bias;
+    if (RESIDUAL) sums += load_columns(job->residual + row * p->residual_pitch + column, left);
+    store_columns(job->y + row * p->y_pitch + column, left, sums, p->low, p->high);
+  }
+}
+
+INLINE void store_chunks(const __local Results* results, const Job* job, const Product* p,
+                         uint column) {
+  const uint4 bias = p->has_bias ? *(const __global uint4*)(job->bias + column) : 0;
+#pragma unroll 1
+  for (int first = 0; stored_row(first) < job->rows; first += STORES_TOGETHER) {
+    uint4 residuals[STORES_TOGETHER];
+    UNROLLED(int i = 0; i < STORES_TOGETHER; ++i) {
+      const int at = (job->row + stored_row(first + i)) * p->residual_pitch + column;
+      const bool needed = RESIDUAL && stored_row(first + i) < job->rows;
+      residuals[i] = needed ? *(const __global uint4*)(job->residual + at) : 0;
+    }
+    UNROLLED(int i = 0; i < STORES_TOGETHER; ++i) {
+      const uint r = stored_row(first + i);
+      if (r >= job->rows) break;
+      Lanes sums = get_chunk(results, 0, r) + widened(bias);
+      if (RESIDUAL) sums += widened(residuals[i]);
+      const int at = (job->row + r) * p->y_pitch + column;
+      *(__global uint4*)(job->y + at) = finished_chunk(sums, p);
+    }
+  }
+}
+
+INLINE void store_rows(const __local Results* results, const Job* job, const Product* p, int pass) {
+  const uint column = stored_column(job, pass);
+  if (column >= p->columns) return;
+  const size_t addresses = (size_t)job->bias | (size_t)job->residual | (size_t)job->y;
+  if (column + WIDTH <= p->columns && (p->residual_pitch | p->y_pitch) % WIDTH == 0 &&
+      addresses % 16 == 0) {
+    store_chunks(results, job, p, column);
+  } else {
+    store_elements(results, job, p, column);
+  }
+}

@@ -1,0 +1,83 @@
+// A group's work in the form for matrix units. The problem is narrower than that of product.cl,
+// since every instruction and every byte of arguments before the first load shows in small layers.
+// Rows of x are evenly spaced or, if WINDOWS, are windows over two axes.
+
+// `MmaProduct` of mma_function.cpp. Offsets and strides count elements.
+typedef struct {
+  long x, bias, residual, y, shares;  // Where each tensor starts in its buffer.
+  Divisor tiles_across;
+  uint rows, columns, depth, split_depth, splits;
+  uint panels, panel_chunks;
+  int x_pitch, residual_pitch, y_pitch, channel_stride;
+  uint has_bias;
+  float low, high;
+  int x_matrix, weights_matrix, bias_matrix, residual_matrix, y_matrix;
+#if WINDOWS
+  Divisor channels;
+  struct {
+    Divisor output, taps;
+    uint input, stride, dilation, before, x;
+  } axes[2];
+#endif
+} Product;
+
+// One tile of one matrix, over one split of the reduction.
+typedef struct {
+  const __global T *x, *bias, *residual;
+  const __global uint4* weights;
+  __global T* y;
+  uint row, column, rows;  // Where the tile starts, and how many of its rows exist.
+  uint begin, end;         // The steps of the reduction.
+} Job;
+
+INLINE uint item(void) { return get_local_id(0); }
+INLINE uint split_of_job(void) { return SPLITS ? get_group_id(1) : 0; }
+INLINE int matrix_of_job(void) { return get_group_id(2); }
+
+INLINE void go_to_tile(Job* job, const Product* p, uint height, uint width) {
+  job->x += p->x + matrix_of_job() * p->x_matrix;
+  job->weights += matrix_of_job() * p->weights_matrix;
+  job->bias += p->bias + matrix_of_job() * p->bias_matrix;
+  job->residual += p->residual + matrix_of_job() * p->residual_matrix;
+  job->y += p->y + matrix_of_job() * p->y_matrix;
+  uint tile = get_group_id(0);
+  job->column = take_digit(&tile, p->tiles_across) * width;
+  job->row = tile * height;
+  job->rows = min(p->rows - job->row, height);
+  job->begin = split_of_job() * p->split_depth;
+  job->end = min(job->begin + p->split_depth, p->depth);
+}
+
+// A place in x is a position (xy) and an offset (z). The places of a row and of a step add up to
+// that of an element. Sums wrap, so a position before the input is huge.
+#if WINDOWS
+
+INLINE uint3 place_at(const Product* p, uint x, uint y, uint offset) {
+  return (uint3)(x, y, offset + x * p->axes[0].x + y * p->axes[1].x);
+}
+
+INLINE uint3 place_of_row(const Product* p, uint row) {
+  const uint x = take_digit(&row, p->axes[0].output) * p->axes[0].stride - p->axes[0].before;
+  const uint y = take_digit(&row, p->axes[1].output) * p->axes[1].stride - p->axes[1].before;
+  return place_at(p, x, y, row * p->x_pitch);
+}
+
+INLINE uint3 place_of_step(const Product* p, uint k) {
+  const uint channel = take_digit(&k, p->channels);
+  const uint x = take_digit(&k, p->axes[0].taps) * p->axes[0].dilation;
+  return place_at(p, x, k * p->axes[1].dilation, channel * p->channel_stride);
+}
+
+INLINE bool is_inside(const Product* p, uint3 place) {
+  return (place.x < p->axes[0].input) & (place.y < p->axes[1].input);
+}
+
+#else
+
+INLINE uint3 place_of_row(const Product* p, uint row) { return (uint3)(0, 0, row * p->x_pitch); }
+INLINE uint3 place_of_step(const Product* p, uint k) {
+  return (uint3)(0, 0, k * p->channel_stride);
+}
+INLINE bool is_inside(const Product* p, uint3 place) { return true; }
+
+#endif

@@ -1,0 +1,81 @@
+// The instructions that the form for matrix units is built on, as PTX for compute capability 8.0
+// and up. mma_twin.cl has the same in plain OpenCL.
+
+// Starts to copy 16 bytes, or to write zeros without reading. Past the L1 cache (.cg) it took up to
+// 2.3 times as long on an H100, because all groups read the same weights.
+INLINE void copy_async(__local uint4* to, const __global void* from, bool exists) {
+  __asm__ volatile("cp.async.ca.shared.global [%0], [%1], 16, %2;"
+                   :
+                   : "r"((uint)(size_t)to), "l"((ulong)from), "r"(exists ? 16 : 0)
+                   : "memory");
+}
+
+// Closes the item's copies for one stage.
+INLINE void commit_copies(void) { __asm__ volatile("cp.async.commit_group;" : : : "memory"); }
+
+// Waits for all but the item's STAGES - 2 latest stages.
+INLINE void wait_for_copies(void) {
+  __asm__ volatile("cp.async.wait_group %0;" : : "n"(STAGES - 2) : "memory");
+}
+
+INLINE void prefetch_line(const __global void* at) {
+  __asm__ volatile("prefetch.global.L2 [%0];" : : "l"((ulong)at));
+}
+
+// Whether this is the last of `count` calls, which leaves the counter at zero. Given a barrier
+// before and after it, the last caller's group sees all that the other groups wrote.
+INLINE bool arrives_last(__global uint* counter, uint count) {
+  uint before;
+  __asm__ volatile("atom.acq_rel.gpu.global.inc.u32 %0, [%1], %2;"
+                   : "=r"(before)
+                   : "l"((ulong)counter), "r"(count - 1)
+                   : "memory");
+  return before == count - 1;
+}
+
+// Keeps NaN.
+INLINE float clamped(float value, float low, float high) {
+  __asm__("max.NaN.f32 %0, %0, %1; min.NaN.f32 %0, %0, %2;" : "+f"(value) : "f"(low), "f"(high));
+  return value;
+}
+
+// Two 16-bit values, the first in the lower half.
+INLINE uint bfloat_pair(float2 values) {
+  uint pair;
+  __asm__("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(values.y), "f"(values.x));
+  return pair;
+}
+
+INLINE uint half_pair(float2 values) {
+  uint pair;
+  __asm__("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(values.y), "f"(values.x));
+  return pair;
+}
+
+// A lane holds its own chunk of a fragment.
+typedef uint4 Fragment;
+
+INLINE uint4 as_operands(uint4 chunk);
+
+INLINE Fragment weight_fragment(const __local uint4* chunks) { return chunks[item() % 32]; }
+
+INLINE Fragment pixel_fragment(const __local uint4* chunks, uint swap) {
+  return as_operands(chunks[item() % 32 ^ swap]);
+}
+
+#if HALVES
+#define MMA "mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32"
+#else
+#define MMA "mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32"
+#endif
+
+// Adds the product of 16 columns of weights and one `part` (0 or 1) of an octet's fragment.
+INLINE float4 mma(Fragment weights, Fragment pixels, int part, float4 sums) {
+  const uint2 words = part == 0 ? pixels.lo : pixels.hi;
+  float a = sums.x, b = sums.y, c = sums.z, d = sums.w;
+  __asm__ volatile(MMA " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
+                   : "+f"(a), "+f"(b), "+f"(c), "+f"(d)
+                   : "r"(weights.x), "r"(weights.y), "r"(weights.z), "r"(weights.w), "r"(words.x),
+                     "r"(words.y));
+  return (float4)(a, b, c, d);
+}

@@ -1,0 +1,49 @@
+// How a product is cut up for matrix units; see mma_stage.cl and mma_step.cl for the terms.
+#pragma once
+
+#include <optional>
+
+#include "kernels_cl/dense/schedule.hpp"
+
+namespace weft::opencl::dense {
+
+struct MmaTile {
+  int octets;  // Per warp, as are the panels.
+  int panels;
+  int warps_down;
+  int warps_across;
+  int warps_deep;
+  int slices;  // Per stage.
+  int stages;
+  int passes = 1;
+
+  int items() const { return 32 * warps_down * warps_across * warps_deep; }
+  int height() const { return 8 * octets * warps_down; }
+  int width() const { return 32 * panels * warps_across; }
+  std::size_t local_bytes() const;
+};
+
+struct MmaSchedule {
+  MmaTile tile;
+  std::int64_t splits = 1;
+};
+
+// None if the device has no matrix units, or they cannot run this problem.
+std::optional<MmaSchedule> mma_schedule_for(const Problem& problem, const DeviceInfo& device);
+
+// Whether the loader can move x in chunks, given an aligned buffer.
+bool has_whole_chunks(const Problem& problem);
+
+// The steps of the reduction in each split but the last.
+std::int64_t split_depth(const Problem& problem, const MmaSchedule& schedule);
+
+// The distance between all neighbouring rows in one tensor, if there is one.
+std::optional<std::int32_t> pitch_of(const Product& product, std::int32_t Axis::* tensor);
+
+// The same for x, if each row is one pixel.
+std::optional<std::int32_t> pixel_pitch(const Product& product);
+
+// For the plan: "mma gemm 128x64, 3 splits".
+std::string name_of(const Problem& problem, const MmaSchedule& schedule);
+
+}  // namespace weft::opencl::dense

@@ -1,0 +1,120 @@
+#include "kernels_cl/runtime/disk_cache.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <vector>
+
+#include "compute/message.hpp"
+
+namespace weft::opencl {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Only files with this prefix are ever removed.
+constexpr std::string_view kPrefix = "weft-";
+constexpr std::size_t kDigestSize = 16;
+
+// 64-bit FNV-1a, in hexadecimal.
+std::string digest(std::string_view bytes) {
+  std::uint64_t hash = 0xcbf29ce484222325;
+  for (const unsigned char byte : bytes) hash = (hash ^ byte) * 0x100000001b3;
+  return message("{:016x}", hash);
+}
+
+// A file is the digest of its value, this, and the value. It holds its whole key, so two keys that
+// share a file name cannot be confused.
+std::string heading(const std::string& key) { return message(" {}\n{}", key.size(), key); }
+
+bool make_private_folder(const fs::path& folder) {
+  fs::path prefix;
+  for (const fs::path& part : folder) mkdir((prefix /= part).c_str(), S_IRWXU);
+  struct stat status{};
+  return stat(folder.c_str(), &status) == 0 && S_ISDIR(status.st_mode) &&
+         status.st_uid == geteuid() && (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
+}
+
+}  // namespace
+
+DiskCache::DiskCache(std::string folder, std::uintmax_t max_bytes) : max_bytes_(max_bytes) {
+  if (make_private_folder(folder)) folder_ = std::move(folder);
+}
+
+std::string DiskCache::path_of(const std::string& key) const {
+  return message("{}/{}{}", folder_, kPrefix, digest(key));
+}
+
+std::string DiskCache::read(const std::string& key) const {
+  if (!is_open()) return {};
+  const std::string path = path_of(key);
+  const std::string expected = heading(key);
+  std::error_code error;
+  const std::uintmax_t size = fs::file_size(path, error);
+  if (error || size > max_bytes_ || size < kDigestSize + expected.size()) return {};
+  std::string contents(size, '\0');
+  std::ifstream(path, std::ios::binary).read(contents.data(), std::ssize(contents));
+
+  std::string value = contents.substr(kDigestSize + expected.size());
+  if (!contents.starts_with(digest(value) + expected)) return {};
+  utimensat(AT_FDCWD, path.c_str(), nullptr, 0);
+  return value;
+}
+
+// Readers see the old file or the new one. What a crash leaves behind fails its digest.
+void DiskCache::write(const std::string& key, const std::string& value) const {
+  if (!is_open() || value.empty()) return;
+  const std::string path = path_of(key);
+  std::string draft = path + ".XXXXXX";
+  const int file = mkostemp(draft.data(), O_CLOEXEC);
+  if (file < 0) return;
+  const std::string contents = digest(value) + heading(key) + value;
+  const bool whole = ::write(file, contents.data(), contents.size()) == std::ssize(contents);
+  if (close(file) != 0 || !whole || std::rename(draft.c_str(), path.c_str()) != 0) {
+    unlink(draft.c_str());
+  }
+  trim();
+}
+
+void DiskCache::trim() const {
+  struct File {
+    fs::file_time_type used;
+    std::uintmax_t bytes;
+    fs::path path;
+  };
+  std::vector<File> files;
+  std::error_code error;
+  for (fs::directory_iterator at(folder_, error); !error && at != end(at); at.increment(error)) {
+    if (!at->path().filename().string().starts_with(kPrefix)) continue;
+    std::error_code gone;
+    const File file{at->last_write_time(gone), at->file_size(gone), at->path()};
+    if (!gone) files.push_back(file);
+  }
+  std::ranges::sort(files, std::greater{}, &File::used);
+  std::uintmax_t total = 0;
+  for (const File& file : files) {
+    total += file.bytes;
+    if (total > max_bytes_) fs::remove(file.path, error);
+  }
+}
+
+std::string program_folder() {
+  if (const char* chosen = std::getenv("WEFT_CACHE_DIR")) {
+    return *chosen == '\0' ? "" : message("{}/programs", chosen);
+  }
+  // The XDG specification has relative paths ignored.
+  const auto absolute = [](const char* path) { return path != nullptr && *path == '/'; };
+  if (const char* cache = std::getenv("XDG_CACHE_HOME"); absolute(cache)) {
+    return message("{}/weft/programs", cache);
+  }
+  const char* home = std::getenv("HOME");
+  return absolute(home) ? message("{}/.cache/weft/programs", home) : "";
+}
+
+}  // namespace weft::opencl

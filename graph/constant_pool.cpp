@@ -4,12 +4,17 @@ namespace weft {
 
 std::shared_ptr<const Constant> ConstantPool::share(std::shared_ptr<const Constant> constant) {
   const void* address = constant->load().data;
+  return share(address, std::move(constant));
+}
+
+std::shared_ptr<const Constant> ConstantPool::share(const void* source,
+                                                    std::shared_ptr<const Constant> constant) {
   const std::scoped_lock lock(mutex_);
-  for (auto [entry, last] = by_address_.equal_range(address); entry != last; ++entry) {
+  for (auto [entry, last] = by_address_.equal_range(source); entry != last; ++entry) {
     auto known = entry->second.lock();
     if (known && known->info() == constant->info()) return known;
   }
-  by_address_.emplace(address, constant);
+  by_address_.emplace(source, constant);
   return constant;
 }
 

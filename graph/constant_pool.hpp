@@ -13,6 +13,9 @@ class ConstantPool {
  public:
   // An earlier constant over the same memory that is still in use, or else `constant`.
   std::shared_ptr<const Constant> share(std::shared_ptr<const Constant> constant);
+  // The same for a constant that is computed from `source`, and keeps that alive.
+  std::shared_ptr<const Constant> share(const void* source,
+                                        std::shared_ptr<const Constant> constant);
   std::size_t packed_bytes() const;
   // Forgets the constants that nothing uses any more.
   void sweep();

@@ -12,6 +12,7 @@ struct GraphContext::State {
                                     : make_thread_pool(options.threads, options.cores)),
         cpu(options.isa ? cpu::Device(*options.isa) : cpu::Device()),
         opencl(options.opencl_device) {
+    cpu.packing_threads = threads;
     if (!opencl && !options.device.empty()) opencl = opencl::open_device(options.device);
   }
 

@@ -42,6 +42,11 @@ bool GraphState::is_open() const {
   });
 }
 
+void GraphState::mark_as_examples(const std::vector<Value>& values) {
+  examples_.resize(network.values.size());
+  for (const Value& value : values) examples_[value.id_] = true;
+}
+
 std::vector<Value> GraphState::add(std::unique_ptr<INode> node, const std::vector<Value>& inputs) {
   const std::string type = node->describe().type;
   NodeRecord record{.node = std::move(node),
@@ -62,6 +67,9 @@ std::vector<Value> GraphState::add(std::unique_ptr<INode> node, const std::vecto
     outputs.push_back(handle(record.outputs.back()));
     producers_.resize(network.values.size(), -1);
     producers_.back() = static_cast<int>(network.nodes.size());
+  }
+  if (std::ranges::any_of(record.inputs, [&](ValueId id) { return is_example(id); })) {
+    mark_as_examples(outputs);
   }
   network.nodes.push_back(std::move(record));
   return outputs;

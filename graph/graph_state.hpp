@@ -34,12 +34,17 @@ struct GraphState : std::enable_shared_from_this<GraphState> {
   NodeRecord* producer_of(ValueId id);
   // Whether shapes can change from run to run.
   bool is_open() const;
+  // As `weft::is_example`. A node's results are examples if any of its inputs is.
+  bool is_example(ValueId id) const { return id < std::ssize(examples_) && examples_[id]; }
+  bool has_examples() const { return !examples_.empty(); }
+  void mark_as_examples(const std::vector<Value>& values);
   int next_guid() const { return static_cast<int>(network.nodes.size() + network.inputs.size()); }
   std::vector<Value> add(std::unique_ptr<INode> node, const std::vector<Value>& inputs);
 
  private:
   std::multimap<const void*, ValueId> constants_by_address_;
   std::vector<int> producers_;  // By value, as far as the last that a node made.
+  std::vector<bool> examples_;  // By value, as far as the last example.
 };
 
 }  // namespace weft

@@ -2,15 +2,27 @@
 
 #include <weft/layer.hpp>
 
+#include "compute/message.hpp"
 #include "graph/layer_node.hpp"
 
 namespace weft {
 namespace {
 
-std::vector<Value> add_as_one_node(GraphState& graph, const Layer& layer,
-                                   const std::vector<Value>& inputs) {
+using Values = std::vector<Value>;
+
+std::vector<std::string> operators_in(const Network& network) {
+  std::vector<std::string> types;
+  for (const NodeRecord& record : network.nodes) {
+    for (const std::string& type : record.operators) {
+      if (std::ranges::count(types, type) == 0) types.push_back(type);
+    }
+  }
+  return types;
+}
+
+Values add_as_one_node(GraphState& graph, const Layer& layer, const Values& inputs) {
   std::vector<bool> has_input;
-  std::vector<Value> present;
+  Values present;
   std::vector<Operand> operands;
   for (const Value& input : inputs) {
     has_input.push_back(static_cast<bool>(input));
@@ -19,35 +31,51 @@ std::vector<Value> add_as_one_node(GraphState& graph, const Layer& layer,
     const ValueId id = graph.id_of(input);
     operands.push_back(graph.network.values[id]);
   }
-  auto node = std::make_unique<LayerNode>(layer, has_input);
-  const BuiltLayer example = node->build(operands);
-  const std::vector<Value> outputs = graph.add(std::move(node), present);
-  std::vector<std::string>& operators = graph.network.nodes.back().operators;
-  if (!example.network().nodes.empty()) operators.clear();
-  for (const NodeRecord& inner : example.network().nodes) {
-    const std::string& type = inner.operators.front();
-    if (std::ranges::count(operators, type) == 0) operators.push_back(type);
+  auto node = std::make_unique<LayerNode>(layer, std::move(has_input), operands);
+  const BuiltLayer* first = node->first_build();
+  Values outputs = graph.add(std::move(node), present);
+  if (first == nullptr || first->state().has_examples()) graph.mark_as_examples(outputs);
+  if (first == nullptr) return outputs;
+  if (!first->network().nodes.empty()) {
+    graph.network.nodes.back().operators = operators_in(first->network());
   }
 
-  std::vector<Value> results;
-  results.reserve(example.has_result.size());
+  Values results;
+  results.reserve(first->has_result.size());
   auto next = outputs.begin();
-  for (const bool has_result : example.has_result)
-    results.push_back(has_result ? *next++ : Value{});
+  for (const bool has_result : first->has_result) results.push_back(has_result ? *next++ : Value{});
   return results;
 }
 
 }  // namespace
 
-std::vector<Value> add_layer(const Layer& layer, const std::vector<Value>& inputs) {
+bool is_known_in_advance(const Value& x) {
+  GraphState* graph = GraphState::of(x);
+  return graph ? graph->network.values[graph->id_of(x)].constant != nullptr : static_cast<bool>(x);
+}
+
+bool is_example(const Value& x) {
+  GraphState* graph = GraphState::of(x);
+  return graph != nullptr && graph->is_example(graph->id_of(x));
+}
+
+Values add_layer(const Layer& layer, const Values& inputs) {
   GraphState* graph = GraphState::of_any(inputs);
   if (graph == nullptr) return layer.build(inputs);
+  for (const std::size_t index : layer.reads_values) {
+    const bool splits =
+        index < inputs.size() && inputs[index] && !is_known_in_advance(inputs[index]);
+    require(!splits || !layer.examples.empty(),
+            "a layer reads the values of input {}, which a run computes, but has no examples",
+            index);
+  }
 
   const std::size_t first = graph->network.nodes.size();
-  const bool rebuilds = layer.reads_shapes && graph->is_open();
-  std::vector<Value> results =
-      rebuilds ? add_as_one_node(*graph, layer, inputs) : layer.build(inputs);
-  if (layer.reads_shapes && !rebuilds) graph->has_rigid_layers = true;
+  const bool reads = layer.reads_shapes || !layer.reads_values.empty();
+  const bool rebuilds = !layer.examples.empty() ||
+                        (reads && (graph->is_open() || std::ranges::any_of(inputs, is_example)));
+  Values results = rebuilds ? add_as_one_node(*graph, layer, inputs) : layer.build(inputs);
+  if (reads && !rebuilds) graph->has_rigid_layers = true;
   for (NodeRecord& record : std::span(graph->network.nodes).subspan(first)) {
     if (!layer.name.empty()) record.names = {layer.name};
     if (!layer.type.empty()) record.layer_type = layer.type;

@@ -1,5 +1,7 @@
-// A layer in a graph with open shapes. It never runs: each plan replaces it by the nodes it builds.
+// A layer whose shapes can change. It never runs: each plan replaces it by the nodes it builds.
 #pragma once
+
+#include <typeinfo>
 
 #include <weft/layer.hpp>
 
@@ -14,17 +16,28 @@ struct BuiltLayer {
   std::vector<ValueId> outputs;
   std::vector<bool> has_result;  // By position among what `build` returned.
 
-  const Network& network() const { return GraphState::of(graph).network; }
-  std::vector<Operand> results() const;
+  const GraphState& state() const { return GraphState::of(graph); }
+  const Network& network() const { return state().network; }
+  bool is_for(Operands operands) const;
 };
 
 class LayerNode final : public INode {
  public:
-  // `has_input` says which arguments of `build` are operands, and which are left empty.
-  LayerNode(Layer layer, std::vector<bool> has_input)
-      : layer_(std::move(layer)), has_input_(std::move(has_input)) {}
+  // `has_input` says which arguments of `build` are operands, and which are left empty. Builds the
+  // layer for `operands`, unless it has examples.
+  LayerNode(Layer layer, std::vector<bool> has_input, Operands operands);
 
-  BuiltLayer build(Operands operands) const;
+  static const LayerNode* of(const INode& node) {
+    return typeid(node) == typeid(LayerNode) ? static_cast<const LayerNode*>(&node) : nullptr;
+  }
+
+  // The first build serves again wherever the operands are the same.
+  std::shared_ptr<const BuiltLayer> build(Operands operands) const;
+  const BuiltLayer* first_build() const { return first_build_.get(); }
+  // The results of `build`, or the layer's examples if it has any.
+  std::vector<Operand> results(Operands operands) const;
+  // Those of the node's `inputs` that must be constants before it can be built.
+  std::vector<ValueId> values_read(const std::vector<ValueId>& inputs) const;
 
   Description describe() const override { return {"layer"}; }
   std::unique_ptr<INode> clone() const override { return std::make_unique<LayerNode>(*this); }
@@ -35,6 +48,7 @@ class LayerNode final : public INode {
  private:
   Layer layer_;
   std::vector<bool> has_input_;
+  std::shared_ptr<const BuiltLayer> first_build_;
 };
 
 }  // namespace weft

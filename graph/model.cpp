@@ -1,12 +1,12 @@
+#include "compute/elements.hpp"
 #include "compute/message.hpp"
 #include "graph/inspect/non_finite.hpp"
 #include "graph/model_state.hpp"
 #include "graph/passes/fold_batch_norm.hpp"
-#include "graph/passes/place.hpp"
 #include "graph/passes/prune.hpp"
 #include "graph/passes/resolve_hints.hpp"
-#include "graph/passes/specialize.hpp"
 #include "graph/passes/tap.hpp"
+#include "graph/plan/make_schedule.hpp"
 
 namespace weft {
 namespace {
@@ -45,6 +45,18 @@ std::size_t ModelState::packed_bytes() const {
   return total;
 }
 
+Request ModelState::declared_request() const {
+  Request request{{}, std::vector(network.outputs.size(), Endpoint{.any_shape = true})};
+  for (const InputRecord& input : network.inputs) {
+    const TensorInfo& info = input.port.info;
+    Endpoint& endpoint = request.inputs.emplace_back(Endpoint{info.shape, info.strides});
+    if (!input.shapes_the_plan) continue;
+    endpoint.values.resize(info.bytes());
+    copy_elements(network.values[input.value].constant->load(), {endpoint.values.data(), info});
+  }
+  return request;
+}
+
 const std::vector<Port>& Model::inputs() const { return state_->inputs; }
 
 const std::vector<Port>& Model::outputs() const { return state_->outputs; }
@@ -53,11 +65,9 @@ std::size_t Model::packed_bytes() const { return state_->packed_bytes(); }
 
 Model compile(const Graph& graph, const GraphContext& context, const CompileOptions& options) {
   ModelState state(GraphState::of(graph), context, options);
-  // Each plan is placed for its own shapes; this trial reports mistakes from the call that made
-  // them.
-  Network trial = state.network;
-  specialize(trial);
-  place(trial, context, options.strict);
+  // Done here, so that mistakes are reported from the call that made them.
+  state.declared =
+      std::make_shared<const Prepared>(prepare(state, state.network, state.declared_request()));
   return ModelState::publish(std::move(state));
 }
 

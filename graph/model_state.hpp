@@ -2,8 +2,11 @@
 
 #include "graph/constant_pool.hpp"
 #include "graph/graph_state.hpp"
+#include "graph/plan/request.hpp"
 
 namespace weft {
+
+struct Prepared;
 
 // A graph after the passes that do not depend on input shapes.
 struct ModelState {
@@ -15,6 +18,8 @@ struct ModelState {
   }
 
   std::size_t packed_bytes() const;
+  // For row-major host tensors of the declared shapes.
+  Request declared_request() const;
 
   Network network;
   std::unique_ptr<ConstantPool> layer_constants = std::make_unique<ConstantPool>();
@@ -22,6 +27,7 @@ struct ModelState {
   CompileOptions options;
   std::vector<Port> inputs;
   std::vector<Port> outputs;
+  std::shared_ptr<const Prepared> declared;  // For `declared_request`, if `compile` made the model.
   DebugSink tap_after_fusion;  // Sees each step's results and, unlike `options.tap`, changes none.
 };
 

@@ -2,6 +2,7 @@
 
 #include "compute/join.hpp"
 #include "compute/message.hpp"
+#include "graph/fused_names.hpp"
 
 namespace weft {
 
@@ -59,9 +60,7 @@ void absorb(NodeRecord& earlier, NodeRecord& later, std::unique_ptr<INode> fused
   later.node = std::move(fused);
   later.inputs = std::move(inputs);
   later.hints = earlier.hints;
-  // The nodes of one layer share its name.
-  if (later.names.front() == earlier.names.back()) later.names.erase(later.names.begin());
-  later.names.insert(later.names.begin(), earlier.names.begin(), earlier.names.end());
+  prepend_names(earlier.names, later.names);
   later.operators.insert(later.operators.begin(), earlier.operators.begin(),
                          earlier.operators.end());
   if (!earlier.note.empty() && earlier.note != later.note) later.add_note(earlier.note);

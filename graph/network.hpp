@@ -48,12 +48,17 @@ struct OutputRecord {
 struct Network {
   // A value that follows from the inputs' shapes has a `constant` too, which holds for those
   // shapes.
-  std::vector<Operand> values;
-  std::vector<NodeRecord> nodes;
-  std::vector<InputRecord> inputs;
-  std::vector<OutputRecord> outputs;
-  std::map<std::string, TargetHint> operator_targets;
+  std::vector<Operand> values = {};
+  std::vector<NodeRecord> nodes = {};
+  std::vector<InputRecord> inputs = {};
+  std::vector<OutputRecord> outputs = {};
+  std::map<std::string, TargetHint> operator_targets = {};
+  int built_nodes = 0;
+  // What lies behind a split, if there is one. Its inputs are this network's outputs.
+  std::shared_ptr<const Network> rest = {};
 
+  // Nodes that a plan builds count down, apart from those that were added.
+  int next_built_guid() { return -++built_nodes; }
   ValueId add_value(Operand value);
   std::vector<Operand> operands_of(const NodeRecord& record) const;
   // Throws unless there are as many as the node had when it was added.

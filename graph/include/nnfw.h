@@ -94,7 +94,8 @@ NNFW_STATUS nnfw_apply_tensorinfo(nnfw_session* session, uint32_t index, nnfw_te
 /** Compiles the model. Once per session. */
 NNFW_STATUS nnfw_prepare(nnfw_session* session);
 
-/** Binds a buffer of `length` bytes to an input, until it is bound again. It may be oversized. */
+/** Binds a buffer of `length` bytes to an input, until it is bound again. It may be oversized. A null
+ * buffer of no length leaves out an input that no output depends on. */
 NNFW_STATUS nnfw_set_input(nnfw_session* session, uint32_t index, NNFW_TYPE type,
                            const void* buffer, size_t length);
 /** The same for an output. A null buffer of no length leaves the output unwritten. */
@@ -119,7 +120,8 @@ NNFW_STATUS nnfw_output_tensorinfo(nnfw_session* session, uint32_t index, nnfw_t
 
 /** Answers a question about the runtime; `session` may be null. */
 NNFW_STATUS nnfw_query_info_u32(nnfw_session* session, NNFW_INFO_ID id, uint32_t* value);
-/** Copies the text of the session's last error into `buffer`; an error if it does not fit. */
+/** Copies the text of the session's last error into `buffer`. If it does not fit, it is cut short and
+ * the status is an error. */
 NNFW_STATUS nnfw_get_last_error_message(nnfw_session* session, char* buffer, size_t length);
 
 #ifdef __cplusplus

@@ -25,7 +25,8 @@ std::string to_string(const Plan& plan) {
   for (const PlanStep& step : plan.steps) {
     std::size_t bytes = step.scratch_bytes;
     for (const TensorInfo& output : step.outputs) bytes += output.bytes();
-    const bool is_free = step.kind == PlanStep::Kind::VIEW || step.kernel == "map";
+    const bool is_free = step.kind == PlanStep::Kind::VIEW || step.kind == PlanStep::Kind::SPLIT ||
+                         step.kernel == "map";
     rows.push_back({step.name(), step.operators, to_string(step.target), step.kernel,
                     format_outputs(step), is_free ? "" : format_bytes(bytes), step.note});
   }

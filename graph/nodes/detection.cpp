@@ -1,5 +1,7 @@
 #include <weft/nodes/detection.hpp>
+#include <weft/nodes/typed.hpp>
 
+#include "compute/message.hpp"
 #include "graph/operator_node.hpp"
 
 namespace weft {
@@ -14,6 +16,7 @@ Detections detections_of(const std::vector<Value>& outputs) {
 WEFT_OPERATOR_NODE(BoxTransform);
 WEFT_OPERATOR_NODE(TopK);
 WEFT_OPERATOR_NODE(NonMaxSuppression);
+WEFT_OPERATOR_NODE(NonZero);
 WEFT_OPERATOR_NODE(GenerateProposals);
 WEFT_OPERATOR_NODE(PriorBoxes);
 WEFT_OPERATOR_NODE(SsdPostprocess);
@@ -24,6 +27,12 @@ Value box_transform(const Value& boxes, const Value& deltas, const BoxTransform&
 
 Ranked top_k(const Value& x, const TopK& options) {
   const std::vector<Value> outputs = add_node(make_node(options), {x});
+  return {outputs[0], outputs[1]};
+}
+
+Positions non_zero(const Value& x) {
+  require(!x.info().quantization, "non_zero: the input is quantised; expected plain numbers");
+  const std::vector<Value> outputs = add_node(make_node(NonZero{}), {cast(x, DataType::BOOL)});
   return {outputs[0], outputs[1]};
 }
 

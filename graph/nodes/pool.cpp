@@ -6,6 +6,7 @@
 
 namespace weft {
 
+WEFT_OPERATOR_NODE(OverlapAdd);
 WEFT_OPERATOR_NODE(Pool);
 
 namespace {
@@ -31,6 +32,10 @@ Value average_pool(const Value& x, const PoolOptions& options) {
 
 Value l2_pool(const Value& x, const PoolOptions& options) {
   return add_operator(Pool{PoolKind::L2, options}, {x});
+}
+
+Value overlap_add(const Value& patches, const Value& bias, const OverlapAdd& options) {
+  return add_operator(options, with_optional({patches}, bias));
 }
 
 Value global_average_pool(const Value& x) {

@@ -25,6 +25,7 @@ const std::vector<Value>& planes_of(const CameraFrame& frame) {
 }  // namespace
 
 WEFT_OPERATOR_NODE(CropResize);
+WEFT_OPERATOR_NODE(GridSample);
 WEFT_OPERATOR_NODE(RoiAlign);
 WEFT_OPERATOR_NODE(RoiPool);
 
@@ -46,6 +47,10 @@ Value crop_resize(const CameraFrame& frame, const Value& boxes, const Value& ind
 Value crop_resize(const CameraFrame& frame, CropResize options) {
   options.frame = frame.format;
   return add_operator(options, planes_of(frame));
+}
+
+Value grid_sample(const Value& images, const Value& grid, const GridSample& options) {
+  return add_operator(options, {images, grid});
 }
 
 Value roi_align(const Value& features, const Value& regions, const RoiAlign& options,

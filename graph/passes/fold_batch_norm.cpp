@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 #include <weft/operators/batch_norm.hpp>
 #include <weft/operators/conv.hpp>
@@ -11,27 +12,55 @@
 namespace weft {
 namespace {
 
-// Per channel: result = factor x (sum without bias) + bias.
+// Per channel: result = factor x input + shift. Without factors they are all 1.
 struct Affine {
   std::vector<double> factors;
-  std::vector<float> biases;
+  std::vector<double> shifts;
 };
 
-Affine combine(const BatchNorm& norm, Operands norm_inputs, Operands conv_inputs) {
-  const auto reals = [](const Operand& operand) { return to_reals(operand.constant->load()); };
-  const std::vector<double> scale = reals(norm_inputs[1]);
-  const std::vector<double> shift = reals(norm_inputs[2]);
-  const std::vector<double> mean = reals(norm_inputs[3]);
-  const std::vector<double> variance = reals(norm_inputs[4]);
-  const std::vector<double> bias =
-      conv_inputs.size() > 2 ? reals(conv_inputs[2]) : std::vector<double>(scale.size());
-  Affine affine;
-  for (std::size_t c = 0; c < scale.size(); ++c) {
-    const double factor = scale[c] / std::sqrt(variance[c] + norm.epsilon);
-    affine.factors.push_back(factor);
-    affine.biases.push_back(static_cast<float>((bias[c] - mean[c]) * factor + shift[c]));
+std::vector<double> reals_of(const Operand& operand) { return to_reals(operand.constant->load()); }
+
+Affine affine_of(const BatchNorm& norm, Operands inputs) {
+  Affine affine{reals_of(inputs[1]), reals_of(inputs[2])};
+  const std::vector<double> mean = reals_of(inputs[3]);
+  const std::vector<double> variance = reals_of(inputs[4]);
+  for (std::size_t c = 0; c < mean.size(); ++c) {
+    affine.factors[c] /= std::sqrt(variance[c] + norm.epsilon);
+    affine.shifts[c] -= mean[c] * affine.factors[c];
   }
   return affine;
+}
+
+// A frozen batch norm is exported as a product and a sum, with one number for each channel. An
+// operand of the full shape is left to be a residual.
+std::optional<Affine> affine_of(const Elementwise& chain, Operands inputs) {
+  if (chain.inputs != 2 || chain.steps.size() != 1 || chain.steps[0].x == chain.steps[0].y)
+    return {};
+  const TensorInfo& x = inputs[0];
+  const TensorInfo& numbers = inputs[1];
+  const int extra_axes = numbers.rank() - (x.rank() - 1);
+  if (extra_axes < 0 || extra_axes > 1 || numbers.shape[extra_axes] != x.shape[1] ||
+      numbers.count() != x.shape[1] || numbers.shape == x.shape) {
+    return {};
+  }
+  if (chain.steps[0].op == ElementOp::ADD) return Affine{{}, reals_of(inputs[1])};
+  if (chain.steps[0].op != ElementOp::MUL) return {};
+  return Affine{reals_of(inputs[1]), std::vector<double>(x.shape[1])};
+}
+
+std::optional<Affine> affine_of(const INode& node, Operands inputs) {
+  if (const auto* norm = descriptor_of<BatchNorm>(node)) return affine_of(*norm, inputs);
+  const auto* chain = descriptor_of<Elementwise>(node);
+  return chain ? affine_of(*chain, inputs) : std::nullopt;
+}
+
+Tensor folded_bias(const Affine& affine, Operands conv_inputs) {
+  std::vector<double> bias =
+      conv_inputs.size() > 2 ? reals_of(conv_inputs[2]) : std::vector<double>(affine.shifts.size());
+  for (std::size_t c = 0; c < bias.size(); ++c) {
+    bias[c] = bias[c] * (affine.factors.empty() ? 1 : affine.factors[c]) + affine.shifts[c];
+  }
+  return {{std::ssize(bias)}, std::vector<float>(bias.begin(), bias.end())};
 }
 
 Tensor scale_filters(const Tensor& weights, const std::vector<double>& factors) {
@@ -75,22 +104,24 @@ void fold_batch_norm(Network& network) {
                        [&](ValueId id) -> bool { return fixed[id]; });
   };
   for (NodeRecord& norm : network.nodes) {
-    const BatchNorm* descriptor = descriptor_of<BatchNorm>(*norm.node);
-    if (descriptor == nullptr || uses[norm.inputs[0]] != 1 || producers[norm.inputs[0]] < 0)
-      continue;
+    if (norm.inputs.empty() || uses[norm.inputs[0]] != 1 || producers[norm.inputs[0]] < 0) continue;
     NodeRecord& conv = network.nodes[producers[norm.inputs[0]]];
     if (!can_fold(network, conv, norm) || !has_fixed_parameters(conv) ||
         !has_fixed_parameters(norm))
       continue;
+    const std::optional<Affine> affine = affine_of(*norm.node, network.operands_of(norm));
+    if (!affine) continue;
 
-    const Affine affine =
-        combine(*descriptor, network.operands_of(norm), network.operands_of(conv));
-    const std::shared_ptr<const Constant> filters = network.values[conv.inputs[1]].constant;
-    const ValueId weights = network.add_value({std::make_shared<const Constant>(
-        filters->info().row_major(),
-        [filters, factors = affine.factors] { return scale_filters(filters->load(), factors); })});
+    ValueId weights = conv.inputs[1];
+    if (!affine->factors.empty()) {
+      const std::shared_ptr<const Constant> filters = network.values[weights].constant;
+      weights = network.add_value({std::make_shared<const Constant>(
+          filters->info().row_major(), [filters, factors = affine->factors] {
+            return scale_filters(filters->load(), factors);
+          })});
+    }
     const ValueId bias = network.add_value(
-        {std::make_shared<const Constant>(Tensor({filters->info().shape[0]}, affine.biases))});
+        {std::make_shared<const Constant>(folded_bias(*affine, network.operands_of(conv)))});
     fixed.resize(network.values.size(), true);
     absorb(conv, norm, conv.node->clone(), {conv.inputs[0], weights, bias});
   }

@@ -4,8 +4,9 @@
 
 namespace weft {
 
-// Merges a batch norm with constant parameters into the convolution right before it, where both
-// have one hint. The scaled weights are computed only while a kernel packs them.
+// Merges a batch norm with constant parameters, or a constant factor or shift per channel, into the
+// convolution right before it, where both have one hint. The scaled weights are computed only while
+// a kernel packs them.
 void fold_batch_norm(Network& network);
 
 }  // namespace weft

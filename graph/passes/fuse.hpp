@@ -6,6 +6,9 @@
 
 namespace weft {
 
+// Makes a row that is added to a matrix product its bias.
+void fuse_biases(Network& network, const GraphContext& context);
+
 // Merges element-wise nodes into chains.
 void fuse_chains(Network& network, const GraphContext& context);
 

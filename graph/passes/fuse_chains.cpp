@@ -3,6 +3,7 @@
 #include <weft/operators/elementwise.hpp>
 
 #include "graph/builtin_node.hpp"
+#include "graph/passes/contract_gelu.hpp"
 #include "graph/passes/fuse.hpp"
 
 namespace weft {
@@ -21,6 +22,19 @@ int append(Elementwise& chain, const Elementwise& part, std::vector<int> numbers
     chain.steps.push_back(step);
   }
   return numbers.back();
+}
+
+// Exporters spell SiLU as x sigmoid(x), which would take two passes.
+void contract_silu(Elementwise& chain) {
+  if (chain.steps.size() < 2) return;
+  const Elementwise::Step product = chain.steps.back();
+  Elementwise::Step& gate = chain.steps.end()[-2];
+  const int gate_number = chain.inputs + static_cast<int>(chain.steps.size()) - 2;
+  if (gate.op == ElementOp::SIGMOID && product.op == ElementOp::MUL &&
+      std::min(product.x, product.y) == gate.x && std::max(product.x, product.y) == gate_number) {
+    gate.op = ElementOp::SILU;
+    chain.steps.pop_back();
+  }
 }
 
 bool fuse_pair(const Network& network, const GraphContext& context, NodeRecord& earlier,
@@ -50,6 +64,8 @@ bool fuse_pair(const Network& network, const GraphContext& context, NodeRecord& 
     }
     result = append(chain, *part, numbers);
   }
+  contract_silu(chain);
+  contract_gelu(chain);
   return try_fuse(network, context, earlier, later, with_descriptor(*later.node, chain), inputs);
 }
 

@@ -46,8 +46,7 @@ void check_input_shapes(std::span<const InputRecord> inputs, std::span<const Sha
 }
 
 std::vector<Operand> infer_node(const INode& node, Operands inputs) {
-  if (const auto* layer = dynamic_cast<const LayerNode*>(&node))
-    return layer->build(inputs).results();
+  if (const LayerNode* layer = LayerNode::of(node)) return layer->results(inputs);
   std::vector<Operand> outputs;
   for (const TensorInfo& info : node.infer_outputs(inputs)) outputs.emplace_back(info.row_major());
   const auto is_constant = [](const Operand& input) { return input.constant != nullptr; };

@@ -81,7 +81,6 @@ void place(Network& network, const GraphContext& context, bool strict,
       record.add_note(reason);
       if (strict) problems.push_back(record.label() + ": " + reason);
     }
-    if (record.hints.precision != Precision::F32) record.add_note("computes in f32");
   }
   fail_on_any(problems);
 }

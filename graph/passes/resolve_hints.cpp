@@ -24,6 +24,7 @@ void check_operator_types(const Network& network) {
 }  // namespace
 
 void resolve_hint(NodeRecord& record, const Network& network) {
+  if (LayerNode::of(*record.node) != nullptr) return;
   GraphHints hints = record.hints;
   for (const std::string& type : {record.operators.front(), record.layer_type}) {
     const auto by_type = network.operator_targets.find(type);
@@ -45,7 +46,7 @@ void resolve_hints(Network& network, TargetHint context_default) {
   check_operator_types(network);
   for (NodeRecord& record : network.nodes) {
     if (record.hints.target == TargetHint::DONT_CARE) record.hints.target = context_default;
-    if (dynamic_cast<const LayerNode*>(record.node.get()) == nullptr) resolve_hint(record, network);
+    resolve_hint(record, network);
   }
 }
 

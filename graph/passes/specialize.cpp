@@ -1,7 +1,6 @@
 #include "graph/passes/specialize.hpp"
 
-#include <map>
-#include <numeric>
+#include <algorithm>
 #include <utility>
 
 #include "compute/message.hpp"
@@ -9,59 +8,95 @@
 #include "graph/passes/infer_shapes.hpp"
 #include "graph/passes/prune.hpp"
 #include "graph/passes/resolve_hints.hpp"
+#include "graph/passes/split.hpp"
+#include "graph/passes/spread_batches.hpp"
 
 namespace weft {
 namespace {
 
+constexpr ValueId kNone = -1;
+
 class Specializer {
  public:
-  explicit Specializer(Network& network) : network_(network), successors_(network.values.size()) {
-    std::iota(successors_.begin(), successors_.end(), 0);
-  }
+  explicit Specializer(Network& network) : network_(network), fates_(network.values.size()) {}
 
   void add(NodeRecord record) {
-    for (ValueId& id : record.inputs) id = successors_[id];
-    const std::vector<Operand> operands = network_.operands_of(record);
-    if (const auto* layer = dynamic_cast<const LayerNode*>(record.node.get())) {
-      return splice(record, on_behalf_of(record, [&] { return layer->build(operands); }));
+    for (ValueId& id : record.inputs) id = successor_of(id);
+    const LayerNode* layer = LayerNode::of(*record.node);
+    if (must_wait(record, layer)) {
+      for (const ValueId id : record.outputs) fates_[id].waits = true;
+      return waiting_.push_back(std::move(record));
     }
+    const std::vector<Operand> operands = network_.operands_of(record);
+    if (layer) return splice(record, *on_behalf_of(record, [&] { return layer->build(operands); }));
     on_behalf_of(record, [&] { network_.set_outputs(record, infer_node(*record.node, operands)); });
     if (record.outputs.empty() || network_.values[record.outputs[0]].constant == nullptr) {
       network_.nodes.push_back(std::move(record));
     }
   }
 
-  ValueId successor_of(ValueId id) const { return successors_[id]; }
+  ValueId successor_of(ValueId id) const {
+    return fates_[id].successor == kNone ? id : fates_[id].successor;
+  }
+  std::vector<NodeRecord> take_waiting() { return std::move(waiting_); }
 
  private:
+  struct Fate {
+    ValueId successor = kNone;  // What stands for the value now, if it was a layer's result.
+    bool waits = false;         // Whether it lies behind a split.
+  };
+
+  bool must_wait(const NodeRecord& record, const LayerNode* layer) const {
+    const auto waits = [&](ValueId id) { return fates_[id].waits; };
+    const auto is_computed = [&](ValueId id) { return network_.values[id].constant == nullptr; };
+    return std::ranges::any_of(record.inputs, waits) ||
+           (layer && std::ranges::any_of(layer->values_read(record.inputs), is_computed));
+  }
+
+  // A build may serve several models, and packed weights belong to one.
+  ValueId adopt(const Operand& value) {
+    fates_.emplace_back();
+    if (!value.constant) return network_.add_value(value);
+    return network_.add_value({std::make_shared<const Constant>(value.constant->load())});
+  }
+
   void splice(const NodeRecord& layer, const BuiltLayer& built) {
     require(built.outputs.size() == layer.outputs.size(), "{} now has {} results; it had {}",
             layer.label(), built.outputs.size(), layer.outputs.size());
-    std::map<ValueId, ValueId> outer;
+    std::vector<ValueId> outer(built.network().values.size(), kNone);
     for (std::size_t i = 0; i < built.inputs.size(); ++i) outer[built.inputs[i]] = layer.inputs[i];
     const auto translate = [&](ValueId id) {
-      if (!outer.contains(id)) outer[id] = network_.add_value(built.network().values[id]);
+      if (outer[id] == kNone) outer[id] = adopt(built.network().values[id]);
       return outer[id];
     };
     for (NodeRecord record : built.network().nodes) {
       for (ValueId& id : record.inputs) id = translate(id);
       for (ValueId& id : record.outputs) id = translate(id);
-      record.guid = --guid_;
-      record.names = layer.names;
-      record.hints = layer.hints;
-      if (layer.own_target) record.own_target = layer.own_target;
-      if (!layer.layer_type.empty()) record.layer_type = layer.layer_type;
-      resolve_hint(record, network_);
-      network_.nodes.push_back(std::move(record));
+      inherit(record, layer);
+      if (built.state().has_examples()) {
+        add(std::move(record));
+      } else {
+        network_.nodes.push_back(std::move(record));
+      }
     }
     for (std::size_t i = 0; i < built.outputs.size(); ++i) {
-      successors_[layer.outputs[i]] = translate(built.outputs[i]);
+      const ValueId result = successor_of(translate(built.outputs[i]));
+      fates_[layer.outputs[i]].successor = result;
     }
   }
 
+  void inherit(NodeRecord& record, const NodeRecord& layer) {
+    record.guid = network_.next_built_guid();
+    record.names = layer.names;
+    record.hints = layer.hints;
+    if (layer.own_target) record.own_target = layer.own_target;
+    if (!layer.layer_type.empty()) record.layer_type = layer.layer_type;
+    resolve_hint(record, network_);
+  }
+
   Network& network_;
-  std::vector<ValueId> successors_;  // What stands for each original value now.
-  int guid_ = 0;                     // Built nodes count down, apart from those that were added.
+  std::vector<Fate> fates_;  // By value.
+  std::vector<NodeRecord> waiting_;
 };
 
 }  // namespace
@@ -71,6 +106,9 @@ void specialize(Network& network) {
   for (NodeRecord& record : std::exchange(network.nodes, {})) specializer.add(std::move(record));
   for (OutputRecord& output : network.outputs)
     output.value = specializer.successor_of(output.value);
+  std::vector<NodeRecord> waiting = specializer.take_waiting();
+  spread_batches(network, waiting);
+  if (!waiting.empty()) split(network, std::move(waiting));
   prune(network);
 }
 

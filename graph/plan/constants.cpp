@@ -15,8 +15,9 @@ struct HostForm {
 };
 
 HostForm host_form(const Tensor& tensor, const TensorInfo& layout) {
-  const std::size_t copied = tensor.info.same_layout(layout) ? 0 : footprint(layout).size();
-  return {laid_out(tensor, layout), copied};
+  const Tensor usable = laid_out(tensor, layout);
+  const std::size_t copied = usable.data == tensor.data ? 0 : footprint(layout).size();
+  return {usable, copied};
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "graph/plan/lower.hpp"
 
 #include "compute/message.hpp"
+#include "graph/plan/joins.hpp"
 #include "graph/plan/schedule_builder.hpp"
 #include "graph/select.hpp"
 
@@ -13,26 +14,39 @@ Space space_of(const Endpoint& endpoint) {
 
 TensorInfo compacted(const TensorInfo& info) { return info.in_order(info.axis_order()); }
 
+// Whether `output` has the pixels of an image whose channels are innermost, and split over two
+// axes.
+bool regroups_channels_last(const TensorInfo& input, const TensorInfo& output) {
+  return input.rank() == 5 && output.rank() == 4 && input.strides[-1] > 1 &&
+         input.shape.slice(3, 5) == output.shape.slice(2, 4);
+}
+
 class Lowering {
  public:
-  Lowering(const Network& network, const Request& request, const GraphContext& context)
-      : network_(network), context_(context), builder_(context), values_(network.values.size()) {
+  Lowering(const Network& network, const Request& request, const GraphContext& context,
+           const std::function<void(std::size_t, std::size_t)>& progress)
+      : network_(network),
+        context_(context),
+        builder_(context),
+        joins_(network, context, builder_),
+        values_(network.values.size()) {
     for (std::size_t i = 0; i < network.inputs.size(); ++i) {
       declare_input(network.inputs[i], request.inputs[i]);
     }
-    for (std::size_t i = 0; i < network.outputs.size(); ++i) {
+    for (std::size_t i = 0; i < network.outputs.size() && !network.rest; ++i) {
       declare_output(network.outputs[i], request.outputs[i]);
     }
     for (const NodeRecord& record : network.nodes) {
       on_behalf_of(record, [&] {
-        if (!lower_as_view(record)) lower_as_function(record);
+        if (!lower_as_view(record) && !lower_as_join(record)) lower_as_function(record);
       });
+      if (progress) progress(&record - network.nodes.data() + 1, network.nodes.size());
     }
-    for (std::size_t i = 0; i < network.outputs.size(); ++i)
-      deliver(network.outputs[i], outputs_[i]);
+    for (std::size_t i = 0; i < outputs_.size(); ++i) deliver(network.outputs[i], outputs_[i]);
+    if (network.rest) hand_over(network.rest->inputs);
   }
 
-  Schedule take() { return std::move(builder_.schedule()); }
+  Schedule take() { return builder_.finish(); }
 
  private:
   struct ValueState {
@@ -126,6 +140,27 @@ class Lowering {
     return true;
   }
 
+  // Copies only the parts that their kernels have not written in place.
+  bool lower_as_join(const NodeRecord& record) {
+    std::optional<Placed> whole = joins_.whole_of(record);
+    if (!whole) return false;
+    const Space space = whole->at.space;
+    std::vector<Placed> parts;
+    for (const ValueId id : record.inputs) {
+      const Placed part = obtain(id, space, natural_layout(id, space));
+      const bool in_place = part.at.block == whole->at.block;
+      parts.push_back(
+          in_place ? part
+                   : builder_.copy(part, joins_.part_of(record, parts.size()), values_[id].name));
+    }
+    PlanStep row = row_for(record, PlanStep::Kind::VIEW, parts);
+    row.kernel = "in place";
+    row.outputs = {whole->info};
+    whole->row = builder_.add_row(std::move(row));
+    define(record, 0, *whole);
+    return true;
+  }
+
   // Outputs are offered in the caller's layout, or else in the axis order of the largest input.
   Signature offer(const NodeRecord& record, Space space) const {
     Signature signature = network_.signature_of(record);
@@ -139,7 +174,11 @@ class Lowering {
         if (input.constant || input.rank() != output.rank()) continue;
         if (model == nullptr || input.count() > model->count()) model = &input;
       }
-      if (model != nullptr) output = output.in_order(model->axis_order());
+      if (model != nullptr) {
+        output = output.in_order(model->axis_order());
+      } else if (!signature.inputs.empty() && regroups_channels_last(signature.inputs[0], output)) {
+        output = output.channels_last();
+      }
       const std::optional<Placed>& wanted = values_[record.outputs[i]].output;
       if (wanted && (wanted->at.space == space || wanted->info.is_dense())) output = wanted->info;
     }
@@ -148,9 +187,9 @@ class Lowering {
 
   void lower_as_function(const NodeRecord& record) {
     const Space space = space_of(record.hints.target);
-    const Selection selection =
-        select_for(*record.node, context_, record.hints, offer(record, space));
+    Selection selection = select_for(*record.node, context_, record.hints, offer(record, space));
     if (!selection) throw Error(selection.refusal);
+    const std::optional<Placed> part = joins_.place_part(record, selection);
 
     std::vector<Placed> inputs(record.inputs.size());
     for (std::size_t i = 0; i < inputs.size(); ++i) {
@@ -164,6 +203,7 @@ class Lowering {
       const bool in_place = wanted && wanted->at.space == space && wanted->info.same_layout(needed);
       outputs.push_back(in_place ? Placed{wanted->at, needed} : builder_.temporary(needed, space));
     }
+    if (part) outputs[0] = *part;
     builder_.compute(record, selection, inputs, outputs);
     for (std::size_t i = 0; i < outputs.size(); ++i) define(record, i, outputs[i]);
   }
@@ -200,17 +240,33 @@ class Lowering {
                       {written.row}});
   }
 
+  // The rest reads its inputs as they lie, but for the values that it is planned for, and for
+  // shared memory, which is unmapped by then.
+  void hand_over(const std::vector<InputRecord>& inputs) {
+    std::vector<Placed> tensors;
+    for (const InputRecord& input : inputs) {
+      const TensorInfo info = input.port.info.row_major();
+      tensors.push_back(
+          input.shapes_the_plan
+              ? write_to(input.value, builder_.temporary(info, Space::HOST))
+              : builder_.unshared(values_[input.value].copies.front(), input.port.name));
+    }
+    builder_.split(network_.rest, tensors);
+  }
+
   const Network& network_;
   const GraphContext& context_;
   ScheduleBuilder builder_;
+  Joins joins_;
   std::vector<ValueState> values_;
   std::vector<Placed> outputs_;
 };
 
 }  // namespace
 
-Schedule lower(const Network& network, const Request& request, const GraphContext& context) {
-  return Lowering(network, request, context).take();
+Schedule lower(const Network& network, const Request& request, const GraphContext& context,
+               const std::function<void(std::size_t, std::size_t)>& progress) {
+  return Lowering(network, request, context, progress).take();
 }
 
 }  // namespace weft

@@ -1,10 +1,15 @@
 #include "graph/plan/make_schedule.hpp"
 
+#include <algorithm>
+
+#include "compute/message.hpp"
 #include "graph/passes/fuse.hpp"
 #include "graph/passes/infer_shapes.hpp"
+#include "graph/passes/narrow_floats.hpp"
 #include "graph/passes/place.hpp"
 #include "graph/passes/specialize.hpp"
 #include "graph/passes/tap.hpp"
+#include "graph/plan/chain_bands.hpp"
 #include "graph/plan/lower.hpp"
 
 namespace weft {
@@ -27,38 +32,82 @@ void set_inputs(Network& network, const Request& request) {
   }
 }
 
+// Bindings are checked against the outputs as they were compiled, which may be examples.
+void check_outputs(const Network& network, const Network& compiled) {
+  for (std::size_t i = 0; i < network.outputs.size(); ++i) {
+    const OutputRecord& output = network.outputs[i];
+    const TensorInfo& found = network.values[output.value];
+    const TensorInfo& expected = compiled.values[compiled.outputs[i].value];
+    require(found.type == expected.type && (!output.hidden || found.count() == 1) &&
+                (!output.count || found.rank() > 0),
+            "output \"{}\" turns out to be {}; expected one like {}", output.name, found, expected);
+  }
+}
+
+std::vector<std::shared_ptr<const Constant>> share_constants(std::span<Operand> values,
+                                                             ConstantPool& pool) {
+  pool.sweep();
+  std::vector<std::shared_ptr<const Constant>> shared;
+  for (Operand& value : values) {
+    if (value.constant) value.constant = shared.emplace_back(pool.share(value.constant));
+  }
+  return shared;
+}
+
 std::vector<ValueId> values_on_device(const Network& network, const Request& request) {
   std::vector<ValueId> values;
   for (std::size_t i = 0; i < request.inputs.size(); ++i) {
     if (request.inputs[i].on_device) values.push_back(network.inputs[i].value);
   }
-  for (std::size_t i = 0; i < request.outputs.size(); ++i) {
+  for (std::size_t i = 0; i < request.outputs.size() && !network.rest; ++i) {
     if (request.outputs[i].on_device) values.push_back(network.outputs[i].value);
   }
   return values;
 }
 
+bool prepares_alike(const Request& a, const Request& b) {
+  const auto same = [](const Endpoint& x, const Endpoint& y) {
+    return x.shape == y.shape && x.on_device == y.on_device && x.values == y.values;
+  };
+  return std::ranges::equal(a.inputs, b.inputs, same) &&
+         std::ranges::equal(a.outputs, b.outputs, {}, &Endpoint::on_device, &Endpoint::on_device);
+}
+
+Schedule schedule_of(const ModelState& model, const Prepared& prepared, const Request& request) {
+  Schedule schedule = lower(prepared.network, request, model.context, model.options.progress);
+  if (model.options.fuse) chain_bands(schedule, model.context);
+  schedule.layer_constants = prepared.layer_constants;
+  return schedule;
+}
+
 }  // namespace
 
-Schedule make_schedule(const ModelState& model, const Request& request) {
-  Network network = model.network;
+Prepared prepare(const ModelState& model, const Network& part, const Request& request) {
+  Network network = part;
   set_inputs(network, request);
   specialize(network);
-  model.layer_constants->sweep();
-  std::vector<std::shared_ptr<const Constant>> shared;
-  for (Operand& added : std::span(network.values).subspan(model.network.values.size())) {
-    if (added.constant)
-      added.constant = shared.emplace_back(model.layer_constants->share(added.constant));
-  }
+  if (!network.rest) check_outputs(network, model.network);
+  auto shared = share_constants(std::span(network.values).subspan(part.values.size()),
+                                *model.layer_constants);
   place(network, model.context, model.options.strict, values_on_device(network, request));
   if (model.options.fuse) {
+    fuse_biases(network, model.context);
     fuse_chains(network, model.context);
     fuse_epilogues(network, model.context);
   }
   if (model.tap_after_fusion) tap_every_node(network, model.tap_after_fusion);
-  Schedule schedule = lower(network, request, model.context);
-  schedule.layer_constants = std::move(shared);
-  return schedule;
+  for (auto& constant : narrow_floats(network, model.context, *model.layer_constants)) {
+    shared.push_back(std::move(constant));
+  }
+  return {request, std::move(network), std::move(shared)};
+}
+
+Schedule make_schedule(const ModelState& model, const Network& part, const Request& request) {
+  if (&part == &model.network && model.declared &&
+      prepares_alike(model.declared->request, request)) {
+    return schedule_of(model, *model.declared, request);
+  }
+  return schedule_of(model, prepare(model, part, request), request);
 }
 
 }  // namespace weft

@@ -75,6 +75,7 @@ ArenaSizes plan_memory(Schedule& schedule, std::size_t max_allocation) {
   for (const Step& step : schedule.steps) {
     for (const int block : blocks_of(step, blocks)) ++touches_left[block];
   }
+  for (const Location& at : schedule.handed_over) ++touches_left[at.block];
 
   Arenas arenas(max_allocation);
   std::vector<bool> allocated(blocks.size());

@@ -8,8 +8,8 @@ namespace weft {
 
 // How a caller holds one input or output.
 struct Endpoint {
-  Shape shape;
-  Strides strides;
+  Shape shape = {};
+  Strides strides = {};
   bool on_device = false;
   bool any_shape = false;  // An output that is row-major in whatever shape it turns out to have.
   std::vector<std::byte> values = {};  // Of a shape input, row-major.

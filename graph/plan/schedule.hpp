@@ -11,6 +11,8 @@
 
 namespace weft {
 
+struct Network;
+
 enum class Space : std::uint8_t { HOST, DEVICE };
 
 inline Space space_of(TargetHint target) {
@@ -59,10 +61,13 @@ struct Step {
 };
 
 struct Schedule {
-  std::vector<Block> blocks;  // The first are the inputs', then come the outputs'.
+  std::vector<Block> blocks;  // The first are the inputs', then come any of the caller's outputs.
   std::vector<Step> steps;
   std::vector<TensorInfo> outputs;  // With the strides that they are delivered in.
   std::vector<std::shared_ptr<const Constant>> layer_constants;  // Kept for other plans to share.
+  // If the plan is split, the network that is left, and where `outputs` lie for it to read.
+  std::shared_ptr<const Network> rest;
+  std::vector<Location> handed_over;
   Plan plan;
 };
 

@@ -7,6 +7,7 @@
 #include "compute/footprint.hpp"
 #include "compute/join.hpp"
 #include "compute/message.hpp"
+#include "graph/builtin_node.hpp"
 #include "graph/plan/constants.hpp"
 #include "graph/plan/transfers.hpp"
 #include "graph/select.hpp"
@@ -18,6 +19,14 @@ std::vector<Location> locations_of(std::span<const Placed> tensors) {
   std::vector<Location> locations;
   for (const Placed& tensor : tensors) locations.push_back(tensor.at);
   return locations;
+}
+
+// Only a node from outside can have its own way, which costs selecting again.
+std::unique_ptr<IFunction> make_function(const NodeRecord& record, const Selection& selection,
+                                         const GraphContext& context) {
+  return dynamic_cast<const BuiltinNode*>(record.node.get()) != nullptr
+             ? selection.make(selection.signature)
+             : record.node->instantiate_node(context, record.hints, selection.signature);
 }
 
 }  // namespace
@@ -74,14 +83,43 @@ void ScheduleBuilder::compute(const NodeRecord& record, const Selection& selecti
 
   const auto is_empty = [](const Placed& tensor) { return tensor.info.count() == 0; };
   if (!outputs.empty() && std::ranges::all_of(outputs, is_empty)) return;
-  auto function = record.node->instantiate_node(context_, record.hints, selection.signature);
-  row.scratch_bytes = function->scratch_bytes(context_.thread_pool().threads());
-  const Location scratch = row.scratch_bytes > 0
-                               ? add_block({Block::Kind::ARENA, space, row.scratch_bytes})
-                               : Location{};
   schedule_.steps.push_back({space == Space::HOST ? Step::Kind::HOST : Step::Kind::DEVICE,
-                             std::move(function), locations_of(inputs), locations_of(outputs),
-                             scratch, index});
+                             nullptr,
+                             locations_of(inputs),
+                             locations_of(outputs),
+                             {},
+                             index});
+  if (space == Space::DEVICE) {
+    unmade_.push_back({schedule_.steps.size() - 1, record, selection});
+  } else {
+    set_function(schedule_.steps.back(), make_function(record, selection, context_));
+  }
+}
+
+void ScheduleBuilder::set_function(Step& step, std::unique_ptr<IFunction> function) {
+  const std::size_t bytes = function->scratch_bytes(context_.thread_pool().threads());
+  schedule_.plan.steps[step.row].scratch_bytes = bytes;
+  const Space space = step.kind == Step::Kind::HOST ? Space::HOST : Space::DEVICE;
+  if (bytes > 0) step.scratch = add_block({Block::Kind::ARENA, space, bytes});
+  step.function = std::move(function);
+}
+
+Schedule ScheduleBuilder::finish() {
+  const auto make = [&](std::int64_t index, int /*thread*/) {
+    Unmade& next = unmade_[index];
+    try {
+      next.function = on_behalf_of(
+          next.record, [&] { return make_function(next.record, next.selection, context_); });
+    } catch (...) {
+      next.failure = std::current_exception();
+    }
+  };
+  if (!unmade_.empty()) context_.thread_pool().parallel_for(std::ssize(unmade_), make);
+  for (Unmade& made : unmade_) {
+    if (made.failure) std::rethrow_exception(made.failure);
+    set_function(schedule_.steps[made.step], std::move(made.function));
+  }
+  return std::move(schedule_);
 }
 
 Placed ScheduleBuilder::copy(const Placed& from, Placed to, const std::string& name) {
@@ -118,6 +156,27 @@ Placed ScheduleBuilder::share(const Placed& tensor, const std::string& name) {
   block.shared = std::make_shared<SharedMemory>(*context_.opencl_device(), block.bytes,
                                                 block.space == Space::HOST);
   return add_transfer(std::make_unique<Publish>(*block.shared), "map", tensor, other, name);
+}
+
+Placed ScheduleBuilder::unshared(const Placed& tensor, const std::string& name) {
+  if (schedule_.blocks[tensor.at.block].kind != Block::Kind::SHARED) return tensor;
+  return copy(tensor, temporary(tensor.info.in_order(tensor.info.axis_order()), tensor.at.space),
+              name);
+}
+
+void ScheduleBuilder::split(std::shared_ptr<const Network> rest, std::span<const Placed> inputs) {
+  PlanStep row{PlanStep::Kind::SPLIT, {}, "split", TargetHint::CPU};
+  int deciding = 0;
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    if (inputs[i].row >= 0) row.sources.push_back(inputs[i].row);
+    schedule_.outputs.push_back(inputs[i].info);
+    if (rest->inputs[i].shapes_the_plan && deciding++ == 0) row.nodes = {rest->inputs[i].port.name};
+  }
+  row.note = "the rest is planned for its values";
+  if (deciding > 1) row.note += message(" and those of {} more tensors", deciding - 1);
+  add_row(std::move(row));
+  schedule_.handed_over = locations_of(inputs);
+  schedule_.rest = std::move(rest);
 }
 
 Placed ScheduleBuilder::add_transfer(std::unique_ptr<IFunction> function, const char* kernel,

@@ -1,15 +1,18 @@
 #include "graph/run/executable.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "graph/plan/make_schedule.hpp"
-#include "graph/run/step_timer.hpp"
 
 namespace weft {
-Executable::Executable(const ModelState& model, Request request)
-    : request_(std::move(request)),
+
+Executable::Executable(const ModelState& model, std::shared_ptr<const Network> network,
+                       Request request)
+    : network_(std::move(network)),
+      request_(std::move(request)),
       threads_(model.context.thread_pool()),
-      schedule_(make_schedule(model, request_)),
+      schedule_(make_schedule(model, *network_, request_)),
       addresses_(schedule_.blocks.size()) {
   Plan& plan = schedule_.plan;
   if (!plan.opencl_device.empty()) device_ = model.context.opencl_device();
@@ -23,12 +26,33 @@ Executable::Executable(const ModelState& model, Request request)
     shared_.push_back(block.shared.get());
     plan.host_bytes += block.bytes;
   }
-  all_on_device_ = shared_.empty() && arena_sizes_.host == 0;
+  all_on_device_ = shared_.empty() && arena_sizes_.host == 0 && !rest();
   for (const Step& step : schedule_.steps) {
     all_on_device_ =
         all_on_device_ && step.kind != Step::Kind::HOST && step.kind != Step::Kind::TO_DEVICE;
     arguments_.resize(std::max(arguments_.size(), step.inputs.size() + step.outputs.size()));
   }
+  if (rest()) prepare_hand_over();
+}
+
+void Executable::prepare_hand_over() {
+  request_for_rest_.outputs = request_.outputs;
+  for (std::size_t i = 0; i < outputs().size(); ++i) {
+    const TensorInfo& info = outputs()[i];
+    Endpoint endpoint{info.shape, info.strides, schedule_.handed_over[i].space == Space::DEVICE};
+    if (rest()->inputs[i].shapes_the_plan) endpoint.values.resize(info.bytes());
+    request_for_rest_.inputs.push_back(std::move(endpoint));
+  }
+  handed_over_.resize(outputs().size());
+}
+
+std::span<const Buffer> Executable::hand_over(std::span<const Buffer> ports) {
+  for (std::size_t i = 0; i < handed_over_.size(); ++i) {
+    handed_over_[i] = address_of(schedule_.handed_over[i], ports);
+    std::vector<std::byte>& values = request_for_rest_.inputs[i].values;
+    if (!values.empty()) std::memcpy(values.data(), handed_over_[i].as<void>(), values.size());
+  }
+  return handed_over_;
 }
 
 void Executable::move_into(Arena& arena) {
@@ -62,13 +86,13 @@ void Executable::run_step(Step& step, std::span<const Buffer> ports, opencl::Que
                       queue});
 }
 
-void Executable::enqueue(std::span<const Buffer> ports, opencl::Queue* queue, Profile* profile) {
+void Executable::enqueue(std::span<const Buffer> ports, opencl::Queue* queue,
+                         const StepTimer& timer) {
   for (SharedMemory* memory : shared_) memory->begin_run(*queue);
   // A host step waits only for transfers, which may still use its memory; kernels run beside it. An
   // upload waits for downloads, because NVIDIA's driver reads its source as soon as it is enqueued.
   bool uploading = !shared_.empty();
   bool downloading = false;
-  StepTimer timer(profile);
   for (Step& step : schedule_.steps) {
     const bool on_host = step.kind == Step::Kind::HOST;
     const bool uploads = step.kind == Step::Kind::TO_DEVICE;
@@ -89,9 +113,9 @@ void Executable::finish(opencl::Queue* queue) {
   queue->finish();
 }
 
-void Executable::run(std::span<const Buffer> ports, opencl::Queue* queue, Profile* profile) {
+void Executable::run(std::span<const Buffer> ports, opencl::Queue* queue, const StepTimer& timer) {
   try {
-    enqueue(ports, queue, profile);
+    enqueue(ports, queue, timer);
   } catch (...) {
     finish(queue);
     throw;

@@ -2,20 +2,21 @@
 
 #include <array>
 
-#include <weft/profile.hpp>
-
 #include "graph/model_state.hpp"
 #include "graph/plan/request.hpp"
 #include "graph/run/arena.hpp"
+#include "graph/run/step_timer.hpp"
 
 namespace weft {
 
-// A model, planned for one request and ready to run.
+// A model, or its part up to a split, planned for one request and ready to run.
 class Executable {
  public:
-  Executable(const ModelState& model, Request request);
+  Executable(const ModelState& model, std::shared_ptr<const Network> network, Request request);
 
-  const Request& request() const { return request_; }
+  bool is_for(const Network& network, const Request& request) const {
+    return network_.get() == &network && request_ == request;
+  }
   const Plan& plan() const { return schedule_.plan; }
   const std::vector<TensorInfo>& outputs() const { return schedule_.outputs; }
   // Null if nothing of the plan touches a device.
@@ -26,16 +27,24 @@ class Executable {
   // Needed before a run, if another plan has used the arena since.
   void move_into(Arena& arena);
 
-  // `ports` are the addresses of the inputs, then of the outputs. `queue` may be null if `device`
-  // is. `run` waits for the queue, even when it throws.
-  void run(std::span<const Buffer> ports, opencl::Queue* queue, Profile* profile = nullptr);
-  void enqueue(std::span<const Buffer> ports, opencl::Queue* queue, Profile* profile = nullptr);
+  // `ports` are the addresses of the inputs, then of the outputs unless the plan is split. `queue`
+  // may be null if `device` is. `run` waits for the queue, even when it throws.
+  void run(std::span<const Buffer> ports, opencl::Queue* queue, const StepTimer& timer);
+  void enqueue(std::span<const Buffer> ports, opencl::Queue* queue, const StepTimer& timer);
+
+  // The network behind the split, or null.
+  const std::shared_ptr<const Network>& rest() const { return schedule_.rest; }
+  // After a run with these `ports`: the addresses of the rest's inputs, and what to plan it for.
+  std::span<const Buffer> hand_over(std::span<const Buffer> ports);
+  const Request& request_for_rest() const { return request_for_rest_; }
 
  private:
+  void prepare_hand_over();
   Buffer address_of(const Location& at, std::span<const Buffer> ports) const;
   void run_step(Step& step, std::span<const Buffer> ports, opencl::Queue* queue);
   void finish(opencl::Queue* queue);
 
+  std::shared_ptr<const Network> network_;
   Request request_;
   IThreadPool& threads_;
   Schedule schedule_;
@@ -45,6 +54,8 @@ class Executable {
   std::vector<SharedMemory*> shared_;
   std::vector<std::array<Buffer, 2>> addresses_;  // By block and `Space`.
   std::vector<Buffer> arguments_;                 // Of the step that is running.
+  Request request_for_rest_;
+  std::vector<Buffer> handed_over_;
 };
 
 }  // namespace weft

@@ -12,8 +12,6 @@
 namespace weft {
 namespace {
 
-Endpoint any_shape() { return {{}, {}, false, true}; }
-
 template <class Slots>
 auto& slot_named(Slots slots, std::string_view name, std::string_view role) {
   for (auto& slot : slots) {
@@ -34,19 +32,11 @@ bool repeats_elements(const TensorInfo& info) {
 
 }  // namespace
 
-Ports::Ports(const ModelState& model) : model_(model), input_count_(model.inputs.size()) {
-  for (const InputRecord& input : model.network.inputs) {
-    const TensorInfo& info = input.port.info;
-    slots_.push_back({input.port.name, "input", info});
-    Endpoint& endpoint = request_.inputs.emplace_back(Endpoint{info.shape, info.strides});
-    if (!input.shapes_the_plan) continue;
-    endpoint.values.resize(info.bytes());
-    copy_elements(model.network.values[input.value].constant->load(),
-                  {endpoint.values.data(), info});
-  }
+Ports::Ports(const ModelState& model)
+    : model_(model), input_count_(model.inputs.size()), request_(model.declared_request()) {
+  for (const Port& input : model.inputs) slots_.push_back({input.name, "input", input.info});
   for (const OutputRecord& output : model.network.outputs) {
     slots_.push_back({output.name, "output", model.network.values[output.value]});
-    request_.outputs.push_back(any_shape());
   }
   addresses_.resize(slots_.size());
 }
@@ -99,7 +89,7 @@ void Ports::read(Bindings inputs, Bindings outputs) {
   for (std::size_t i = 0; i < request_.outputs.size(); ++i) {
     const Binding* binding = slots_[input_count_ + i].binding;
     if (binding == nullptr || binding->shapeless) {
-      request_.outputs[i] = any_shape();
+      request_.outputs[i] = {.any_shape = true};
       continue;
     }
     require(!repeats_elements(binding->info), "output \"{}\" has strides {}; expected none to be 0",
@@ -130,10 +120,17 @@ Buffer Ports::checked_address(const Slot& slot) const {
   return buffer;
 }
 
-void Ports::locate(const std::vector<TensorInfo>& outputs) {
-  for (std::size_t i = 0; i < slots_.size(); ++i) {
+void Ports::locate_inputs() {
+  for (std::size_t i = 0; i < input_count_; ++i) {
+    slots_[i].on_device = slots_[i].binding->on_device;
+    addresses_[i] = checked_address(slots_[i]);
+  }
+}
+
+void Ports::locate_outputs(const std::vector<TensorInfo>& outputs) {
+  for (std::size_t i = input_count_; i < slots_.size(); ++i) {
     Slot& slot = slots_[i];
-    if (i >= input_count_) slot.info = outputs[i - input_count_];
+    slot.info = outputs[i - input_count_];
     slot.on_device = slot.binding != nullptr && slot.binding->on_device;
     if (slot.binding == nullptr && slot.info.bytes() > slot.memory.bytes()) {
       slot.retired = std::exchange(slot.memory, HostMemory(slot.info.bytes()));
@@ -141,6 +138,12 @@ void Ports::locate(const std::vector<TensorInfo>& outputs) {
     addresses_[i] = slot.binding ? checked_address(slot) : Buffer{slot.memory.data()};
   }
   separate_ports();
+}
+
+void Ports::copy_output_bindings() {
+  for (Slot& slot : std::span(slots_).subspan(input_count_)) {
+    if (slot.binding != nullptr) slot.binding = &slot.copied_binding.emplace(*slot.binding);
+  }
 }
 
 bool Ports::overlap(std::size_t a, std::size_t b) const {

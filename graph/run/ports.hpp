@@ -19,9 +19,15 @@ class Ports {
   void read(Bindings inputs, Bindings outputs);
   const Request& request() const { return request_; }
 
-  // Finds every port's address, given the plan's outputs; throws on memory that cannot hold them.
-  void locate(const std::vector<TensorInfo>& outputs);
+  // Finds the inputs' addresses.
+  void locate_inputs();
+  // Then the others, given the plan's outputs; throws on memory that cannot hold them.
+  void locate_outputs(const std::vector<TensorInfo>& outputs);
+  // For when that comes after the caller's bindings have gone.
+  void copy_output_bindings();
   std::span<const Buffer> addresses() const { return addresses_; }
+  std::span<const Buffer> inputs() const { return addresses().first(input_count_); }
+  std::span<const Buffer> outputs() const { return addresses().subspan(input_count_); }
 
   // Inputs that overlap an output are read from a copy, which this makes when the run starts.
   bool needs_staging() const { return needs_staging_; }
@@ -35,7 +41,8 @@ class Ports {
     std::string_view name;
     const char* role;
     TensorInfo info;                   // Of the latest run.
-    const Binding* binding = nullptr;  // Valid from `read` to `locate`.
+    const Binding* binding = nullptr;  // Valid from `read` until the slot is located.
+    std::optional<Binding> copied_binding = {};
     bool on_device = false;
     HostMemory memory = {};   // An unbound output, or an input's copy.
     HostMemory retired = {};  // An outgrown output, which an input may still point into.

@@ -24,7 +24,7 @@ cl::Event enqueue_run(SessionState& session, std::span<const cl_event> after) {
   }
   cl::Event done;
   try {
-    session.current().enqueue(session.ports().addresses(), &queue);
+    session.current().enqueue(session.ports().addresses(), &queue, StepTimer(nullptr));
     done = enqueue_marker(queue);
   } catch (...) {
     // The caller gets no event, so nothing may still use its memory.

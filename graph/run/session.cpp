@@ -21,7 +21,7 @@ Profile Session::profile(Bindings inputs, Bindings outputs) {
   state_->wait();
   state_->bind(inputs, outputs);
   Profile profile;
-  profile.entries.reserve(plan().steps.size());
+  profile.entries.reserve(state_->current().plan().steps.size());
   state_->finish_queue();
   state_->execute_aside(&profile);
   return profile;
@@ -31,6 +31,6 @@ void Session::wait() { state_->wait(); }
 
 TensorView Session::output(std::string_view name) const { return state_->output(name); }
 
-const Plan& Session::plan() const { return state_->current().plan(); }
+const Plan& Session::plan() const { return state_->plan(); }
 
 }  // namespace weft

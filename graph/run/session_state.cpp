@@ -8,13 +8,32 @@
 namespace weft {
 namespace {
 
-constexpr std::size_t kMaxPlans = 8;
+// The inputs of the later plan are the split that ends the earlier one.
+void append(Plan& plan, const Plan& later) {
+  const int split = static_cast<int>(plan.steps.size()) - 1;
+  std::vector<int> rows;
+  for (PlanStep step : later.steps) {
+    const bool is_input = step.kind == PlanStep::Kind::INPUT;
+    rows.push_back(is_input ? split : static_cast<int>(plan.steps.size()));
+    if (is_input) continue;
+    for (int& source : step.sources) source = rows[source];
+    plan.steps.push_back(std::move(step));
+  }
+  plan.host_bytes += later.host_bytes;
+  plan.device_bytes += later.device_bytes;
+  plan.weight_bytes = std::max(plan.weight_bytes, later.weight_bytes);
+  if (plan.opencl_device.empty()) plan.opencl_device = later.opencl_device;
+}
 
 }  // namespace
 
 SessionState::SessionState(const Model& model, std::unique_ptr<opencl::Queue> queue)
-    : model_(ModelState::of(model)), queue_(std::move(queue)), ports_(*model_) {
-  switch_plan();
+    : model_(ModelState::of(model)),
+      network_(model_, &model_->network),
+      queue_(std::move(queue)),
+      ports_(*model_),
+      parts_(1) {
+  parts_.front().select(*model_, network_, ports_.request());
 }
 
 SessionState::~SessionState() {
@@ -24,41 +43,71 @@ SessionState::~SessionState() {
   }
 }
 
-void SessionState::switch_plan() {
-  arena_is_current_ = false;
-  const auto known = std::ranges::find(plans_, ports_.request(), &Executable::request);
-  if (known != plans_.end()) {
-    plans_.splice(plans_.begin(), plans_, known);
-  } else {
-    plans_.emplace_front(*model_, ports_.request());
-    if (plans_.size() > kMaxPlans) plans_.pop_back();
-  }
-  current().move_into(arena_);
-  arena_is_current_ = true;
-}
-
 void SessionState::bind(Bindings inputs, Bindings outputs) {
   if (!run_is_queued_) wait();
   ports_.read(inputs, outputs);
-  if (!arena_is_current_ || current().request() != ports_.request()) {
+  if (!parts_.front().is_current(*network_, ports_.request())) {
     wait();
-    switch_plan();
+    parts_.front().select(*model_, network_, ports_.request());
   }
   has_results_ = false;
-  ports_.locate(current().outputs());
+  splits_passed_ = 0;
+  joined_plan_.reset();
+  ports_.locate_inputs();
+  if (current().rest()) {
+    ports_.copy_output_bindings();
+  } else {
+    ports_.locate_outputs(current().outputs());
+  }
 }
 
-void SessionState::execute() { execute_in(current().device() ? &queue() : nullptr, nullptr); }
+void SessionState::execute() { execute_parts(false, StepTimer(nullptr)); }
 
-void SessionState::execute_aside(Profile* profile) {
-  if (current().device() && !second_queue_) second_queue_ = device().make_queue(true);
-  execute_in(second_queue_.get(), profile);
-}
+void SessionState::execute_aside(Profile* profile) { execute_parts(true, StepTimer(profile)); }
 
-void SessionState::execute_in(opencl::Queue* queue, Profile* profile) {
+void SessionState::execute_parts(bool aside, const StepTimer& timer) {
+  Executable* part = &current();
+  for (std::span<const Buffer> inputs = ports_.inputs(); part->rest();) {
+    run_part(*part, inputs, aside, timer);
+    inputs = part->hand_over(inputs);
+    if (parts_.size() == splits_passed_ + 1) parts_.emplace_back();
+    PlanCache& next = parts_[splits_passed_ + 1];
+    timer.time(part->plan().steps.back(), nullptr,
+               [&] { next.select(*model_, part->rest(), part->request_for_rest()); });
+    part = &next.current();
+    ++splits_passed_;
+  }
+  if (splits_passed_ > 0) ports_.locate_outputs(part->outputs());
   if (ports_.needs_staging()) ports_.stage_inputs();
-  current().run(ports_.addresses(), queue, profile);
+  run_part(*part, splits_passed_ > 0 ? ports_behind_splits() : ports_.addresses(), aside, timer);
   has_results_ = true;
+}
+
+void SessionState::run_part(Executable& part, std::span<const Buffer> ports, bool aside,
+                            const StepTimer& timer) {
+  if (part.device() == nullptr) return part.run(ports, nullptr, timer);
+  if (aside && !second_queue_) second_queue_ = device().make_queue(true);
+  part.run(ports, aside ? second_queue_.get() : &queue(), timer);
+}
+
+// An input that overlaps an output has moved since the earlier parts handed it on.
+std::span<const Buffer> SessionState::ports_behind_splits() {
+  std::span<const Buffer> inputs = ports_.inputs();
+  for (std::size_t i = 0; i < splits_passed_; ++i) inputs = parts_[i].current().hand_over(inputs);
+  last_ports_.assign(inputs.begin(), inputs.end());
+  last_ports_.insert(last_ports_.end(), ports_.outputs().begin(), ports_.outputs().end());
+  return last_ports_;
+}
+
+const Plan& SessionState::plan() {
+  if (!current().rest()) return current().plan();
+  wait();
+  if (!joined_plan_) {
+    joined_plan_ = current().plan();
+    for (std::size_t i = 1; i <= splits_passed_; ++i)
+      append(*joined_plan_, parts_[i].current().plan());
+  }
+  return *joined_plan_;
 }
 
 void SessionState::finish_queue() {

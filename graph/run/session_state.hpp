@@ -1,9 +1,9 @@
 #pragma once
 
+#include <deque>
 #include <functional>
-#include <list>
 
-#include "graph/run/executable.hpp"
+#include "graph/run/plan_cache.hpp"
 #include "graph/run/ports.hpp"
 
 namespace weft {
@@ -27,7 +27,10 @@ class SessionState {
   void leave_running(std::function<void()> wait, bool queued);
   void wait();
 
-  Executable& current() { return plans_.front(); }
+  // The plan for what was bound, up to any split.
+  Executable& current() { return parts_.front().current(); }
+  // As `Session::plan`.
+  const Plan& plan();
   Ports& ports() { return ports_; }
   TensorView output(std::string_view name);
   void finish_queue();
@@ -36,16 +39,20 @@ class SessionState {
   const opencl::Device& device() const;
 
  private:
-  void switch_plan();
-  void execute_in(opencl::Queue* queue, Profile* profile);
+  void execute_parts(bool aside, const StepTimer& timer);
+  void run_part(Executable& part, std::span<const Buffer> ports, bool aside,
+                const StepTimer& timer);
+  std::span<const Buffer> ports_behind_splits();
 
   std::shared_ptr<const ModelState> model_;
+  std::shared_ptr<const Network> network_;  // The model's.
   std::unique_ptr<opencl::Queue> queue_;
   std::unique_ptr<opencl::Queue> second_queue_;
   Ports ports_;
-  Arena arena_;
-  std::list<Executable> plans_;  // The most recently used first.
-  bool arena_is_current_ = false;
+  std::deque<PlanCache> parts_;
+  std::size_t splits_passed_ = 0;  // By the latest run.
+  std::vector<Buffer> last_ports_;
+  std::optional<Plan> joined_plan_;  // Of all its parts, once it has been asked for.
   bool has_results_ = false;
   std::function<void()> wait_for_run_;
   bool run_is_queued_ = false;

@@ -16,7 +16,7 @@ class StepTimer {
 
   // With a `queue`, the time is that of the commands which `run` enqueues.
   template <class Run>
-  void time(const PlanStep& step, opencl::Queue* queue, const Run& run) {
+  void time(const PlanStep& step, opencl::Queue* queue, const Run& run) const {
     if (profile_ == nullptr) return run();
     if (queue != nullptr) queue->start_timing();
     const double start = microseconds();

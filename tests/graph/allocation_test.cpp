@@ -52,5 +52,20 @@ TEST(Allocation, ASteadyStateRunAllocatesNothing) {
   }
 }
 
+TEST(Allocation, NorDoesARunThatFindsItsPlanBehindASplit) {
+  Graph graph;
+  const Value x = relu(graph.input("x", {4}));
+  graph.output("y", -first_rows(x, graph.input("n", {}, DataType::I32)));
+  Session session = session_for(graph, TargetHint::CPU);
+  const std::vector<float> four(4);
+  const auto run_both_plans = [&] {
+    for (const std::int32_t n : {1, 3}) session.run({{"x", four}, {"n", TensorView(&n, Shape{})}});
+  };
+  run_both_plans();
+  const long warm = allocations;
+  run_both_plans();
+  EXPECT_EQ(allocations - warm, 0);
+}
+
 }  // namespace
 }  // namespace weft::test

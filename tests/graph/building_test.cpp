@@ -86,5 +86,17 @@ TEST(Building, AHundredThousandNodesNeedNoRecursion) {
             Reals{kLength + 5});
 }
 
+TEST(Building, ALargeFunctionOfConstantsFoldsToTheReferencesResult) {
+  Random random;
+  const Tensor image = random.floats({1, 8, 12, 12});
+  const Tensor filters = random.floats({16, 8, 3, 3});
+  Graph graph;
+  graph.output("y", conv2d(graph.input_like("x", image.info), filters));
+  const Value folded = conv2d(image, filters);
+  EXPECT_EQ(folded.info(), folded.info().row_major());
+  EXPECT_LE(relative_error(*folded.constant(), result_on(TargetHint::REFERENCE, graph, image)),
+            1e-5);
+}
+
 }  // namespace
 }  // namespace weft::test

@@ -40,6 +40,25 @@ TEST_P(Fusion, AnActivationThatReadsItsInputTwiceIsAnEpilogue) {
   EXPECT_EQ(steps_for(y * sigmoid(y), 1, 1.7615942), Steps{"linear + sigmoid + mul"});
 }
 
+TEST_P(Fusion, AFactorAndAShiftPerChannelFoldIntoAConvolution) {
+  const Value y = conv2d(x, one({1, 1, 1, 1}, 3), one({1}, 1));
+  EXPECT_EQ(steps_for(relu(y * one({1, 1, 1}, 2) + one({1, 1, 1}, 5)), 1, 13),
+            Steps{"conv + mul + add + relu"});
+}
+
+TEST_P(Fusion, ARowThatIsAddedToAProductIsItsBias) {
+  EXPECT_EQ(steps_for(relu(one({1}, 5) + matmul(x, one({1, 1}, 2)) + x), 3, 14),
+            Steps{"matmul + add + add + relu"});
+}
+
+TEST_P(Fusion, ASpelledOutGeluKeepsItsValue) {
+  EXPECT_EQ(steps_for(x * (erf(x / 1.4142135F) + 1.0F) * 0.5F, 1, 0.8413447).size(), 1U);
+}
+
+TEST_P(Fusion, AChainThatIsAlmostGeluKeepsItsOwn) {
+  EXPECT_EQ(steps_for(x * 0.5F * (1.0F + erf(x * 0.7F)), 1, 0.8389006).size(), 1U);
+}
+
 TEST_P(Fusion, BatchNormDoesNotFoldAcrossAnActivation) {
   EXPECT_EQ(steps_for(twice_plus_one(relu(identity_conv(x))), -3, 1),
             (Steps{"conv + relu", "batch_norm"}));
@@ -58,6 +77,27 @@ TEST_P(Fusion, AValueThatOthersReadStays) {
 
 TEST_P(Fusion, AResidualThatIsReadAgainIsNoEpilogue) {
   EXPECT_EQ(steps_for((identity_conv(x) + x) * x, 3, 18), (Steps{"conv", "add + mul"}));
+}
+
+TEST_P(Fusion, KernelsWriteTheirPartsOfAConcatenation) {
+  Random random;
+  Graph joined;
+  const Tensor image = channels_last(random.floats({2, 4, 3, 5}));
+  const Value input = joined.input_like("x", image.info);
+  const Value first = conv2d(input, random.floats({5, 4, 1, 1}));
+  const Value last = conv2d(input, random.floats({3, 4, 1, 1}));
+  const Value all = concat({first, input, last}, -3).named("all");
+  joined.output("y", relu(channel_shuffle(all, 2)));
+  Session session = session_for(joined, GetParam());
+  EXPECT_LT(
+      relative_error(result_of(session, image), result_on(TargetHint::REFERENCE, joined, image)),
+      1e-6);
+  const Plan plan = session.plan();
+  EXPECT_EQ(plan.step_of("all").kernel, "in place");
+  std::vector<PlanStep::Kind> parts;
+  for (const int source : plan.step_of("all").sources) parts.push_back(plan.steps[source].kind);
+  EXPECT_EQ(parts,
+            (std::vector{PlanStep::Kind::COMPUTE, PlanStep::Kind::COPY, PlanStep::Kind::COMPUTE}));
 }
 
 TEST_P(Fusion, NeverSpansTwoTargets) {

@@ -1,4 +1,6 @@
 test_sources += files(
+  'band_chain_test.cpp',
+  'batch_test.cpp',
   'building_test.cpp',
   'debug_test.cpp',
   'fusion_test.cpp',
@@ -7,11 +9,12 @@ test_sources += files(
   'placement_test.cpp',
   'random_graph_test.cpp',
   'session_test.cpp',
+  'split_test.cpp',
 )
 # It replaces operator new, as the sanitizers do.
 if get_option('b_sanitize') == 'none'
   test_sources += files('allocation_test.cpp')
 endif
 if has_opencl
-  test_sources += files('opencl_interop_test.cpp', 'opencl_placement_test.cpp')
+  test_sources += files('opencl_interop_test.cpp', 'opencl_placement_test.cpp', 'precision_test.cpp')
 endif

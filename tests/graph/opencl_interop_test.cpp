@@ -120,6 +120,24 @@ TEST_F(Interop, TheCallersQueueMayWaitForARunWithCpuSteps) {
   EXPECT_EQ(y, (std::vector<float>{2, 0, 6, 8}));
 }
 
+TEST_F(Interop, AnAsynchronousRunCrossesASplitOnTheCallersBuffers) {
+  write(input, {1, -2, 3, 4});
+  write(output, std::vector<float>(8, 9));
+  Graph graph;
+  const Value count = graph.input("n", {}, DataType::I32);
+  graph.output("y", relu(first_rows(graph.input_like("x", info), count)));
+  Session session{
+      compile(graph, GraphContext{{.target = TargetHint::OPENCL, .opencl_device = device}})};
+  const std::vector<std::int32_t> three{3};
+  cl_event gate = keep(clCreateUserEvent(context, nullptr));
+  keep(opencl::run_async(session, {{"x", {input}, info}, {"n", three}},
+                         {{"y", {output}, {DataType::F32, {3}}}}, {&gate, 1}));
+  clSetUserEventStatus(gate, CL_COMPLETE);
+  session.wait();
+  EXPECT_EQ(read(output), (std::vector<float>{1, 0, 3, 9, 9, 9, 9, 9}));
+  EXPECT_EQ(count_steps(session.plan(), PlanStep::Kind::TRANSFER), 0);
+}
+
 TEST_F(Interop, RunsOnTheDeviceQueueUp) {
   write(input, {1, -2, 3, 4, 0, 0, 0, 0});
   Session session = session_with(TargetHint::OPENCL);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <cstdlib>
 #include <map>
 
 #include "compute/message.hpp"
@@ -9,8 +10,12 @@
 namespace weft::test {
 namespace {
 
+// Tests keep out of the user's cache of programs.
+[[maybe_unused]] const int kCacheIsOff = setenv("WEFT_CACHE_DIR", "", 1);
+
 opencl::DeviceInfo as_gpu(opencl::DeviceInfo info, bool as_discrete) {
   info.is_cpu = false;
+  info.matrix_units = opencl::MatrixUnits::NONE;
   info.has_local_memory = as_discrete;
   info.shares_host_memory = !as_discrete;
   info.compute_units = as_discrete ? 64 : 4;
@@ -19,7 +24,7 @@ opencl::DeviceInfo as_gpu(opencl::DeviceInfo info, bool as_discrete) {
   return info;
 }
 
-// Besides the pose that every suite runs, there are three for a suite to ask for by name.
+// Besides the pose that every suite runs, there are four for a suite to ask for by name.
 opencl::DeviceInfo pose_called(const std::string& name, opencl::DeviceInfo info) {
   if (name == "opencl_posing") return as_gpu(info, info.is_cpu);
   if (name == "opencl_mobile") return as_gpu(info, false);
@@ -28,8 +33,17 @@ opencl::DeviceInfo pose_called(const std::string& name, opencl::DeviceInfo info)
     info.compute_units = 1;
     return info;
   }
+  if (name == "opencl_mma") {
+    const opencl::MatrixUnits own = info.matrix_units;
+    info = as_gpu(info, true);
+    info.compute_units = 4;
+    info.matrix_units = own == opencl::MatrixUnits::NONE ? opencl::MatrixUnits::EMULATED : own;
+    info.splits_float32 = true;
+    return info;
+  }
   require(name == "opencl_avx2", "{} is not an OpenCL target", name);
   info.is_cpu = true;
+  info.matrix_units = opencl::MatrixUnits::NONE;
   info.float_lanes = 8;
   info.compute_units = 16;
   return info;
@@ -52,7 +66,10 @@ std::vector<std::string> target_names() {
 
 cpu::Device cpu_device(const std::string& name) {
   for (const cpu::Isa isa : cpu::available_isas()) {
-    if (to_string(isa) == name) return cpu::Device(isa);
+    if (to_string(isa) != name) continue;
+    cpu::Device device(isa);
+    device.spare_adders = true;  // So that every processor tests the same kernels.
+    return device;
   }
   fail("{} is not a CPU target", name);
 }

@@ -16,8 +16,8 @@ struct ImportOptions {
   /// Shapes to use in place of the declared ones. Without one, a dimension that the file leaves
   /// unknown is open, with an example size of 1 on the first axis and 224 on the others.
   std::vector<std::pair<std::string, std::vector<Dimension>>> shapes = {};
-  /// Example values. An input that holds a shape, axes or the like needs one, and becomes a
-  /// `Graph::shape_input`; others ignore theirs.
+  /// Example values. With one, an input that holds a shape, axes or the like becomes a
+  /// `Graph::shape_input`, and splits no plan. An input of unknown rank needs one, or a shape.
   std::vector<std::pair<std::string, Tensor>> examples = {};
 };
 
@@ -36,8 +36,9 @@ class ImportedModel {
   const std::vector<std::string>& output_names() const;
 
   /// Adds the network to the graph of `inputs`, which may have any shapes that its operators take.
+  /// One that is written for a batch of 1 takes any batch, through `for_each_item`.
   /// Each node keeps its name in the file, and has the file's operator as its layer type.
-  /// @return the outputs; one whose size depends on the data has its full capacity.
+  /// @return the outputs; the direct result of a suppression has its full capacity.
   /// @throws Error listing every node that cannot be translated, each with its reason.
   std::vector<Value> operator()(const std::vector<Value>& inputs) const;
 

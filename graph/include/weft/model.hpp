@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -17,6 +18,8 @@ struct CompileOptions {
   bool fuse = true;     ///< Whether nodes may be merged into one step.
   DebugSink tap = {};   ///< Receives every output of every node, which keeps nodes from fusing.
   bool stop_at_non_finite = false;  ///< A run throws at the first node that gives NaN or infinity.
+  /// Told how many of a plan's nodes are ready, whenever a session makes a plan, on that thread.
+  std::function<void(std::size_t done, std::size_t total)> progress = {};
 };
 
 /// An input or an output of a model.

@@ -18,6 +18,7 @@ struct PlanStep {
     COPY,      ///< Changes a tensor's layout.
     TRANSFER,  ///< Moves or maps a tensor between the host and the device.
     OUTPUT,    ///< Stands for an output.
+    SPLIT,     ///< Waits for the values that decide later steps, and finds or makes their plan.
   };
 
   Kind kind;                       ///< What it does.
@@ -37,7 +38,7 @@ struct PlanStep {
 
 /// How a session runs a model for one set of input shapes and layouts.
 struct Plan {
-  std::vector<PlanStep> steps;     ///< In the order of running.
+  std::vector<PlanStep> steps;     ///< In the order of running; before a run, up to any split.
   std::size_t host_bytes = 0;      ///< Host memory for intermediate tensors and scratch.
   std::size_t device_bytes = 0;    ///< The same on the OpenCL device.
   std::size_t weight_bytes = 0;    ///< The model's packed weights, which sessions share.

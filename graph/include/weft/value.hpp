@@ -44,7 +44,7 @@ class Value {
 };
 
 /// Adds `node` to the graph of its inputs, and gives its outputs. If all inputs are constants of no
-/// graph, the reference computes the outputs at once.
+/// graph, the outputs are computed at once.
 /// @throws Error if the inputs do not fit the node, or belong to different graphs.
 std::vector<Value> add_node(std::unique_ptr<INode> node, const std::vector<Value>& inputs);
 

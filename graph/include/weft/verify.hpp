@@ -15,7 +15,8 @@ struct Difference {
 };
 
 /// Runs the graph on the reference and on its own targets, fused as usual, and compares the result
-/// of every step. It keeps all of the reference's tensors in memory meanwhile.
+/// of every step. A quantised result may be off by one code, and the reference then goes on
+/// from it. All the steps' results stay in memory meanwhile.
 /// @return the first node whose error exceeds `tolerance`, if there is one.
 std::optional<Difference> first_difference(const Graph& graph, const GraphContext& context,
                                            Bindings inputs, double tolerance = 1e-4);

@@ -3,6 +3,7 @@
 #include <weft/operators/box_transform.hpp>
 #include <weft/operators/generate_proposals.hpp>
 #include <weft/operators/non_max_suppression.hpp>
+#include <weft/operators/non_zero.hpp>
 #include <weft/operators/prior_boxes.hpp>
 #include <weft/operators/ssd_postprocess.hpp>
 #include <weft/operators/top_k.hpp>
@@ -14,6 +15,12 @@ namespace weft {
 struct Ranked {
   Value values;   ///< The best first, in the input's type.
   Value indices;  ///< Where each lies along the axis, i32.
+};
+
+/// What `non_zero` finds.
+struct Positions {
+  Value indices;  ///< i32 [M, rank], with room for all M elements; -1 past the count.
+  Value count;    ///< An i32 scalar: the rows in use. `first_rows` gives just those.
 };
 
 /// The boxes that survive a suppression, image by image. Each tensor has room for the most that the
@@ -53,6 +60,11 @@ Value box_transform(const Value& boxes, const Value& deltas, const BoxTransform&
 /// @param options k, the axis and the direction. Ties go to the lowest index; NaN is the largest.
 /// @throws Error if there is no such axis, or it is shorter than k.
 Ranked top_k(const Value& x, const TopK& options);
+
+/// The indices of the elements that are not zero, in row-major order. Operator type "non_zero".
+/// @param x any type and layout, not quantised. NaN is not zero.
+/// @throws Error if it is quantised, or has more elements than an i32 counts.
+Positions non_zero(const Value& x);
 
 /// Drops each box that overlaps a better one of its class. Operator type "non_max_suppression".
 /// @param boxes [R, 4], [R, 4 C] with a box per class, or either with a first axis of N images;

@@ -2,6 +2,7 @@
 
 #include <weft/operators/batch_norm.hpp>
 #include <weft/operators/lrn.hpp>
+#include <weft/operators/normalize.hpp>
 #include <weft/operators/softmax.hpp>
 #include <weft/value.hpp>
 
@@ -40,5 +41,38 @@ Value lrn_in_map(const Value& x, const Lrn& options = {}, int axes = 2);
 /// @throws Error on other types or shapes, or a negative epsilon.
 Value batch_norm(const Value& x, const Value& scale, const Value& bias, const Value& mean,
                  const Value& variance, const BatchNorm& options = {});
+
+/// Where `layer_norm` and `rms_norm` take their statistics.
+struct LayerNormOptions {
+  std::int64_t axis = -1;  ///< A slice is this axis and all after it.
+  float epsilon = 1e-5F;   ///< Added to the variance or the mean square.
+};
+
+/// (x - mean) / sqrt(variance + epsilon) scale + bias, over the last axes. Operator type
+/// "normalize", as for the four functions below.
+/// @param x a float type in any layout.
+/// @param scale the shape of a slice in any float type, or `{}` for ones.
+/// @param bias likewise, or `{}` for zeros.
+/// @param options the first axis of a slice, and epsilon.
+/// @return the type and shape of `x`.
+/// @throws Error on other types or shapes, an axis that `x` does not have, or a negative epsilon.
+Value layer_norm(const Value& x, const Value& scale = {}, const Value& bias = {},
+                 const LayerNormOptions& options = {});
+
+/// x / sqrt(mean square + epsilon) scale. Otherwise as `layer_norm`.
+Value rms_norm(const Value& x, const Value& scale = {}, const LayerNormOptions& options = {});
+
+/// `layer_norm` of each channel of each image in x [N, C, spatial...], with `scale` and `bias` [C].
+Value instance_norm(const Value& x, const Value& scale = {}, const Value& bias = {},
+                    float epsilon = 1e-5F);
+
+/// `instance_norm` with the statistics of `groups` runs of channels, over x [N, C, ...]. It also
+/// throws unless `groups` divides C.
+Value group_norm(const Value& x, std::int64_t groups, const Value& scale = {},
+                 const Value& bias = {}, float epsilon = 1e-5F);
+
+/// x / max(sqrt(sum of squares), epsilon) along one axis. Types and errors are those of
+/// `layer_norm`.
+Value l2_normalize(const Value& x, std::int64_t axis = -1, float epsilon = 1e-12F);
 
 }  // namespace weft

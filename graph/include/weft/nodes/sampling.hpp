@@ -3,10 +3,29 @@
 #include <vector>
 
 #include <weft/operators/crop_resize.hpp>
+#include <weft/operators/grid_sample.hpp>
+#include <weft/operators/resize.hpp>
 #include <weft/operators/roi.hpp>
 #include <weft/value.hpp>
 
 namespace weft {
+
+/// Resamples axes at evenly spaced positions. Operator type "resize".
+/// @param x any rank, type and layout, quantised per tensor or not; BOOL only for `NEAREST`.
+/// Nearest pixels are exact; interpolation is in float32, and integers round ties to even.
+/// @param options the sizes or scales, their axes, the interpolation and the sampling. Two axes of
+/// F32, F16, U8 or I8 are one kernel.
+/// @return the type and quantisation of `x`, with the new extents.
+/// @throws Error if the lists do not fit each other or `x`, or a side would exceed 2^20.
+Value resize(const Value& x, const Resize& options);
+
+/// Samples images at the points of a grid. Operator type "grid_sample".
+/// @param images [N, C, sides...] with one to three sides: F32 or F16, in any layout.
+/// @param grid [N, size..., axes], F32 or F16: points (x, y, z) that cross the image from -1 to 1.
+/// @param options the interpolation, the padding, and where -1 and 1 lie.
+/// @return [N, C, size...] in the images' type. A point with a NaN gives NaN.
+/// @throws Error if a type or a shape does not fit.
+Value grid_sample(const Value& images, const Value& grid, const GridSample& options = {});
 
 /// A camera frame, or a batch of them, as the planes that `PixelFormat` lists.
 struct CameraFrame {
@@ -41,7 +60,8 @@ Value crop_resize(const CameraFrame& frame, CropResize options);
 /// The mean of bilinear samples in each cell of each region. Operator type "roi_align".
 /// @param features [N, C, H, W]: F32, F16, or quantised U8 or I8; channels last is fastest.
 /// @param regions [R, 5], each (image, x1, y1, x2, y2): F32, F16, or U16 with quantised corners.
-/// @param options the cells, the spatial scale, the sampling ratio and the alignment.
+/// @param options the cells, the spatial scale, the sampling ratio, the alignment, and whether
+/// to take ONNX's maximum in place of the mean.
 /// @param count how many regions count: one I32, or `{}` for all.
 /// @return [R, C, size...] in the features' type. A region past the count, with a NaN, or whose
 /// image does not exist gives zeros.

@@ -1,0 +1,38 @@
+// Concatenation in place: kernels write the parts straight into the joined tensor.
+#pragma once
+
+#include <map>
+
+#include "graph/plan/schedule_builder.hpp"
+
+namespace weft {
+
+class Joins {
+ public:
+  // Finds the values that only a concatenation reads.
+  Joins(const Network& network, const GraphContext& context, ScheduleBuilder& builder);
+
+  // The place of the node's result within a joined tensor, if it is such a value and the selected
+  // kernel can write it there. `selection` then has the strides of that place.
+  std::optional<Placed> place_part(const NodeRecord& record, Selection& selection);
+
+  // The result of a concatenation that some part has been placed in.
+  std::optional<Placed> whole_of(const NodeRecord& record) const;
+  // Where input `index` of that concatenation belongs.
+  Placed part_of(const NodeRecord& record, std::size_t index) const;
+
+ private:
+  struct Part {
+    const NodeRecord* join;
+    std::size_t index;
+  };
+
+  const Network& network_;
+  const GraphContext& context_;
+  ScheduleBuilder& builder_;
+  std::map<ValueId, Part> parts_;
+  std::map<const NodeRecord*, std::vector<std::int64_t>> starts_;  // Along the joined axis.
+  std::map<const NodeRecord*, Placed> wholes_;
+};
+
+}  // namespace weft

@@ -1,5 +1,7 @@
 #include <algorithm>
 
+#include <weft/layer.hpp>
+
 #include "compute/join.hpp"
 #include "compute/message.hpp"
 #include "graph/import/model_file.hpp"
@@ -34,31 +36,89 @@ std::vector<Dimension> declared_dimensions(const Port& port) {
   return dimensions;
 }
 
-Value add_input(Graph& graph, const Port& port, bool shapes_the_plan,
-                const ImportOptions& options) {
-  if (shapes_the_plan) {
-    const Tensor* example = entry_for(options.examples, port.name);
-    require(example != nullptr, "the values of input \"{}\" decide shapes, so it needs an example",
-            port.name);
-    return graph.shape_input(port.name, *example);
-  }
-  const std::vector<Dimension>* shape = entry_for(options.shapes, port.name);
-  return graph.input(port.name, shape ? *shape : declared_dimensions(port), port.info.type,
-                     port.info.quantization);
+bool has_rank(const ModelFile& file, const Port& input) {
+  return std::ranges::count(file.unranked, input.name) == 0;
 }
 
-std::vector<Translated> translate(const ModelFile& file, const std::vector<Value>& inputs) {
+Value add_input(Graph& graph, const ModelFile& file, std::size_t index,
+                const ImportOptions& options) {
+  const Port& port = file.inputs[index];
+  const Tensor* example = entry_for(options.examples, port.name);
+  if (example && file.shapes_the_plan[index]) return graph.shape_input(port.name, *example);
+  const std::vector<Dimension>* shape = entry_for(options.shapes, port.name);
+  if (shape || has_rank(file, port)) {
+    return graph.input(port.name, shape ? *shape : declared_dimensions(port), port.info.type,
+                       port.info.quantization);
+  }
+  require(example != nullptr,
+          "the file does not say how many axes input \"{}\" has, so it needs a shape or an example",
+          port.name);
+  return graph.input_like(port.name, {port.info.type, example->info.shape});
+}
+
+void check_inputs(const ModelFile& file, const std::vector<Value>& inputs) {
   require(inputs.size() == file.inputs.size(), "the model is given {} inputs; it takes {}",
           inputs.size(), file.inputs.size());
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     const Port& port = file.inputs[i];
-    require(inputs[i].info().type == port.info.type && inputs[i].info().rank() == port.info.rank(),
-            "input \"{}\" is {}; the model declares {}", port.name, inputs[i].info(), port.info);
-    require(!port.info.quantization || inputs[i].info().quantization,
+    const TensorInfo given = inputs[i].info();
+    require(
+        given.type == port.info.type && (given.rank() == port.info.rank() || !has_rank(file, port)),
+        "input \"{}\" is {}; the model declares {}", port.name, given, port.info);
+    require(!port.info.quantization || given.quantization,
             "input \"{}\" is not quantised; the model declares scale {} and zero point {}",
             port.name, port.info.quantization.scale(), port.info.quantization.zero_point());
   }
-  return file.translate(inputs);
+}
+
+bool changes_a_fixed_extent(const Port& port, const Shape& shape) {
+  for (int axis = 0; axis < shape.rank(); ++axis) {
+    if (port.dimensions[axis].empty() && shape[axis] != port.info.shape[axis]) return true;
+  }
+  return false;
+}
+
+// The inputs that the file has for one item, and that may be given a batch. There are none if it
+// has a batch axis of its own, or if the caller seems to put one on another axis.
+std::vector<std::size_t> inputs_for_one_item(const ModelFile& file,
+                                             const std::vector<Value>& inputs) {
+  std::vector<std::size_t> found;
+  bool has_batch = false;
+  bool resizes_others = false;
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    const Port& port = file.inputs[i];
+    if (port.info.rank() == 0 || file.shapes_the_plan[i]) continue;
+    if (!port.dimensions[0].empty()) return {};
+    const bool is_item = port.info.shape[0] == 1;
+    if (is_item) found.push_back(i);
+    if (is_item && inputs[i].shape()[0] != 1) {
+      has_batch = true;
+    } else if (changes_a_fixed_extent(port, inputs[i].shape())) {
+      resizes_others = true;
+    }
+  }
+  return has_batch && resizes_others ? std::vector<std::size_t>{} : found;
+}
+
+std::vector<Translated> translate(const ModelFile& file, std::vector<Value> inputs) {
+  check_inputs(file, inputs);
+  const std::vector<std::size_t> batched = inputs_for_one_item(file, inputs);
+  std::vector<Value> batches;
+  batches.reserve(batched.size());
+  for (const std::size_t index : batched) batches.push_back(inputs[index]);
+  const auto network = [&](const std::vector<Value>& items) {
+    for (std::size_t i = 0; i < items.size(); ++i) inputs[batched[i]] = items[i];
+    std::vector<Value> values_and_counts;
+    for (const Translated& output : file.translate(inputs)) {
+      values_and_counts.insert(values_and_counts.end(), {output.value, output.count});
+    }
+    return values_and_counts;
+  };
+  const std::vector<Value> results = for_each_item(network, batches);
+  std::vector<Translated> outputs;
+  for (std::size_t i = 0; i < results.size(); i += 2)
+    outputs.push_back({results[i], results[i + 1]});
+  return outputs;
 }
 
 }  // namespace
@@ -83,7 +143,7 @@ Graph ImportedModel::graph(const ImportOptions& options, const GraphHints& hints
   std::vector<Value> values;
   values.reserve(inputs().size());
   for (std::size_t i = 0; i < inputs().size(); ++i) {
-    values.push_back(add_input(graph, inputs()[i], file_->shapes_the_plan[i], options));
+    values.push_back(add_input(graph, *file_, i, options));
   }
   const std::vector<Translated> outputs = translate(*file_, values);
   for (std::size_t i = 0; i < outputs.size(); ++i) {

@@ -9,14 +9,16 @@ ImportedModel load_model(const std::string& path) {
     const std::string_view bytes = file->bytes();
     // A FlatBuffers file names its format after the offset of its root.
     const std::string_view identifier = bytes.substr(std::min<std::size_t>(bytes.size(), 4), 4);
-    if (identifier == "TFL3") return ImportedModel(read_tflite(file));
     require(
-        identifier != "CIR0",
+        identifier != "CIR0" && !path.ends_with(".circle"),
         "it is a .circle file, which is not supported; use the .tflite or .onnx that it came from");
+    if (identifier == "TFL3") return ImportedModel(read_tflite(file));
     require(!bytes.starts_with("version https://git-lfs"),
             "it is a Git LFS pointer, not the model; fetch the model with git lfs pull");
     require(!bytes.starts_with('<'), "it is a web page or XML, not a model");
-    return ImportedModel(read_onnx(file, path));
+    ImportedModel model(read_onnx(file, path));
+    file->release_pages(std::as_bytes(std::span(bytes)));  // Parsing touched some of each weight.
+    return model;
   } catch (const Error& error) {
     fail("cannot load {}: {}", path, error.what());
   }

@@ -2,6 +2,7 @@
 
 #include "compute/join.hpp"
 #include "compute/message.hpp"
+#include "compute/relayout.hpp"
 
 namespace weft {
 
@@ -14,7 +15,8 @@ Tensor constant_in(const std::shared_ptr<const MappedFile>& file, std::string_vi
   require(bytes.size() == info.bytes(), "it has {} bytes; {} takes {}", bytes.size(), info,
           info.bytes());
   if (bytes.empty()) return Tensor(info);
-  return tensor_in(file, bytes, info);
+  const Tensor mapped = tensor_in(file, bytes, info);
+  return info.rank() > 1 ? mapped : aligned(mapped);
 }
 
 }  // namespace weft

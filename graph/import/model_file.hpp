@@ -22,6 +22,7 @@ class ModelFile {
 
   bool channels_last = false;
   std::vector<Port> inputs;
+  std::vector<std::string> unranked;  // The inputs whose rank the file leaves unknown.
   std::vector<bool> shapes_the_plan;  // By input: whether an operator needs its value in advance.
   std::vector<std::string> output_names;
 };
@@ -29,7 +30,8 @@ class ModelFile {
 // Throws one error that lists all `problems`, if there are any.
 void fail_on_untranslated(const std::vector<std::string>& problems);
 
-// A constant over bytes of the file; a copy if they are not aligned to the element size.
+// A constant over bytes of the file. Weights stay there even if they are not aligned to their
+// elements, as in most ONNX files: they are only ever copied, packed or passed to `laid_out`.
 Tensor constant_in(const std::shared_ptr<const MappedFile>& file, std::string_view bytes,
                    const TensorInfo& info);
 

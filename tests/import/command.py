@@ -8,7 +8,8 @@ from pathlib import Path
 import numpy as np
 
 ROOT = Path(__file__).resolve().parents[2]
-WEFT = ROOT / "build/native/graph/command/weft"
+BUILD = ROOT / "build/native"
+WEFT = BUILD / "graph/command/weft"
 
 
 class CommandTest(unittest.TestCase):

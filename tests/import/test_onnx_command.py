@@ -1,9 +1,13 @@
 """The command's contract, on small ONNX models."""
 
 import json
+import os
+import pty
+import select
+import subprocess
 
 import numpy as np
-from command import CommandTest
+from command import WEFT, CommandTest
 from onnx import TensorProto, helper, numpy_helper
 from onnx.reference import ReferenceEvaluator
 
@@ -62,6 +66,21 @@ class OnnxCommandTest(CommandTest):
         inputs = {"x": self.floats(1, 3, 2, 6)}
         lines = self.output_of("run", model, inputs, "--debug", "--output-dir", self.folder)
         self.assertEqual(json.loads(lines.splitlines()[1])["layerName"], 'act "1"')
+
+    def test_slow_work_shows_progress_only_on_a_terminal(self):
+        def errors_of_a_slow_read(reader, writer):
+            os.mkfifo(pipe := self.folder / "pipe")
+            with open(reader, "rb", 0) as errors:
+                with subprocess.Popen([WEFT, "inspect", pipe], stderr=writer):
+                    select.select([errors], [], [], 30 if errors.isatty() else 1)
+                    pipe.write_bytes(b"")
+                text = errors.read(1 << 16)
+            pipe.unlink()
+            os.close(writer)
+            return text
+
+        self.assertRegex(errors_of_a_slow_read(*os.pipe()), rb"^weft: ")
+        self.assertRegex(errors_of_a_slow_read(*pty.openpty()), rb"^\rreading the model: ")
 
     def test_wrong_inputs_say_what_was_expected(self):
         model = self.network()

@@ -1,204 +1,314 @@
 """TFLite files against LiteRT."""
 
-import copy
-
-import flatbuffers
 import numpy as np
 from ai_edge_litert import schema_py_generated as schema
-from ai_edge_litert.interpreter import Interpreter, OpResolverType
 from command import ROOT, CommandTest
+from compare_tflite import Comparison, dequantise_weights
+from tflite_cases import (
+    ALSO_INT8,
+    BOOL,
+    F32,
+    FLOAT_ONLY,
+    I32,
+    I64,
+    RECURRENT,
+    WEIGHTED,
+    case,
+    floats,
+    ints,
+    state,
+    tanh,
+    x,
+)
+from tflite_files import (
+    Network,
+    fed,
+    filled,
+    litert_outputs,
+    one_operator,
+    operand,
+    quantised,
+    serialised,
+)
 
 MLPERF_TINY = ROOT.parent / "shared/data/mlperf-tiny"
-TYPES = {"float32": schema.TensorType.FLOAT32, "int32": schema.TensorType.INT32}
+SCALE = 1 / 16
 
 
-def serialised(model):
-    builder = flatbuffers.Builder()
-    builder.Finish(model.Pack(builder), b"TFL3")
-    return bytes(builder.Output())
+def as_codes(x, scale=SCALE, zero=3, dtype=np.int8):
+    """Floats, and the type of a float result, quantised."""
+    x = operand(x(0) if callable(x) else x)
+    return quantised(x, scale, zero, dtype) if x.array.dtype == F32 else x
 
 
-def filled(record, **fields):
-    vars(record).update(fields)
-    return record
-
-
-def one_operator(name, inputs, options=None, outputs=1, **fields):
-    """The first float32 input is "0", the model's; the others are constants."""
-    model = filled(schema.ModelT(), version=3, buffers=[schema.BufferT()])
-    fed = next(index for index, array in enumerate(inputs) if array.dtype == np.float32)
-    tensors = []
-    for index, array in enumerate([*inputs, *[np.float32(0)] * outputs]):
-        tensor = filled(schema.TensorT(), shape=array.shape, type=TYPES[array.dtype.name])
-        tensors.append(filled(tensor, name="0" if index == fed else f"t{index}"))
-        if index != fed and index < len(inputs):
-            tensor.buffer = len(model.buffers)
-            model.buffers.append(
-                filled(schema.BufferT(), data=np.frombuffer(array.tobytes(), "u1"))
-            )
-    results = list(range(len(inputs), len(tensors)))
-    operator = filled(schema.OperatorT(), inputs=list(range(len(inputs))), outputs=results)
-    if options:
-        operator.builtinOptionsType = getattr(schema.BuiltinOptions, f"{options}Options")
-        operator.builtinOptions = filled(getattr(schema, f"{options}OptionsT")(), **fields)
-    code = getattr(schema.BuiltinOperator, name)
-    model.operatorCodes = [
-        filled(schema.OperatorCodeT(), builtinCode=code, deprecatedBuiltinCode=min(code, 127))
-    ]
-    subgraph = filled(schema.SubGraphT(), tensors=tensors, inputs=[fed], outputs=results)
-    model.subgraphs = [filled(subgraph, operators=[operator])]
-    return serialised(model), inputs[fed]
-
-
-def run_litert(model, x, kernels=OpResolverType.BUILTIN_REF):
-    interpreter = Interpreter(
-        model_content=model,
-        experimental_op_resolver_type=kernels,
-        experimental_preserve_all_tensors=True,
-    )
-    interpreter.allocate_tensors()
-    interpreter.set_tensor(interpreter.get_input_details()[0]["index"], x)
-    interpreter.invoke()
-    return interpreter
-
-
-def outputs_of(interpreter):
-    return [interpreter.get_tensor(port["index"]) for port in interpreter.get_output_details()]
-
-
-def ints(*values):
-    return np.int32(values)
+def per_channel(name, weights):
+    axis = 3 if name == "DEPTHWISE_CONV_2D" else 0
+    return quantised(weights, np.linspace(0.03, 0.05, weights.shape[axis]), axis=axis)
 
 
 class TfliteTest(CommandTest):
-    def check(self, name, *arguments, **fields):
-        with self.subTest(name):
-            model, x = one_operator(name, *arguments, **fields)
-            found = self.run_model(model, {"0": x}, "--strict", "--target", "cpu")
-            # The reference kernel of LRN leaves out the window's last channel.
-            litert = run_litert(model, x, OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES)
-            for ours, theirs in zip(found, outputs_of(litert), strict=True):
+    def check(self, network, expected=None, reference=False):
+        file, inputs = network.file(), network.inputs
+        found = self.run_model(file, inputs, "--strict", "--target", "cpu")
+        for ours, theirs in zip(
+            found, expected or litert_outputs(file, inputs, reference), strict=True
+        ):
+            self.assertEqual((ours.dtype, ours.shape), (theirs.dtype, theirs.shape))
+            if ours.dtype.kind in "fc":
+                # The largest float stands for "nothing", and must not hide the other elements.
+                ours, theirs = (np.clip(y, -1e3, 1e3) for y in (ours, theirs))
                 self.assert_close(ours, theirs)
+            else:
+                steps = ours.dtype in (np.int8, np.uint8, np.int16)
+                self.assertLessEqual(np.abs(ours.astype(int) - theirs).max(), steps)
 
-    def test_operators_that_compute(self):
-        x, floats = self.floats(2, 7, 6, 4), self.floats
-        strides = {"strideH": 2, "strideW": 3, "fusedActivationFunction": 3}
-        self.check("CONV_2D", [x, floats(6, 2, 3, 2), floats(6)], "Conv2D", **strides)
-        dilated = {"strideH": 1, "strideW": 1, "dilationHFactor": 2, "depthMultiplier": 2}
-        self.check(
-            "DEPTHWISE_CONV_2D", [x, floats(1, 3, 2, 8), floats(8)], "DepthwiseConv2D", **dilated
+    def check_all(self, cases, **how):
+        for index, (name, operands, options) in enumerate(cases):
+            with self.subTest(name, index=index):
+                self.check(one_operator(name, *operands, **options), **how)
+
+
+class OperatorTest(TfliteTest):
+    def test_float32(self):
+        self.check_all(WEIGHTED + ALSO_INT8 + FLOAT_ONLY + RECURRENT)
+
+    def test_int8(self):
+        cases = []
+        for name, operands, options in ALSO_INT8:
+            out = [as_codes(y) for y in options.get("out", [F32])]
+            cases += case(name, *map(as_codes, operands), **{**options, "out": out})
+        codes, others = as_codes(x), as_codes(x, 0.1, 140, np.uint8)
+        cases += case("LOGISTIC", codes, out=[as_codes(F32, 1 / 256, -128)])
+        cases += case("SOFTMAX", codes, out=[as_codes(F32, 1 / 256, -128)], beta=1)
+        cases += case("TANH", codes, out=[as_codes(F32, 1 / 128, 0)])
+        cases += case("QUANTIZE", x, out=[codes]) + case("QUANTIZE", others, out=[codes])
+        cases += case("DEQUANTIZE CAST", codes) + case("CAST", ints(-7, 99), out=[codes])
+        wider = as_codes(x, 0.2, 100, np.uint8)
+        cases += case("CONCATENATION", others, wider, out=[wider], axis=1)
+        self.check_all(cases, reference=True)
+
+    def test_quantised_weights_and_activations(self):
+        cases = []
+        for name, (first, weights, *others, bias), options in WEIGHTED:
+            weights = per_channel(name, weights)
+            for codes, wide in [((SCALE, 3, "i1"), "i4"), ((1 / 512, 0, "i2"), "i8")]:
+                operands = as_codes(first, *codes), weights, *(as_codes(y, *codes) for y in others)
+                sums = quantised(bias, codes[0] * weights.scale, dtype=wide)
+                out = [as_codes(F32, 3 * codes[0], -codes[1], codes[2])]
+                cases += case(name, *operands, sums, out=out, **options)
+        self.check_all(cases, reference=True)
+
+    def test_dynamic_range_and_float16_weights(self):
+        for name, (first, weights, *others), options in WEIGHTED:
+            network = one_operator(name, first, per_channel(name, weights), *others, **options)
+            reals = dequantise_weights(schema.ModelT.InitFromPackedBuf(network.file()))
+            self.check(network, litert_outputs(serialised(reals), network.inputs))
+
+            network = Network()
+            widened = network.add("DEQUANTIZE", weights.astype(np.float16), out=[weights])
+            network.add(name, fed(first), widened, *others, **options)
+            self.check(network)
+
+    def test_shapes_and_axes_that_only_a_run_knows(self):
+        def as_input(x):
+            return x if x is None or operand(x).variable else fed(x)
+
+        cases = WEIGHTED + ALSO_INT8 + FLOAT_ONLY
+        by_name = {name: (name, [*map(as_input, xs)], options) for name, xs, options in cases}
+        self.check_all(by_name.values())
+
+    def test_rare_forms(self):
+        ramp, codes = F32(range(5)), as_codes(x)
+        cases = case("RANGE", F32(0), F32(1), F32(0.01)) + case("RANGE", F32(1), F32(0), F32(-0.01))
+        for start, end, step, mask in [(-2, 2, 1, 0), (2, 2, 1, 1), (-9, 2, 1, 0), (0, -2, -1, 1)]:
+            ranges = ints(start), ints(end), ints(step)
+            cases += case("STRIDED_SLICE", ramp, *ranges, offset=True, beginMask=mask)
+        for right in [as_codes(x, 0.1, -5), fed(as_codes(-x, 0.1, 0))]:
+            cases += case("BATCH_MATMUL", fed(codes), right, out=[I32], adjY=True)
+        cases += case("RESHAPE", ramp[1:2], newShape=[0])
+        cases += case("RESHAPE", x, I32(0), newShape=[3, -1])
+        cases += case("RESHAPE", x, ints((8, -1)), newShape=[3, -1])
+        cases += case("SELECT SELECT_V2", BOOL([1]), F32(1), F32(2))
+        cases += case("ARG_MAX ARG_MIN", x > 0, ints(1), out=[I32], outputType=2)
+        places = ints([1], [3], [1], [0])
+        cases += case("SCATTER_ND", places, fed(BOOL([1, 1, 1, 0])), ints(5), out=[BOOL])
+        self.check_all(cases)
+
+    def test_mistakes_say_what_was_expected(self):
+        three, most = {"out": [F32] * 3, "numSplits": 3}, 2**63 - 1
+        for phrase, [(name, operands, options)] in [
+            ("is f32; the file declares i32", case("ADD", x, x, out=[I32])),
+            ("expected a part of [2, 3]", case("SLICE", floats(2, 3), ints(0, 2), ints(2, 2))),
+            ("expected a part of [3]", case("SLICE", floats(3), ints(4), ints(-1))),
+            ("does not fit", case("SPLIT_V", floats(3), I64([most, most, 5]), I32(0), **three)),
+            ("do not add up", case("SPLIT_V", floats(3), ints(3, -1, -1), I32(0), **three)),
+        ]:
+            file = one_operator(name, *operands, **options).file()
+            self.assertIn(phrase, self.error_of("inspect", file))
+
+    def test_a_fully_quantised_lstm(self):
+        weights = [quantised(floats(5, size) / 2, 1 / 64) for size in [4] * 4 + [5] * 4]
+        biases = [quantised(floats(5), SCALE / 64, dtype=I32) for _ in range(4)]
+        hidden = quantised(state(3, 5), 1 / 128)
+        states = hidden, quantised(state(3, 5), 2**-11, dtype=np.int16)
+        operands = *weights, *[None] * 3, *biases, None, None, *states, *[None] * 4
+        out = operand(hidden, variable=False)
+        network = one_operator(
+            "UNIDIRECTIONAL_SEQUENCE_LSTM", as_codes(floats(3, 4, 4)), *operands, out=[out], **tanh
         )
-        for pool in ["AVERAGE_POOL_2D", "MAX_POOL_2D", "L2_POOL_2D"]:
-            self.check(pool, [x], "Pool2D", filterHeight=3, filterWidth=4, **strides)
-        self.check(
-            "FULLY_CONNECTED", [x, floats(5, 4), floats(5)], "FullyConnected", keepNumDims=True
+        network.graph.operators[0].intermediates = [network.tensor(out, True) for _ in range(5)]
+        self.check(network)
+
+    def test_weights_of_4_bits_and_signed_ones_declared_unsigned(self):
+        # LiteRT rounds the input to 127 steps, which this one survives.
+        x, codes = F32([[127, -3, 40, 8]]), np.int8([[-7, 7, 0, -1], [3, -4, 5, 2]])
+        nibbles = codes.ravel().view("u1") & 15
+        for stored in [("INT4", nibbles[::2] | nibbles[1::2] << 4), ("UINT8", codes)]:
+            weights = operand(codes, scale=0.5, stored=(stored[0], stored[1].tobytes()))
+            self.check(one_operator("FULLY_CONNECTED", x, weights, None, keepNumDims=False))
+
+
+class NetworkTest(TfliteTest):
+    def test_arithmetic_on_shapes(self):
+        network = Network()
+        image = network.tensor(fed(x))
+        shape = network.add("SHAPE", image, out=[ints(0, 0, 0, 0)], outType=2)
+        last = network.add("GATHER", shape, I32(3), out=[I32], axis=0)
+        ramp = network.add(
+            "RANGE", I32(-3), network.add("ADD", last, last, out=[I32]), I32(3), out=[I32]
         )
-        self.check("BATCH_MATMUL", [x, floats(6, 3)], "BatchMatMul", adjX=True)
-        self.check(
-            "LOCAL_RESPONSE_NORMALIZATION",
-            [x],
-            "LocalResponseNormalization",
-            radius=1,
-            bias=2,
-            alpha=0.5,
-            beta=0.7,
+        shape = network.add("BROADCAST_ARGS", shape, ints(3, 1, 1, 1, 1), out=[I32])
+        network.add("BROADCAST_TO", network.add("CAST", ramp), shape)
+        self.check(network)
+
+    def test_sizes_that_depend_on_the_data(self):
+        network = Network()
+        image = network.tensor(fed(x))
+        found = network.add("WHERE", network.add("GREATER", image, F32(1), out=[BOOL]), out=[I64])
+        picked = network.add("GATHER_ND", image, found)
+        count = network.add("SHAPE", picked, out=[I32], outType=2)
+        network.add("SUB", picked, network.add("FILL", count, F32(1)))
+        self.check(network)
+
+    def test_a_file_for_one_image_takes_a_batch(self):
+        network = Network()
+        y = network.add("RESHAPE", fed(x[:1]), ints(42, 1, 4))
+        y = network.add("SLICE", network.add("SOFTMAX", y, beta=1), ints(1, 0, 0), ints(3, 1, 4))
+        network.add("RESHAPE", y, ints(1, 12))
+        each = [litert_outputs(network.file(), {"t0": image[None]})[0] for image in x]
+        network.inputs["t0"] = x
+        self.check(network, [np.concatenate(each)])
+
+    def test_spectra(self):
+        for name, lengths in [("REAL", (8, 4)), ("IMAG", (4, 8)), ("COMPLEX_ABS", (1, 8))]:
+            network, spectrum = Network(), {"out": [np.complex64]}
+            y = network.add("RFFT2D", fed(x[0, :, : lengths[0]]), ints(*lengths), **spectrum)
+            network.add(name, network.add("RESHAPE", y, ints(7, -1), **spectrum))
+            self.check(network)
+
+    def test_a_loop_is_unrolled(self):
+        network, start = Network(), [I32(0), floats(2, 4)]
+        condition, body = Network(network), Network(network)
+        turn, _ = (condition.tensor(fed(value)) for value in start)
+        condition.add("LESS", turn, I32(3), out=[BOOL])
+        turn, state = (body.tensor(fed(value)) for value in start)
+        weights = body.add("DEQUANTIZE", floats(4, 4).astype(np.float16), out=[floats(4, 4)])
+        bias = body.add("GATHER", floats(3, 4), turn, out=[floats(4)], axis=0)
+        state = body.add("FULLY_CONNECTED", state, weights, bias, out=start[1:], keepNumDims=True)
+        body.graph.outputs = [body.add("ADD", turn, I32(1), out=[I32]), state]
+        subgraphs = {"condSubgraphIndex": condition.index, "bodySubgraphIndex": body.index}
+        network.add("WHILE", start[0], fed(start[1]), out=start, **subgraphs)
+        self.check(network)
+
+        network.graph.inputs.insert(0, 0)
+        self.assertIn("condition is known only at run", self.error_of("inspect", network.file()))
+
+    def test_nested_loops_share_one_limit(self):
+        def add_loop(parent, levels):
+            condition, body = Network(parent), Network(parent)
+            condition.add("LESS", fed(I32(0)), I32(9000), out=[BOOL])
+            turn = body.tensor(fed(I32(0)))
+            if levels > 1:
+                add_loop(body, levels - 1)
+            body.add("ADD", turn, I32(1), out=[I32])
+            subgraphs = {"condSubgraphIndex": condition.index, "bodySubgraphIndex": body.index}
+            # The inner loop starts at the outer one's turn, so it differs each time.
+            start = parent.graph.inputs[0] if parent.index else I32(0)
+            parent.add("WHILE", start, out=[I32], **subgraphs)
+
+        network = Network()
+        add_loop(network, 2)
+        self.assertIn("more than 250000 operators", self.error_of("inspect", network.file()))
+
+    def test_calls_that_fan_out_give_a_short_error(self):
+        def calls(callees):
+            network = Network()
+            for index, callee in enumerate(callees):
+                graph = Network(network) if index else network
+                flag = graph.tensor(fed(BOOL([1])))
+                branches = {"thenSubgraphIndex": callee, "elseSubgraphIndex": callee}
+                for _ in range(4):
+                    graph.add("IF", flag, flag, out=[BOOL], **branches)
+            return self.error_of("inspect", network.file())
+
+        self.assertEqual(
+            calls([1, 1]).splitlines()[1:],
+            ['  node "t1" (IF): subgraphs call each other more than 8 deep'],
         )
-        self.check("SOFTMAX", [x], "Softmax", beta=2)
-        self.check("LEAKY_RELU", [x], "LeakyRelu", alpha=0.3)
-        self.check("GELU", [x], "Gelu", approximate=True)
-        for name in ["Add", "Sub", "Mul", "Div"]:
-            self.check(name.upper(), [x, floats(6, 1)], name, fusedActivationFunction=2)
-        for name in ["MAXIMUM", "MINIMUM", "PRELU", "SQUARED_DIFFERENCE"]:
-            self.check(name, [x, floats(4)])
-        for name in ["MEAN", "SUM", "REDUCE_MAX", "REDUCE_MIN", "REDUCE_PROD"]:
-            self.check(name, [x, ints(1, -3)], "Reducer", keepDims=True)
-        for name in ["ABS", "CEIL", "ELU", "EXP", "FLOOR", "HARD_SWISH", "LOGISTIC", "LOG_SOFTMAX"]:
-            self.check(name, [x])
-        for name in ["NEG", "RELU", "RELU6", "RELU_N1_TO_1", "ROUND", "SQUARE", "TANH"]:
-            self.check(name, [3 * x])
-        for name in ["LOG", "RSQRT", "SQRT"]:
-            self.check(name, [np.abs(x)])
+        self.assertLess(len(calls(range(1, 9))), 10000)  # The last calls one that is missing.
 
-    def test_operators_that_move(self):
-        x, pads = self.floats(6, 4, 2, 8), ints((0, 1), (2, 0), (1, 1), (0, 3))
-        self.check("BATCH_TO_SPACE_ND", [x, ints(2, 3), ints((1, 0), (0, 2))])
-        self.check("SPACE_TO_BATCH_ND", [x, ints(2, 3), ints((2, 0), (0, 1))])
-        self.check("DEPTH_TO_SPACE", [x], "DepthToSpace", blockSize=2)
-        self.check("SPACE_TO_DEPTH", [x], "SpaceToDepth", blockSize=2)
-        self.check("CONCATENATION", [x, x + 1], "Concatenation", axis=-2)
-        self.check("PACK", [x, x + 1], "Pack", axis=1, valuesCount=2)
-        self.check("UNPACK", [x], "Unpack", outputs=2, axis=2, num=2)
-        self.check("EXPAND_DIMS", [x, ints(-1)])
-        self.check("SQUEEZE", [x[:1]], "Squeeze")
-        self.check("RESHAPE", [x, ints(3, -1)])
-        self.check("TRANSPOSE", [x, ints(2, 0, 3, 1)])
-        self.check("REVERSE_V2", [x, ints(1)])
-        self.check("PAD", [x, pads])
-        self.check("PADV2", [x, pads, np.float32([7])])
-        self.check("MIRROR_PAD", [x, pads], "MirrorPad", mode=1)
-        self.check("SLICE", [x, ints(1, 0, 1, 2), ints(2, -1, 1, 3)])
-        ranges = [ints(1, -1, 0, 6), ints(0, 0, 2, 1), ints(2, 1, 1, -2)]
-        self.check(
-            "STRIDED_SLICE", [x, *ranges], "StridedSlice", beginMask=8, endMask=1, shrinkAxisMask=2
+    def test_branches_and_composites(self):
+        for condition in [BOOL([1]), BOOL([0]), fed(BOOL([1])), fed(BOOL([0]))]:
+            network = Network()
+            for name in ["SIN", "EXP"]:
+                Network(network).add(name, fed(x), out=[x])
+            network.add("IF", condition, fed(x), out=[x], thenSubgraphIndex=1, elseSubgraphIndex=2)
+            self.check(network)
+
+        network.add("STABLEHLO_COMPOSITE", network.graph.outputs[0], out=[x])
+        call = filled(schema.StableHLOCompositeOptionsT(), name="sine", version=1)
+        filled(call, decompositionSubgraphIndex=1, compositeAttributes=[0, 0, 1])
+        table = schema.BuiltinOptions2.StableHLOCompositeOptions
+        filled(network.graph.operators[-1], builtinOptions2Type=table, builtinOptions2=call)
+        self.check(network)
+
+    def test_verify_lets_codes_round_either_way(self):
+        # One sum in twenty lies halfway between two codes, where the order of adding decides.
+        codes, network = quantised(floats(16, 256), 0.1), Network()
+        y = network.tensor(fed(codes))
+        for _ in range(3):
+            weights = quantised(floats(256, 256) / 16, 0.05)
+            y = network.add("FULLY_CONNECTED", y, weights, None, out=[codes], keepNumDims=True)
+        self.assertIn("within 1e-4", self.output_of("verify", network.file(), network.inputs))
+
+    def test_one_message_lists_every_unsupported_node(self):
+        network = Network()
+        y = network.add("UNIQUE", fed(x), out=[x])
+        y = network.add("RELU", y, out=[x])
+        y = network.add("MAX_POOL_2D", y, out=[x], padding=2)
+        y = network.add("FAKE_QUANT", y, out=[x], max=1, numBits=8, narrowRange=True)
+        network.add("Fancy", y, custom=b"\0")
+        self.assertEqual(
+            self.error_of("inspect", network.file()).splitlines()[1:],
+            [
+                '  node "t1" (UNIQUE): the operator is not supported',
+                '  node "t3" (MAX_POOL_2D): padding 2 is not supported',
+                '  node "t4" (FAKE_QUANT): field 3 of its options is not understood',
+                '  node "t5" (Fancy): the operator is not supported',
+            ],
         )
-        self.check("SPLIT", [ints(0), x], "Split", outputs=3, numSplits=3)
-        self.check("SPLIT_V", [x, ints(3, -1), ints(3)], "SplitV", outputs=2, numSplits=2)
 
-    def test_faults_are_named(self):
-        model, x = one_operator("UNIQUE", [self.floats(3)])
-        self.assertIn("(UNIQUE): the operator is not supported", self.error_of("inspect", model))
-        model, x = one_operator("PAD", [self.floats(3), ints((1, 1))])
-        for size in range(8, len(model) - 8, 13):
-            self.assertIn("cut off", self.error_of("inspect", model[:size]))
+    def test_a_file_that_is_cut_off_says_so(self):
+        file = one_operator("PAD", floats(3), ints((1, 1))).file()
+        for size in range(8, len(file) - 8, 13):
+            self.assertIn("cut off", self.error_of("inspect", file[:size]))
 
 
-class MlperfTinyTest(CommandTest):
-    def load(self, name):
+class MlperfTinyTest(Comparison):
+    def test_every_file_matches(self):
         if not MLPERF_TINY.is_dir():
-            print(f"skipped {name}: there is no {MLPERF_TINY}")
+            print(f"skipped: there is no {MLPERF_TINY}")
             self.skipTest("no models")
-        model = schema.ModelT.InitFromPackedBuf((MLPERF_TINY / f"{name}.tflite").read_bytes())
-        subgraph = model.subgraphs[0]
-        port = subgraph.tensors[subgraph.inputs[0]]
-        if port.type == schema.TensorType.FLOAT32:
-            return model, port.name.decode(), self.floats(*port.shape)
-        return model, port.name.decode(), self.random.integers(-128, 128, port.shape, np.int8)
-
-    def test_float_models_match_with_their_weights_dequantised(self):
-        for name in ["pretrainedResnet", "vww_96_float", "kws_ref_model_float32"]:
-            model, port, x = self.load(name)
-            (found,) = self.run_model(serialised(model), {port: x})
-            for tensor in model.subgraphs[0].tensors:
-                if tensor.type == schema.TensorType.INT8:
-                    buffer, codes = model.buffers[tensor.buffer], tensor.quantization
-                    shape = np.ones_like(tensor.shape)
-                    shape[codes.quantizedDimension] = -1
-                    reals = buffer.data.view("i1").reshape(tensor.shape) * codes.scale.reshape(
-                        shape
-                    )
-                    buffer.data = reals.ravel().view("u1")
-                    filled(tensor, type=schema.TensorType.FLOAT32, quantization=None)
-            self.assert_close(found, outputs_of(run_litert(serialised(model), x))[0])
-
-    def test_each_quantised_operator_is_within_one_step(self):
-        for name in ["ad01_int8", "kws_ref_model", "pretrainedResnet_quant", "vww_96_int8"]:
-            model, _, x = self.load(name)
-            litert = run_litert(serialised(model), x)
-            # Each operator reads LiteRT's own tensors, as inputs of the model.
-            subgraph, inputs = model.subgraphs[0], {}
-            subgraph.inputs, subgraph.outputs = [], []
-            for operator in subgraph.operators:
-                operator.inputs = list(operator.inputs)
-                for slot, index in enumerate(operator.inputs):
-                    if index >= 0 and model.buffers[subgraph.tensors[index].buffer].data is None:
-                        operator.inputs[slot] = len(subgraph.tensors)
-                        subgraph.inputs.append(len(subgraph.tensors))
-                        subgraph.tensors.append(
-                            filled(copy.copy(subgraph.tensors[index]), name=f"in{len(inputs)}")
-                        )
-                        inputs[f"in{len(inputs)}"] = litert.get_tensor(index)
-                subgraph.outputs.append(int(operator.outputs[0]))
-            found = self.run_model(serialised(model), inputs)
-            for index, ours in zip(subgraph.outputs, found, strict=True):
-                steps = np.abs(ours.astype(int) - litert.get_tensor(index)).max()
-                self.assertLessEqual(steps, 1, f"{name}: {subgraph.tensors[index].name}")
+        for path in sorted(MLPERF_TINY.glob("*.tflite")):
+            difference, limit, line = self.difference(path, "cpu")
+            self.assertLessEqual(difference, limit, f"{path.name}: {line}")

@@ -181,7 +181,6 @@ NNFW_STATUS nnfw_query_info_u32(nnfw_session* /*session*/, NNFW_INFO_ID id, uint
 NNFW_STATUS nnfw_get_last_error_message(nnfw_session* session, char* buffer, size_t length) {
   if (session == nullptr || buffer == nullptr) return NNFW_STATUS_UNEXPECTED_NULL;
   const std::size_t needed = std::strlen(session->last_error.data()) + 1;
-  if (length < needed) return NNFW_STATUS_ERROR;
-  std::memcpy(buffer, session->last_error.data(), needed);
-  return NNFW_STATUS_NO_ERROR;
+  if (length > 0) buffer[std::string_view(session->last_error.data()).copy(buffer, length - 1)] = 0;
+  return length < needed ? NNFW_STATUS_ERROR : NNFW_STATUS_NO_ERROR;
 }

@@ -5,7 +5,9 @@
 #include <sstream>
 #include <utility>
 
+#include "compute/elements.hpp"
 #include "compute/message.hpp"
+#include "graph/import/nnfw/onnx_names.hpp"
 #include "graph/import/nnfw/package.hpp"
 #include "graph/import/tflite/builtin_names.hpp"
 
@@ -32,19 +34,44 @@ TargetHint first_available(const std::string& backends) {
       backends);
 }
 
-// What ONNX calls the operators that clients place most.
-std::string onnx_name(const std::string& type) {
-  static const std::map<std::string, std::string> kNames{{"ADD", "Add"},
-                                                         {"AVERAGE_POOL_2D", "AveragePool"},
-                                                         {"CONCATENATION", "Concat"},
-                                                         {"CONV_2D", "Conv"},
-                                                         {"FULLY_CONNECTED", "Gemm"},
-                                                         {"MAX_POOL_2D", "MaxPool"},
-                                                         {"MEAN", "ReduceMean"},
-                                                         {"MUL", "Mul"},
-                                                         {"RELU", "Relu"},
-                                                         {"SOFTMAX", "Softmax"}};
-  return kNames.contains(type) ? kNames.at(type) : "";
+// What the model's format calls one of TFLite's operators.
+std::vector<std::string> names_in(const ImportedModel& model, const std::string& type) {
+  if (model.is_channels_last()) return {type};
+  std::vector<std::string> names;
+  for (const Counterpart& pair : kCounterparts) {
+    if (pair.tflite == type) names.emplace_back(pair.onnx);
+  }
+  require(!names.empty(), "the model is an ONNX file, and {} has no counterpart there", type);
+  return names;
+}
+
+void place_operators(Graph& graph, const ImportedModel& model,
+                     const std::map<std::string, std::string>& backends) {
+  std::map<std::string, std::string> placed_as;
+  for (const auto& [type, backend] : backends) {
+    const TargetHint target = target_of(backend);
+    for (const std::string& name : names_in(model, type)) {
+      if (!graph.has_operator(name)) continue;
+      const std::string& first = placed_as.emplace(name, type).first->second;
+      require(target_of(backends.at(first)) == target,
+              "{} and {} have different backends, but both are ONNX's {}", first, type, name);
+      graph.place_operator(name, target);
+    }
+  }
+}
+
+bool is_split(const Plan& plan) {
+  return std::ranges::count(plan.steps, PlanStep::Kind::SPLIT, &PlanStep::kind) > 0;
+}
+
+bool may_read(const Plan& plan, const std::string& input) {
+  const auto is_it = [&](int source) {
+    const PlanStep& step = plan.steps[source];
+    return step.kind == PlanStep::Kind::INPUT && step.name() == input;
+  };
+  return is_split(plan) || std::ranges::any_of(plan.steps, [&](const PlanStep& step) {
+           return std::ranges::any_of(step.sources, is_it);
+         });
 }
 
 }  // namespace
@@ -102,6 +129,7 @@ void Runtime::set_operator_backend(const std::string& type, const std::string& b
   expect({Stage::LOADED, Stage::CREATED});
   require(std::ranges::count(tflite::kBuiltinNames, type) > 0,
           "the operator is \"{}\"; expected one of TFLite's, such as CONV_2D", type);
+  if (model_) names_in(*model_, type);  // Refuses now what preparing would.
   operator_backends_[type] = backend;
 }
 
@@ -142,12 +170,7 @@ void Runtime::compile_model() {
     }
   }
   Graph graph = model_->graph(options);
-  for (const auto& [type, backend] : operator_backends_) {
-    const TargetHint target = target_of(backend);
-    for (const std::string& name : {type, onnx_name(type)}) {
-      if (graph.has_operator(name)) graph.place_operator(name, target);
-    }
-  }
+  place_operators(graph, *model_, operator_backends_);
   ContextOptions context;
   if (!available_backends_.empty()) context.target = first_available(available_backends_);
   if (!default_backend_.empty()) context.target = target_of(default_backend_);
@@ -185,28 +208,43 @@ TensorView Runtime::view_of(const Slot& slot) const {
           channels_first ? slot.info.channels_last() : slot.info.in_order({0, 3, 1, 2})};
 }
 
+TensorView Runtime::input_view(const Slot& input) const {
+  if (input.buffer == nullptr && !may_read(session_->plan(), input.name)) {
+    static constexpr std::int64_t kAnyElement = 0;
+    return {&kAnyElement, input.info.with_strides(Dims::filled(input.info.rank(), 0))};
+  }
+  require(input.bytes >= input.info.bytes(), "input \"{}\" has a buffer of {} bytes; {} takes {}",
+          input.name, input.bytes, input.info, input.info.bytes());
+  return view_of(input);
+}
+
+TensorView Runtime::output_view(const Slot& output) const {
+  if (output.bytes >= output.info.bytes()) return view_of(output);
+  throw Failure(NNFW_STATUS_INSUFFICIENT_OUTPUT_SIZE,
+                message("output \"{}\" has a buffer of {} bytes; {} takes {}", output.name,
+                        output.bytes, output.info, output.info.bytes()));
+}
+
+// Outputs are written in place, unless their shapes are known only after the run.
 void Runtime::execute() {
   if (!session_) compile_model();
   infer_outputs();
+  const bool in_place = !is_split(session_->plan());
   input_bindings_.clear();
-  for (const Slot& input : inputs_) {
-    require(input.bytes >= input.info.bytes(), "input \"{}\" has a buffer of {} bytes; {} takes {}",
-            input.name, input.bytes, input.info, input.info.bytes());
-    input_bindings_.emplace_back(input.name, view_of(input));
-  }
+  for (const Slot& input : inputs_) input_bindings_.emplace_back(input.name, input_view(input));
   output_bindings_.clear();
   for (const Slot& output : outputs_) {
-    if (output.buffer == nullptr) continue;
-    if (output.bytes < output.info.bytes()) {
-      throw Failure(NNFW_STATUS_INSUFFICIENT_OUTPUT_SIZE,
-                    message("output \"{}\" has a buffer of {} bytes; {} takes {}", output.name,
-                            output.bytes, output.info, output.info.bytes()));
-    }
-    output_bindings_.emplace_back(output.name, view_of(output));
+    if (output.buffer && in_place) output_bindings_.emplace_back(output.name, output_view(output));
   }
   has_run_ = false;
   session_->run(input_bindings_, output_bindings_);
   has_run_ = true;
+  for (Slot& output : outputs_) {
+    if (output.buffer == nullptr || in_place) continue;
+    const TensorView result = session_->output(output.name);
+    output.info = result.info.row_major();
+    copy_elements(result, output_view(output));
+  }
 }
 
 void Runtime::run() {

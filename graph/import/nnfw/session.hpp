@@ -50,6 +50,8 @@ class Runtime {
   void expect(std::initializer_list<Stage> allowed) const;
   Slot& slot(Side side, std::size_t index);
   TensorView view_of(const Slot& slot) const;
+  TensorView input_view(const Slot& input) const;
+  TensorView output_view(const Slot& output) const;
   void infer_outputs();
   void compile_model();
   void execute();

@@ -15,6 +15,7 @@ graph_sources += files(
   'operators/conversion.cpp',
   'operators/dense.cpp',
   'operators/detection.cpp',
+  'operators/fourier.cpp',
   'operators/indexing.cpp',
   'operators/logic.cpp',
   'operators/normalization.cpp',

@@ -43,13 +43,16 @@ int Node::choice(const std::string& name, std::initializer_list<std::string_view
   const std::optional<std::string> text = attribute<std::string>(name);
   if (!text) return 0;
   const auto* found = std::ranges::find(choices, *text);
-  require(found != choices.end(), "{} is \"{}\", which is not supported", name, *text);
+  if (found == choices.end()) {
+    throw NotUnderstood(message("{} is \"{}\", which is not supported", name, *text));
+  }
   return static_cast<int>(found - choices.begin());
 }
 
 void Node::check_all_understood() const {
   for (const auto& [name, attribute] : proto_.attributes) {
-    require(understood_.contains(name), "attribute \"{}\" is not understood", name);
+    if (understood_.contains(name)) continue;
+    throw NotUnderstood(message("attribute \"{}\" is not understood", name));
   }
 }
 

@@ -3,6 +3,7 @@
 
 #include <set>
 
+#include <weft/error.hpp>
 #include <weft/value.hpp>
 
 #include "graph/import/onnx/proto.hpp"
@@ -11,6 +12,11 @@ namespace weft::onnx {
 
 using Values = std::vector<Value>;
 using Integers = std::vector<std::int64_t>;
+
+// A fault of the file that no other shapes would mend.
+struct NotUnderstood : Error {
+  using Error::Error;
+};
 
 class Node {
  public:
@@ -31,7 +37,7 @@ class Node {
     return index < inputs_.size() ? inputs_[index] : Value{};
   }
 
-  // An input that `Translator::parameters` lists; they throw if only a run would know it.
+  // An input that `Translator::parameters` lists; they may throw on any other.
   const Tensor& constant(std::size_t index) const;
   Integers integers(std::size_t index) const;
   // What older opsets give as this attribute, and newer ones as that input.

@@ -1,6 +1,7 @@
 // Walks an ONNX graph, and adds each node as a layer.
 #include <algorithm>
 #include <filesystem>
+#include <unordered_map>
 
 #include <weft/layer.hpp>
 
@@ -12,9 +13,9 @@ namespace weft::onnx {
 namespace {
 
 using GraphPointer = std::shared_ptr<const GraphProto>;
-using Scope = std::map<std::string, Translated>;
+using Scope = std::unordered_map<std::string, Translated>;
 
-std::vector<Translated> translate_graph(const GraphPointer& graph, std::int64_t opset, Scope scope);
+void translate_nodes(const GraphPointer& graph, std::int64_t opset, Scope& scope);
 
 // What a node reads: its inputs, and then what its subgraphs take from outside.
 std::vector<std::string> names_read(const NodeProto& node) {
@@ -34,7 +35,16 @@ std::vector<std::string> names_read(const NodeProto& node) {
   return names;
 }
 
-// The condition must follow from constants and shapes; only the branch taken is added.
+// A node needs the real size of a tensor that has a count, which splits the plan.
+const Value& exact_value(const std::string& name, Scope& scope) {
+  Translated& entry = scope[name];
+  if (!entry.count) return entry.value;
+  const auto trim = [](const Values& in) { return Values{first_rows(in[0], in[1])}; };
+  entry = {add_layer({trim, name, "", false}, {entry.value, entry.count}).front()};
+  return entry.value;
+}
+
+// Only the branch taken is added.
 Translator if_translator(const NodeProto& proto) {
   const auto translate = [names = names_read(proto)](Node& node) {
     const bool taken = node.number("", 0).value_or(0) != 0;
@@ -42,11 +52,9 @@ Translator if_translator(const NodeProto& proto) {
     Scope scope;
     for (std::size_t i = 1; i < names.size(); ++i) scope[names[i]] = {node.optional_input(i)};
     const auto branch = node.required<GraphPointer>(taken ? "then_branch" : "else_branch");
+    translate_nodes(branch, node.opset(), scope);
     Values results;
-    for (const Translated& result : translate_graph(branch, node.opset(), scope)) {
-      require(!result.count, "a branch gives a result whose size depends on the data");
-      results.push_back(result.value);
-    }
+    for (const std::string& name : branch->outputs) results.push_back(exact_value(name, scope));
     return results;
   };
   return {translate, {0}};
@@ -58,10 +66,73 @@ std::optional<Translator> translator_for(const NodeProto& proto) {
   return found == translators().end() ? std::nullopt : std::optional(found->second);
 }
 
-// These two stay ordinary nodes when shapes are open, so that they can fold into one.
+// These stay ordinary nodes when shapes are open, so that a batch norm can fold into a convolution,
+// and so that weights are prepared once for all plans.
 bool reads_shapes(const NodeProto& proto) {
-  return proto.type != "BatchNormalization" &&
-         (proto.type != "Conv" || proto.attributes.contains("auto_pad"));
+  constexpr std::string_view kTypes[] = {"BatchNormalization", "Conv",          "ConvInteger",
+                                         "ConvTranspose",      "MatMulInteger", "QLinearConv",
+                                         "QLinearMatMul"};
+  return std::ranges::count(kTypes, proto.type) == 0 || proto.attributes.contains("auto_pad") ||
+         proto.attributes.contains("output_shape");
+}
+
+// Its results are the outputs that the node names, and then any count.
+Layer layer_for(const GraphPointer& graph, const NodeProto& proto, std::int64_t opset,
+                const Translator& translator) {
+  // `graph` keeps `proto` alive for as long as the layer may be built again.
+  auto build = [graph, &proto, opset, translate = translator.translate,
+                counted = translator.counted](const Values& values) {
+    Node node(proto, opset, values);
+    const Values given = translate(node);
+    node.check_all_understood();
+    Values results;
+    for (std::size_t i = 0; i < proto.outputs.size(); ++i) {
+      if (proto.outputs[i].empty()) continue;
+      require(i + counted < given.size() && given[i], "its output {} is not supported", i);
+      results.push_back(given[i]);
+    }
+    if (counted) results.push_back(given.back());
+    return results;
+  };
+  return {std::move(build), proto.name, proto.type, reads_shapes(proto), translator.parameters};
+}
+
+// Nothing if only a run can tell whether the layer builds: it reads values that a run computes, or
+// it rejects the stand-ins for sizes that depend on such values.
+std::optional<Values> try_to_add(Layer& layer, const Values& inputs) {
+  for (const std::size_t index : layer.reads_values) {
+    if (index < inputs.size() && inputs[index] && !is_known_in_advance(inputs[index])) return {};
+  }
+  if (std::ranges::none_of(inputs, is_example)) return add_layer(layer, inputs);
+  try {
+    layer.reads_shapes = true;
+    return add_layer(layer, inputs);
+  } catch (const NotUnderstood&) {
+    throw;
+  } catch (const Error&) {
+    return {};
+  }
+}
+
+void check_operators_in_branches(const NodeProto& proto) {
+  for (const auto& [name, attribute] : proto.attributes) {
+    const auto* subgraph = std::get_if<GraphPointer>(&attribute);
+    if (subgraph == nullptr) continue;
+    for (const NodeProto& inner : (*subgraph)->nodes) {
+      require(translator_for(inner).has_value(), "its {} has a {}, which is not supported", name,
+              inner.type);
+      check_operators_in_branches(inner);
+    }
+  }
+}
+
+// Nothing is known of its results until a run.
+Values add_unchecked(Layer layer, const Values& inputs, const NodeProto& proto, bool counted) {
+  check_operators_in_branches(proto);
+  const auto named = std::ssize(proto.outputs) - std::ranges::count(proto.outputs, "");
+  layer.examples.assign(named, {DataType::F32, {1}});
+  if (counted) layer.examples.emplace_back(DataType::I32, Shape{});
+  return add_layer(layer, inputs);
 }
 
 // Leaves the outputs out of `scope` if an input is missing from it: its node has failed already.
@@ -73,30 +144,18 @@ void translate_node(const GraphPointer& graph, const NodeProto& proto, std::int6
   for (const std::string& name : names_read(proto)) {
     if (!name.empty() && failed.contains(name)) return;
     require(name.empty() || scope.contains(name), "nothing before it gives its input \"{}\"", name);
-    require(!scope[name].count, "the size of its input \"{}\" depends on the data", name);
-    inputs.push_back(name.empty() ? Value{} : scope[name].value);
+    inputs.push_back(name.empty() ? Value{} : exact_value(name, scope));
   }
-  // `graph` keeps `proto` alive for as long as the layer may be built again.
-  const auto build = [graph, &proto, opset,
-                      translate = translator->translate](const Values& values) {
-    Node node(proto, opset, values);
-    Values results = translate(node);
-    node.check_all_understood();
-    return results;
-  };
-  Values results = add_layer({build, proto.name, proto.type, reads_shapes(proto)}, inputs);
-  const Value count = translator->counted ? results.back() : Value{};
-  if (count) results.pop_back();
-  results.resize(std::max(results.size(), proto.outputs.size()));
-  for (std::size_t i = 0; i < proto.outputs.size(); ++i) {
-    if (proto.outputs[i].empty()) continue;
-    require(static_cast<bool>(results[i]), "its output {} is not supported", i);
-    scope[proto.outputs[i]] = {results[i], i == 0 ? count : Value{}};
+  Layer layer = layer_for(graph, proto, opset, *translator);
+  std::optional<Values> results = try_to_add(layer, inputs);
+  if (!results) results = add_unchecked(std::move(layer), inputs, proto, translator->counted);
+  auto next = results->begin();
+  for (const std::string& name : proto.outputs) {
+    if (!name.empty()) scope[name] = {*next++, translator->counted ? results->back() : Value{}};
   }
 }
 
-std::vector<Translated> translate_graph(const GraphPointer& graph, std::int64_t opset,
-                                        Scope scope) {
+void translate_nodes(const GraphPointer& graph, std::int64_t opset, Scope& scope) {
   for (const auto& [name, tensor] : graph->initializers) scope[name] = {tensor};
   std::vector<std::string> problems;
   std::set<std::string> failed;
@@ -111,50 +170,52 @@ std::vector<Translated> translate_graph(const GraphPointer& graph, std::int64_t 
     }
   }
   fail_on_untranslated(problems);
-
-  std::vector<Translated> outputs;
   for (const std::string& name : graph->outputs) {
     require(!name.empty() && scope.contains(name), "nothing gives the output \"{}\"", name);
-    outputs.push_back(scope[name]);
   }
-  return outputs;
 }
 
-// The tensors whose values some translator needs in advance, and all that those are computed from.
-std::set<std::string> needed_in_advance(const GraphProto& graph) {
-  std::set<std::string> needed;
-  for (auto node = graph.nodes.rbegin(); node != graph.nodes.rend(); ++node) {
-    const bool reads_values = node->type != "Shape" && node->type != "Size";
-    const auto is_needed = [&](const std::string& name) { return needed.contains(name); };
-    if (reads_values && std::ranges::any_of(node->outputs, is_needed)) {
-      for (const std::string& name : names_read(*node)) needed.insert(name);
-    }
-    for (const std::size_t index : translator_for(*node).value_or(Translator{}).parameters) {
-      if (index < node->inputs.size()) needed.insert(node->inputs[index]);
-    }
-    needed.erase("");
-  }
-  return needed;
+// An output behind an unchecked node takes its example from the file.
+Value as_declared(const Value& output, const TensorInfo& declared) {
+  const TensorInfo found = output.info();
+  const bool has_rank = declared.rank() == 0 || declared.rank() == found.rank();
+  if (!is_example(output) || (declared.type == found.type && has_rank)) return output;
+  const auto pass = [](const Values& in) { return in; };
+  return add_layer({.build = pass, .examples = {declared}}, {output}).front();
+}
+
+bool is_a_parameter(const std::string& name, const GraphProto& graph) {
+  return std::ranges::any_of(graph.nodes, [&](const NodeProto& node) {
+    if (std::ranges::count(node.inputs, name) == 0) return false;
+    return std::ranges::any_of(translator_for(node).value_or(Translator{}).parameters,
+                               [&](std::size_t index) {
+                                 return index < node.inputs.size() && node.inputs[index] == name;
+                               });
+  });
 }
 
 class OnnxFile final : public ModelFile {
  public:
   explicit OnnxFile(ModelProto model) : model_(std::move(model)) {
-    // Larger inputs are data: a model that needs their values in advance is refused.
-    constexpr std::int64_t kMaxParameters = 64;
     inputs = model_.graph->inputs;
+    unranked = model_.graph->unranked;
     output_names = model_.graph->outputs;
-    const std::set<std::string> needed = needed_in_advance(*model_.graph);
     for (const Port& input : inputs) {
-      shapes_the_plan.push_back(needed.contains(input.name) &&
-                                input.info.count() <= kMaxParameters);
+      shapes_the_plan.push_back(is_a_parameter(input.name, *model_.graph));
     }
   }
 
   std::vector<Translated> translate(const std::vector<Value>& values) const override {
     Scope scope;
     for (std::size_t i = 0; i < values.size(); ++i) scope[inputs[i].name] = {values[i]};
-    return translate_graph(model_.graph, model_.opset, std::move(scope));
+    translate_nodes(model_.graph, model_.opset, scope);
+    for (const auto& [name, info] : model_.graph->declared_outputs) {
+      scope[name].value = as_declared(scope[name].value, info);
+    }
+    std::vector<Translated> outputs;
+    outputs.reserve(output_names.size());
+    for (const std::string& name : output_names) outputs.push_back(scope[name]);
+    return outputs;
   }
 
  private:

@@ -95,25 +95,41 @@ void parse_dimension(std::string_view bytes, Shape& shape, Port& port) {
   shape.push_back(extent);
 }
 
-// A ValueInfoProto holds a TypeProto, which holds the tensor's type and shape.
-Port parse_input(std::string_view bytes) {
+// A ValueInfoProto holds a TypeProto, which holds the tensor's type and shape. Returns whether
+// there is a shape.
+bool parse_type(std::string_view value_info, Port& port) {
+  const auto tensor_type = submessage(submessage(value_info, 2).value_or(""), 1);
+  require(tensor_type.has_value(), "it is not a tensor");
+  std::int64_t type = 0;
+  for (Fields field(*tensor_type); field.next();) {
+    if (field.number() == 1) type = field.integer();
+  }
+  const auto dimensions = submessage(*tensor_type, 2);
+  Shape shape;
+  for (Fields field(dimensions.value_or("")); field.next();) {
+    if (field.number() == 1) parse_dimension(field.bytes(), shape, port);
+  }
+  port.info = TensorInfo(data_type(type), shape);
+  return dimensions.has_value();
+}
+
+void parse_input(std::string_view bytes, GraphProto& graph) {
   Port port{std::string(submessage(bytes, 1).value_or("")), {}};
   try {
-    const auto tensor_type = submessage(submessage(bytes, 2).value_or(""), 1);
-    require(tensor_type.has_value(), "it is not a tensor");
-    std::int64_t type = 0;
-    for (Fields field(*tensor_type); field.next();) {
-      if (field.number() == 1) type = field.integer();
-    }
-    Shape shape;
-    for (Fields field(submessage(*tensor_type, 2).value_or("")); field.next();) {
-      if (field.number() == 1) parse_dimension(field.bytes(), shape, port);
-    }
-    port.info = TensorInfo(data_type(type), shape);
+    if (!parse_type(bytes, port)) graph.unranked.push_back(port.name);
   } catch (const Error& error) {
     fail("input \"{}\": {}", port.name, error.what());
   }
-  return port;
+  graph.inputs.push_back(std::move(port));
+}
+
+void parse_output(std::string_view bytes, GraphProto& graph) {
+  Port port{graph.outputs.emplace_back(submessage(bytes, 1).value_or("")), {}};
+  try {
+    parse_type(bytes, port);
+    graph.declared_outputs[port.name] = port.info;
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): its node says what it really is.
+  }
 }
 
 // A name that is a batch in one input has that example size in all.
@@ -138,8 +154,8 @@ std::shared_ptr<const GraphProto> parse_graph(std::string_view bytes, Files& fil
     switch (field.number()) {
       case 1: graph->nodes.push_back(parse_node(field.bytes(), files, depth)); break;
       case 5: graph->initializers.insert(parse_tensor(field.bytes(), files)); break;
-      case 11: graph->inputs.push_back(parse_input(field.bytes())); break;
-      case 12: graph->outputs.emplace_back(submessage(field.bytes(), 1).value_or("")); break;
+      case 11: parse_input(field.bytes(), *graph); break;
+      case 12: parse_output(field.bytes(), *graph); break;
       case 15: fail("it has sparse initializers, which are not supported");
       default: break;
     }

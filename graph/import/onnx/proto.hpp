@@ -31,7 +31,9 @@ struct GraphProto {
   std::vector<NodeProto> nodes;
   std::map<std::string, Tensor> initializers;
   std::vector<Port> inputs;
+  std::vector<std::string> unranked;  // The inputs that have no shape; they look like scalars.
   std::vector<std::string> outputs;
+  std::map<std::string, TensorInfo> declared_outputs;  // Those that have a type that Weft has too.
 };
 
 struct ModelProto {

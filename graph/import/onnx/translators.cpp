@@ -11,6 +11,7 @@ const Translators& translators() {
     merged.merge(conversion_translators());
     merged.merge(dense_translators());
     merged.merge(detection_translators());
+    merged.merge(fourier_translators());
     merged.merge(indexing_translators());
     merged.merge(logic_translators());
     merged.merge(normalization_translators());

@@ -12,9 +12,9 @@ struct Translator {
   // Gives the node's outputs in order; those that the node does not want may be left off or empty.
   // It sees fixed shapes, and is called again when they change.
   std::function<Values(Node&)> translate;
-  // The inputs whose values it needs in advance.
+  // The inputs whose values it needs. Where a run computes one, the plan is split.
   std::vector<std::size_t> parameters = {};
-  // Whether it gives one more value at the end: how many rows of output 0 are in use.
+  // Whether it gives one more value at the end: how many rows of its outputs are in use.
   bool counted = false;
 };
 
@@ -28,6 +28,7 @@ Translators conv_transpose_translators();
 Translators conversion_translators();
 Translators dense_translators();
 Translators detection_translators();
+Translators fourier_translators();
 Translators indexing_translators();
 Translators logic_translators();
 Translators normalization_translators();

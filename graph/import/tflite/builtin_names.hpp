@@ -37,4 +37,7 @@ inline constexpr auto kBuiltinNames = std::to_array<std::string_view>({
 });
 // clang-format on
 
+// The one of StableHLO's that Weft knows: a named call of a subgraph.
+inline constexpr int kCompositeCode = 206;
+
 }  // namespace weft::tflite

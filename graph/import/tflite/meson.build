@@ -1,1 +1,16 @@
-graph_sources += files('neural_operators.cpp', 'operator.cpp', 'shape_operators.cpp', 'tflite_file.cpp')
+graph_sources += files(
+  'apply.cpp',
+  'contents.cpp',
+  'operator.cpp',
+  'operators/arithmetic.cpp',
+  'operators/control.cpp',
+  'operators/detection.cpp',
+  'operators/indexing.cpp',
+  'operators/network.cpp',
+  'operators/recurrent.cpp',
+  'operators/shape.cpp',
+  'operators/slice.cpp',
+  'operators/spectrum.cpp',
+  'subgraph.cpp',
+  'tflite_file.cpp',
+)

@@ -25,6 +25,17 @@ class Table {
 
   explicit operator bool() const { return table_ != nullptr; }
 
+  // The fields that are written out; writers leave out those that have their defaults.
+  std::vector<int> fields() const {
+    std::vector<int> present;
+    if (table_ == nullptr) return present;
+    const int end = flatbuffers::ReadScalar<flatbuffers::voffset_t>(table_->GetVTable());
+    for (int field = 0; slot(field) < end; ++field) {
+      if (table_->CheckField(slot(field))) present.push_back(field);
+    }
+    return present;
+  }
+
   template <class T>
   T scalar(int field, T otherwise = {}) const {
     if (table_ == nullptr) return otherwise;
@@ -80,5 +91,11 @@ class Table {
   std::string_view file_;
   const flatbuffers::Table* table_ = nullptr;
 };
+
+template <class T>
+const T& entry(const std::vector<T>& list, std::int64_t index, std::string_view what) {
+  require(index >= 0 && index < std::ssize(list), "there is no {} {}", what, index);
+  return list[index];
+}
 
 }  // namespace weft::tflite

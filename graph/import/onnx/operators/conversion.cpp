@@ -15,6 +15,8 @@ namespace {
 Value cast_to(Node& node, DataType type) {
   node.ignore("saturate");
   node.ignore("round_mode");
+  // An empty tensor is known in advance, in any type, and so is what follows from it.
+  if (node.input(0).info().count() == 0) return Tensor(TensorInfo{type, node.input(0).shape()});
   return cast(node.input(0), type);
 }
 

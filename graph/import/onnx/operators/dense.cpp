@@ -1,30 +1,28 @@
+// Convolutions and matrix products, of floats and of 8-bit codes.
+#include <weft/layer.hpp>
 #include <weft/nodes/copy.hpp>
 #include <weft/nodes/dense.hpp>
 #include <weft/nodes/elementwise.hpp>
 
-#include "compute/message.hpp"
-#include "compute/shape_rules.hpp"
+#include "graph/import/onnx/operators/functions.hpp"
 #include "graph/import/onnx/operators/windows.hpp"
-#include "graph/import/onnx/translators.hpp"
 
 namespace weft::onnx {
 namespace {
 
-Values translate_conv(Node& node) {
-  const TensorInfo weights = node.input(1).info();
-  require_rank(weights, "the weights", 3, 5);
-  const Dims size = weights.shape.slice(2, weights.rank());
-  const Dims declared = node.dims("kernel_shape");
-  require(declared.empty() || declared == size, "kernel_shape is {}, but the weights have {}",
-          declared, size);
-  const WindowParameters window = window_of(node, size);
-  return {conv(node.input(0), node.input(1), node.optional_input(2),
-               {window.stride, window.padding, window.dilation, node.integer("group", 1)})};
+Conv conv_options(Node& node, const Value& weights) {
+  const WindowParameters window = window_of(node, filter_size(node, weights));
+  return {window.stride, window.padding, window.dilation, node.integer("group", 1)};
+}
+
+Value float_conv(Node& node) {
+  return conv(node.input(0), node.input(1), node.optional_input(2),
+              conv_options(node, node.input(1)));
 }
 
 Value scaled(const Value& x, float factor) { return factor == 1 ? x : x * factor; }
 
-Values translate_gemm(Node& node) {
+Value gemm(Node& node) {
   require_rank(node.input(0).info(), "A", 2, 2);
   require_rank(node.input(1).info(), "B", 2, 2);
   node.ignore("broadcast");
@@ -33,32 +31,97 @@ Values translate_gemm(Node& node) {
   const float alpha = node.real("alpha", 1);
   const float beta = node.real("beta", 1);
   const Value c = node.optional_input(2);
-  if (!c) return {scaled(linear(a, weights), alpha)};
+  if (!c || beta == 0) return scaled(linear(a, weights), alpha);
   if (alpha == 1 && c.shape() == Shape{weights.shape()[0]})
-    return {linear(a, weights, scaled(c, beta))};
-  return {scaled(linear(a, weights), alpha) + scaled(c, beta)};
+    return linear(a, weights, scaled(c, beta));
+  return scaled(linear(a, weights), alpha) + scaled(c, beta);
 }
 
 // As in NumPy, a vector is a row on the left and a column on the right, and loses that axis again.
-Values translate_matmul(Node& node) {
-  const Value& a = node.input(0);
-  const Value& b = node.input(1);
+Value with_vectors(const Value& a, const Value& b,
+                   const std::function<Value(const Value&, const Value&)>& multiply) {
   const bool row = a.shape().rank() == 1;
   const bool column = b.shape().rank() == 1;
-  const Value product =
-      matmul(row ? reshape(a, {1, a.shape()[0]}) : a, column ? reshape(b, {b.shape()[0], 1}) : b);
-  if (!row && !column) return {product};
-  const Shape full = product.shape();
-  Shape shape = full.slice(0, full.rank() - 2);
-  if (!row) shape.push_back(full[-2]);
-  if (!column) shape.push_back(full[-1]);
-  return {reshape(product, shape)};
+  Value product = multiply(row ? reshape(a, {1, -1}) : a, column ? reshape(b, {-1, 1}) : b);
+  if (!row && !column) return product;
+  const auto without_unit_axes = [row, column](const Values& in) -> Values {
+    const Shape full = in[0].shape();
+    Shape shape = full.slice(0, full.rank() - 2);
+    if (!row) shape.push_back(full[-2]);
+    if (!column) shape.push_back(full[-1]);
+    return {reshape(in[0], shape)};
+  };
+  return add_layer({without_unit_axes}, {product}).front();
+}
+
+Value float_matmul(const Value& a, const Value& b) { return with_vectors(a, b, matmul); }
+
+// A vector of scales, zero points or biases, to broadcast with `inner` axes after its own.
+Value ahead_of(int inner, const Value& parameter) {
+  if (!parameter || parameter.shape().rank() != 1) return parameter;
+  Shape shape = Dims::filled(inner + 1, 1);
+  shape[0] = -1;
+  return reshape(parameter, shape);
+}
+
+Value conv_sums(Node& node, const Value& weights, const ZeroPoints& zero_points) {
+  const Conv options = conv_options(node, weights);
+  const int rank = weights.shape().rank();
+  return conv_integer(node.input(0), weights,
+                      {ahead_of(rank - 2, zero_points.left), ahead_of(rank - 1, zero_points.right)},
+                      options);
+}
+
+Value integer_conv(Node& node) {
+  return conv_sums(node, node.input(1), {node.optional_input(2), node.optional_input(3)});
+}
+
+Value integer_matmul(Node& node) {
+  return with_vectors(node.input(0), node.input(1), [&](const Value& a, const Value& b) {
+    return matmul_integer(a, b, {ahead_of(1, node.optional_input(2)), node.optional_input(3)});
+  });
+}
+
+// The QLinear operators take two operands, each followed by its scale and its zero point, and then
+// those of the result. The sums meet one factor, and are rounded once.
+Value requantized(const Value& sums, const Value& left_scale, const Value& right_scale,
+                  const Value& scale, const Value& zero_point) {
+  const auto real = [](const Value& x) { return cast(x, DataType::F32); };
+  const Value factor = real(left_scale) * real(right_scale) / real(scale);
+  return quantize(dequantize(sums, factor, cast(0, DataType::I32)), 1.0F, zero_point);
+}
+
+Value quantized_conv(Node& node) {
+  const Value products = conv_sums(node, node.input(3), {node.input(2), node.input(5)});
+  const auto by_channel = [&](std::size_t input) {
+    return ahead_of(products.shape().rank() - 2, node.input(input));
+  };
+  require(node.input(1).info().count() == 1, "x_scale is {}; expected one number",
+          node.input(1).info());
+  const Value sums = node.optional_input(8) ? products + by_channel(8) : products;
+  return requantized(sums, by_channel(1), by_channel(4), by_channel(6), by_channel(7));
+}
+
+Value quantized_matmul(Node& node) {
+  const auto by_row = [&](std::size_t input) { return ahead_of(1, node.input(input)); };
+  return with_vectors(node.input(0), node.input(3), [&](const Value& a, const Value& b) {
+    return requantized(matmul_integer(a, b, {by_row(2), node.input(5)}), by_row(1), node.input(4),
+                       by_row(6), by_row(7));
+  });
 }
 
 }  // namespace
 
 Translators dense_translators() {
-  return {{"Conv", {translate_conv}}, {"Gemm", {translate_gemm}}, {"MatMul", {translate_matmul}}};
+  return {
+      {"Conv", single(float_conv)},
+      {"ConvInteger", single(integer_conv)},
+      {"Gemm", single(gemm)},
+      {"MatMul", binary(float_matmul)},
+      {"MatMulInteger", single(integer_matmul)},
+      {"QLinearConv", single(quantized_conv)},
+      {"QLinearMatMul", single(quantized_matmul)},
+  };
 }
 
 }  // namespace weft::onnx

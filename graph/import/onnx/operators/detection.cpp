@@ -1,12 +1,14 @@
+#include <weft/layer.hpp>
 #include <weft/nodes/composite.hpp>
 #include <weft/nodes/copy.hpp>
 #include <weft/nodes/detection.hpp>
+#include <weft/nodes/elementwise.hpp>
 #include <weft/nodes/sampling.hpp>
 
 #include "compute/message.hpp"
 #include "compute/shape_rules.hpp"
-#include "graph/import/onnx/operators/precision.hpp"
 #include "graph/import/onnx/translators.hpp"
+#include "graph/nodes/precision.hpp"
 
 namespace weft::onnx {
 namespace {
@@ -25,9 +27,14 @@ Values translate_suppression(Node& node) {
   return {cast(stack({kept.images, kept.classes, kept.indices}, 1), DataType::I64), kept.count};
 }
 
+// ONNX has an axis in each row, and an element in each column.
+Values translate_non_zero(Node& node) {
+  const Positions found = non_zero(node.input(0));
+  return {cast(transpose(first_rows(found.indices, found.count)), DataType::I64)};
+}
+
 // Before opset 16 there was no half-pixel shift.
 Values translate_roi_align(Node& node) {
-  node.choice("mode", {"avg"});
   const bool aligned = node.opset() >= 16 && node.choice("coordinate_transformation_mode",
                                                          {"half_pixel", "output_half_pixel"}) == 0;
   const Value images = cast(reshape(node.input(2), {-1, 1}), DataType::F32);
@@ -35,7 +42,9 @@ Values translate_roi_align(Node& node) {
                     {{node.integer("output_height", 1), node.integer("output_width", 1)},
                      node.real("spatial_scale", 1),
                      node.integer("sampling_ratio", 0),
-                     aligned})};
+                     aligned,
+                     {},
+                     node.choice("mode", {"avg", "max"}) == 1})};
 }
 
 Values translate_roi_pool(Node& node) {
@@ -49,6 +58,7 @@ Translators detection_translators() {
   return {
       {"MaxRoiPool", {translate_roi_pool}},
       {"NonMaxSuppression", {translate_suppression, {2, 3, 4}, true}},
+      {"NonZero", {translate_non_zero}},
       {"RoiAlign", {translate_roi_align}},
   };
 }

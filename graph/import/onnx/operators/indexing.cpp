@@ -1,5 +1,5 @@
 // The operators that read or write by index, and those that repeat, count, rank or mask.
-#include <cmath>
+#include "graph/import/indexing.hpp"
 
 #include <weft/nodes/copy.hpp>
 #include <weft/nodes/detection.hpp>
@@ -9,7 +9,7 @@
 #include "compute/elements.hpp"
 #include "compute/message.hpp"
 #include "compute/shape_rules.hpp"
-#include "graph/import/onnx/translators.hpp"
+#include "graph/import/onnx/operators/functions.hpp"
 
 namespace weft::onnx {
 namespace {
@@ -31,25 +31,10 @@ int axis_of(Node& node) {
   return resolve_axis(node.integer("axis", 0), node.input(0).shape().rank());
 }
 
-std::int64_t one_integer(const Node& node, std::size_t index) {
-  const Integers values = node.integers(index);
-  require(values.size() == 1, "input {} has {} values; expected one", index, values.size());
-  return values[0];
-}
-
 Update update_of(Node& node) {
   using enum Update;
   constexpr Update kUpdates[] = {REPLACE, ADD, MULTIPLY, MIN, MAX};
   return kUpdates[node.choice("reduction", {"none", "add", "mul", "min", "max"})];
-}
-
-// `x` at one index of an axis, without that axis: a view.
-Value slice_at(const Value& x, int axis, std::int64_t index) {
-  const Shape from = x.shape();
-  const std::int64_t start = index < 0 ? index + from[axis] : index;
-  Shape shape = from.slice(0, axis);
-  for (const std::int64_t extent : from.slice(axis + 1, from.rank())) shape.push_back(extent);
-  return reshape(slice(x, {.start = {start}, .stop = {start + 1}, .axes = {axis}}), shape);
 }
 
 Values translate_gather(Node& node) {
@@ -100,27 +85,13 @@ Values translate_tile(Node& node) {
 
 // Computed in doubles, which is at least the precision that `stash_type` can ask for.
 Values translate_range(Node& node) {
-  constexpr double kExactIntegers = 0x1p52;
   node.ignore("stash_type");
   const DataType type = node.input(0).info().type;
   const auto number = [&](std::size_t index) {
     require_type(node.input(index).info(), message("input {}", index), {type});
-    const double value = *node.number("", index);
-    require(is_float(type) || std::abs(value) <= kExactIntegers,
-            "input {} is {}; expected a magnitude of at most 2^52", index, value);
-    return value;
+    return *node.number("", index);
   };
-  const double start = number(0);
-  const double limit = number(1);
-  const double delta = number(2);
-  const double count = std::ceil((limit - start) / delta);
-  require(delta != 0 && count <= INT32_MAX, "steps of {} from {} to {} are more than {}", delta,
-          start, limit, INT32_MAX);
-  const Tensor range(TensorInfo{type, {count > 0 ? static_cast<std::int64_t>(count) : 0}});
-  for (std::int64_t i = 0; i < range.info.count(); ++i) {
-    store_real(range, {i}, start + static_cast<double>(i) * delta);
-  }
-  return {range};
+  return {range_of(type, number(0), number(1), number(2))};
 }
 
 Values translate_top_k(Node& node) {

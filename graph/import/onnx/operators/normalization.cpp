@@ -1,13 +1,15 @@
 #include <cfloat>
 
 #include <weft/nodes/copy.hpp>
+#include <weft/nodes/elementwise.hpp>
+#include <weft/nodes/indexing.hpp>
 #include <weft/nodes/normalize.hpp>
 #include <weft/nodes/reduce.hpp>
 
 #include "compute/message.hpp"
 #include "compute/shape_rules.hpp"
-#include "graph/import/onnx/operators/precision.hpp"
 #include "graph/import/onnx/translators.hpp"
+#include "graph/nodes/precision.hpp"
 
 namespace weft::onnx {
 namespace {
@@ -33,73 +35,66 @@ Value mean_square(const Value& x, const Dims& axes) {
   return sum * (static_cast<float>(sum.info().count()) / static_cast<float>(x.info().count()));
 }
 
-struct Standardized {
-  Value result;
-  Value mean;
-  Value inverse_deviation;
-};
-
-Standardized standardize(Node& node, const Value& x, std::int64_t first_axis) {
-  node.ignore("stash_type");  // It asks for float32 at most.
-  const Dims axes = axes_from(first_axis, x);
-  const Value mean = reduce_mean(x, axes, {.keep_dims = true});
-  const Value centred = x - mean;
-  const Value inverse = 1.0F / sqrt(mean_square(centred, axes) + node.real("epsilon", 1e-5F));
-  return {centred * inverse, mean, inverse};
-}
-
-// Applies inputs 1 and 2, a scale and an optional bias, in the shape `shape` if one is given.
-Value scaled_and_shifted(Node& node, const Value& x, const std::optional<Shape>& shape = {}) {
-  const auto parameter = [&](const Value& value) {
-    return widened(shape ? reshape(value, *shape) : value);
-  };
-  const Value scaled = x * parameter(node.input(1));
-  return node.optional_input(2) ? scaled + parameter(node.input(2)) : scaled;
-}
-
 Value like_input(Node& node, const Value& result) {
-  return as_type(result, node.input(0).info().type);
+  return cast(result, node.input(0).info().type);
 }
 
-// [C, 1, ...], to broadcast over axis 1.
-Shape per_channel(const Value& x) {
-  require_rank(x.info(), "the input", 2, kMaxRank);
-  Shape shape = Dims::filled(x.shape().rank() - 1, 1);
-  shape[0] = x.shape()[1];
-  return shape;
+float epsilon_of(Node& node) {
+  node.ignore("stash_type");  // It asks for float32 at most.
+  return node.real("epsilon", 1e-5F);
+}
+
+// `norm` takes a scale and a bias in the shape of a slice. Those that broadcast otherwise follow
+// it.
+Value scaled_and_shifted(
+    Node& node, std::int64_t axis,
+    const std::function<Value(const Value&, const Value&, const Value&)>& norm) {
+  const Value& x = node.input(0);
+  const Value& scale = node.input(1);
+  const Value bias = node.optional_input(2);
+  const Shape slice = x.shape().slice(resolve_axis(axis, x.shape().rank()), x.shape().rank());
+  if (scale.shape() == slice && (!bias || bias.shape() == slice)) return norm(x, scale, bias);
+  const Value scaled = norm(widened(x), {}, {}) * widened(scale);
+  return like_input(node, bias ? scaled + widened(bias) : scaled);
 }
 
 Values translate_layer_norm(Node& node) {
-  const auto [x, mean, inverse] =
-      standardize(node, widened(node.input(0)), node.integer("axis", -1));
-  return {like_input(node, scaled_and_shifted(node, x)), mean, inverse};
+  const LayerNormOptions options{node.integer("axis", -1), epsilon_of(node)};
+  const Value y = scaled_and_shifted(node, options.axis, [&](auto& x, auto& scale, auto& bias) {
+    return layer_norm(x, scale, bias, options);
+  });
+  if (!node.wants_output(1) && !node.wants_output(2)) return {y};
+  const Value x = widened(node.input(0));
+  const Dims axes = axes_from(options.axis, x);
+  const Value mean = reduce_mean(x, axes, {.keep_dims = true});
+  return {y, mean, 1.0F / sqrt(mean_square(x - mean, axes) + options.epsilon)};
+}
+
+// The result has the scale's type.
+Values translate_rms_norm(Node& node) {
+  const LayerNormOptions options{node.integer("axis", -1), epsilon_of(node)};
+  const Value y = scaled_and_shifted(node, options.axis, [&](auto& x, auto& scale, auto& /*bias*/) {
+    return rms_norm(x, scale, options);
+  });
+  return {cast(y, node.input(1).info().type)};
 }
 
 Values translate_instance_norm(Node& node) {
-  const Value x = standardize(node, widened(node.input(0)), 2).result;
-  return {like_input(node, scaled_and_shifted(node, x, per_channel(x)))};
+  return {instance_norm(node.input(0), node.input(1), node.input(2), epsilon_of(node))};
 }
 
 // Before opset 21, scale and bias had one value per group.
 Values translate_group_norm(Node& node) {
-  const Value x = widened(node.input(0));
-  const Shape channels = per_channel(x);
+  const Value& x = node.input(0);
   const auto groups = node.required<std::int64_t>("num_groups");
-  require(groups > 0 && channels[0] % groups == 0, "num_groups is {}; expected a divisor of {}",
-          groups, channels[0]);
-  const std::int64_t pixels = x.shape().slice(2, x.shape().rank()).product();
-  const Value grouped =
-      standardize(node, reshape(x, {x.shape()[0], groups, channels[0] / groups, pixels}), 2).result;
-  const Value y = scaled_and_shifted(node, grouped, Shape{groups, node.opset() < 21 ? 1 : -1, 1});
-  return {like_input(node, reshape(y, x.shape()))};
-}
-
-Values translate_rms_norm(Node& node) {
-  node.ignore("stash_type");
-  const Value x = widened(node.input(0));
-  const Value deviation =
-      sqrt(mean_square(x, axes_from(node.integer("axis", -1), x)) + node.real("epsilon", 1e-5F));
-  return {as_type(scaled_and_shifted(node, x / deviation), node.input(1).info().type)};
+  require_rank(x.info(), "the input", 2, kMaxRank);
+  require(groups > 0, "num_groups is {}; expected a positive number", groups);
+  const auto per_channel = [&](const Value& given) {
+    if (node.opset() >= 21) return given;
+    return reshape(expand(reshape(given, {groups, 1}), {x.shape()[1] / groups}), {-1});
+  };
+  return {group_norm(x, groups, per_channel(node.input(1)), per_channel(node.input(2)),
+                     epsilon_of(node))};
 }
 
 Values translate_mean_variance_norm(Node& node) {
@@ -111,13 +106,12 @@ Values translate_mean_variance_norm(Node& node) {
 
 // A vector of zeros stays one.
 Values translate_lp_norm(Node& node) {
-  const Value x = widened(node.input(0));
-  const Dims axes{node.integer("axis", -1)};
+  const std::int64_t axis = node.integer("axis", -1);
   const std::int64_t p = node.integer("p", 2);
   require(p == 1 || p == 2, "p is {}; expected 1 or 2", p);
-  const Value norm = p == 1 ? reduce_sum(abs(x), axes, {.keep_dims = true})
-                            : sqrt(reduce_sum_squares(x, axes, {.keep_dims = true}));
-  return {like_input(node, x / maximum(norm, FLT_MIN))};
+  if (p == 2) return {l2_normalize(node.input(0), axis, FLT_MIN)};
+  const Value x = widened(node.input(0));
+  return {like_input(node, x / maximum(reduce_sum(abs(x), {axis}, {.keep_dims = true}), FLT_MIN))};
 }
 
 Values translate_lrn(Node& node) {

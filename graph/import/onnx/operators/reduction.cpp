@@ -2,11 +2,12 @@
 
 #include <weft/nodes/composite.hpp>
 #include <weft/nodes/copy.hpp>
+#include <weft/nodes/elementwise.hpp>
 #include <weft/nodes/reduce.hpp>
 
 #include "compute/shape_rules.hpp"
-#include "graph/import/onnx/operators/precision.hpp"
 #include "graph/import/onnx/translators.hpp"
+#include "graph/nodes/precision.hpp"
 
 namespace weft::onnx {
 namespace {
@@ -35,15 +36,15 @@ class Axes {
 Translator simple(Axes::Reducer reduce) {
   const auto translate = [reduce](Node& node) -> Values {
     const DataType type = node.input(0).info().type;
-    const Value x = as_type(node.input(0), type == DataType::BOOL ? DataType::U8 : type);
-    return {as_type(Axes(node)(reduce, x), type)};
+    const Value x = cast(node.input(0), type == DataType::BOOL ? DataType::U8 : type);
+    return {cast(Axes(node)(reduce, x), type)};
   };
   return {translate, {1}};
 }
 
 Translator composed(Value (*compute)(const Axes&, const Value&)) {
   const auto translate = [compute](Node& node) -> Values {
-    return {as_type(compute(Axes(node), widened(node.input(0))), node.input(0).info().type)};
+    return {cast(compute(Axes(node), widened(node.input(0))), node.input(0).info().type)};
   };
   return {translate, {1}};
 }

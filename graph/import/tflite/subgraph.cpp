@@ -1,0 +1,205 @@
+#include "graph/import/tflite/subgraph.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <weft/graph.hpp>
+#include <weft/layer.hpp>
+
+#include "graph/import/model_file.hpp"
+#include "graph/import/tflite/apply.hpp"
+
+namespace weft::tflite {
+namespace {
+
+// These bound the graph that loops and calls can build from a small file.
+constexpr int kMaxDepth = 8;
+constexpr std::int64_t kMaxCalledOperators = 250000;
+
+const Translator& translator_for(const std::string& type) {
+  static const Translators all = [] {
+    Translators merged;
+    for (const auto family : {arithmetic_translators, control_translators, detection_translators,
+                              indexing_translators, network_translators, recurrent_translators,
+                              shape_translators, slice_translators, spectrum_translators}) {
+      merged.merge(family());
+    }
+    return merged;
+  }();
+  const auto found = all.find(type);
+  require(found != all.end(), "the operator is not supported");
+  return found->second;
+}
+
+bool are_same_constants(const Values& a, const Values& b) {
+  return !a.empty() && std::ranges::equal(a, b, [](const Value& x, const Value& y) {
+    return x.constant() == y.constant() && (x.constant() != nullptr || (!x && !y));
+  });
+}
+
+// For an operator whose inputs are not known yet: tries it on those that the file declares. They
+// may be unlike the real ones, so only a refusal that holds for any is passed on.
+void check_apart(const Translator& translator, Operator op, const OperatorRecord& record) {
+  Graph scratch;
+  for (std::size_t i = 0; i < op.inputs.size(); ++i) {
+    const TensorRecord& declared = op.declared_inputs[i];
+    if (record.inputs[i] < 0 || declared.is_variable || op.inputs[i].constant()) continue;
+    op.inputs[i] = scratch.input_like(std::to_string(i), declared.info);
+  }
+  try {
+    apply(translator, op, runs_in_reals(translator, op));
+  } catch (const Error& error) {
+    if (dynamic_cast<const Unsupported*>(&error) != nullptr) throw;
+  }
+}
+
+// Nothing if only a run can tell whether the layer builds: it reads values that a run computes, or
+// it rejects the stand-ins for sizes that depend on such values.
+std::optional<Values> try_to_add(const Layer& layer, const Values& inputs) {
+  for (const std::size_t index : layer.reads_values) {
+    if (index < inputs.size() && inputs[index] && !is_known_in_advance(inputs[index])) return {};
+  }
+  try {
+    return add_layer(layer, inputs);
+  } catch (const Error&) {
+    if (std::ranges::none_of(inputs, is_example)) throw;
+    return {};
+  }
+}
+
+}  // namespace
+
+Subgraph::Subgraph(std::shared_ptr<const MappedFile> file, std::int64_t index,
+                   const Nesting& nesting)
+    : contents_(std::move(file), index), depth_(nesting.depth), spent_(nesting.spent.lock()) {
+  if (!spent_) spent_ = std::make_shared<std::int64_t>(0);
+  for (OperatorRecord& record : contents_.operators()) steps_.push_back({std::move(record)});
+}
+
+Values Subgraph::operator()(const Values& arguments) {
+  const std::vector<std::int32_t> inputs = contents_.inputs();
+  require(arguments.size() == inputs.size(), "a subgraph is given {} inputs; it takes {}",
+          arguments.size(), inputs.size());
+  for (std::size_t i = 0; i < inputs.size(); ++i) values_[inputs[i]] = arguments[i];
+  if (depth_ > 0) charge_call();
+  add_steps();
+
+  Values outputs;
+  for (const std::int32_t index : contents_.outputs()) {
+    require(static_cast<bool>(outputs.emplace_back(value_of(index))),
+            "nothing gives the output \"{}\"", contents_.name(index));
+  }
+  return outputs;
+}
+
+// The call counts too, since a subgraph may be empty.
+void Subgraph::charge_call() {
+  if (depth_ > kMaxDepth) {
+    throw OverLimit(message("subgraphs call each other more than {} deep", kMaxDepth));
+  }
+  *spent_ += std::ssize(steps_) + 1;
+  if (*spent_ > kMaxCalledOperators) {
+    throw OverLimit(
+        message("loops and calls unroll to more than {} operators", kMaxCalledOperators));
+  }
+}
+
+void Subgraph::add_steps() {
+  std::vector<std::string> problems;
+  for (Step& step : steps_) {
+    try {
+      add(step, !problems.empty());
+    } catch (const Error& error) {
+      const bool is_over_limit = dynamic_cast<const OverLimit*>(&error) != nullptr;
+      if (is_over_limit && depth_ > 0) throw;
+      const std::vector<std::int32_t>& outputs = step.record.outputs;
+      for (const std::int32_t output : outputs) values_[output] = {};
+      problems.push_back(message("node \"{}\" ({}): {}",
+                                 outputs.empty() ? "" : contents_.name(outputs.front()),
+                                 step.record.type, error.what()));
+      // Lists within lists would multiply with each level of calls.
+      if (is_over_limit || depth_ > 1) break;
+    }
+  }
+  fail_on_untranslated(problems);
+}
+
+// Empty unless the tensor is a constant or has been computed.
+Value Subgraph::value_of(std::int32_t tensor) {
+  if (const auto known = values_.find(tensor); known != values_.end()) return known->second;
+  Tensor constant = contents_.constant(tensor);
+  return constant.data == nullptr ? Value{} : values_[tensor] = std::move(constant);
+}
+
+Operator Subgraph::bind(const OperatorRecord& record) {
+  const Nesting callees{depth_ + 1, spent_};
+  Operator op{{}, {}, {}, record.options, record.custom_options, contents_.file(), callees};
+  for (const std::int32_t index : record.inputs) {
+    op.inputs.push_back(index < 0 ? Value{} : value_of(index));
+    op.declared_inputs.push_back(index < 0 ? TensorRecord{} : contents_.tensor(index));
+    require(!op.declared_inputs.back().is_variable || used_variables_.insert(index).second,
+            "it shares the state \"{}\" with another node, which is not supported",
+            op.declared_inputs.back().name);
+  }
+  require(!record.outputs.empty(), "it has no output");
+  for (const std::int32_t index : record.outputs) {
+    op.declared_outputs.push_back(contents_.tensor(index));
+  }
+  return op;
+}
+
+Value Subgraph::cached_reals(const Operator& op, const Value& codes) {
+  RealWeights& cached = real_weights_[codes.constant()];
+  if (!cached.reals) cached = {codes, real_weights(op, codes)};
+  return cached.reals;
+}
+
+// Once, and not each time that a layer is built.
+void Subgraph::dequantize_weights(Operator& op) {
+  Values inputs = op.inputs;
+  for (Value& x : inputs) {
+    if (is_narrow_constant(op, x)) x = cached_reals(op, x);
+  }
+  op.inputs = inputs;
+}
+
+void Subgraph::add(Step& step, bool after_failure) {
+  const OperatorRecord& record = step.record;
+  const Translator& translator = translator_for(record.type);
+  Operator op = bind(record);
+  if (are_same_constants(op.inputs, step.latest_inputs)) return;  // Its results still hold.
+  step.latest_inputs = op.inputs;
+  for (std::size_t i = 0; i < op.inputs.size(); ++i) {
+    const TensorRecord& declared = op.declared_inputs[i];
+    if (op.inputs[i] || record.inputs[i] < 0 || declared.is_variable) continue;
+    require(after_failure, "nothing before it gives its input \"{}\"", declared.name);
+    for (const std::int32_t output : record.outputs) values_[output] = {};
+    return check_apart(translator, op, record);
+  }
+
+  const Values results = add_as_layer(translator, std::move(op), record);
+  for (std::size_t i = 0; i < results.size(); ++i) values_[record.outputs[i]] = results[i];
+}
+
+Values Subgraph::add_as_layer(const Translator& translator, Operator op,
+                              const OperatorRecord& record) {
+  const bool in_reals = runs_in_reals(translator, op);
+  if (in_reals) dequantize_weights(op);
+  const Values arguments = std::exchange(op.inputs, {});
+  const auto build = [&translator, op, in_reals](const Values& given) {
+    Operator bound = op;
+    bound.inputs = given;
+    return apply(translator, bound, in_reals);
+  };
+  Layer layer{.build = build,
+              .name = op.declared_outputs.front().name,
+              .type = record.type,
+              .reads_values = translator.parameters};
+  if (std::optional<Values> results = try_to_add(layer, arguments)) return *results;
+  op.inputs = arguments;
+  check_apart(translator, op, record);
+  for (const TensorRecord& output : op.declared_outputs) layer.examples.push_back(output.info);
+  return add_layer(layer, arguments);
+}
+
+}  // namespace weft::tflite

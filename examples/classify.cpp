@@ -6,10 +6,9 @@
 #include <fstream>
 #include <numeric>
 
+#include "graph/command/images/image_file.hpp"
 #include "networks/resnet.hpp"
 #include "support/driver.hpp"
-#include "support/image.hpp"
-#include "support/resample.hpp"
 
 namespace {
 
@@ -18,11 +17,14 @@ using namespace weft;
 
 // As the network was evaluated: the middle 95% of the shorter side, at 224 x 224, normalised.
 Value prepare(const Value& photo) {
-  const std::int64_t height = photo.shape()[2];
-  const std::int64_t width = photo.shape()[3];
-  const double side = 0.95 * static_cast<double>(std::min(height, width));
-  const Value rows = matmul(resampling_matrix(height, side, 224), photo);
-  const Value square = linear(rows, resampling_matrix(width, side, 224));
+  const Value small = resize(photo, {.size = {236, 236},
+                                     .interpolation = Interpolation::BICUBIC,
+                                     .aspect = AspectPolicy::COVER,
+                                     .antialias = true,
+                                     .exclude_outside = true,
+                                     .cubic_a = -0.5F});
+  const Shape shape = small.shape();
+  const Value square = crop(small, {{(shape[2] - 224) / 2, (shape[3] - 224) / 2}, {224, 224}});
   const Tensor mean({3, 1, 1}, std::vector{0.485F, 0.456F, 0.406F});
   const Tensor deviation({3, 1, 1}, std::vector{0.229F, 0.224F, 0.225F});
   return (clamp(square, 0, 1) - mean) / deviation;
@@ -53,7 +55,7 @@ int main(int argc, char** argv) {
     if (arguments.size() != 2 && arguments.size() != 3) {
       throw Error("usage: classify PHOTO WEIGHTS.safetensors [NAMES.json]");
     }
-    const Tensor photo = read_image(arguments[0]);
+    const Tensor photo = images::read_image(arguments[0]);
     Layers layers(load_safetensors(arguments[1]));
     const nlohmann::json names =
         arguments.size() == 3 ? read_names(arguments[2]) : nlohmann::json::object();

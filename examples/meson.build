@@ -1,4 +1,5 @@
-# The examples see only the public headers. The tests and benchmarks use their networks too.
+# The examples use only the public headers and the command's image files. The tests and benchmarks
+# use their networks too.
 examples_lib = static_library(
   'example_support',
   'support/driver.cpp',
@@ -12,29 +13,22 @@ examples_dep = declare_dependency(
   dependencies: weft_dep,
 )
 
-has_examples = cpp.has_header('stb/stb_image.h', required: get_option('examples'))
+has_examples = get_option('examples').require(has_images, error_message: 'the examples need stb_image').allowed()
 if not has_examples
   subdir_done()
 endif
-
-images_lib = static_library(
-  'example_images',
-  'support/image.cpp',
-  # Third-party code, so without our warnings.
-  link_whole: static_library('stb', 'support/stb.cpp', override_options: ['warning_level=0', 'optimization=1']),
-  dependencies: examples_dep,
-)
 
 examples = {}
 foreach name : [
   'alexnet',
   'classify',
+  'detect_classify',
   'detection_head',
   'resnet',
   'zoo',
   'super_resolution',
 ]
-  examples += {name: executable(name, name + '.cpp', link_with: images_lib, dependencies: examples_dep, override_options: ['optimization=1'])}
+  examples += {name: executable(name, name + '.cpp', dependencies: [examples_dep, images_dep], override_options: ['optimization=1'])}
 endforeach
 if has_opencl
   executable('custom_operator', 'custom_operator.cpp', dependencies: weft_dep)

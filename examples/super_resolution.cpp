@@ -1,9 +1,9 @@
 // Enlarges a JPEG or PNG file, with trained weights or with an interpolating filter bank.
 #include <iostream>
 
+#include "graph/command/images/image_file.hpp"
 #include "networks/upscaler.hpp"
 #include "support/driver.hpp"
-#include "support/image.hpp"
 
 int main(int argc, char** argv) {
   using namespace examples;
@@ -14,7 +14,7 @@ int main(int argc, char** argv) {
     if (arguments.size() < 2 || arguments.size() > 3 || !(trained || is_scale)) {
       throw weft::Error("usage: super_resolution IMAGE OUTPUT.png [2..8 | WEIGHTS.safetensors]");
     }
-    const weft::Tensor image = read_image(arguments[0]);
+    const weft::Tensor image = weft::images::read_image(arguments[0]);
 
     // Training pads with zeros; an interpolator would darken the borders with those.
     weft::Graph graph;
@@ -26,7 +26,7 @@ int main(int argc, char** argv) {
     weft::Session session{weft::compile(graph)};
     const double milliseconds = median_milliseconds(session, {{"image", image}});
     const weft::TensorView enlarged = session.output("enlarged");
-    write_png(arguments[1], enlarged);
+    weft::images::write_png(arguments[1], enlarged);
     std::cout << session.plan() << '\n'
               << to_string(image.info) << " to " << to_string(enlarged.info) << " in "
               << milliseconds << " ms\n";

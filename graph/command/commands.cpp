@@ -8,6 +8,7 @@
 #include "compute/join.hpp"
 #include "compute/message.hpp"
 #include "graph/command/job.hpp"
+#include "graph/command/progress.hpp"
 #include "graph/inspect/json_string.hpp"
 #include "graph/inspect/table.hpp"
 
@@ -36,7 +37,7 @@ std::string to_json(const PlanStep& step) {
 void run(const Options& options) {
   Job job(options, false);
   Session session = job.make_session();
-  session.run(job.inputs());
+  job.run_first(session);
   if (!options.output_dir.empty()) std::filesystem::create_directories(options.output_dir);
   int index = 0;
   for (const std::string& name : job.output_names()) {
@@ -70,7 +71,8 @@ void bench(const Options& options) {
     }
     return times;
   };
-  time_runs(kWarmUpMs, 1);
+  job.run_first(session);
+  time_runs(kWarmUpMs, 0);
   std::vector<double> times = time_runs(kBudgetMs, kLeastRuns);
   std::ranges::sort(times);
   std::cout
@@ -83,7 +85,11 @@ void bench(const Options& options) {
 }
 
 void inspect(const Options& options) {
-  const Plan plan = Job(options, true).make_session().plan();
+  Job job(options, true);
+  Session session = job.make_session();
+  // Only a run finds the steps behind a split.
+  if (session.plan().steps.back().kind == PlanStep::Kind::SPLIT) session.run(job.inputs());
+  const Plan& plan = session.plan();
   if (options.dot) {
     std::cout << to_dot(plan);
   } else if (options.json) {
@@ -101,11 +107,15 @@ void inspect(const Options& options) {
 void verify(const Options& options) {
   Job job(options, true);
   if (options.strict) compile(job.graph(), job.context(), {.strict = true});
-  if (const auto difference = first_difference(job.graph(), job.context(), job.inputs())) {
+  const auto difference = [&] {
+    const Progress progress("comparing with the reference");
+    return first_difference(job.graph(), job.context(), job.inputs());
+  }();
+  if (difference) {
     fail("node \"{}\" is the first to differ from the reference: its output {} is off by {:.2g}",
          difference->node, difference->output_slot, difference->error);
   }
-  std::cout << "every node is within 1e-4 of the reference\n";
+  std::cout << "every node is within 1e-4 of the reference, or one code if quantised\n";
 }
 
 void devices() {

@@ -13,6 +13,8 @@ class Job {
   Job(const Options& options, bool invent_inputs);
 
   Session make_session() const;
+  // The first run, in which an OpenCL driver may still compile.
+  void run_first(Session& session);
   // Writes the profile of one more run, if the options ask for one.
   void write_profile(Session& session);
 
@@ -28,6 +30,7 @@ class Job {
   ImportedModel model_;
   ImportOptions import_;
   Graph graph_;
+  std::vector<Tensor> tensors_;
   std::vector<Binding> bindings_;
 };
 

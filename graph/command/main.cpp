@@ -9,6 +9,26 @@
 namespace weft::command {
 namespace {
 
+void add_image_options(CLI::App& command, ImageOptions& options) {
+  const std::string group = "For images";
+  const auto add_choice = [&](const char* name, std::string& choice, const char* help,
+                              const std::vector<std::string>& choices) {
+    return command.add_option(name, choice, help)->check(CLI::IsMember(choices))->group(group);
+  };
+  add_choice("--fit", options.fit, "How an image gets the input's size; by default stretch",
+             {"stretch", "crop", "letterbox"});
+  CLI::Option* preset = add_choice("--normalize", options.normalize,
+                                   "To 0..1 (the default for floats), -1..1, ImageNet's or 0..255",
+                                   {"unit", "signed", "imagenet", "none"});
+  const auto add_numbers = [&](const char* name, std::vector<float>& numbers, const char* help) {
+    CLI::Option* option = command.add_option(name, numbers, help)->group(group);
+    option->type_name("A[,B,C]")->delimiter(',')->allow_extra_args(false)->excludes(preset);
+  };
+  add_numbers("--mean", options.mean, "Subtracted from pixels of 0..255");
+  add_numbers("--std", options.deviation, "What they are then divided by");
+  command.add_flag("--bgr", options.bgr, "Blue first")->group(group);
+}
+
 CLI::App& add_model_command(CLI::App& app, const char* name, const char* purpose, Options& options,
                             void (*action)(const Options&)) {
   CLI::App& command = *app.add_subcommand(name, purpose);
@@ -17,7 +37,8 @@ CLI::App& add_model_command(CLI::App& app, const char* name, const char* purpose
     command.add_option(option, list, help)->type_name(form)->allow_extra_args(false);
   };
   command.add_option("MODEL", options.model, "An ONNX or TFLite file")->required();
-  add_repeated("--input", options.inputs, "NAME=FILE", "An input, as a .npy file");
+  add_repeated("--input", options.inputs, "NAME=FILE",
+               "An input, as a .npy, JPEG, PNG or BMP file");
   add_repeated("--shape", options.shapes, "NAME=1x3x224x224", "An input's shape");
   add_repeated("--place", options.places, "NODE_OR_OPERATOR=TARGET", "A target for some nodes");
   command.add_option("--target", options.target, "auto, cpu, neon, opencl or reference");
@@ -28,6 +49,7 @@ CLI::App& add_model_command(CLI::App& app, const char* name, const char* purpose
   command.add_flag("--strict", options.strict, "A target that cannot be served is an error");
   command.add_flag("--debug", options.debug, "Print every node's outputs as JSON lines");
   command.add_option("--profile", options.profile, "Write a trace for Perfetto")->type_name("FILE");
+  add_image_options(command, options.image);
   command.callback([&options, action] { action(options); });
   return command;
 }

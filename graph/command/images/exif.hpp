@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-namespace examples {
+namespace weft::images {
 
 // How a camera says that a JPEG or PNG file is turned, from 1 to 8; 1 is upright, and the default.
 inline int exif_orientation(std::string_view file) {
@@ -33,4 +33,4 @@ inline int exif_orientation(std::string_view file) {
   return 1;
 }
 
-}  // namespace examples
+}  // namespace weft::images

@@ -1,4 +1,4 @@
-#include "support/image.hpp"
+#include "graph/command/images/image_file.hpp"
 
 #include <stb/stb_image.h>
 #include <stb/stb_image_write.h>
@@ -12,11 +12,9 @@
 
 #include <weft/error.hpp>
 
-#include "support/exif.hpp"
+#include "graph/command/images/exif.hpp"
 
-namespace examples {
-
-using namespace weft;
+namespace weft::images {
 
 namespace {
 
@@ -61,7 +59,7 @@ Tensor read_image(const std::string& path) {
                             static_cast<int>(std::min<std::size_t>(file.size(), INT32_MAX)), &width,
                             &height, nullptr, 4),
       stbi_image_free);
-  if (!rgba) throw Error("cannot read " + path + " as JPEG or PNG: " + stbi_failure_reason());
+  if (!rgba) throw Error("cannot read " + path + " as JPEG, PNG or BMP: " + stbi_failure_reason());
 
   const Walk walk = upright(height, width, exif_orientation(file));
   Tensor image(TensorInfo(DataType::F32, {1, 3, walk.height, walk.width}).channels_last());
@@ -95,4 +93,4 @@ void write_png(const std::string& path, const TensorView& image) {
   }
 }
 
-}  // namespace examples
+}  // namespace weft::images

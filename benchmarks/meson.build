@@ -67,5 +67,13 @@ if not meson.is_cross_build()
       override_options: ['optimization=1'],
     )
   endforeach
+  if has_opencl and has_importers
+    executable(
+      'resident_benchmarks',
+      'resident_benchmarks.cpp',
+      dependencies: fixtures_dep,
+      override_options: ['optimization=0'],
+    )
+  endif
   subdir('peers')
 endif

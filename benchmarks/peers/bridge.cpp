@@ -116,6 +116,22 @@ const char* peer_outputs(Runner* runner, bool actual) {
   return (runner->text = list.dump()).c_str();
 }
 
+const char* peer_profile(Runner* runner) {
+  const Profile profile = runner->session->profile(runner->inputs);
+  const Plan plan = runner->session->plan();
+  json list = json::array();
+  for (const auto& [step, start, duration] : profile.entries) {
+    std::size_t bytes = step.outputs[0].bytes();
+    for (const int source : step.sources) bytes += plan.steps[source].outputs[0].bytes();
+    list.push_back({{"nodes", step.nodes},
+                    {"kernel", step.kernel},
+                    {"operations", step.operations},
+                    {"bytes", bytes},
+                    {"us", duration}});
+  }
+  return (runner->text = list.dump()).c_str();
+}
+
 }  // extern "C"
 
 }  // namespace weft::peers

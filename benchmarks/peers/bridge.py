@@ -25,7 +25,7 @@ def describe(array: Array) -> dict[str, Any]:
 def load_module(path: Path) -> ctypes.CDLL:
     module = ctypes.CDLL(str(path))
     module.peer_create.restype = ctypes.c_void_p
-    for name in ("peer_build", "peer_bind_outputs", "peer_run", "peer_outputs"):
+    for name in ("peer_build", "peer_bind_outputs", "peer_run", "peer_outputs", "peer_profile"):
         getattr(module, name).restype = ctypes.c_char_p
     return module
 
@@ -68,6 +68,10 @@ class Weft:
 
     def run(self) -> None:
         check(self.module.peer_run(self.handle))
+
+    def profile(self) -> Any:
+        """Runs, and gives each step's nodes, kernel, operations, bytes of tensors and time."""
+        return json.loads(self.module.peer_profile(self.handle))
 
     def results(self) -> list[Array]:
         """Runs, and gives the outputs cut to their counts."""

@@ -8,12 +8,13 @@ bridge_lib = static_library(
 
 # NAME.cpp builds the graphs of the cases in NAME_cases.py.
 peer_modules = []
-foreach name : ['networks'] + families
+foreach name : ['networks', 'resize'] + (has_importers ? ['imported'] : []) + families
   if import('fs').is_file(name + '.cpp')
     peer_modules += shared_module(
       name,
       name + '.cpp',
       link_whole: bridge_lib,
+      link_with: ceilings_lib,
       dependencies: [fixtures_dep, name == 'networks' ? examples_dep : []],
       override_options: ['optimization=0'],
       build_by_default: false,

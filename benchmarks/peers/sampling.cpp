@@ -32,8 +32,12 @@ Outputs letterbox_frame(const Inputs& in, const Attributes& attributes) {
 
 Outputs align_regions(const Inputs& in, const Attributes& attributes) {
   return {roi_align(in[0], in[1],
-                    {attributes.dims("size"), attributes.real("scale"),
-                     attributes.integer("sampling_ratio"), attributes.flag("aligned")})};
+                    {attributes.dims("size"),
+                     attributes.real("scale"),
+                     attributes.integer("sampling_ratio"),
+                     attributes.flag("aligned"),
+                     {},
+                     attributes.flag("maximum")})};
 }
 
 Outputs pool_regions(const Inputs& in, const Attributes& attributes) {

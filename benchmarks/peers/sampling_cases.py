@@ -192,6 +192,7 @@ def align_case(
     ratio: int,
     aligned: bool,
     sides: tuple[int, int] = (7, 28),
+    maximum: bool = False,
 ) -> Case:
     def torchvision(features: Any, regions: Any) -> Any:
         from torchvision import ops
@@ -200,6 +201,7 @@ def align_case(
 
     def onnx(arrays: Sequence[Array], threads: int) -> Run:
         options = {
+            "mode": "max" if maximum else "avg",
             "output_height": size,
             "output_width": size,
             "spatial_scale": SCALE,
@@ -213,14 +215,16 @@ def align_case(
     return replace(
         pool_case(shape, count, size, nhwc, sides),
         name=f"roi_align {title(shape, nhwc)} {count} to {size} ratio {ratio}"
-        + " aligned" * aligned,
+        + " aligned" * aligned
+        + " max" * maximum,
         builder="roi_align",
-        peers={"torchvision": torch_peer(torchvision), "onnxruntime": onnx},
+        peers={"onnxruntime": onnx} | ({} if maximum else {"torchvision": torch_peer(torchvision)}),
         attributes={
             "size": [size, size],
             "scale": SCALE,
             "sampling_ratio": ratio,
             "aligned": aligned,
+            "maximum": maximum,
         },
         tolerance=1e-4,
     )
@@ -250,6 +254,7 @@ def cases_in(nhwc: bool) -> list[Case]:
         align_case((1, 5, 13, 17), 3, 7, nhwc, 2, False, (0, 9)),
         align_case((2, 3, 200, 301), 16, 28, nhwc, 0, True, (20, 150)),
         align_case((1, 67, 31, 33), 20, 7, nhwc, 1, True),
+        align_case((1, 67, 31, 33), 20, 7, nhwc, 2, True, maximum=True),
         align_case(pyramid_level, 3, 7, nhwc, 2, False),
         align_case(pyramid_level, 100, 7, nhwc, 2, False),
         align_case(pyramid_level, 100, 7, nhwc, 0, True),

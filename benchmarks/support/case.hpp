@@ -20,6 +20,7 @@ enum class Bound {
   ARITHMETIC,  // The operator's operations, against the FMA peak.
   COPY,        // Bytes read plus bytes written, against a copy of as many.
   READ,        // The inputs' bytes, against a plain read.
+  WRITE,       // `Case::bytes`, against a plain write.
 };
 
 struct Case {

@@ -51,14 +51,16 @@ Ceiling cpu_ceiling(Bound bound, double work, IThreadPool& threads) {
   }
   const auto bytes = static_cast<std::int64_t>(bound == Bound::COPY ? work / 2 : work);
   const Tensor from(TensorInfo{DataType::U8, {bytes}});
-  const Tensor to(TensorInfo{DataType::U8, {bound == Bound::COPY ? bytes : 0}});
+  const Tensor to(TensorInfo{DataType::U8, {bound == Bound::READ ? 0 : bytes}});
   std::memset(from.data, 0x5a, bytes);
   return [=, &threads] {
     const auto piece = [&](std::int64_t index, int /*thread*/) {
       const Range range = piece_of(bytes, pieces, index);
       const char* source = static_cast<const char*>(from.data) + range.begin;
       if (bound == Bound::READ) return kernels.read(source, range.size());
-      std::memcpy(static_cast<char*>(to.data) + range.begin, source, range.size());
+      char* const target = static_cast<char*>(to.data) + range.begin;
+      bound == Bound::COPY ? std::memcpy(target, source, range.size())
+                           : std::memset(target, 0x5a, range.size());
     };
     return work / warm_seconds([&] { threads.parallel_for(pieces, piece); }, work, nullptr);
   };

@@ -14,7 +14,7 @@ using Ceiling = std::function<double()>;
 // `work` is the bytes that a run moves; arithmetic ignores it.
 Ceiling cpu_ceiling(Bound bound, double work, IThreadPool& threads);
 
-// Both memory bounds are a copy here. The queue must be able to time commands.
+// All memory bounds are a copy here. The queue must be able to time commands.
 Ceiling opencl_ceiling(Bound bound, double work, const opencl::Device& device,
                        opencl::Queue& queue);
 

@@ -1,0 +1,72 @@
+"""What the weft command and ONNX Runtime take on a model, in turns, each in a fresh process."""
+
+import json
+import re
+import statistics
+import subprocess
+import sys
+import time
+import timeit
+from dataclasses import astuple, dataclass
+from pathlib import Path
+
+import numpy as np
+from model_checks import Trial, peer_session
+
+ROUNDS = 3
+UNITS = {"B": 2**-20, "KiB": 2**-10, "MiB": 1, "GiB": 2**10}
+
+
+@dataclass(frozen=True)
+class Costs:
+    run: float  # The median, in milliseconds.
+    load: float  # From the file to ready.
+    memory: float  # The peak in MiB: Weft's whole process, and what the peer adds to Python's.
+
+
+def weft_costs(trial: Trial) -> Costs:
+    # Without a small process in between, the peak would start at this one's.
+    peak = trial.scratch / "peak"
+    wrapper = ["time", "--format=%M", f"--output={peak}"]
+    report = json.loads(trial.command("bench", "--json", wrapper=wrapper))
+    return Costs(report["median_ms"], report["load_ms"], int(peak.read_text()) / 1024)
+
+
+def peer_costs(trial: Trial) -> Costs:
+    np.savez(trial.scratch / "feed.npz", allow_pickle=False, **trial.feed)
+    arguments = [str(trial.model), str(trial.threads), str(trial.scratch / "feed.npz")]
+    return Costs(*json.loads(subprocess.check_output([sys.executable, __file__, *arguments])))
+
+
+def median_costs(trial: Trial) -> tuple[Costs, Costs]:
+    """Weft's and the peer's."""
+    rounds = [(astuple(weft_costs(trial)), astuple(peer_costs(trial))) for _ in range(ROUNDS)]
+    ours, theirs = np.median(rounds, axis=0)
+    return Costs(*ours), Costs(*theirs)
+
+
+def planned_memory(trial: Trial) -> float:
+    """The packed weights and the arena, in MiB."""
+    sizes = re.findall(r"(?:weights|host arena) ([\d.]+) (\w+)", trial.command("inspect"))
+    return sum(float(size) * UNITS[unit] for size, unit in sizes)
+
+
+def own_memory(field: str) -> float:
+    status = Path("/proc/self/status").read_text()
+    return int(re.findall(rf"{field}:\s+(\d+)", status)[0]) / 1024
+
+
+def measure_peer(model: str, threads: str, inputs: str) -> Costs:
+    import onnxruntime
+
+    onnxruntime.get_available_providers()  # Loading the library is not counted.
+    feed, before = dict(np.load(inputs)), own_memory("VmRSS")
+    start = time.perf_counter()
+    session = peer_session(Path(model), int(threads))
+    load = time.perf_counter() - start
+    runs = timeit.repeat(lambda: session.run(None, feed), number=1, repeat=5)
+    return Costs(1e3 * statistics.median(runs), 1e3 * load, own_memory("VmHWM") - before)
+
+
+if __name__ == "__main__":
+    print(json.dumps(astuple(measure_peer(*sys.argv[1:]))))

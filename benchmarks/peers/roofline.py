@@ -1,0 +1,84 @@
+"""How far each step of a network is from the least time that its algorithm allows.
+
+That is the longer of two: its multiplications at the FMA peak, and its weights and tensors at the
+rates of a read of the whole model and of a copy of their size. A row product that skips zeros
+can pass it.
+"""
+
+import ctypes
+import functools
+import math
+import re
+import statistics
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+import onnx
+from bridge import Weft
+
+ARITHMETIC, COPY, READ = range(3)
+
+
+@functools.cache
+def ceiling(module: ctypes.CDLL, bound: int, size: int, threads: int) -> float:
+    """Operations or bytes per second."""
+    module.peer_ceiling.restype = ctypes.c_double
+    return float(module.peer_ceiling(bound, ctypes.c_double(size), threads))
+
+
+def savings(kernel: str, options: dict[str, Any]) -> tuple[float, float]:
+    """By what factors the kernel needs fewer multiplications than the direct method, and more
+    weights."""
+    fewer, more = 1.5 if kernel.startswith("paired") else 1.0, 1.0
+    if form := re.search(r"winograd (\d)", kernel):
+        outputs, size, stride = int(form[1]), options["kernel_shape"][0], options["strides"][0]
+        more = ((outputs + math.ceil(size / stride) - 1) * stride / size) ** 2
+        fewer *= outputs**2 / more
+    return fewer, more
+
+
+def work_of(step: Any, parts: list[Any], shapes: dict[str, list[int]]) -> tuple[float, float]:
+    """The operations and the bytes of weights that the step's kernels need."""
+    products = [node for node in parts if node.op_type in ("Conv", "Gemm", "MatMul")]
+    kernels = [kernel for kernel in step["kernel"].split(" > ") if "pool" not in kernel]
+    operations, weights = 0.0, 0.0
+    for node, kernel in zip(products, kernels, strict=False):
+        options = {item.name: onnx.helper.get_attribute_value(item) for item in node.attribute}
+        fewer, more = savings(kernel, options)
+        filters = shapes[node.input[1]]
+        if len(products) > 1:
+            operations += 2 * math.prod(shapes[node.output[0]]) * math.prod(filters[1:]) / fewer
+        else:
+            operations += step["operations"] / fewer
+        weights += 4 * math.prod(filters) * more
+    return operations if products else step["operations"], weights
+
+
+def print_roofline(weft: Weft, model: Path, threads: int) -> None:
+    graph = onnx.shape_inference.infer_shapes(onnx.load(model), data_prop=True).graph
+    shapes = {tensor.name: list(tensor.dims) for tensor in graph.initializer}
+    for value in [*graph.value_info, *graph.output]:
+        shapes[value.name] = [size.dim_value for size in value.type.tensor_type.shape.dim]
+    nodes = {node.name: node for node in graph.node}
+    peak = ceiling(weft.module, ARITHMETIC, 0, threads)
+    read = ceiling(weft.module, READ, model.stat().st_size, threads)
+
+    totals: dict[str, list[float]] = defaultdict(lambda: [0.0, 0.0])
+    for runs in zip(*(weft.profile() for _ in range(9)), strict=True):
+        step, taken = runs[0], statistics.median(run["us"] for run in runs)
+        parts = [nodes[name] for name in step["nodes"] if name in nodes]
+        operations, weights = work_of(step, parts, shapes)
+        copy = ceiling(weft.module, COPY, 1 << step["bytes"].bit_length(), threads)
+        least = 1e6 * max(operations / peak, weights / read + step["bytes"] / copy)
+        print(
+            f"  {step['nodes'][0][-44:]:45}{step['kernel']:28}{taken:9.1f} us{least / taken:6.0%}"
+        )
+        totals[step["kernel"]][0] += taken
+        totals[step["kernel"]][1] += least
+
+    whole = sum(taken for taken, _ in totals.values())
+    for kernel, (taken, least) in sorted(totals.items(), key=lambda item: -item[1][0]):
+        print(
+            f"  {kernel:28}{taken / whole:4.0%} of the time, at {least / taken:.0%} of its roofline"
+        )

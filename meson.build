@@ -38,6 +38,7 @@ private_includes = [public_includes, include_directories('.')]
 # Each operator family has a folder of this name in every layer that it needs.
 families = ['copy', 'dense', 'detection', 'elementwise', 'indexing', 'normalize', 'pool', 'reduce', 'sampling']
 
+precompiled = meson.current_source_dir() / 'scripts/pch/standard.hpp'
 weft_sources = []
 weft_parts = []
 foreach layer : layers
@@ -48,6 +49,7 @@ weft_lib = library(
   'weft',
   weft_sources,
   include_directories: private_includes,
+  cpp_pch: precompiled,
   link_whole: weft_parts,
   dependencies: [threads_dep, has_opencl ? opencl_dep : []],
   override_options: get_option('optimization') == '3' ? ['optimization=2'] : [],
@@ -62,6 +64,8 @@ weft_dep = declare_dependency(
 meson.override_dependency('weft', weft_dep)
 import('pkgconfig').generate(
   weft_lib,
+  # For clients of the C API, which link with a C compiler.
+  libraries: ['-lstdc++', '-lm'],
   description: 'Neural networks as C++ graphs, on NEON, AVX and OpenCL kernels',
 )
 

@@ -30,6 +30,9 @@ install_missing() {
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
 }
 
+# Or ccache, where it is installed, would not cache the files that use the precompiled header.
+export CCACHE_SLOPPINESS=pch_defines,time_macros
+
 # configure DIR [OPTION...]: sets DIR up, again if the options or the installed packages changed.
 configure() {
   local dir=$1 stamp

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -12,6 +13,10 @@ from pathlib import Path
 def main() -> int:
     build, *chosen = sys.argv[1:]
     entries = json.loads(Path(build, "compile_commands.json").read_text(encoding="utf-8"))
+    # Without the precompiled header, so that a missing include is found.
+    entries = [entry for entry in entries if entry["file"].endswith((".cpp", ".cc", ".c"))]
+    for entry in entries:
+        entry["command"] = re.sub(r" -fpch-preprocess| -include \S+", "", entry["command"])
     # A kernel file is listed once per instruction set; the last one stands for all.
     by_file = {Path(entry["directory"], entry["file"]).resolve(): entry for entry in entries}
     files = [Path(name).resolve() for name in chosen] or list(by_file)

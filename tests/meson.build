@@ -44,6 +44,6 @@ foreach suite : ['compute', 'graph', 'import'] + families
       dependencies: support_dep,
       override_options: unoptimised,
     )
-    test(suite, program, args: '--gtest_brief=1', timeout: 600)
+    test(suite, program, args: '--gtest_brief=1', env: {'WEFT_CACHE_DIR': ''}, timeout: 600)
   endif
 endforeach

@@ -33,17 +33,31 @@ support_dep = declare_dependency(
   dependencies: [fixtures_dep, gtest_dep.partial_dependency(compile_args: true, includes: true, links: true, link_args: true)],
 )
 
-# Each folder lists its files in `test_sources`.
+# Each folder lists its files in `test_sources`. All are compiled as one library, so that they share
+# a precompiled header, and then linked as a program per folder.
+suites = {}
+all_sources = []
 foreach suite : ['compute', 'graph', 'import'] + families
   test_sources = []
   subdir(suite)
   if test_sources.length() > 0
-    program = executable(
-      suite + '_tests',
-      test_sources,
-      dependencies: support_dep,
-      override_options: unoptimised,
-    )
-    test(suite, program, args: '--gtest_brief=1', env: {'WEFT_CACHE_DIR': ''}, timeout: 600)
+    suites += {suite: test_sources}
+    all_sources += test_sources
   endif
+endforeach
+suites_lib = static_library(
+  'suites',
+  all_sources,
+  cpp_pch: meson.project_source_root() / 'scripts/pch/tests.hpp',
+  dependencies: support_dep,
+  override_options: unoptimised,
+  build_by_default: false,
+)
+foreach suite, sources : suites
+  program = executable(
+    suite + '_tests',
+    objects: suites_lib.extract_objects(sources),
+    dependencies: support_dep,
+  )
+  test(suite, program, args: '--gtest_brief=1', env: {'WEFT_CACHE_DIR': ''}, timeout: 600)
 endforeach

@@ -1,0 +1,4 @@
+// What most tests include besides.
+#include <gtest/gtest.h>
+
+#include "standard.hpp"

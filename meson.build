@@ -36,7 +36,7 @@ endforeach
 private_includes = [public_includes, include_directories('.')]
 
 # Each operator family has a folder of this name in every layer that it needs.
-families = ['copy', 'dense', 'detection', 'elementwise', 'indexing', 'normalize', 'pool', 'reduce', 'sampling']
+families = ['copy', 'dense', 'detection', 'elementwise', 'indexing', 'normalize', 'pool', 'quantized', 'reduce', 'sampling']
 
 precompiled = meson.current_source_dir() / 'scripts/pch/standard.hpp'
 weft_sources = []

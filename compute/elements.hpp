@@ -32,6 +32,11 @@ double load_number(const void* element, DataType type);
 // Integers round to nearest, ties to even, and saturate; NaN becomes zero.
 void store_number(void* element, DataType type, double number);
 
+// The stored number of an integer type of up to 32 bits.
+inline std::int32_t code_at(const TensorView& view, const Dims& index) {
+  return static_cast<std::int32_t>(load_number(address_of(view, index), view.info.type));
+}
+
 double real_at(const TensorView& view, const Dims& index);
 void store_real(const TensorView& view, const Dims& index, double real);
 

@@ -29,7 +29,7 @@ void Network::set_outputs(const NodeRecord& record, Operands results) {
 }
 
 Signature Network::signature_of(const NodeRecord& record) const {
-  Signature signature{operands_of(record), {}, record.hints.convolution};
+  Signature signature{operands_of(record), {}, record.hints.convolution, record.hints.precision};
   for (const ValueId id : record.outputs) signature.outputs.push_back(values[id]);
   return signature;
 }

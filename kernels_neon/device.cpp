@@ -1,3 +1,4 @@
+#include <sys/auxv.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -44,7 +45,32 @@ bool has_spare_adders() {
 #endif
 }
 
+std::vector<Extension> extensions_of([[maybe_unused]] Isa isa) {
+  std::vector<Extension> found;
+#if defined(__aarch64__)
+  const unsigned long first = getauxval(AT_HWCAP);
+  const unsigned long second = getauxval(AT_HWCAP2);
+  if ((first & HWCAP_ASIMDDP) != 0) found.push_back(Extension::DOTPROD);
+  if ((second & HWCAP2_I8MM) != 0) found.push_back(Extension::I8MM);
+  if ((first & HWCAP_ASIMDHP) != 0) found.push_back(Extension::FP16);
+  if ((second & HWCAP2_BF16) != 0) found.push_back(Extension::BF16);
+#elif defined(__x86_64__)
+  const bool wide = isa == Isa::AVX512;
+  if (wide && __builtin_cpu_supports("avx512bf16")) found.push_back(Extension::BF16);
+  if (wide ? __builtin_cpu_supports("avx512vnni")
+           : isa == Isa::AVX2 && __builtin_cpu_supports("avxvnni")) {
+    found.push_back(Extension::VNNI);
+  }
+#endif
+  return found;
+}
+
 }  // namespace
+
+std::string to_string(Extension extension) {
+  static constexpr std::array kNames = {"dotprod", "i8mm", "fp16", "bf16", "vnni"};
+  return kNames.at(static_cast<std::size_t>(extension));
+}
 
 std::string to_string(Isa isa) {
   static constexpr std::array kNames = {"portable", "neon", "avx2", "avx512"};
@@ -72,10 +98,15 @@ Device::Device() : Device(default_isa()) {}
 
 Device::Device(Isa isa)
     : isa(available_isa_named(to_string(isa))),
+      extensions(extensions_of(isa)),
       l1_bytes(cache_bytes(_SC_LEVEL1_DCACHE_SIZE, 64 << 10)),
       l2_bytes(cache_bytes(_SC_LEVEL2_CACHE_SIZE, 512 << 10)),
       l3_bytes(std::min(cache_bytes(_SC_LEVEL3_CACHE_SIZE, 2 << 20), kMostL3Bytes)),
       spare_adders(has_spare_adders()),
       weight_memory(std::make_shared<HugePagePool>()) {}
+
+bool Device::has(Extension extension) const {
+  return std::ranges::count(extensions, extension) > 0;
+}
 
 }  // namespace weft::cpu

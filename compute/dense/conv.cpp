@@ -78,20 +78,19 @@ std::vector<TensorInfo> infer(const Conv& conv, Operands inputs) {
   return {{x.type, output}};
 }
 
-template <>
-void reference(const Conv& conv, Views inputs, Views outputs) {
-  const Shape& x_shape = inputs[0].info.shape;
-  const Shape& w_shape = inputs[1].info.shape;
+std::vector<double> conv_sums(const Conv& conv, const TensorView& input, const TensorView& kernel) {
+  const Shape& x_shape = input.info.shape;
+  const Shape& w_shape = kernel.info.shape;
   const Window window = conv_window(conv, x_shape, w_shape);
-  const std::vector<double> x = to_reals(inputs[0]);
-  const std::vector<double> weights = to_reals(inputs[1]);
+  const std::vector<double> x = to_reals(input);
+  const std::vector<double> weights = to_reals(kernel);
   const std::int64_t filters = w_shape[0];
   const std::int64_t depth = w_shape[1];
   const std::int64_t input_plane = window.input.product();
   const std::int64_t filter_plane = window.size.product();
   const std::int64_t output_plane = window.output.product();
 
-  std::vector<double> sums(outputs[0].info.count());
+  std::vector<double> sums(x_shape[0] * filters * output_plane);
   std::int64_t pixel = 0;
   for_each_index(window.output, [&](const Dims& position) {
     const std::vector<Tap> taps = taps_at(window, position);
@@ -110,7 +109,12 @@ void reference(const Conv& conv, Views inputs, Views outputs) {
     }
     ++pixel;
   });
-  finish_reference(conv.epilogue, inputs, sums, outputs[0], 1);
+  return sums;
+}
+
+template <>
+void reference(const Conv& conv, Views inputs, Views outputs) {
+  finish_reference(conv.epilogue, inputs, conv_sums(conv, inputs[0], inputs[1]), outputs[0], 1);
 }
 
 }  // namespace weft

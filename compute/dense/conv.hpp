@@ -8,4 +8,7 @@ namespace weft {
 
 Window conv_window(const Conv& conv, const Shape& input, const Shape& weights);
 
+// The reference's sums of products of reals, row-major.
+std::vector<double> conv_sums(const Conv& conv, const TensorView& input, const TensorView& kernel);
+
 }  // namespace weft

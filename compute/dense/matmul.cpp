@@ -1,4 +1,6 @@
-#include <weft/operators/matmul.hpp>
+#include "compute/dense/matmul.hpp"
+
+#include <utility>
 
 #include "compute/dense/epilogue.hpp"
 #include "compute/elements.hpp"
@@ -46,29 +48,39 @@ std::vector<TensorInfo> infer(const MatMul& matmul, Operands inputs) {
   return {{a.type, output}};
 }
 
-template <>
-void reference(const MatMul& matmul, Views inputs, Views outputs) {
-  const Shape& shape = outputs[0].info.shape;
-  const std::int64_t depth = inputs[0].info.shape[-1];
-  TensorView b = inputs[1];
+std::vector<double> matmul_sums(const MatMul& matmul, const TensorView& a, const TensorView& b,
+                                const Shape& shape) {
+  // Scales follow their own axes, so the reals are found first, and then broadcast.
+  std::vector<double> a_reals = to_reals(a);
+  std::vector<double> b_reals = to_reals(b);
+  TensorView left{a_reals.data(), {DataType::F64, a.info.shape}};
+  TensorView right{b_reals.data(), {DataType::F64, b.info.shape}};
   if (matmul.transpose_b) {
-    std::swap(b.info.shape[-1], b.info.shape[-2]);
-    std::swap(b.info.strides[-1], b.info.strides[-2]);
+    std::swap(right.info.shape[-1], right.info.shape[-2]);
+    std::swap(right.info.strides[-1], right.info.strides[-2]);
   }
-  b = broadcast_to(b, stacked(batch_of(shape), depth, shape[-1]));
-  const TensorView a = broadcast_to(inputs[0], stacked(batch_of(shape), shape[-2], depth));
+  const std::int64_t depth = a.info.shape[-1];
+  left = broadcast_to(left, stacked(batch_of(shape), shape[-2], depth));
+  right = broadcast_to(right, stacked(batch_of(shape), depth, shape[-1]));
 
   std::vector<double> sums;
-  for_each_index(shape, [&](const Dims& index) {
-    Dims in_a = index;
-    Dims in_b = index;
+  for_each_index(shape, [&](Dims index) {
+    const std::int64_t column = std::exchange(index[-1], 0);
+    const auto* const row = reinterpret_cast<const double*>(address_of(left, index));
+    index[-2] = 0;
+    index[-1] = column;
+    const auto* const weights = reinterpret_cast<const double*>(address_of(right, index));
+    const std::int64_t step = right.info.strides[-2];
     double sum = 0;
-    for (std::int64_t k = 0; k < depth; ++k) {
-      in_a[-1] = in_b[-2] = k;
-      sum += real_at(a, in_a) * real_at(b, in_b);
-    }
+    for (std::int64_t k = 0; k < depth; ++k) sum += row[k] * weights[k * step];
     sums.push_back(sum);
   });
+  return sums;
+}
+
+template <>
+void reference(const MatMul& matmul, Views inputs, Views outputs) {
+  const std::vector<double> sums = matmul_sums(matmul, inputs[0], inputs[1], outputs[0].info.shape);
   finish_reference(matmul.epilogue, inputs, sums, outputs[0], -1);
 }
 

@@ -15,7 +15,8 @@ bool may_fuse(const Network& network, const NodeRecord& earlier, const NodeRecor
 
 bool try_fuse(const Network& network, const GraphContext& context, NodeRecord& earlier,
               NodeRecord& later, std::unique_ptr<INode> fused, std::vector<ValueId> inputs) {
-  Signature signature{{}, {network.values[later.outputs[0]]}, earlier.hints.convolution};
+  Signature signature{
+      {}, {network.values[later.outputs[0]]}, earlier.hints.convolution, earlier.hints.precision};
   for (const ValueId id : inputs) signature.inputs.push_back(network.values[id]);
   if (!select_for(*fused, context, earlier.hints, std::move(signature))) return false;
   absorb(earlier, later, std::move(fused), std::move(inputs));

@@ -5,6 +5,7 @@ weft_sources += files(
   'mma_function.cpp',
   'mma_schedule.cpp',
   'product.cpp',
+  'quantized.cpp',
   'schedule.cpp',
   'select.cpp',
   'weights.cpp',

@@ -9,6 +9,7 @@ weft_sources += files(
   'pairing.cpp',
   'passes.cpp',
   'phases.cpp',
+  'quantized.cpp',
   'row_product.cpp',
   'window_loader.cpp',
   'winograd.cpp',

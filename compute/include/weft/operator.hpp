@@ -56,6 +56,7 @@ struct Signature {
   std::vector<Operand> inputs;      ///< In the operator's order.
   std::vector<TensorInfo> outputs;  ///< As `infer` gives them, with any strides.
   ConvolutionMethod convolution = ConvolutionMethod::AUTOMATIC;  ///< The method asked for or used.
+  Precision precision = Precision::F32;  ///< The arithmetic that is allowed, or used.
 };
 
 /// A target's answer to "can you run this operator?". Making one reads no data and allocates

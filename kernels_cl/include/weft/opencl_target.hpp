@@ -38,6 +38,8 @@ struct DeviceInfo {
   /// Whether float32 may use the matrix units as two bfloat16 halves, which keep 16 of its 24 bits.
   /// Only a pose sets this.
   bool splits_float32 = false;
+  bool has_half = false;      ///< Whether kernels can compute in float16, not only store it.
+  bool has_byte_dot = false;  ///< Whether one instruction sums four 8-bit products.
 };
 
 /// A buffer on a device. Copies share it.

@@ -17,12 +17,17 @@ namespace weft::cpu {
 /// The name in lower case: "avx2".
 std::string to_string(Isa isa);
 
+/// The name in lower case: "i8mm".
+std::string to_string(Extension extension);
+
 /// The instruction sets that this build has and this processor runs, the fastest first.
 std::vector<Isa> available_isas();
 
 /// The processor as the kernels see it.
 struct Device {
-  Isa isa;               ///< Which kernels to use.
+  Isa isa;  ///< Which kernels to use.
+  std::vector<Extension>
+      extensions;        ///< Those of `isa` that they may use; at first, all there are.
   std::size_t l1_bytes;  ///< The first-level data cache of one core.
   std::size_t l2_bytes;  ///< The second-level cache of one core.
   std::size_t l3_bytes;  ///< The last cache, which cores share.
@@ -35,6 +40,9 @@ struct Device {
   Device();
   /// This processor, held to `isa`. Throws if it is not available.
   explicit Device(Isa isa);
+
+  /// Whether `extensions` lists it.
+  bool has(Extension extension) const;
 };
 
 /// The kernel for an operator whose inputs `infer` accepts, or the reason that there is none.

@@ -1,0 +1,1 @@
+weft_sources += files('codes.cpp', 'elementwise.cpp', 'products.cpp')

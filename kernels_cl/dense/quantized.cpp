@@ -1,0 +1,16 @@
+#include <weft/opencl_target.hpp>
+#include <weft/operators/quantized.hpp>
+
+namespace weft::opencl {
+
+template <>
+Selection select(const QuantizedConv& /*op*/, Signature /*signature*/, const Device& /*device*/) {
+  return {"it has no kernel for codes"};
+}
+
+template <>
+Selection select(const QuantizedMatMul& /*op*/, Signature /*signature*/, const Device& /*device*/) {
+  return {"it has no kernel for codes"};
+}
+
+}  // namespace weft::opencl

@@ -6,9 +6,14 @@ foreach family : families
   subdir(family)
 endforeach
 
+# An extension is its instruction set, its name, its flag and the files that use it.
 if host_machine.cpu_family() == 'aarch64'
   # GCC's first scheduling pass makes the register tiles spill.
   isa_flags = {'neon': cpp.get_id() == 'gcc' ? ['-fno-schedule-insns'] : []}
+  extensions = [
+    ['neon', 'dotprod', '-march=armv8.2-a+dotprod', code_dot_sources],
+    ['neon', 'i8mm', '-march=armv8.2-a+i8mm', code_dot_sources],
+  ]
 elif host_machine.cpu_family() == 'x86_64'
   avx2_flags = ['-mavx2', '-mfma', '-mf16c', '-mbmi2']
   isa_flags = {
@@ -16,19 +21,34 @@ elif host_machine.cpu_family() == 'x86_64'
     'avx2': avx2_flags,
     'avx512': avx2_flags + ['-mavx512f', '-mavx512bw', '-mavx512dq', '-mavx512vl'],
   }
+  extensions = [
+    ['avx2', 'vnni', '-mavxvnni', code_dot_sources],
+    ['avx512', 'vnni', '-mavx512vnni', code_dot_sources],
+  ]
 else
   isa_flags = {'portable': []}
+  extensions = []
 endif
 
 isa_arguments = {}
+builds = {}
 foreach isa, flags : isa_flags
   isa_arguments += {isa: flags + ['-DWEFT_ISA=' + isa, '-DWEFT_ISA_' + isa.to_upper(), '-Wno-psabi']}
+  builds += {isa: [isa_sources, isa_arguments[isa]]}
+endforeach
+foreach extension : extensions
+  name = extension[1].to_upper()
+  flags = [extension[2], '-DWEFT_EXTENSION=' + name, '-DWEFT_EXTENSION_' + name]
+  builds += {extension[0] + '_' + extension[1]: [extension[3], isa_arguments[extension[0]] + flags]}
+endforeach
+
+foreach name, build : builds
   # Optimised in every build type, so that shared inline code is inlined, never emitted.
   weft_parts += static_library(
-    'weft_' + isa,
-    isa_sources,
+    'weft_' + name,
+    build[0],
     include_directories: private_includes,
-    cpp_args: isa_arguments[isa],
+    cpp_args: build[1],
     override_options: ['optimization=2'],
   )
 endforeach

@@ -1,7 +1,8 @@
 """Fails if a kernel object shares code with other objects: check_isa_symbols.py BUILD_DIR.
 
 An inline function that is emitted in an AVX-512 object may be the copy that the linker keeps for
-every caller, and would then crash a processor without AVX-512.
+every caller, and would then crash a processor without AVX-512. An extension, such as avx2_vnni,
+has no namespace of its own and may share nothing.
 """
 
 import subprocess
@@ -17,7 +18,8 @@ def shared_symbols(archive: Path, isa: str) -> list[str]:
 
 
 def main() -> int:
-    archives = sorted(Path(sys.argv[1], "kernels_neon").glob("libweft_avx*.a"))
+    folder = Path(sys.argv[1], "kernels_neon")
+    archives = sorted([*folder.glob("libweft_avx*.a"), *folder.glob("libweft_neon_*.a")])
     found = [
         f"{archive.name} shares {name}"
         for archive in archives

@@ -34,20 +34,30 @@ struct ConvGeometry {
   std::int64_t output_pixels() const { return images * window.output.product(); }
 
   // The filters of one group, to be packed tap by tap.
-  WeightMatrix filters_of(std::int64_t group, const float* weights) const {
+  template <class T>
+  WeightMatrixOf<T> filters_of(std::int64_t group, const T* weights) const {
     const std::int64_t depth = channels * taps();
     return {weights + group * filters * depth, depth, 1, filters, depth,
             taps_innermost ? taps() : 1};
   }
 
   // The output from this pixel and this channel on.
-  Destination output_from(const DenseTensors& tensors, std::int64_t pixel,
-                          std::int64_t channel) const {
-    Destination to = tensors.output;
+  template <class T>
+  DestinationOf<T> output_from(const DenseTensorsOf<T>& tensors, std::int64_t pixel,
+                               std::int64_t channel) const {
+    DestinationOf<T> to = tensors.output;
     to.stride = output_stride;
     to.residual_stride = residual_stride;
     return to.from(pixel, channel);
   }
+
+  bool is_depthwise() const { return channels == 1 && groups > 1; }
 };
+
+// Asks for the layouts that `geometry_of` describes. An engine that `reads_planes` also takes an
+// input of a few channels whose pixels are adjacent.
+void settle_layouts(bool has_residual, bool reads_planes, Signature& signature);
+
+ConvGeometry geometry_of(const Conv& conv, const Signature& signature);
 
 }  // namespace weft::cpu

@@ -1,7 +1,7 @@
 #include "kernels_neon/dense/depthwise.hpp"
 
 #include "compute/message.hpp"
-#include "kernels_neon/dense/depthwise_kernels.hpp"
+#include "kernels_neon/dense/code_table.hpp"
 #include "kernels_neon/dense/panels.hpp"
 #include "kernels_neon/dispatch.hpp"
 
@@ -9,30 +9,38 @@ namespace weft::cpu {
 namespace {
 
 // A block is one tile high. Its cells lie side by side, each with every channel.
-class DepthwiseEngine final : public IEngine {
+template <class T>
+class DepthwiseEngine final : public IEngineOf<T> {
  public:
-  DepthwiseEngine(const ConvGeometry& conv, const Device& device)
+  DepthwiseEngine(const ConvGeometry& conv, const DepthwiseFilters<T>& filters,
+                  const Device& device)
       : conv_(conv),
-        packer_(kernels<PackKernels>(device.isa)),
-        kernels_(kernels<DepthwiseKernels>(device.isa)),
+        kernels_(filters.kernels),
+        pack_(filters.pack),
+        centring_(filters.centring),
+        lanes_(kernels<PackKernels>(device.isa).lanes),
         filters_(conv.groups * conv.filters),
         lines_(conv.images * conv.window.output[kPlanes], conv.window.output[kLines],
                kernels_.tile_lines, kernels_.tile_lines),
         pixels_(1, conv.window.output[kPixels], kernels_.tile_pixels,
-                device.l2_bytes / 16 / (filters_ * sizeof(float))) {}
+                device.l2_bytes / 16 / (filters_ * sizeof(T))) {}
 
   Packing packing() const override {
-    const std::int64_t vectors = ceil_div(filters_, packer_.lanes);
-    return {message("f32 depthwise in {} lanes", packer_.lanes), vectors * vector_floats(),
-            vectors};
+    const std::int64_t vectors = ceil_div(filters_, lanes_);
+    return {message("f32 depthwise in {} lanes", lanes_), vectors * vector_floats(), vectors};
   }
 
-  void pack(std::int64_t vector, const float* weights, float* packed) const override {
-    WeightMatrix source = conv_.filters_of(0, weights);
-    source.columns = std::min(filters_, packer_.lanes);
-    source.data +=
-        std::min(vector * packer_.lanes, filters_ - source.columns) * source.column_stride;
-    packer_.pack(source, packed + vector * vector_floats(), packer_.lanes);
+  void pack(std::int64_t vector, const T* weights, float* packed) const override {
+    WeightMatrixOf<T> source = conv_.filters_of(0, weights);
+    source.columns = std::min(filters_, lanes_);
+    const std::int64_t first = std::min(vector * lanes_, filters_ - source.columns);
+    source.data += first * source.column_stride;
+    pack_({.weights = source,
+           .first_filter = first,
+           .run = source.depth,
+           .to = packed + vector * vector_floats(),
+           .depth = source.depth,
+           .width = lanes_});
   }
 
   Grid grid() const override { return {lines_.count(), pixels_.count(), 0}; }
@@ -47,15 +55,16 @@ class DepthwiseEngine final : public IEngine {
                     (kernels_.tile_lines - lines.size()) * window.stride[kLines]);
   }
 
-  void compute(std::int64_t block, std::int64_t cell, const DenseTensors& tensors,
+  void compute(std::int64_t block, std::int64_t cell, const DenseTensorsOf<T>& tensors,
                std::byte* /*scratch*/) const override {
     const Shape& output = conv_.window.output;
     const Range lines = lines_[block];
     const Range pixels = pixels_[cell];
     const std::int64_t plane = lines.begin / output[kLines];
-    const Destination to =
+    const DestinationOf<T> to =
         conv_.output_from(tensors, lines.begin * output[kPixels] + pixels.begin, 0);
     kernels_.convolve({.image = tensors.input + plane / output[kPlanes] * conv_.image_stride,
+                       .centring = centring_,
                        .planes = axis_of(kPlanes, plane % output[kPlanes], 1),
                        .lines = axis_of(kLines, lines.begin % output[kLines], lines.size()),
                        .pixels = axis_of(kPixels, pixels.begin, pixels.size()),
@@ -70,7 +79,7 @@ class DepthwiseEngine final : public IEngine {
   }
 
  private:
-  std::int64_t vector_floats() const { return conv_.taps() * packer_.lanes; }
+  std::int64_t vector_floats() const { return conv_.taps() * lanes_; }
 
   SlidingAxis axis_of(int axis, std::int64_t first_output, std::int64_t outputs) const {
     const Window& window = conv_.window;
@@ -84,8 +93,10 @@ class DepthwiseEngine final : public IEngine {
   }
 
   ConvGeometry conv_;
-  PackKernels packer_;
-  DepthwiseKernels kernels_;
+  DepthwiseKernels<T> kernels_;
+  std::function<void(const Panel<T>&)> pack_;
+  Centring centring_;
+  std::int64_t lanes_;
   std::int64_t filters_;
   RowBlocks lines_;
   RowBlocks pixels_;
@@ -93,9 +104,22 @@ class DepthwiseEngine final : public IEngine {
 
 }  // namespace
 
-std::unique_ptr<const IEngine> make_depthwise_engine(const ConvGeometry& conv,
-                                                     const Device& device) {
-  return std::make_unique<DepthwiseEngine>(conv, device);
+DepthwiseFilters<float> float_filters(const Device& device) {
+  return {kernels<DepthwiseKernels<float>>(device.isa), float_factors(false, device).pack};
 }
+
+template <class T>
+std::unique_ptr<const IEngineOf<T>> make_depthwise_engine(const ConvGeometry& conv,
+                                                          const DepthwiseFilters<T>& filters,
+                                                          const Device& device) {
+  return std::make_unique<DepthwiseEngine<T>>(conv, filters, device);
+}
+
+template std::unique_ptr<const IEngine> make_depthwise_engine(const ConvGeometry&,
+                                                              const DepthwiseFilters<float>&,
+                                                              const Device&);
+template std::unique_ptr<const IEngineOf<Code>> make_depthwise_engine(const ConvGeometry&,
+                                                                      const DepthwiseFilters<Code>&,
+                                                                      const Device&);
 
 }  // namespace weft::cpu

@@ -16,8 +16,10 @@ struct SlidingAxis {
 };
 
 // A rectangle of one output plane, with all its channels.
+template <class T>
 struct DepthwiseBand {
-  const float* image;  // Channels are adjacent.
+  const T* image;     // Channels are adjacent.
+  Centring centring;  // Of its codes.
   SlidingAxis planes;
   SlidingAxis lines;
   SlidingAxis pixels;
@@ -25,14 +27,18 @@ struct DepthwiseBand {
   const float* weights;
   std::int64_t filters;
   std::int64_t multiplier;  // Filters per input channel.
-  Destination to;
+  DestinationOf<T> to;
   std::int64_t line_pixels;  // The rows of `to` from one line to the next.
 };
 
+// Codes are multiplied as floats, whose sums are exact under a filter of this many taps.
+inline constexpr std::int64_t kMostCodeTaps = 128;
+
+template <class T>
 struct DepthwiseKernels {
   std::int64_t tile_lines;
   std::int64_t tile_pixels;
-  void (*convolve)(const DepthwiseBand& band);
+  void (*convolve)(const DepthwiseBand<T>& band);
 };
 
 }  // namespace weft::cpu

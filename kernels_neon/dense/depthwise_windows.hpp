@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels_neon/dense/depthwise_kernels.hpp"
-#include "kernels_neon/dense/register_block.hpp"
+#include "kernels_neon/dense/requantize.hpp"
 #include "kernels_neon/simd/by_lane.hpp"
 
 namespace weft::cpu::WEFT_ISA::depthwise {
@@ -22,13 +22,13 @@ WEFT_INLINE bool inside(const SlidingAxis& axis, std::int64_t position) {
 }
 
 // The windows of a tile under a square filter without dilation: each input is loaded once.
-template <int Size, int Step>
+template <class T, int Size, int Step>
 class SquareWindows {
  public:
   static constexpr bool kWholeVectors = true;
   static constexpr bool kWholeWidth = true;
 
-  static bool fit(const DepthwiseBand& band) {
+  static bool fit(const DepthwiseBand<T>& band) {
     const auto slides = [](const SlidingAxis& axis) {
       return axis.size == Size && axis.step == Step && axis.dilation == 1;
     };
@@ -39,16 +39,17 @@ class SquareWindows {
            inside(pixels, source(pixels, pixels.outputs - 1, kFringe));
   }
 
-  WEFT_INLINE SquareWindows(const DepthwiseBand& band, std::int64_t line, std::int64_t pixel,
+  WEFT_INLINE SquareWindows(const DepthwiseBand<T>& band, std::int64_t line, std::int64_t pixel,
                             std::int64_t filter)
-      : line_stride_(band.lines.stride),
+      : read_(band.centring),
+        line_stride_(band.lines.stride),
         corner_(band.image + band.planes.first * band.planes.stride +
                 source(band.lines, line) * line_stride_ +
                 source(band.pixels, pixel) * band.pixels.stride + filter),
         present_(inside_mask(source(band.lines, line), kHeight, band.lines.extent) << kWidth |
                  inside_mask(source(band.pixels, pixel), kWidth, band.pixels.extent)) {
     unrolled<kWidth>(
-        [&](int x) WEFT_INLINE_LAMBDA { columns_[x] = byte_distance(x, band.pixels.stride); });
+        [&](int x) WEFT_INLINE_LAMBDA { columns_[x] = byte_distance<T>(x, band.pixels.stride); });
   }
 
   WEFT_INLINE std::int64_t taps() const { return Size * Size; }
@@ -69,11 +70,11 @@ class SquareWindows {
           taps[line][x] = load<Floats>(weights + (tap_line * Size + x) * kFloatLanes);
         }
       });
-      const float* const input = y == 0 ? corner_ : pinned(corner_ + y * line_stride_);
+      const T* const input = y == 0 ? corner_ : pinned(corner_ + y * line_stride_);
 #pragma GCC unroll 32
       for (int x = 0; x < kWidth; ++x) {
         if ((x < kFringe || x >= kWidth - kFringe) && is_padding(x)) continue;
-        const auto value = load<Floats>(bytes_on(input, columns_[x]));
+        const Floats value = read_(bytes_on(input, columns_[x]));
         for_each_use(y, [&](int line, int /*tap_line*/) WEFT_INLINE_LAMBDA {
           for_each_use<kPixels>(x, [&](int pixel, int tap) WEFT_INLINE_LAMBDA {
             sums.at[line][pixel] = fma(value, taps[line][tap], sums.at[line][pixel]);
@@ -102,21 +103,22 @@ class SquareWindows {
     return __builtin_expect((present_ & 1U << bit) == 0, false);
   }
 
+  FloatReader<T> read_;
   std::int64_t line_stride_;
-  const float* corner_;
+  const T* corner_;
   std::uint32_t present_;  // A bit per column, then one per line.
   std::int64_t columns_[kWidth];
 };
 
 // The windows of a tile under any filter, tap by tap. Unless `WholeVectors`, there are fewer
 // filters than lanes, or several filters share an input channel.
-template <bool WholeVectors>
+template <class T, bool WholeVectors>
 class AnyWindows {
  public:
   static constexpr bool kWholeVectors = WholeVectors;
   static constexpr bool kWholeWidth = false;
 
-  WEFT_INLINE AnyWindows(const DepthwiseBand& band, std::int64_t line, std::int64_t pixel,
+  WEFT_INLINE AnyWindows(const DepthwiseBand<T>& band, std::int64_t line, std::int64_t pixel,
                          std::int64_t filter)
       : band_(band), line_(line), pixel_(pixel), filter_(filter) {}
 
@@ -147,8 +149,8 @@ class AnyWindows {
   // Loads the input channels of one vector of filters.
   class Reader {
    public:
-    WEFT_INLINE Reader(const DepthwiseBand& band, std::int64_t filter)
-        : first_(band.image + filter) {
+    WEFT_INLINE Reader(const DepthwiseBand<T>& band, std::int64_t filter)
+        : read_(band.centring), first_(band.image + filter) {
       if constexpr (!WholeVectors) {
         const std::int64_t channels = band.filters / band.multiplier;
         lanes_ = smaller(channels, kFloatLanes);
@@ -167,12 +169,13 @@ class AnyWindows {
     }
 
     WEFT_INLINE Floats operator()(std::int64_t offset) const {
-      if constexpr (WholeVectors) return load<Floats>(first_ + offset);
-      return shuffle_lanes(load_first<Floats>(first_ + offset, lanes_), order_);
+      if constexpr (WholeVectors) return read_(first_ + offset);
+      return shuffle_lanes(read_(first_ + offset, lanes_), order_);
     }
 
    private:
-    const float* first_;
+    FloatReader<T> read_;
+    const T* first_;
     std::int64_t lanes_ = kFloatLanes;
     Ints order_{};
   };
@@ -193,7 +196,7 @@ class AnyWindows {
     }
   }
 
-  const DepthwiseBand& band_;
+  const DepthwiseBand<T>& band_;
   std::int64_t line_;
   std::int64_t pixel_;
   std::int64_t filter_;

@@ -1,6 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
+
+#include <weft/data_type.hpp>
 
 namespace weft::cpu {
 
@@ -24,6 +27,73 @@ struct Destination {
     if (residual != nullptr) part.residual += row * residual_stride + column;
     return part;
   }
+
+  // Moves on to another matrix of the same columns.
+  [[gnu::always_inline]] void skip(std::int64_t results, std::int64_t residuals) {
+    data += results;
+    if (residual != nullptr) residual += residuals;
+  }
 };
+
+// The byte of an 8-bit code, whether that is signed or not.
+using Code = std::uint8_t;
+
+// A code less its zero point is (byte ^ flip) - zero.
+struct Centring {
+  Code flip = 0;
+  Code zero = 0;
+};
+
+// `Codes` for a kernel. The bounds are steps from the zero point.
+struct CodeRange {
+  float low;
+  float high;
+  Code lowest;  // The code of `low`.
+};
+
+// `Requantization` for a kernel, but for its table.
+struct CodeEpilogue {
+  DataType type = DataType::I32;  // I32, F32, or U8 for any codes.
+  CodeRange product = {};
+  CodeRange sum = {};  // With the residual.
+  float product_factor = 0;
+  float residual_factor = 0;
+  Centring residual = {};
+};
+
+// A `Destination` for int32 sums of products of codes. Strides count elements.
+struct CodeDestination {
+  Code* data;
+  std::int64_t stride;
+  const std::int32_t* bias = nullptr;
+  const Code* residual = nullptr;
+  std::int64_t residual_stride = 0;
+  const float* factors = nullptr;  // One per column; a whole vector may be read from the last.
+  const CodeEpilogue* epilogue = nullptr;  // Without one, the sums are stored.
+
+  [[gnu::always_inline]] bool stores_codes() const {
+    return epilogue != nullptr && epilogue->type == DataType::U8;
+  }
+
+  [[gnu::always_inline]] CodeDestination from(std::int64_t row, std::int64_t column) const {
+    CodeDestination part = *this;
+    part.skip(row * stride + column, row * residual_stride + column);
+    if (bias != nullptr) part.bias += column;
+    if (factors != nullptr) part.factors += column;
+    return part;
+  }
+
+  [[gnu::always_inline]] void skip(std::int64_t results, std::int64_t residuals) {
+    data += stores_codes() ? results : results * std::int64_t{sizeof(std::int32_t)};
+    if (residual != nullptr) residual += residuals;
+  }
+};
+
+// The dense engines are templates over their operands' elements: `float` or `Code`.
+template <class T>
+inline constexpr bool kIsCode = std::is_same_v<T, Code>;
+
+template <class T>
+using DestinationOf = std::conditional_t<kIsCode<T>, CodeDestination, Destination>;
 
 }  // namespace weft::cpu

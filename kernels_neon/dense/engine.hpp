@@ -16,18 +16,23 @@
 
 namespace weft::cpu {
 
+class CodeTable;
+
 // The tensors of one run.
-struct DenseTensors {
-  const float* input;
-  const float* weights;          // Packed.
-  Destination output;            // Its strides are left for the engine to fill in.
-  const Activation* activation;  // Null if the destination's clamp is all there is.
+template <class T>
+struct DenseTensorsOf {
+  const T* input;
+  const float* weights;     // Packed, in words.
+  DestinationOf<T> output;  // Its strides are left for the engine to fill in.
+  // Null if the destination does all there is to do.
+  const std::conditional_t<kIsCode<T>, CodeTable, Activation>* activation;
 
   // Ends the epilogue on results that have just been stored.
-  void activate(const Destination& block, std::int64_t rows, std::int64_t columns) const {
+  void activate(const DestinationOf<T>& block, std::int64_t rows, std::int64_t columns) const {
     if (activation != nullptr) activation->apply(block.data, rows, block.stride, columns);
   }
 };
+using DenseTensors = DenseTensorsOf<float>;
 
 struct Packing {
   std::string format;  // Covers all that the packed form depends on.
@@ -42,32 +47,36 @@ struct Grid {
   std::size_t block_bytes;  // What a thread needs to hold one block.
 };
 
-class IEngine {
+template <class T>
+class IEngineOf {
  public:
-  virtual ~IEngine() = default;
+  virtual ~IEngineOf() = default;
 
   virtual Packing packing() const = 0;
   // Comes before all pieces.
-  virtual void begin_packing(const float* /*weights*/, float* /*packed*/) const {}
-  virtual void pack(std::int64_t piece, const float* weights, float* packed) const = 0;
+  virtual void begin_packing(const T* /*weights*/, float* /*packed*/) const {}
+  virtual void pack(std::int64_t piece, const T* weights, float* packed) const = 0;
 
   virtual Grid grid() const = 0;
   // What a block touches, if it has all channels of its pixels and lies in flat images.
   virtual std::optional<Reach> reach(std::int64_t /*block*/) const { return std::nullopt; }
   // Prepares in `scratch` what the cells of `block` share.
-  virtual void load(std::int64_t /*block*/, const DenseTensors& /*tensors*/,
+  virtual void load(std::int64_t /*block*/, const DenseTensorsOf<T>& /*tensors*/,
                     std::byte* /*scratch*/) const {}
   // Computes one cell of the block that `scratch` holds.
-  virtual void compute(std::int64_t block, std::int64_t panel, const DenseTensors& tensors,
+  virtual void compute(std::int64_t block, std::int64_t panel, const DenseTensorsOf<T>& tensors,
                        std::byte* scratch) const = 0;
 };
+using IEngine = IEngineOf<float>;
 
-using EngineMaker = std::function<std::unique_ptr<const IEngine>(const Signature&)>;
+template <class T>
+using EngineMaker = std::function<std::unique_ptr<const IEngineOf<T>>(const Signature&)>;
 
 // A selection whose function packs input 1 for an engine, and shares the engine's grid among the
 // threads. An empty output needs no engine.
 Selection select_engine(std::string kernel, Signature signature, const Epilogue& epilogue,
-                        double operations, const Device& device, const EngineMaker& make_engine);
+                        double operations, const Device& device,
+                        const EngineMaker<float>& make_engine);
 
 // Why no dense kernel takes these types; empty if one does.
 std::string dense_refusal(const Signature& signature);

@@ -2,6 +2,7 @@
 
 #include "compute/host_memory.hpp"
 #include "compute/message.hpp"
+#include "kernels_neon/dense/code_table.hpp"
 #include "kernels_neon/dense/pairing.hpp"
 #include "kernels_neon/dense/passes.hpp"
 #include "kernels_neon/dispatch.hpp"
@@ -9,52 +10,67 @@
 namespace weft::cpu {
 namespace {
 
-// A pass and the next one, which is on its way, take half of the second-level cache at most.
-std::int64_t pass_limit(const GemmKernels& kernels, const Device& device) {
-  return std::max<std::int64_t>(device.l2_bytes / 4 / (kernels.tile_columns * sizeof(float)), 1);
+// A pass and the next one, which is on its way, take half of the second-level cache at most. An
+// output of codes has no room for unfinished sums.
+template <class T>
+std::int64_t pass_limit(const Factors<T>& factors, const Device& device) {
+  if (kIsCode<T>) return INT32_MAX;
+  if (factors.paired) return kMostPairedDepth;
+  return std::max<std::int64_t>(device.l2_bytes / 4 / (factors.gemm.tile_columns * sizeof(float)),
+                                1);
 }
 
 // The cells of a block fetch the rows below it, each a share as large as itself.
-Stretch share_below(const float* block, std::int64_t stride, std::int64_t rows, Range columns) {
-  return {block + rows * (stride + columns.begin), rows * columns.size()};
+template <class T>
+Stretch share_below(const T* block, std::int64_t stride, std::int64_t rows, Range columns) {
+  return {block + rows * (stride + columns.begin),
+          rows * columns.size() / std::int64_t{sizeof(float) / sizeof(T)}};
 }
 
-class GemmEngine final : public IEngine {
+// A packed panel has a row of words for each word of a row, and then the notes of `Factors::pack`.
+template <class T>
+class GemmEngine final : public IEngineOf<T> {
  public:
-  GemmEngine(std::unique_ptr<const ILoader> loader, bool paired, const Device& device)
-      : kernels_(product_kernels(paired, device)),
-        packer_(kernels<PackKernels>(device.isa)),
+  GemmEngine(std::unique_ptr<const ILoaderOf<T>> loader, const Factors<T>& factors,
+             const Device& device)
+      : factors_(factors),
         loader_(std::move(loader)),
         layout_(loader_->layout()),
-        passes_(
-            passes_of(layout_.segments, paired ? kMostPairedDepth : pass_limit(kernels_, device))),
-        panels_(layout_.weights.depth, layout_.weights.columns, kernels_.tile_columns,
-                kernels_.lanes),
+        passes_(passes_of(layout_.segments, pass_limit(factors, device))),
+        depth_(passes_.back().first_step + passes_.back().depth),
+        panels_(depth_ + factors.note_rows, layout_.weights.columns, factors.gemm.tile_columns,
+                factors.gemm.lanes),
         weights_stay_(layout_.blocks > layout_.matrices &&
                       panels_.matrix_floats() * sizeof(float) <= device.l2_bytes / 4) {
-    if (!paired) return;
-    balancer_.emplace(panels_, layout_.matrices, std::ssize(passes_), layout_.weights.depth,
-                      device);
+    if (factors.paired)
+      balancer_.emplace(panels_, layout_.matrices, std::ssize(passes_), depth_, device);
   }
 
   Packing packing() const override {
-    return {message("f32 {}{}, {}", balancer_ ? "paired " : "", layout_.format(), panels_.format()),
+    return {message("{} {}, {}", factors_.format, layout_.format(), panels_.format()),
             balancer_ ? balancer_->packed_floats() : layout_.matrices * panels_.matrix_floats(),
             layout_.matrices * panels_.count()};
   }
 
-  void begin_packing(const float* weights, float* packed) const override {
-    for (std::int64_t matrix = 0; balancer_ && matrix < layout_.matrices; ++matrix) {
-      balancer_->choose_factors(matrix_in(weights, matrix), matrix, packed);
+  void begin_packing(const T* weights, float* packed) const override {
+    if constexpr (!kIsCode<T>) {
+      for (std::int64_t matrix = 0; balancer_ && matrix < layout_.matrices; ++matrix) {
+        balancer_->choose_factors(matrix_in(weights, matrix), matrix, packed);
+      }
     }
   }
 
-  void pack(std::int64_t piece, const float* weights, float* packed) const override {
+  void pack(std::int64_t piece, const T* weights, float* packed) const override {
     const std::int64_t matrix = piece / panels_.count();
     const std::int64_t panel = piece % panels_.count();
     const std::int64_t width = panels_.width(panel);
     float* const to = packed + panels_.offset(matrix, panel);
-    packer_.pack(panels_.slice(matrix_in(weights, matrix), panel), to, width);
+    factors_.pack({.weights = panels_.slice(matrix_in(weights, matrix), panel),
+                   .first_filter = matrix * layout_.weights.columns + panels_.columns(panel).begin,
+                   .run = layout_.run,
+                   .to = to,
+                   .depth = depth_,
+                   .width = width});
     for (std::int64_t index = 0; balancer_ && index < std::ssize(passes_); ++index) {
       const Pass& pass = passes_[index];
       balancer_->balance({matrix, panel, index}, {pass.first_step, pass.first_step + pass.depth},
@@ -69,7 +85,8 @@ class GemmEngine final : public IEngine {
 
   std::optional<Reach> reach(std::int64_t block) const override { return loader_->reach(block); }
 
-  void load(std::int64_t block, const DenseTensors& tensors, std::byte* scratch) const override {
+  void load(std::int64_t block, const DenseTensorsOf<T>& tensors,
+            std::byte* scratch) const override {
     const float** const rows = rows_in(scratch);
     auto* const staging = Buffer{scratch, staging_offset()}.as<float>();
     const LoadedRows loaded = loader_->load(block, tensors, rows, staging);
@@ -86,12 +103,12 @@ class GemmEngine final : public IEngine {
     rows[0] = staging;
   }
 
-  void compute(std::int64_t /*block*/, std::int64_t panel, const DenseTensors& tensors,
+  void compute(std::int64_t /*block*/, std::int64_t panel, const DenseTensorsOf<T>& tensors,
                std::byte* scratch) const override {
     const LoadedRows& loaded = *Buffer{scratch}.as<LoadedRows>();
     const Range columns = panels_.columns(panel);
     const std::int64_t width = panels_.width(panel);
-    const Destination to = loaded.to.from(0, columns.begin);
+    const DestinationOf<T> to = loaded.to.from(0, columns.begin);
     const Stretch next_output = share_below(loaded.to.data, to.stride, loaded.count, columns);
     const float* const weights = tensors.weights + panels_.offset(loaded.matrix, panel);
     const Range passes = passes_over(passes_, loaded.steps);
@@ -108,26 +125,28 @@ class GemmEngine final : public IEngine {
               : Stretch{next_weights, pass.depth * width};
       const float* const notes =
           balancer_ ? tensors.weights + balancer_->note_offset({loaded.matrix, panel, index})
-                    : nullptr;
+                    : weights + depth_ * width;
       const Segment balanced{balanced_offset(index), pass.depth};
-      kernels_.multiply({.rows = rows_in(scratch),
-                         .row_count = loaded.count,
-                         .segments = balancer_ ? &balanced : pass.segments.data(),
-                         .segment_count = balancer_ ? 1 : std::ssize(pass.segments),
-                         .depth = pass.depth,
-                         .panel = weights + pass.first_step * width,
-                         .columns = columns.size(),
-                         .notes = notes,
-                         .upcoming = {next_input, next_output},
-                         .resumes = index > passes.begin,
-                         .to = last ? to : Destination{to.data, to.stride, to.bias}});
+      factors_.gemm.multiply({.rows = rows_in(scratch),
+                              .row_count = loaded.count,
+                              .segments = balancer_ ? &balanced : pass.segments.data(),
+                              .segment_count = balancer_ ? 1 : std::ssize(pass.segments),
+                              .depth = pass.depth,
+                              .panel = weights + pass.first_step * width,
+                              .columns = columns.size(),
+                              .notes = notes,
+                              .upcoming = {next_input, next_output},
+                              .resumes = index > passes.begin,
+                              .to = last ? to : DestinationOf<T>{to.data, to.stride, to.bias}});
     }
     tensors.activate(to, loaded.count, columns.size());
   }
 
  private:
-  WeightMatrix matrix_in(const float* weights, std::int64_t matrix) const {
-    WeightMatrix source = layout_.weights;
+  using LoadedRows = LoadedRowsOf<T>;
+
+  WeightMatrixOf<T> matrix_in(const T* weights, std::int64_t matrix) const {
+    WeightMatrixOf<T> source = layout_.weights;
     source.data = weights + loader_->weight_offset(matrix);
     return source;
   }
@@ -142,15 +161,15 @@ class GemmEngine final : public IEngine {
                     HostMemory::kAlignment);
   }
   std::int64_t balanced_offset(std::int64_t pass) const {
-    return round_up(layout_.staging_floats, kernels_.lanes) +
+    return round_up(layout_.staging_floats, factors_.gemm.lanes) +
            pass * layout_.block_rows * kBalancedRowFloats;
   }
 
-  GemmKernels kernels_;
-  PackKernels packer_;
-  std::unique_ptr<const ILoader> loader_;
-  ILoader::Layout layout_;
+  Factors<T> factors_;
+  std::unique_ptr<const ILoaderOf<T>> loader_;
+  typename ILoaderOf<T>::Layout layout_;
   std::vector<Pass> passes_;
+  std::int64_t depth_;  // In words.
   Panels panels_;
   std::optional<Balancer> balancer_;  // If the product is paired.
   bool weights_stay_;  // In cache from block to block, so that they need no fetching.
@@ -164,9 +183,25 @@ std::int64_t block_row_limit(std::int64_t depth) {
   return depth < 64 ? 480 : depth < 1024 ? 120 : 60;
 }
 
-std::unique_ptr<const IEngine> make_gemm_engine(std::unique_ptr<const ILoader> loader, bool paired,
-                                                const Device& device) {
-  return std::make_unique<GemmEngine>(std::move(loader), paired, device);
+Factors<float> float_factors(bool paired, const Device& device) {
+  return {
+      .format = paired ? "f32 paired" : "f32",
+      .gemm = product_kernels(paired, device),
+      .pack = [packer = kernels<PackKernels>(device.isa)](
+                  const Panel<float>& panel) { packer.pack(panel.weights, panel.to, panel.width); },
+      .paired = paired};
 }
+
+template <class T>
+std::unique_ptr<const IEngineOf<T>> make_gemm_engine(std::unique_ptr<const ILoaderOf<T>> loader,
+                                                     const Factors<T>& factors,
+                                                     const Device& device) {
+  return std::make_unique<GemmEngine<T>>(std::move(loader), factors, device);
+}
+
+template std::unique_ptr<const IEngine> make_gemm_engine(std::unique_ptr<const ILoader>,
+                                                         const Factors<float>&, const Device&);
+template std::unique_ptr<const IEngineOf<Code>> make_gemm_engine(
+    std::unique_ptr<const ILoaderOf<Code>>, const Factors<Code>&, const Device&);
 
 }  // namespace weft::cpu

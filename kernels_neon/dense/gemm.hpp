@@ -3,36 +3,41 @@
 #include <vector>
 
 #include "kernels_neon/dense/engine.hpp"
-#include "kernels_neon/dense/gemm_kernels.hpp"
+#include "kernels_neon/dense/factors.hpp"
 #include "kernels_neon/dense/panels.hpp"
 
 namespace weft::cpu {
 
 // A block of rows of the left factor, and what goes with them.
-struct LoadedRows {
+template <class T>
+struct LoadedRowsOf {
   std::int64_t count;
   std::int64_t matrix;  // Which of the weight matrices they meet.
-  Destination to;
+  DestinationOf<T> to;
   Range steps = {0, INT64_MAX};  // Along the depth; outside them, all these rows are zero.
 };
+using LoadedRows = LoadedRowsOf<float>;
 
 // Tells the matrix product where its rows and its weights lie.
-class ILoader {
+template <class T>
+class ILoaderOf {
  public:
-  virtual ~ILoader() = default;
+  virtual ~ILoaderOf() = default;
 
   struct Layout {
-    std::int64_t matrices;  // Of weights.
-    WeightMatrix weights;   // The shape of each; `data` is unused.
+    std::int64_t matrices;      // Of weights.
+    WeightMatrixOf<T> weights;  // The shape of each; `data` is unused.
     std::vector<Segment> segments;
     std::int64_t blocks;
     std::int64_t block_rows;  // At most.
     std::int64_t staging_floats = 0;
+    // In narrow rows, zeros fill each run of this many steps up to whole instructions.
+    std::int64_t run = 0;
 
     // How the weights are read, for the name of their packed form.
     std::string format() const {
-      return message("{} matrices, {} taps, depth stride {}", matrices, weights.taps,
-                     weights.depth_stride);
+      return message("{} matrices, {} taps, depth stride {}, runs of {}", matrices, weights.taps,
+                     weights.depth_stride, run);
     }
   };
   virtual Layout layout() const = 0;
@@ -43,15 +48,18 @@ class ILoader {
   virtual std::optional<Reach> reach(std::int64_t /*block*/) const { return std::nullopt; }
 
   // Points `rows` at the rows of `block`: in the input, or at a copy that it makes in `staging`.
-  virtual LoadedRows load(std::int64_t block, const DenseTensors& tensors, const float** rows,
-                          float* staging) const = 0;
+  virtual LoadedRowsOf<T> load(std::int64_t block, const DenseTensorsOf<T>& tensors,
+                               const float** rows, float* staging) const = 0;
 };
+using ILoader = ILoaderOf<float>;
 
 // How many rows of this depth a block should have at most.
 std::int64_t block_row_limit(std::int64_t depth);
 
-// Only constant weights may be `paired`.
-std::unique_ptr<const IEngine> make_gemm_engine(std::unique_ptr<const ILoader> loader, bool paired,
-                                                const Device& device);
+// The loader's rows have the form that `factors` asks for.
+template <class T>
+std::unique_ptr<const IEngineOf<T>> make_gemm_engine(std::unique_ptr<const ILoaderOf<T>> loader,
+                                                     const Factors<T>& factors,
+                                                     const Device& device);
 
 }  // namespace weft::cpu

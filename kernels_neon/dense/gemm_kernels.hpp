@@ -3,25 +3,29 @@
 // The right factor, the weights, is packed in panels: a few vectors of columns, row after row. The
 // left factor is read in place, through a pointer per row and a list of segments that all rows
 // share. That describes a matrix, the windows of a convolution and a Winograd position alike.
+//
+// Rows and panels are made of 32-bit words, declared as floats. A narrower type has several steps
+// along the depth in each word, and one instruction multiplies them all and adds them up.
 #pragma once
 
 #include "kernels_neon/dense/destination.hpp"
 
 namespace weft::cpu {
 
-// A run of adjacent elements of a row, at `offset` from the row's pointer.
+// A run of adjacent words of a row, at `offset` from the row's pointer.
 struct Segment {
   std::int64_t offset;
   std::int64_t length;
 };
 
 struct Stretch {
-  const float* first;
+  const void* first;
   std::int64_t floats;
 };
 
 // Some rows times one panel.
-struct PanelProduct {
+template <class T>
+struct PanelProductOf {
   const float* const* rows;
   std::int64_t row_count;
   const Segment* segments;
@@ -29,18 +33,23 @@ struct PanelProduct {
   std::int64_t depth;  // The segments' total length.
   const float* panel;  // [depth][columns, rounded up to whole vectors]
   std::int64_t columns;
-  const float* notes;  // For a paired product: those on the panel, then on the next one.
+  // For a paired product, those on the panel and then on the next one. For codes, an int32 per
+  // column that its sums start from.
+  const float* notes;
   // Fetched into the cache meanwhile, as far as there is time; the first faster.
   Stretch upcoming[2];
   bool resumes;  // Starts from the sums in the destination, not from the bias.
-  Destination to;
+  DestinationOf<T> to;
 };
+using PanelProduct = PanelProductOf<float>;
 
-struct GemmKernels {
+template <class T>
+struct GemmKernelsOf {
   std::int64_t lanes;
   std::int64_t tile_rows;
   std::int64_t tile_columns;  // The widest panel that `multiply` takes.
-  void (*multiply)(const PanelProduct& product);
+  void (*multiply)(const PanelProductOf<T>& product);
 };
+using GemmKernels = GemmKernelsOf<float>;
 
 }  // namespace weft::cpu

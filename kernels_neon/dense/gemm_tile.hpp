@@ -2,16 +2,24 @@
 #pragma once
 
 #include "compute/arithmetic.hpp"
-#include "kernels_neon/dense/lookahead.hpp"
-#include "kernels_neon/dense/register_block.hpp"
+#include "kernels_neon/dense/requantize.hpp"
+#include "kernels_neon/dense/tiling.hpp"
 #include "kernels_neon/simd/by_lane.hpp"
 
 namespace weft::cpu::WEFT_ISA {
 
-// How a tile multiplies. Another element type brings a struct like this one, and its own packing.
-struct FloatDot {
-  using Element = float;
-  static constexpr int kRun = 4;  // The steps along the depth that are taken together.
+// How a tile multiplies, where one instruction takes a word of a row and a vector of the panel.
+// `Words` is a class like `Scalars`, which has that instruction.
+template <template <int> class Words, class T>
+struct WordDot {
+  using Element = T;
+  using Sum = std::conditional_t<kIsCode<T>, Ints, Floats>;
+  template <int Rows, int Vectors>
+  using Sums =
+      std::conditional_t<kIsCode<T>, CodeBlock<Rows, Vectors>, RegisterBlock<Rows, Vectors>>;
+
+  static constexpr int kStep = 1;  // The fewest words that can be taken.
+  static constexpr int kRun = 4;   // The words that are taken together.
 
   // How many vectors of the panel there are registers for. NEON keeps the rows' scalars in them
   // too.
@@ -21,26 +29,26 @@ struct FloatDot {
 
   // Adds `Steps` outer products to `sums`.
   template <int Steps, int Rows, int Vectors>
-  WEFT_INLINE static void accumulate(RegisterBlock<Rows, Vectors>& sums,
-                                     const Element* const (&rows)[Rows], std::int64_t at,
-                                     const Element* panel) {
-    Scalars<Steps> left[Rows];
+  WEFT_INLINE static void accumulate(RegisterBlock<Rows, Vectors, Sum>& sums,
+                                     const float* const (&rows)[Rows], std::int64_t at,
+                                     const float* panel) {
+    Words<Steps> left[Rows];
 #pragma GCC unroll 16
     for (int row = 0; row < Rows; ++row) left[row].read(rows[row] + at);
     unrolled<Steps>([&](auto step) WEFT_INLINE_LAMBDA {
       constexpr int kHeld = held_vectors(Vectors);
 #pragma GCC unroll 4
       for (int first = 0; first < Vectors; first += kHeld) {
-        Floats right[kHeld];
+        Sum right[kHeld];
 #pragma GCC unroll 4
         for (int v = 0; v < kHeld; ++v) {
-          right[v] = load<Floats>(panel + (step * Vectors + first + v) * kFloatLanes);
+          right[v] = load<Sum>(panel + (step * Vectors + first + v) * kFloatLanes);
         }
 #pragma GCC unroll 16
         for (int row = 0; row < Rows; ++row) {
 #pragma GCC unroll 4
           for (int v = 0; v < kHeld; ++v) {
-            Floats& sum = sums.at[row][first + v];
+            Sum& sum = sums.at[row][first + v];
             sum = left[row].template fma_by<step>(right[v], sum);
           }
         }
@@ -49,12 +57,16 @@ struct FloatDot {
   }
 };
 
+struct FloatDot : WordDot<Scalars, float> {};
+
 template <class Dot, int Rows, int Vectors>
 class Tile {
  public:
+  using Product = PanelProductOf<typename Dot::Element>;
+
   // Computes `rows` of `product`, a whole number of tiles. Without masks, its columns are whole
   // vectors.
-  static void multiply(const PanelProduct& product, Range rows, Lookahead& lookahead) {
+  static void multiply(const Product& product, Range rows, Lookahead& lookahead) {
     Lookahead ahead = lookahead;
     const std::int64_t last_lanes =
         kHasMasks ? product.columns - (Vectors - 1) * kFloatLanes : kFloatLanes;
@@ -73,8 +85,19 @@ class Tile {
   }
 
  private:
-  using Sums = RegisterBlock<Rows, Vectors>;
-  using Element = typename Dot::Element;
+  using Sums = typename Dot::template Sums<Rows, Vectors>;
+
+  template <class SlotOf>
+  WEFT_INLINE static void start(Sums& sums, const PanelProductOf<Code>& product,
+                                const SlotOf& slot_of) {
+    Ints first[Vectors];
+    unrolled<Vectors>([&](int vector) WEFT_INLINE_LAMBDA {
+      const Slot slot = slot_of(0, vector);
+      first[vector] = wrapping_add(load<Ints>(product.notes + slot.column),
+                                   bias_at(product.to, slot.column, slot.lanes));
+    });
+    sums.start(first);
+  }
 
   template <class SlotOf>
   WEFT_INLINE static void start(Sums& sums, const PanelProduct& product, const SlotOf& slot_of) {
@@ -91,11 +114,11 @@ class Tile {
     }
   }
 
-  WEFT_INLINE static void accumulate(Sums& sums, const PanelProduct& product,
-                                     const Element* const* row_starts, Lookahead& lookahead) {
+  WEFT_INLINE static void accumulate(Sums& sums, const Product& product,
+                                     const float* const* row_starts, Lookahead& lookahead) {
     constexpr int kWidth = Vectors * kFloatLanes;
-    const Element* panel = product.panel;
-    const Element* rows[Rows];
+    const float* panel = product.panel;
+    const float* rows[Rows];
 #pragma GCC unroll 16
     for (int row = 0; row < Rows; ++row) rows[row] = row_starts[row];
     const Segment* const last = product.segments + product.segment_count;
@@ -106,8 +129,60 @@ class Tile {
         lookahead.advance<Vectors>();
         Dot::template accumulate<Dot::kRun>(sums, rows, at, panel);
       }
-      for (; at < end; ++at, panel = pinned(panel + kWidth)) {
-        Dot::template accumulate<1>(sums, rows, at, panel);
+      for (; at < end; at += Dot::kStep, panel = pinned(panel + Dot::kStep * kWidth)) {
+        Dot::template accumulate<Dot::kStep>(sums, rows, at, panel);
+      }
+    }
+  }
+};
+
+// A whole `PanelProduct` in tiles of one dot step.
+template <class Dot>
+class TiledProduct {
+ public:
+  using T = typename Dot::Element;
+
+  WEFT_INLINE static GemmKernelsOf<T> kernels() {
+    return {kFloatLanes, kTileRows, kTileColumns, multiply};
+  }
+
+ private:
+  // Three quarters of the registers hold sums.
+  static constexpr int kTileRows = 6;
+  static constexpr int kTileVectors = kVectorRegisters / 8;
+  static constexpr int kTileColumns = kTileVectors * kFloatLanes;
+
+  template <int Rows, int Vectors>
+  using DotTile = Tile<Dot, Rows, Vectors>;
+  using Tiles = Tiling<DotTile, kTileRows, kTileVectors>;
+
+  static void multiply(const PanelProductOf<T>& product) {
+    const std::int64_t runs = ceil_div(product.row_count, kTileRows) * (product.depth / Dot::kRun);
+    Lookahead lookahead(product.upcoming, runs,
+                        static_cast<int>(ceil_div(product.columns, kFloatLanes)));
+    if (!kHasMasks && product.columns % kFloatLanes != 0)
+      return multiply_ragged(product, lookahead);
+    Tiles::multiply(product, lookahead);
+  }
+
+  // Without masks the tiles write to a padded buffer, which spares each of them a form for a
+  // partial vector.
+  static void multiply_ragged(const PanelProductOf<T>& product, Lookahead& lookahead) {
+    constexpr std::int64_t kBufferRows = 4 * kTileRows;
+    alignas(Floats) float sums[kBufferRows][kTileColumns];
+    const DestinationOf<T> to = product.to;
+    PanelProductOf<T> part = product;
+    part.columns = round_up(product.columns, kFloatLanes);
+    part.resumes = false;
+    part.to = {reinterpret_cast<T*>(sums[0]), kTileColumns};
+    for (std::int64_t first = 0; first < product.row_count; first += kBufferRows) {
+      part.rows = product.rows + first;
+      part.row_count = smaller(kBufferRows, product.row_count - first);
+      Tiles::multiply(part, lookahead);
+      for (std::int64_t row = first; row < first + part.row_count; ++row) {
+        auto* start = to.bias;
+        if constexpr (!kIsCode<T>) start = product.resumes ? to.data + row * to.stride : start;
+        finish_row(sums[row - first], start, to, row, product.columns);
       }
     }
   }

@@ -1,10 +1,13 @@
 weft_sources += files(
+  'code_factors.cpp',
   'conv.cpp',
   'conv_cost.cpp',
+  'conv_geometry.cpp',
   'depthwise.cpp',
   'engine.cpp',
   'gemm.cpp',
   'matmul.cpp',
+  'matrix_loader.cpp',
   'packed_weights.cpp',
   'pairing.cpp',
   'passes.cpp',
@@ -15,6 +18,8 @@ weft_sources += files(
   'winograd.cpp',
 )
 isa_sources += files(
+  'code_depthwise_kernels.cpp',
+  'code_gemm_kernels.cpp',
   'depthwise_kernels.cpp',
   'gemm_kernels.cpp',
   'pack_kernels.cpp',
@@ -22,3 +27,4 @@ isa_sources += files(
   'row_product_kernels.cpp',
   'winograd_kernels.cpp',
 )
+code_dot_sources = files('code_gemm_kernels.cpp')

@@ -6,14 +6,16 @@ namespace weft::cpu {
 
 // Weights as they arrive, perhaps unaligned. Step `i` along the depth is tap `i % taps` of channel
 // `i / taps`, and goes to the panel's row `tap x channels + channel`.
-struct WeightMatrix {
-  const float* data;
+template <class T>
+struct WeightMatrixOf {
+  const T* data;
   std::int64_t depth;
   std::int64_t depth_stride;
   std::int64_t columns;
   std::int64_t column_stride;
   std::int64_t taps = 1;
 };
+using WeightMatrix = WeightMatrixOf<float>;
 
 struct PackKernels {
   std::int64_t lanes;

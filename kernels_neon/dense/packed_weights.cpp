@@ -17,7 +17,9 @@ constexpr std::int64_t kMostRounds = 8;
 
 }  // namespace
 
-PackedWeights::PackedWeights(const IEngine& engine, const Operand& weights, const Device& device)
+template <class T>
+PackedWeights<T>::PackedWeights(const IEngineOf<T>& engine, const Operand& weights,
+                                const Device& device)
     : engine_(engine), packing_(engine.packing()) {
   if (!weights.packed) return;
   const std::string format = message("{} from strides {}", packing_.format, weights.strides);
@@ -28,21 +30,25 @@ PackedWeights::PackedWeights(const IEngine& engine, const Operand& weights, cons
   });
 }
 
-std::int64_t PackedWeights::scratch_bytes() const {
+template <class T>
+std::int64_t PackedWeights<T>::scratch_bytes() const {
   return constant_ ? 0 : round_up(packing_.floats * sizeof(float), HostMemory::kAlignment);
 }
 
-const float* PackedWeights::for_run(Buffer weights, Buffer scratch, IThreadPool* threads) const {
+template <class T>
+const float* PackedWeights<T>::for_run(Buffer weights, Buffer scratch, IThreadPool* threads) const {
   if (constant_) return static_cast<const float*>(constant_->data.get());
   if (packing_.pieces == 0) return weights.as<float>();
-  engine_.begin_packing(weights.as<float>(), scratch.as<float>());
-  pack({0, packing_.pieces}, weights.as<float>(), scratch.as<float>(), threads);
+  engine_.begin_packing(weights.as<T>(), scratch.as<float>());
+  pack({0, packing_.pieces}, weights.as<T>(), scratch.as<float>(), threads);
   return scratch.as<float>();
 }
 
-HugePagePool::Block PackedWeights::pack_constant(const Tensor& tensor, const Device& device) const {
+template <class T>
+HugePagePool::Block PackedWeights<T>::pack_constant(const Tensor& tensor,
+                                                    const Device& device) const {
   HugePagePool::Block packed = device.weight_memory->allocate(packing_.floats * sizeof(float));
-  const auto* const from = static_cast<const float*>(tensor.data);
+  const auto* const from = static_cast<const T*>(tensor.data);
   auto* const to = static_cast<float*>(packed.data.get());
   engine_.begin_packing(from, to);
   const std::int64_t rounds =
@@ -54,8 +60,9 @@ HugePagePool::Block PackedWeights::pack_constant(const Tensor& tensor, const Dev
   return packed;
 }
 
-void PackedWeights::pack(Range pieces, const float* weights, float* packed,
-                         IThreadPool* threads) const {
+template <class T>
+void PackedWeights<T>::pack(Range pieces, const T* weights, float* packed,
+                            IThreadPool* threads) const {
   std::atomic<bool> out_of_memory = false;
   parallel_for({{}, {}, {}, threads}, pieces.size(), [&](std::int64_t index, int /*thread*/) {
     try {
@@ -66,5 +73,8 @@ void PackedWeights::pack(Range pieces, const float* weights, float* packed,
   });
   require(!out_of_memory, "out of host memory while packing weights");
 }
+
+template class PackedWeights<float>;
+template class PackedWeights<Code>;
 
 }  // namespace weft::cpu

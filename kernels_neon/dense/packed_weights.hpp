@@ -6,10 +6,11 @@
 
 namespace weft::cpu {
 
+template <class T>
 class PackedWeights {
  public:
   // `weights` has the strides that the engine reads. The engine must outlive this.
-  PackedWeights(const IEngine& engine, const Operand& weights, const Device& device);
+  PackedWeights(const IEngineOf<T>& engine, const Operand& weights, const Device& device);
 
   // What `for_run` needs; a whole number of cache lines.
   std::int64_t scratch_bytes() const;
@@ -17,9 +18,9 @@ class PackedWeights {
 
  private:
   HugePagePool::Block pack_constant(const Tensor& tensor, const Device& device) const;
-  void pack(Range pieces, const float* weights, float* packed, IThreadPool* threads) const;
+  void pack(Range pieces, const T* weights, float* packed, IThreadPool* threads) const;
 
-  const IEngine& engine_;
+  const IEngineOf<T>& engine_;
   Packing packing_;
   std::shared_ptr<const HugePagePool::Block> constant_;
 };

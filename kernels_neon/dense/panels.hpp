@@ -37,7 +37,8 @@ class Panels {
     return matrix * matrix_floats() + panel * width_ * depth_;
   }
   // The columns of `weights` that belong to `panel`.
-  WeightMatrix slice(WeightMatrix weights, std::int64_t panel) const {
+  template <class T>
+  WeightMatrixOf<T> slice(WeightMatrixOf<T> weights, std::int64_t panel) const {
     weights.data += columns(panel).begin * weights.column_stride;
     weights.columns = columns(panel).size();
     return weights;

@@ -1,16 +1,127 @@
-#include <weft/cpu_target.hpp>
+// Products of codes, through the engines of the float ones.
 #include <weft/operators/quantized.hpp>
 
+#include "compute/quantized/products.hpp"
+#include "kernels_neon/dense/code_factors.hpp"
+#include "kernels_neon/dense/code_table.hpp"
+#include "kernels_neon/dense/dense_function.hpp"
+#include "kernels_neon/dense/matrix_loader.hpp"
+#include "kernels_neon/dense/window_loader.hpp"
+
 namespace weft::cpu {
+namespace {
+
+CodeRange range_of(const Rounding& rounding) {
+  return {static_cast<float>(rounding.low - rounding.zero_point),
+          static_cast<float>(rounding.high - rounding.zero_point), static_cast<Code>(rounding.low)};
+}
+
+// A `Requantization` as the engines take it. The output has its channels along `Axis`.
+template <int Axis>
+class CodeEnding {
+ public:
+  using Element = Code;
+
+  CodeEnding(const Requantization& epilogue, const Signature& signature, const Device& /*device*/)
+      : has_bias_(has_bias(epilogue, signature.inputs.size())),
+        has_residual_(epilogue.residual.has_value()),
+        factors_(signature.outputs[0].shape[Axis] + kMostLanes),
+        epilogue_{epilogue.result.type} {
+    for (std::int64_t channel = 0; channel < signature.outputs[0].shape[Axis]; ++channel) {
+      factors_[channel] = sum_factor(epilogue, signature.inputs[0], signature.inputs[1], channel);
+    }
+    if (size_of(epilogue.result.type) == 1)
+      epilogue_ = {DataType::U8, range_of(Rounding(epilogue.result))};
+    if (has_residual_) {
+      const CodeFormula formula = residual_formula(epilogue, signature.inputs.back());
+      epilogue_.sum = range_of(formula.rounding);
+      epilogue_.product_factor = formula.x_factor;
+      epilogue_.residual_factor = formula.y_factor;
+      epilogue_.residual = centring_of(signature.inputs.back());
+    }
+    if (epilogue.activation) table_.emplace(epilogue.activation->table);
+  }
+
+  CodeDestination destination(const Invocation& call) const {
+    return {.data = call.outputs[0].as<Code>(),
+            .stride = 0,
+            .bias = has_bias_ ? call.inputs[2].as<std::int32_t>() : nullptr,
+            .residual = has_residual_ ? call.inputs.back().as<Code>() : nullptr,
+            .factors = factors_.data(),
+            .epilogue = &epilogue_};
+  }
+
+  const CodeTable* activation() const { return table_ ? &*table_ : nullptr; }
+
+ private:
+  static constexpr std::int64_t kMostLanes = 16;
+
+  bool has_bias_;
+  bool has_residual_;
+  std::vector<float> factors_;
+  CodeEpilogue epilogue_;
+  std::optional<CodeTable> table_;
+};
+
+using CodeEngine = std::unique_ptr<const IEngineOf<Code>>;
+
+struct Algorithm {
+  ConvolutionMethod method;
+  std::string name;
+  bool reads_planes;
+  CodeEngine (*make_engine)(const ConvGeometry& conv, Operands inputs, const Device& device);
+};
+
+CodeEngine make_depthwise(const ConvGeometry& conv, Operands inputs, const Device& device) {
+  return make_depthwise_engine(conv, code_filters(inputs[0], inputs[1], device), device);
+}
+
+CodeEngine make_implicit_gemm(const ConvGeometry& conv, Operands inputs, const Device& device) {
+  const Factors<Code> factors = code_factors(inputs[0], inputs[1], device);
+  return make_gemm_engine(make_window_loader(conv, factors.rows, device), factors, device);
+}
+
+std::string name_of(std::string_view engine, const TensorInfo& weights, const Device& device) {
+  return message("int8 {} by {}", engine, code_kernels(weights, device).dot.name);
+}
+
+Algorithm choose_algorithm(const ConvGeometry& conv, const Signature& signature,
+                           const Device& device) {
+  using enum ConvolutionMethod;
+  if (conv.is_depthwise() && conv.taps() <= kMostCodeTaps && signature.convolution != GEMM) {
+    return {DIRECT, "int8 depthwise", false, make_depthwise};
+  }
+  return {GEMM, name_of("implicit gemm", signature.inputs[1], device), true, make_implicit_gemm};
+}
+
+}  // namespace
 
 template <>
-Selection select(const QuantizedConv& /*op*/, Signature /*signature*/, const Device& /*device*/) {
-  return {"it has no kernel for codes"};
+Selection select(const QuantizedConv& op, Signature signature, const Device& device) {
+  const Algorithm algorithm = choose_algorithm(geometry_of(op.conv, signature), signature, device);
+  signature.convolution = algorithm.method;
+  settle_layouts(op.epilogue.residual.has_value(), algorithm.reads_planes, signature);
+  const double operations = op.operations(signature);
+  return select_dense_function<CodeEnding<1>>(
+      algorithm.name, std::move(signature), op.epilogue, operations, device,
+      [=, conv = op.conv](const Signature& accepted) {
+        return algorithm.make_engine(geometry_of(conv, accepted), accepted.inputs, device);
+      });
 }
 
 template <>
-Selection select(const QuantizedMatMul& /*op*/, Signature /*signature*/, const Device& /*device*/) {
-  return {"it has no kernel for codes"};
+Selection select(const QuantizedMatMul& op, Signature signature, const Device& device) {
+  const MatMul matmul{op.transpose_b, {.residual = op.epilogue.residual.has_value()}};
+  settle_matrix_layouts(matmul.epilogue.residual, signature);
+  std::string name = name_of("gemm", signature.inputs[1], device);
+  const double operations = op.operations(signature);
+  return select_dense_function<CodeEnding<-1>>(
+      std::move(name), std::move(signature), op.epilogue, operations, device,
+      [=](const Signature& accepted) {
+        const Factors<Code> factors = code_factors(accepted.inputs[0], accepted.inputs[1], device);
+        return make_gemm_engine(make_matrix_loader(matmul, accepted, factors.rows, device), factors,
+                                device);
+      });
 }
 
 }  // namespace weft::cpu

@@ -14,9 +14,9 @@ struct Slot {
   bool exists = true;
 };
 
-template <int Height, int Width>
+template <int Height, int Width, class V = Floats>
 struct RegisterBlock {
-  Floats at[Height][Width];
+  V at[Height][Width];
 
   // Calls `body(value, y, x)` on each register.
   template <class Body>
@@ -33,13 +33,13 @@ struct RegisterBlock {
   WEFT_INLINE void for_each_in(T* matrix, std::int64_t stride, const SlotOf& slot_of,
                                const Body& body) {
     T* line = nullptr;
-    for_each([&](Floats& value, int y, int x) WEFT_INLINE_LAMBDA {
+    for_each([&](V& value, int y, int x) WEFT_INLINE_LAMBDA {
       const Slot first = slot_of(y, 0);
       const Slot slot = slot_of(y, x);
       if (x == 0) line = pinned(matrix + first.row * stride + first.column);
       if (!slot.exists) return;
       body(value,
-           bytes_on(line, byte_distance(slot.row - first.row, stride)) +
+           bytes_on(line, byte_distance<T>(slot.row - first.row, stride)) +
                (slot.column - first.column),
            slot.lanes);
     });
@@ -52,11 +52,11 @@ struct RegisterBlock {
                     WEFT_INLINE_LAMBDA { value += load_first<Floats>(from, lanes); });
   }
 
-  template <class SlotOf>
-  WEFT_INLINE void prefetch_residual(const Destination& to, const SlotOf& slot_of) {
+  template <class To, class SlotOf>
+  WEFT_INLINE void prefetch_residual(const To& to, const SlotOf& slot_of) {
     if (to.residual == nullptr) return;
     for_each_in(to.residual, to.residual_stride, slot_of,
-                [](Floats&, const float* from, std::int64_t)
+                [](V&, const void* from, std::int64_t)
                     WEFT_INLINE_LAMBDA { __builtin_prefetch(from); });
   }
 

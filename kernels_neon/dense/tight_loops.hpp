@@ -39,9 +39,10 @@ WEFT_INLINE T* unrelated(T* address) {
   return address;
 }
 
-// `count` strides in bytes.
+// `count` strides of `T` in bytes.
+template <class T = float>
 WEFT_INLINE std::int64_t byte_distance(std::int64_t count, std::int64_t stride) {
-  return count == 0 ? 0 : pinned(count * stride * std::int64_t{sizeof(float)});
+  return count == 0 ? 0 : pinned(count * stride * std::int64_t{sizeof(T)});
 }
 
 template <class T>

@@ -10,7 +10,8 @@ template <template <int, int> class Tile, int MostRows, int MostVectors>
 class Tiling {
  public:
   // Tiles are nearly equal in height, so that none is too thin to keep the multipliers busy.
-  static void multiply(const PanelProduct& product, Lookahead& lookahead) {
+  template <class Product>
+  static void multiply(const Product& product, Lookahead& lookahead) {
     constexpr auto kShapes = std::make_integer_sequence<int, MostRows * MostVectors>{};
     const std::int64_t vectors = ceil_div(product.columns, kFloatLanes);
     const std::int64_t tiles = ceil_div(product.row_count, MostRows);
@@ -21,7 +22,7 @@ class Tiling {
   }
 
  private:
-  using Function = void (*)(const PanelProduct&, Range, Lookahead&);
+  using Function = decltype(&Tile<1, 1>::multiply);
 
   template <int... Index>
   WEFT_INLINE static Function tile_for(std::int64_t rows, std::int64_t vectors,

@@ -1,8 +1,11 @@
 // Without padding, windows are read in place. With it, the part of the input that a block of pixels
-// needs is first copied into a frame of zeros, so that the product never meets an edge.
+// needs is first copied into a frame of zeros, so that the product never meets an edge. Rows of
+// another form than the input's are converted on their way into the frame.
 #include "kernels_neon/dense/window_loader.hpp"
 
 #include <array>
+#include <cstring>
+#include <utility>
 
 #include "compute/elements.hpp"
 #include "kernels_neon/dispatch.hpp"
@@ -37,32 +40,55 @@ RowBlocks cut_pixels(const ConvGeometry& conv, bool staged, const Device& device
   return {pixels / plane, plane, line, limit};
 }
 
-class WindowLoader final : public ILoader {
+template <class T>
+bool reads_in_place(const ConvGeometry& conv, const RowForm<T>& form) {
+  return !is_padded(conv.window) &&
+         (!form.is_narrow() || (conv.channel_stride == 1 && form.takes_as_is(conv.channels) &&
+                                std::ranges::all_of(conv.input_strides, [&](std::int64_t stride) {
+                                  return stride % form.step == 0;
+                                })));
+}
+
+// Offsets and strides count elements of the rows' form.
+template <class T>
+class WindowLoader final : public ILoaderOf<T> {
  public:
-  WindowLoader(const ConvGeometry& conv, const Device& device)
+  WindowLoader(const ConvGeometry& conv, const RowForm<T>& form, const Device& device)
       : conv_(conv),
         window_(conv_.window),
-        planar_(conv.channel_stride != 1),
-        staged_(is_padded(window_)),
+        form_(form),
+        planar_(conv.channel_stride != 1 && !form.is_narrow()),
+        staged_(!reads_in_place(conv, form)),
+        joins_taps_(kIsCode<T> && staged_ && window_.dilation[kPixels] == 1),
+        entry_(planar_       ? 1
+               : joins_taps_ ? conv.channels
+                             : round_up(conv.channels, form.step)),
         blocks_(cut_pixels(conv, staged_, device)),
         channel_stride_(conv.channel_stride) {
     for (int axis = 0; axis < 3; ++axis) axes_[axis] = {conv.input_strides[axis]};
     if (staged_) lay_out_frame();
   }
 
-  Layout layout() const override {
-    WeightMatrix weights = conv_.filters_of(0, nullptr);
+  typename ILoaderOf<T>::Layout layout() const override {
+    WeightMatrixOf<T> weights = conv_.filters_of<T>(0, nullptr);
     if (planar_) weights.taps = 1;
+    Shape runs = window_.size;
+    const std::int64_t joined = joins_taps_ ? std::exchange(runs[kPixels], 1) : 1;
     std::vector<Segment> segments;
     for (std::int64_t plane = 0; plane < (planar_ ? conv_.channels : 1); ++plane) {
-      for_each_index(window_.size, [&](const Dims& tap) {
+      for_each_index(runs, [&](const Dims& tap) {
         std::int64_t offset = plane * channel_stride_;
         for (int axis = 0; axis < 3; ++axis) offset += tap[axis] * tap_step(axis);
-        segments.push_back({offset, entry_floats()});
+        segments.push_back({offset / form_.per_word(), form_.words(joined * entry_)});
       });
     }
-    return {conv_.groups,      weights,      segments, conv_.groups * blocks_.count(),
-            blocks_.largest(), frame_floats_};
+    return {.matrices = conv_.groups,
+            .weights = weights,
+            .segments = segments,
+            .blocks = conv_.groups * blocks_.count(),
+            .block_rows = blocks_.largest(),
+            .staging_floats = form_.words(frame_size_ + form_.step - 1),
+            .run = form_.is_narrow() ? joined * conv_.channels : 0};
   }
 
   std::int64_t weight_offset(std::int64_t group) const override {
@@ -74,23 +100,24 @@ class WindowLoader final : public ILoader {
     return reach_of(window_, blocks_[block]);
   }
 
-  LoadedRows load(std::int64_t block, const DenseTensors& tensors, const float** rows,
-                  float* frame) const override {
+  LoadedRowsOf<T> load(std::int64_t block, const DenseTensorsOf<T>& tensors, const float** rows,
+                       float* frame) const override {
     const std::int64_t group = block / blocks_.count();
     const Range pixels = blocks_[block % blocks_.count()];
-    const float* const input = tensors.input + group * conv_.channels * conv_.channel_stride;
+    const T* const input = tensors.input + group * conv_.channels * conv_.channel_stride;
     const Position first = position_of(pixels.begin);
     if (staged_)
       stage(input + first.image * conv_.image_stride, first, box_of(pixels.size()), frame);
 
-    const std::int64_t step = window_step(kPixels);
+    const std::int64_t step = window_step(kPixels) * form_.element_bytes;
     for (std::int64_t pixel = pixels.begin; pixel < pixels.end;) {
       const Position at = position_of(pixel);
-      const float* row = staged_ ? frame + (offset_of(at) - offset_of(first))
-                                 : input + at.image * conv_.image_stride + offset_of(at);
+      const std::byte* row = staged_ ? element_of(frame, offset_of(at) - offset_of(first))
+                                     : reinterpret_cast<const std::byte*>(
+                                           input + at.image * conv_.image_stride + offset_of(at));
       const std::int64_t end =
           std::min(pixels.end, pixel + window_.output[kPixels] - at.index[kPixels]);
-      for (; pixel < end; ++pixel, row += step) *rows++ = row;
+      for (; pixel < end; ++pixel, row += step) *rows++ = reinterpret_cast<const float*>(row);
     }
     return {pixels.size(), group, conv_.output_from(tensors, pixels.begin, group * conv_.filters),
             steps_inside(first, pixels.size())};
@@ -124,7 +151,9 @@ class WindowLoader final : public ILoader {
   std::int64_t tap_step(int axis) const {
     return axes_[axis].stride * (axes_[axis].expanded ? 1 : window_.dilation[axis]);
   }
-  std::int64_t entry_floats() const { return planar_ ? 1 : conv_.channels; }
+  std::byte* element_of(void* frame, std::int64_t offset) const {
+    return static_cast<std::byte*>(frame) + offset * form_.element_bytes;
+  }
 
   // The output positions of a staged block, per axis.
   Index box_of(std::int64_t pixels) const {
@@ -134,14 +163,14 @@ class WindowLoader final : public ILoader {
 
   // The steps along the depth, less the filter's lines that meet only padding in this block.
   Range steps_inside(const Position& first, std::int64_t pixels) const {
-    if (!staged_ || planar_ || window_.size[kPlanes] > 1) return LoadedRows{}.steps;
+    if (!staged_ || planar_ || kIsCode<T> || window_.size[kPlanes] > 1) return LoadedRows{}.steps;
     const std::int64_t top = first.index[kLines];
     const std::int64_t bottom = top + box_of(pixels)[kLines] - 1;
     Range taps{0, window_.size[kLines]};
     while (taps.size() > 0 && window_.source(kLines, bottom, taps.begin) < 0) ++taps.begin;
     while (taps.size() > 0 && window_.source(kLines, top, taps.end - 1) >= window_.input[kLines])
       --taps.end;
-    const std::int64_t steps_per_line = window_.size[kPixels] * conv_.channels;
+    const std::int64_t steps_per_line = window_.size[kPixels] * form_.words(entry_);
     return {taps.begin * steps_per_line, taps.end * steps_per_line};
   }
 
@@ -162,71 +191,94 @@ class WindowLoader final : public ILoader {
     return source >= 0 && source < window_.input[axis];
   }
 
-  // The frame keeps the input's order of channels and pixels.
+  // A frame of floats keeps the input's order of channels and pixels.
   void lay_out_frame() {
     const Index box = box_of(blocks_.largest());
-    frame_floats_ = entry_floats();
+    frame_size_ = entry_;
     for (int axis = kPixels; axis >= 0; --axis) {
-      axes_[axis] = {frame_floats_, box[axis] * window_.size[axis] < entries(axis, box[axis])};
-      frame_floats_ *= entries(axis, box[axis]);
+      axes_[axis] = {frame_size_, box[axis] * window_.size[axis] < entries(axis, box[axis])};
+      frame_size_ = round_up(frame_size_ * entries(axis, box[axis]), form_.step);
     }
     if (planar_) {
-      channel_stride_ = frame_floats_;
-      frame_floats_ *= conv_.channels;
+      channel_stride_ = frame_size_;
+      frame_size_ *= conv_.channels;
     }
   }
 
-  void stage(const float* image, const Position& first, const Index& box, float* frame) const {
+  void stage(const T* image, const Position& first, const Index& box, float* frame) const {
     const std::int64_t width = entries(kPixels, box[kPixels]);
     for (std::int64_t channel = 0; channel < (planar_ ? conv_.channels : 1); ++channel) {
       for (std::int64_t plane = 0; plane < entries(kPlanes, box[kPlanes]); ++plane) {
         const std::int64_t z = source_of(kPlanes, first.index[kPlanes], plane);
         for (std::int64_t line = 0; line < entries(kLines, box[kLines]); ++line) {
           const std::int64_t y = source_of(kLines, first.index[kLines], line);
-          float* const to = frame + channel * channel_stride_ + plane * axes_[kPlanes].stride +
-                            line * axes_[kLines].stride;
+          std::byte* const to =
+              element_of(frame, channel * channel_stride_ + plane * axes_[kPlanes].stride +
+                                    line * axes_[kLines].stride);
           if (inside(kPlanes, z) && inside(kLines, y)) {
             stage_line(image + channel * conv_.channel_stride + z * conv_.input_strides[kPlanes] +
                            y * conv_.input_strides[kLines],
                        first.index[kPixels], width, to);
           } else {
-            std::fill_n(to, width * entry_floats(), 0.0F);
+            pad(width, to);
           }
         }
       }
     }
   }
 
-  void stage_line(const float* line, std::int64_t first_window, std::int64_t width,
-                  float* to) const {
-    const std::int64_t floats = entry_floats();
-    const bool adjacent = !axes_[kPixels].expanded && conv_.input_strides[kPixels] == floats;
+  void stage_line(const T* line, std::int64_t first_window, std::int64_t width,
+                  std::byte* to) const {
+    const std::int64_t stride = conv_.input_strides[kPixels];
     for (std::int64_t entry = 0, run = 1; entry < width; entry += run) {
       const std::int64_t x = source_of(kPixels, first_window, entry);
-      if (inside(kPixels, x)) {
-        run = adjacent ? std::min(width - entry, window_.input[kPixels] - x) : 1;
-        std::copy_n(line + x * conv_.input_strides[kPixels], run * floats, to + entry * floats);
+      std::byte* const place = element_of(to, entry * entry_);
+      const bool alone = axes_[kPixels].expanded || !inside(kPixels, x) ||
+                         (!form_.is_narrow() && stride != entry_);
+      run = alone ? 1 : std::min(width - entry, window_.input[kPixels] - x);
+      if (!inside(kPixels, x)) {
+        pad(run, place);
+      } else if (form_.is_narrow()) {
+        form_.convert({line + x * stride, run, stride, conv_.channels, conv_.channel_stride, place,
+                       entry_, form_.centring});
       } else {
-        run = 1;
-        std::fill_n(to + entry * floats, floats, 0.0F);
+        std::memcpy(place, line + x * stride, run * entry_ * sizeof(T));
       }
     }
   }
 
+  void pad(std::int64_t entries, std::byte* to) const {
+    std::memset(to, form_.padding, entries * entry_ * form_.element_bytes);
+  }
+
   ConvGeometry conv_;
   const Window& window_;
-  bool planar_;
+  RowForm<T> form_;
+  bool planar_;  // The rows are read plane by plane.
   bool staged_;
+  // A line of the filter is one run, whose last word may reach into the next pixel. Only integers
+  // are sure to vanish under the zero weights there.
+  bool joins_taps_;
+  std::int64_t entry_;  // The elements of one pixel.
   RowBlocks blocks_;
   std::array<Axis, 3> axes_{};
   std::int64_t channel_stride_;
-  std::int64_t frame_floats_ = 0;
+  std::int64_t frame_size_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<const ILoader> make_window_loader(const ConvGeometry& conv, const Device& device) {
-  return std::make_unique<WindowLoader>(conv, device);
+template <class T>
+std::unique_ptr<const ILoaderOf<T>> make_window_loader(const ConvGeometry& conv,
+                                                       const RowForm<T>& form,
+                                                       const Device& device) {
+  return std::make_unique<WindowLoader<T>>(conv, form, device);
 }
+
+template std::unique_ptr<const ILoader> make_window_loader(const ConvGeometry&,
+                                                           const RowForm<float>&, const Device&);
+template std::unique_ptr<const ILoaderOf<Code>> make_window_loader(const ConvGeometry&,
+                                                                   const RowForm<Code>&,
+                                                                   const Device&);
 
 }  // namespace weft::cpu

@@ -7,6 +7,9 @@ namespace weft::cpu {
 
 // Presents the windows of a convolution as the rows of a matrix. The input has adjacent channels,
 // or else adjacent pixels and row-major weights.
-std::unique_ptr<const ILoader> make_window_loader(const ConvGeometry& conv, const Device& device);
+template <class T>
+std::unique_ptr<const ILoaderOf<T>> make_window_loader(const ConvGeometry& conv,
+                                                       const RowForm<T>& form,
+                                                       const Device& device);
 
 }  // namespace weft::cpu

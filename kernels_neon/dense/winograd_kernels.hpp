@@ -13,8 +13,9 @@ struct Positions {
   std::int64_t channels;  // There is room for them to be rounded up to whole vectors.
 };
 
-struct InputTile {
-  const float* image;  // Channels are adjacent.
+template <class T>
+struct InputTileOf {
+  const T* image;  // Channels are adjacent.
   std::int64_t line_stride;
   std::int64_t pixel_stride;
   std::int64_t height;
@@ -22,13 +23,16 @@ struct InputTile {
   std::int64_t top;  // The tile's corner, which may lie in the padding.
   std::int64_t left;
 };
+using InputTile = InputTileOf<float>;
 
-struct OutputTile {
-  Destination to;            // From the tile's corner on.
+template <class T>
+struct OutputTileOf {
+  DestinationOf<T> to;       // From the tile's corner on.
   std::int64_t line_pixels;  // The rows of `to` from one line to the next.
   std::int64_t lines;        // How many exist, from the corner on.
   std::int64_t pixels;
 };
+using OutputTile = OutputTileOf<float>;
 
 struct WinogradForm {
   std::int64_t outputs;

@@ -43,7 +43,8 @@ class WinogradTiles {
   }
 
   // The tile in an image of the pixels that its dilation reaches.
-  InputTile input_at(const Corner& corner, const float* input) const {
+  template <class T>
+  InputTileOf<T> input_at(const Corner& corner, const T* input) const {
     const Window& window = conv_.window;
     const std::int64_t top = window.source(kLines, corner.line, 0);
     const std::int64_t left = window.source(kPixels, corner.pixel, 0);
@@ -60,11 +61,12 @@ class WinogradTiles {
             .left = (left - x) / dilation_};
   }
 
-  OutputTile output_at(const Corner& corner, const DenseTensors& tensors,
-                       std::int64_t filter) const {
+  template <class T>
+  OutputTileOf<T> output_at(const Corner& corner, const DenseTensorsOf<T>& tensors,
+                            std::int64_t filter) const {
     const Shape& output = conv_.window.output;
     const std::int64_t line = corner.image * output[kLines] + corner.line;
-    Destination to = conv_.output_from(tensors, line * output[kPixels] + corner.pixel, filter);
+    DestinationOf<T> to = conv_.output_from(tensors, line * output[kPixels] + corner.pixel, filter);
     to.stride *= dilation_;
     to.residual_stride *= dilation_;
     return {to, output[kPixels], outputs_from(kLines, corner.line),

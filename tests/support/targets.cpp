@@ -6,6 +6,7 @@
 #include <map>
 
 #include "compute/message.hpp"
+#include "tests/support/extensions.hpp"
 
 namespace weft::test {
 namespace {
@@ -64,11 +65,25 @@ std::vector<std::string> target_names() {
   return names;
 }
 
+std::vector<std::string> cpu_names_with(const std::vector<cpu::Extension>& extensions) {
+  std::vector<std::string> names;
+  for (const cpu::Isa isa : cpu::available_isas()) {
+    names.push_back(to_string(isa));
+    for (const cpu::Extension extension : extensions) {
+      if (cpu::Device(isa).has(extension))
+        names.push_back(message("{}_{}", to_string(isa), to_string(extension)));
+    }
+  }
+  return names;
+}
+
 cpu::Device cpu_device(const std::string& name) {
   for (const cpu::Isa isa : cpu::available_isas()) {
-    if (to_string(isa) != name) continue;
+    if (!name.starts_with(to_string(isa))) continue;
     cpu::Device device(isa);
     device.spare_adders = true;  // So that every processor tests the same kernels.
+    std::erase_if(device.extensions,
+                  [&](cpu::Extension one) { return !name.ends_with(to_string(one)); });
     return device;
   }
   fail("{} is not a CPU target", name);

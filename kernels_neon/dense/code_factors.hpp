@@ -1,0 +1,36 @@
+// The factors of products of codes, for the fastest dot step that is exact for them.
+#pragma once
+
+#include "kernels_neon/dense/depthwise.hpp"
+
+namespace weft::cpu {
+
+// For a tensor with one zero point.
+Centring centring_of(const TensorInfo& codes);
+
+// The codes of the weights, less their zero points.
+class CentredWeights {
+ public:
+  explicit CentredWeights(const TensorInfo& weights);
+
+  // Filters are numbered through all matrices.
+  Centring of(std::int64_t filter) const { return filters_[filter % std::ssize(filters_)]; }
+  // Whether each is sure to be an int8.
+  bool fit_bytes() const;
+
+ private:
+  std::vector<Centring> filters_;
+};
+
+inline int centred(Code code, Centring centring) { return (code ^ centring.flip) - centring.zero; }
+
+// Bytes where the processor multiplies them and the weights fit; otherwise 16 bits.
+NarrowKernels<Code> code_kernels(const TensorInfo& weights, const Device& device);
+
+Factors<Code> code_factors(const TensorInfo& input, const TensorInfo& weights,
+                           const Device& device);
+
+DepthwiseFilters<Code> code_filters(const TensorInfo& input, const TensorInfo& weights,
+                                    const Device& device);
+
+}  // namespace weft::cpu

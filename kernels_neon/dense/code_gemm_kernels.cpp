@@ -1,0 +1,134 @@
+// The matrix product of codes. Without an extension it multiplies them as int16, less their zero
+// points: AVX2's product of bytes would saturate.
+#include "kernels_neon/dense/conversion.hpp"
+#include "kernels_neon/dense/gemm_tile.hpp"
+#include "kernels_neon/extended_table.hpp"
+#include "kernels_neon/simd/integer_dot.hpp"
+
+namespace weft::cpu::WEFT_ISA {
+namespace {
+
+#if defined(WEFT_EXTENSION_I8MM)
+
+constexpr DotStep kDot{"smmla", 1, 8};
+
+// Two rows at a time. While they are summed, `at[2 p][v]` has the first two columns of vector `v`
+// for both rows of pair `p`, and `at[2 p + 1][v]` the other two.
+template <int Rows, int Vectors>
+struct SquareSums : RegisterBlock<round_up(Rows, 2), Vectors, Ints> {
+  WEFT_INLINE void start(const Ints (&line)[Vectors]) {
+    this->for_each([&](Ints& sum, int y, int x)
+                       WEFT_INLINE_LAMBDA { sum = halves(y % 2, line[x], line[x]); });
+  }
+
+  template <class SlotOf>
+  WEFT_INLINE void prefetch_residual(const CodeDestination& to, const SlotOf& slot_of) const {
+    CodeBlock<Rows, Vectors>{}.prefetch_residual(to, slot_of);
+  }
+
+  template <class SlotOf>
+  WEFT_INLINE void finish(const CodeDestination& to, const SlotOf& slot_of) const {
+    CodeBlock<Rows, Vectors> rows;
+    rows.for_each([&](Ints& sum, int y, int x) WEFT_INLINE_LAMBDA {
+      sum = halves(y % 2, this->at[y & ~1][x], this->at[y | 1][x]);
+    });
+    rows.finish(to, slot_of);
+  }
+
+ private:
+  WEFT_INLINE static Ints halves(int which, Ints a, Ints b) {
+    return which == 0 ? __builtin_shufflevector(a, b, 0, 1, 4, 5)
+                      : __builtin_shufflevector(a, b, 2, 3, 6, 7);
+  }
+};
+
+struct CodeDot {
+  using Element = Code;
+  template <int Rows, int Vectors>
+  using Sums = SquareSums<Rows, Vectors>;
+
+  static constexpr int kStep = 2;
+  static constexpr int kRun = 4;
+
+  template <int Words, int Rows, int Vectors>
+  WEFT_INLINE static void accumulate(Sums<Rows, Vectors>& sums, const float* const (&rows)[Rows],
+                                     std::int64_t at, const float* panel) {
+    constexpr int kPairs = ceil_div(Rows, 2);
+    unrolled<Words / kStep>([&](int step) WEFT_INLINE_LAMBDA {
+      Ints left[kPairs];
+      unrolled<kPairs>([&](int pair) WEFT_INLINE_LAMBDA {
+        left[pair] = load_halves(rows[2 * pair] + at + step * kStep,
+                                 rows[smaller(2 * pair + 1, Rows - 1)] + at + step * kStep);
+      });
+      unrolled<2 * Vectors>([&](int half) WEFT_INLINE_LAMBDA {
+        const auto right = load<Ints>(panel + (step * 2 * Vectors + half) * kFloatLanes);
+        unrolled<kPairs>([&](int pair) WEFT_INLINE_LAMBDA {
+          Ints& sum = sums.at[2 * pair + half % 2][half / 2];
+          sum = add_matrix_product(left[pair], right, sum);
+        });
+      });
+    });
+  }
+
+ private:
+  WEFT_INLINE static Ints load_halves(const float* first, const float* second) {
+    return bit_cast<Ints>(
+        Register<std::int64_t>{load<std::int64_t>(first), load<std::int64_t>(second)});
+  }
+};
+
+#else
+
+#if defined(WEFT_EXTENSION_DOTPROD)
+constexpr DotStep kDot{"sdot", 1, 4};
+#elif defined(WEFT_EXTENSION_VNNI)
+constexpr DotStep kDot{
+    .name = "vpdpbusd", .element_bytes = 1, .elements = 4, .has_unsigned_rows = true};
+#elif defined(__aarch64__)
+constexpr DotStep kDot{.name = "smlal", .element_bytes = 2, .elements = 2, .splits_words = true};
+#else
+constexpr DotStep kDot{kIsa == Isa::PORTABLE ? "int16 pairs" : "vpmaddwd", 2, 2};
+#endif
+
+struct CodeDot : WordDot<IntegerWords, Code> {};
+
+#endif
+
+// Flips each code; as an int16 it also loses its zero point.
+class Recoder {
+ public:
+  using Element = UnsignedOfSize<kDot.element_bytes>;
+  static constexpr int kLanes = kVectorBytes / sizeof(Element);
+
+  WEFT_INLINE explicit Recoder(Centring centring) : centring_(centring) {}
+
+  template <class Codes>
+  WEFT_INLINE Register<Element> operator()(Codes codes) const {
+    if constexpr (sizeof(Codes) == kVectorBytes) {
+      return codes ^ centring_.flip;
+    } else {
+      return zero_extend(codes ^ centring_.flip) - centring_.zero;
+    }
+  }
+
+ private:
+  Centring centring_;
+};
+
+}  // namespace
+}  // namespace weft::cpu::WEFT_ISA
+
+namespace weft::cpu {
+
+template <>
+#if defined(WEFT_EXTENSION)
+NarrowKernels<Code>
+extended_kernels_for<NarrowKernels<Code>, WEFT_ISA::kIsa, Extension::WEFT_EXTENSION>() {
+#else
+NarrowKernels<Code> kernels_for<NarrowKernels<Code>, WEFT_ISA::kIsa>() {
+#endif
+  using namespace WEFT_ISA;
+  return {kDot, TiledProduct<CodeDot>::kernels(), Converter<Recoder, Code>::convert};
+}
+
+}  // namespace weft::cpu

@@ -1,0 +1,116 @@
+// The function that runs an engine. Its `Ending` holds the operator's epilogue, and gives the
+// `destination` and the `activation` of each run.
+#pragma once
+
+#include <algorithm>
+#include <utility>
+
+#include "compute/host_memory.hpp"
+#include "kernels_neon/dense/packed_weights.hpp"
+#include "kernels_neon/parallel.hpp"
+
+namespace weft::cpu {
+
+// Scratch holds the packed weights if they arrive at run time, and then a part per thread: the
+// number of the block that it has loaded, on a line of its own, and that block.
+template <class Ending, class T = typename Ending::Element>
+class DenseFunction final : public IBandedFunction {
+ public:
+  DenseFunction(std::unique_ptr<const IEngineOf<T>> engine, Ending ending,
+                const Signature& signature, double operations, const Device& device)
+      : engine_(std::move(engine)),
+        weights_(*engine_, signature.inputs[1], device),
+        grid_(engine_->grid()),
+        tasks_(static_cast<std::int64_t>(operations / kOperationsPerTask) + 1),
+        ending_(std::move(ending)) {}
+
+  std::size_t scratch_bytes(int threads) const override {
+    return weights_.scratch_bytes() + threads * thread_bytes();
+  }
+
+  void run(const Invocation& call) override {
+    const DenseTensorsOf<T> tensors = tensors_of(call);
+    const int threads = thread_count(call);
+    for (int thread = 0; thread < threads; ++thread) block_in(part_of(call, thread)) = -1;
+    const std::int64_t cells = grid_.blocks * grid_.panels;
+    const std::int64_t tasks =
+        threads == 1 ? 1 : std::min({cells, tasks_, threads * kTasksPerThread});
+    parallel_for(call, tasks, [&](std::int64_t task, int thread) {
+      compute(piece_of(cells, tasks, task), tensors, part_of(call, thread));
+    });
+  }
+
+  std::vector<Reach> bands() const override {
+    if (weights_.scratch_bytes() > 0 || !engine_->reach(0)) return {};
+    std::vector<Reach> reaches(grid_.blocks);
+    for (std::int64_t block = 0; block < grid_.blocks; ++block)
+      reaches[block] = engine_->reach(block).value_or(Reach{});
+    return reaches;
+  }
+
+  void run_band(std::int64_t band, const Invocation& call) const override {
+    block_in(part_of(call, 0)) = -1;
+    compute({band * grid_.panels, (band + 1) * grid_.panels}, tensors_of(call), part_of(call, 0));
+  }
+
+ private:
+  // A few microseconds of work, against the microsecond that handing it to a thread takes.
+  static constexpr double kOperationsPerTask = 2e5;
+  static constexpr std::int64_t kTasksPerThread = 32;
+
+  static constexpr std::int64_t kAlignment = HostMemory::kAlignment;
+
+  DenseTensorsOf<T> tensors_of(const Invocation& call) const {
+    return {call.inputs[0].as<T>(), weights_.for_run(call.inputs[1], call.scratch, call.threads),
+            ending_.destination(call), ending_.activation()};
+  }
+
+  void compute(Range cells, const DenseTensorsOf<T>& tensors, Buffer part) const {
+    std::int64_t& loaded = block_in(part);
+    auto* const scratch = (part + kAlignment).as<std::byte>();
+    for (std::int64_t cell = cells.begin; cell < cells.end; ++cell) {
+      const std::int64_t block = cell / grid_.panels;
+      if (std::exchange(loaded, block) != block) engine_->load(block, tensors, scratch);
+      engine_->compute(block, cell % grid_.panels, tensors, scratch);
+    }
+  }
+
+  static std::int64_t& block_in(Buffer part) { return *part.as<std::int64_t>(); }
+  std::int64_t thread_bytes() const { return kAlignment + round_up(grid_.block_bytes, kAlignment); }
+  Buffer part_of(const Invocation& call, int thread) const {
+    return call.scratch + (weights_.scratch_bytes() + thread * thread_bytes());
+  }
+
+  std::unique_ptr<const IEngineOf<T>> engine_;
+  PackedWeights<T> weights_;
+  Grid grid_;
+  std::int64_t tasks_;
+  Ending ending_;
+};
+
+class NothingToDo final : public IFunction {
+ public:
+  void run(const Invocation& /*call*/) override {}
+};
+
+template <class Ending, class Epilogue>
+Selection select_dense_function(std::string kernel, Signature signature, const Epilogue& epilogue,
+                                double operations, const Device& device,
+                                const EngineMaker<typename Ending::Element>& make_engine) {
+  Operand& weights = signature.inputs[1];
+  const Strides read_as = weights.strides;
+  weights.packed = weights.constant != nullptr;
+  if (weights.packed) weights.lay_out_as(weights.constant->info());
+  if (has_bias(epilogue, signature.inputs.size())) signature.inputs[2].strides = {1};
+  return {.kernel = std::move(kernel),
+          .signature = std::move(signature),
+          .make = [=](Signature accepted) -> std::unique_ptr<IFunction> {
+            if (accepted.outputs[0].count() == 0) return std::make_unique<NothingToDo>();
+            accepted.inputs[1].strides = read_as;
+            return std::make_unique<DenseFunction<Ending>>(make_engine(accepted),
+                                                           Ending(epilogue, accepted, device),
+                                                           accepted, operations, device);
+          }};
+}
+
+}  // namespace weft::cpu

@@ -1,0 +1,112 @@
+// A tile is a few pixels of a line or two. It runs through all channels, a vector at a time, so
+// that memory is read in order. Taps in the padding are skipped.
+#pragma once
+
+#include "compute/arithmetic.hpp"
+#include "kernels_neon/dense/depthwise_windows.hpp"
+#include "kernels_neon/simd/lane_bits.hpp"
+
+namespace weft::cpu::WEFT_ISA::depthwise {
+
+// The bias of one vector of filters: what their sums start from, and how they end.
+template <class T>
+struct Bias {
+  Floats start;
+
+  WEFT_INLINE Bias(const Destination& to, std::int64_t filter, std::int64_t lanes)
+      : start(bias_at(to, filter, lanes)) {}
+
+  template <class SlotOf>
+  WEFT_INLINE void finish(Sums& sums, const Destination& to, const SlotOf& slot_of) const {
+    sums.finish(to, slot_of);
+  }
+};
+
+// A bias that floats might not add exactly is added at the end, as an integer.
+template <>
+struct Bias<Code> {
+  Ints whole;
+  bool comes_last;
+  Floats start;
+
+  WEFT_INLINE Bias(const CodeDestination& to, std::int64_t filter, std::int64_t lanes)
+      : whole(bias_at(to, filter, lanes)),
+        comes_last(!to.stores_codes() || lane_bits((whole > kLargest) | (whole < -kLargest)) != 0),
+        start(comes_last ? Floats{} : convert<float>(whole)) {}
+
+  template <class SlotOf>
+  WEFT_INLINE void finish(Sums& sums, const CodeDestination& to, const SlotOf& slot_of) const {
+    if (comes_last) [[unlikely]] {
+      CodeBlock<kLines, kPixels> exact;
+      exact.for_each([&](Ints& sum, int y, int x) WEFT_INLINE_LAMBDA {
+        sum = wrapping_add(convert<std::int32_t>(sums.at[y][x]), whole);
+      });
+      if (!to.stores_codes()) return exact.store_words(to, slot_of);
+      sums = exact.as_floats();
+    }
+    requantize<1>(sums, to, slot_of);
+  }
+
+ private:
+  static constexpr std::int32_t kLargest = (1 << 24) - kMostCodeTaps * 255 * 255;
+};
+
+// One tile, for `filters`, a whole number of vectors unless there is less than one.
+template <class Windows, class T>
+[[gnu::noinline]] void convolve_tile(const DepthwiseBand<T>& band, std::int64_t line,
+                                     std::int64_t pixel, Range filters) {
+  Windows windows(band, line, pixel, filters.begin);
+  DestinationOf<T> to = band.to.from(line * band.line_pixels + pixel, 0);
+  const std::int64_t line_pixels = band.line_pixels;
+  const std::int64_t lines = band.lines.outputs - line;
+  const std::int64_t pixels = Windows::kWholeWidth ? kPixels : band.pixels.outputs - pixel;
+  const std::int64_t lanes =
+      Windows::kWholeVectors ? kFloatLanes : smaller(filters.size(), kFloatLanes);
+  const std::int64_t weight_step = windows.taps() * kFloatLanes;
+  const float* weights = band.weights + ceil_div(filters.begin, kFloatLanes) * weight_step;
+  for (std::int64_t filter = filters.begin; filter < filters.end; filter += kFloatLanes) {
+    const Bias<T> bias(to, filter, lanes);
+    Sums sums;
+    sums.for_each([&](Floats& sum, int, int) WEFT_INLINE_LAMBDA { sum = bias.start; });
+    windows.accumulate(sums, weights);
+    bias.finish(sums, to, [&](int y, int x) WEFT_INLINE_LAMBDA {
+      return Slot{y * line_pixels + x, filter, lanes, (y == 0 || y < lines) && x < pixels};
+    });
+    windows.advance();
+    weights += weight_step;
+  }
+}
+
+// What is left of a line or of the filters is computed by a tile that overlaps the one before.
+template <class Windows, class T>
+void convolve_with(const DepthwiseBand<T>& band) {
+  const std::int64_t last = band.pixels.outputs - (Windows::kWholeWidth ? kPixels : 1);
+  const Range whole{0, band.filters / kFloatLanes * kFloatLanes};
+  const Range rest{band.filters - smaller(band.filters, kFloatLanes), band.filters};
+  for (std::int64_t line = 0; line < band.lines.outputs; line += kLines) {
+    for (std::int64_t pixel = 0; pixel < band.pixels.outputs; pixel += kPixels) {
+      convolve_tile<Windows>(band, line, smaller(pixel, last), whole);
+      if (whole.end < rest.end) convolve_tile<Windows>(band, line, smaller(pixel, last), rest);
+    }
+  }
+}
+
+template <class Windows, class... Others, class T>
+void convolve_with_first_fit(const DepthwiseBand<T>& band) {
+  if constexpr (sizeof...(Others) > 0) {
+    if (!Windows::fit(band)) return convolve_with_first_fit<Others...>(band);
+  }
+  convolve_with<Windows>(band);
+}
+
+template <class T>
+void convolve(const DepthwiseBand<T>& band) {
+  if (band.multiplier > 1 || band.filters < kFloatLanes) {
+    return convolve_with<AnyWindows<T, false>>(band);
+  }
+  convolve_with_first_fit<SquareWindows<T, 3, 1>, SquareWindows<T, 3, 2>, SquareWindows<T, 5, 1>,
+                          SquareWindows<T, 5, 2>, SquareWindows<T, 7, 1>, AnyWindows<T, true>>(
+      band);
+}
+
+}  // namespace weft::cpu::WEFT_ISA::depthwise

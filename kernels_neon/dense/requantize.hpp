@@ -1,0 +1,167 @@
+// The epilogue of products of codes, on a block of registers.
+#pragma once
+
+#include "compute/arithmetic.hpp"
+#include "kernels_neon/dense/register_block.hpp"
+#include "kernels_neon/simd/narrowing.hpp"
+#include "kernels_neon/simd/storage.hpp"
+
+namespace weft::cpu::WEFT_ISA {
+
+// Loads a vector of elements as floats; codes less their zero point.
+template <class T>
+class FloatReader {
+ public:
+  WEFT_INLINE explicit FloatReader(Centring /*centring*/) {}
+
+  WEFT_INLINE Floats operator()(const float* from) const { return load<Floats>(from); }
+  WEFT_INLINE Floats operator()(const float* from, std::int64_t lanes) const {
+    return load_first<Floats>(from, lanes);
+  }
+};
+
+// With a byte as its lowest bits, the float 2^23 has grown by that byte.
+template <>
+class FloatReader<Code> {
+ public:
+  WEFT_INLINE explicit FloatReader(Centring centring)
+      : flip_(splat<Ints>(kBase | centring.flip)),
+        zero_(bit_cast<Floats>(splat<Ints>(kBase | centring.zero))) {}
+
+  WEFT_INLINE Floats operator()(const Code* from, std::int64_t lanes = kFloatLanes) const {
+    return bit_cast<Floats>(widen_bytes(load_first<Vector<Code, kFloatLanes>>(from, lanes)) ^
+                            flip_) -
+           zero_;
+  }
+
+ private:
+  static constexpr std::int32_t kBase = __builtin_bit_cast(std::int32_t, 0x1p23F);
+
+  Ints flip_;
+  Floats zero_;
+};
+
+WEFT_INLINE Ints bias_at(const CodeDestination& to, std::int64_t column, std::int64_t lanes) {
+  return to.bias != nullptr ? load_first<Ints>(to.bias + column, lanes) : Ints{};
+}
+
+// Stores `steps`, none of which is above the range, as codes. Each `Adjacent` registers of a line
+// lie side by side in memory. Four registers are narrowed at once.
+template <int Adjacent, int Height, int Width, class SlotOf>
+WEFT_INLINE void store_codes(const RegisterBlock<Height, Width>& steps, const CodeRange& range,
+                             const CodeDestination& to, const SlotOf& slot_of) {
+  constexpr int kSpan = Adjacent == 3 ? 4 : Adjacent;
+  constexpr int kStretches = Height * Width / Adjacent;
+  constexpr int kAtOnce = 4 / kSpan;
+  using Stretch = Vector<Code, kSpan * kFloatLanes>;
+  const auto register_at = [&](int stretch, int within) WEFT_INLINE_LAMBDA {
+    const int index = smaller(stretch, kStretches - 1) * Adjacent + smaller(within, Adjacent - 1);
+    return steps.at[index / Width][index % Width];
+  };
+  const auto low = static_cast<std::int16_t>(range.low);
+  const Code lowest = range.lowest;
+  Code* const data = to.data;
+  const std::int64_t stride = to.stride;
+  unrolled<ceil_div(kStretches, kAtOnce)>([&](auto round) WEFT_INLINE_LAMBDA {
+    Floats four[4];
+    unrolled<4>([&](int i) WEFT_INLINE_LAMBDA {
+      four[i] = register_at(round * kAtOnce + i / kSpan, i % kSpan);
+    });
+    const Register<Code> codes = rounded_bytes_above(four, low) + lowest;
+    unrolled<kAtOnce>([&](auto part) WEFT_INLINE_LAMBDA {
+      constexpr int kFirst = (round * kAtOnce + part) * Adjacent;
+      if constexpr (kFirst < Height * Width) {
+        const Slot slot = slot_of(kFirst / Width, kFirst % Width);
+        const Slot last = slot_of(kFirst / Width, kFirst % Width + Adjacent - 1);
+        if (!slot.exists) return;
+        store_first(data + slot.row * stride + slot.column, part_of<Stretch, part>(codes),
+                    (Adjacent - 1) * kFloatLanes + last.lanes);
+      }
+    });
+  });
+}
+
+// Multiplies by the columns' factors.
+template <int Height, int Width, class SlotOf>
+WEFT_INLINE void scale(RegisterBlock<Height, Width>& sums, const CodeDestination& to,
+                       const SlotOf& slot_of) {
+  sums.for_each([&](Floats& sum, int y, int x)
+                    WEFT_INLINE_LAMBDA { sum *= load<Floats>(to.factors + slot_of(y, x).column); });
+}
+
+// From sums that have their bias to stored codes.
+template <int Adjacent, int Height, int Width, class SlotOf>
+WEFT_INLINE void requantize(RegisterBlock<Height, Width>& sums, const CodeDestination& to,
+                            const SlotOf& slot_of) {
+  const auto each = [&](const auto& change) WEFT_INLINE_LAMBDA {
+    sums.for_each([&](Floats& value, int, int) WEFT_INLINE_LAMBDA { value = change(value); });
+  };
+  const CodeEpilogue& epilogue = *to.epilogue;
+  const CodeRange* range = &epilogue.product;
+  scale(sums, to, slot_of);
+  if (to.residual != nullptr) {
+    each([&](Floats steps) WEFT_INLINE_LAMBDA {
+      return round(clamp(steps, floats(range->low), floats(range->high))) * epilogue.product_factor;
+    });
+    const FloatReader<Code> read(epilogue.residual);
+    sums.for_each_in(to.residual, to.residual_stride, slot_of,
+                     [&](Floats& steps, const Code* from, std::int64_t lanes) WEFT_INLINE_LAMBDA {
+                       steps += read(from, lanes) * epilogue.residual_factor;
+                     });
+    range = &epilogue.sum;
+  }
+  each([&](Floats steps) WEFT_INLINE_LAMBDA { return at_most(steps, floats(range->high)); });
+  store_codes<Adjacent>(sums, *range, to, slot_of);
+}
+
+// A block of int32 sums.
+template <int Height, int Width>
+struct CodeBlock : RegisterBlock<Height, Width, Ints> {
+  WEFT_INLINE void start(const Ints (&line)[Width]) {
+    this->for_each([&](Ints& sum, int, int x) WEFT_INLINE_LAMBDA { sum = line[x]; });
+  }
+
+  // As `RegisterBlock::finish`. By default, the registers of a line lie side by side in memory.
+  template <int Adjacent = Width, class SlotOf>
+  WEFT_INLINE void finish(const CodeDestination& to, const SlotOf& slot_of) {
+    if (!to.stores_codes()) return store_words(to, slot_of);
+    RegisterBlock<Height, Width> sums = as_floats();
+    requantize<Adjacent>(sums, to, slot_of);
+  }
+
+  // Stores results of I32 or F32.
+  template <class SlotOf>
+  WEFT_INLINE void store_words(const CodeDestination& to, const SlotOf& slot_of) {
+    if (to.epilogue != nullptr && to.epilogue->type == DataType::F32) [[unlikely]] {
+      RegisterBlock<Height, Width> reals = as_floats();
+      scale(reals, to, slot_of);
+      this->for_each([&](Ints& word, int y, int x)
+                         WEFT_INLINE_LAMBDA { word = bit_cast<Ints>(reals.at[y][x]); });
+    }
+    this->for_each_in(reinterpret_cast<float*>(to.data), to.stride, slot_of,
+                      [](Ints word, float* place, std::int64_t lanes) WEFT_INLINE_LAMBDA {
+                        store_lanes(place, bit_cast<Floats>(word), lanes);
+                      });
+  }
+
+  WEFT_INLINE RegisterBlock<Height, Width> as_floats() const {
+    RegisterBlock<Height, Width> block;
+    block.for_each([&](Floats& value, int y, int x)
+                       WEFT_INLINE_LAMBDA { value = convert<float>(this->at[y][x]); });
+    return block;
+  }
+};
+
+// As for floats; `sums` are int32 words.
+WEFT_INLINE void finish_row(const float* sums, const std::int32_t* start, const CodeDestination& to,
+                            std::int64_t row, std::int64_t columns) {
+  for_each_vector(columns, [&](std::int64_t column, std::int64_t lanes) WEFT_INLINE_LAMBDA {
+    CodeBlock<1, 1> result;
+    result.at[0][0] =
+        wrapping_add(load<Ints>(sums + column),
+                     start != nullptr ? load_first<Ints>(start + column, lanes) : Ints{});
+    result.finish(to, [&](int, int) WEFT_INLINE_LAMBDA { return Slot{row, column, lanes}; });
+  });
+}
+
+}  // namespace weft::cpu::WEFT_ISA

@@ -1,0 +1,42 @@
+// From the extensions of an instruction set to their kernels; see dispatch.hpp.
+//
+// The few files that use an extension are compiled once more with it, and with WEFT_EXTENSION set
+// to its name. They share their namespace with the plain build, so they may emit no inline or
+// template code at all that another object could see.
+#pragma once
+
+#include <optional>
+
+#include <weft/cpu_target.hpp>
+
+#include "kernels_neon/extended_table.hpp"
+
+namespace weft::cpu {
+
+// Nothing unless the device has the extension.
+template <class Table, Extension extension>
+std::optional<Table> extended_kernels(const Device& device) {
+  if (!device.has(extension)) return std::nullopt;
+#if defined(__aarch64__)
+  if constexpr (extension != Extension::VNNI)
+    return extended_kernels_for<Table, Isa::NEON, extension>();
+#elif defined(__x86_64__)
+  if constexpr (extension == Extension::VNNI || extension == Extension::BF16) {
+    if (device.isa == Isa::AVX512) return extended_kernels_for<Table, Isa::AVX512, extension>();
+  }
+  if constexpr (extension == Extension::VNNI) {
+    if (device.isa == Isa::AVX2) return extended_kernels_for<Table, Isa::AVX2, extension>();
+  }
+#endif
+  return std::nullopt;
+}
+
+// Those of the first of these extensions that the device has.
+template <class Table, Extension... extensions>
+std::optional<Table> first_extended_kernels(const Device& device) {
+  std::optional<Table> found;
+  ((found = found ? found : extended_kernels<Table, extensions>(device)), ...);
+  return found;
+}
+
+}  // namespace weft::cpu

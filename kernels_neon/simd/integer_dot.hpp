@@ -1,0 +1,79 @@
+// The integer counterparts of `Scalars`: each lane of a sum gains the products of the elements in
+// one word of a row and in one word of the factor. Sums wrap, and nothing saturates.
+//
+// The elements are int16, or bytes in a build with an extension. Instructions are spelled out for
+// the reason that by_lane.hpp gives.
+#pragma once
+
+#include "kernels_neon/simd/narrowing.hpp"
+
+namespace weft::cpu::WEFT_ISA {
+
+#if defined(__aarch64__)
+
+template <int Count>
+class IntegerWords {
+ public:
+  WEFT_INLINE void read(const float* from) {
+    lanes_ = Count == 1 ? Ints{load<std::int32_t>(from)} : load<Ints>(from);
+  }
+
+  template <int Index>
+  WEFT_INLINE Ints fma_by(Ints factor, Ints sum) const {
+#if defined(WEFT_EXTENSION_DOTPROD)
+    asm("sdot %0.4s, %1.16b, %2.4b[%3]" : "+w"(sum) : "w"(factor), "w"(lanes_), "i"(Index));
+#else
+    // The factor has the first element of each lane in its lower half.
+    asm("smlal %0.4s, %1.4h, %2.h[%3]" : "+w"(sum) : "w"(factor), "x"(lanes_), "i"(2 * Index));
+    asm("smlal2 %0.4s, %1.8h, %2.h[%3]" : "+w"(sum) : "w"(factor), "x"(lanes_), "i"(2 * Index + 1));
+#endif
+    return sum;
+  }
+
+ private:
+  Ints lanes_;
+};
+
+// Each factor has two rows of eight int8; `sum` is the two by two matrix of their products.
+WEFT_INLINE Ints add_matrix_product(Ints left, Ints right, Ints sum) {
+  asm("smmla %0.4s, %1.16b, %2.16b" : "+w"(sum) : "w"(left), "w"(right));
+  return sum;
+}
+
+#else
+
+// With VNNI the row's bytes are unsigned, and the factor's signed.
+WEFT_INLINE Ints add_products(Ints row, Ints factor, Ints sum) {
+#if defined(WEFT_EXTENSION_VNNI) && defined(WEFT_ISA_AVX512)
+  asm("vpdpbusd %2, %1, %0" : "+v"(sum) : "v"(row), "v"(factor));
+#elif defined(WEFT_EXTENSION_VNNI)
+  asm("%{vex%} vpdpbusd %2, %1, %0" : "+x"(sum) : "x"(row), "x"(factor));
+#elif defined(WEFT_ISA_AVX512) || defined(WEFT_ISA_AVX2)
+  Ints pairs;
+  asm("vpmaddwd %3, %2, %1\n\tvpaddd %1, %0, %0" : "+v"(sum), "=&v"(pairs) : "v"(row), "v"(factor));
+#elif defined(__x86_64__)
+  asm("pmaddwd %2, %1\n\tpaddd %1, %0" : "+&x"(sum), "+x"(row) : "x"(factor));
+#else
+  const auto first = [](Ints words) { return words << 16 >> 16; };
+  sum = wrapping_add(sum, first(row) * first(factor) + (row >> 16) * (factor >> 16));
+#endif
+  return sum;
+}
+
+template <int Count>
+class IntegerWords {
+ public:
+  WEFT_INLINE void read(const float* from) { from_ = from; }
+
+  template <int Index>
+  WEFT_INLINE Ints fma_by(Ints factor, Ints sum) const {
+    return add_products(splat<Ints>(load<std::int32_t>(from_ + Index)), factor, sum);
+  }
+
+ private:
+  const float* from_;
+};
+
+#endif
+
+}  // namespace weft::cpu::WEFT_ISA

@@ -1,0 +1,206 @@
+// Products of codes, on each instruction set with each of its dot steps.
+#include <cmath>
+#include <map>
+
+#include <weft/operators/quantized.hpp>
+
+#include "tests/dense/conv_fixture.hpp"
+#include "tests/support/extensions.hpp"
+
+namespace weft::test {
+namespace {
+
+using enum DataType;
+
+class QuantizedProductTest : public ConvTest {
+ protected:
+  static int least_of(DataType type) { return type == I8 ? -128 : 0; }
+
+  std::int32_t any_code(DataType type) {
+    return least_of(type) +
+           static_cast<int>(random.pick<std::int64_t>({0, 128, 255, random.integer(0, 255)}));
+  }
+
+  Codes any_codes(float scale) {
+    const DataType type = random.pick({I8, U8});
+    Codes codes{type, {scale * static_cast<float>(random.real(0.5, 2)), any_code(type)}};
+    if (random.integer(0, 3) == 0)
+      codes.low = least_of(type) + static_cast<int>(random.integer(0, 100));
+    if (random.integer(0, 3) == 0)
+      codes.high = least_of(type) + static_cast<int>(random.integer(150, 255));
+    return codes;
+  }
+
+  Tensor activations(const Shape& shape) {
+    const Codes codes = any_codes(1);
+    return random.bits({codes.type, shape, codes.quantization});
+  }
+
+  // Mostly symmetric, as the byte products need them.
+  Tensor weights(const Shape& shape, int axis) {
+    const DataType type = random.pick({I8, I8, U8});
+    const bool symmetric = random.integer(0, 3) != 0;
+    std::vector<float> scales(random.coin() ? shape[axis] : 1);
+    std::vector<std::int32_t> zero_points(scales.size());
+    for (float& scale : scales) scale = static_cast<float>(random.real(0.5, 2));
+    for (std::int32_t& zero : zero_points) zero = symmetric ? least_of(type) + 128 : any_code(type);
+    return random.bits({type, shape,
+                        scales.size() == 1 ? Quantization(scales[0], zero_points[0])
+                                           : Quantization(scales, zero_points, axis)});
+  }
+
+  Requantization any_epilogue(std::int64_t depth) {
+    if (random.integer(0, 4) == 0) return {{random.pick({I32, F32})}};
+    const float scale = 200 * std::sqrt(static_cast<float>(depth + 1));
+    Requantization epilogue{any_codes(scale)};
+    if (random.coin()) epilogue.residual = any_codes(scale);
+    if (random.integer(0, 3) == 0) {
+      std::vector<std::uint8_t> table(256);
+      for (std::uint8_t& entry : table) entry = random.integer(0, 255);
+      epilogue.activation = Lookup{table};
+    }
+    return epilogue;
+  }
+
+  // Adds any epilogue and its operands to the two factors.
+  template <class Op>
+  void check_codes(Op op, std::vector<Tensor> inputs, int channel_axis, Offer offer,
+                   bool any_layout) {
+    const Shape output = AnyOperator(op).signature(inputs).outputs[0].shape;
+    op.epilogue = any_epilogue(inputs[1].info.count() / output[channel_axis]);
+    if (random.integer(0, 3) != 0) {
+      const double largest = random.pick({1e4, 1e4, 1e4, 2e9});
+      inputs.push_back(random.tensor({I32, {output[channel_axis]}}, -largest, largest));
+    }
+    if (op.epilogue.residual) {
+      const Codes codes = any_codes(op.epilogue.result.quantization.scale());
+      inputs.push_back(random.bits({codes.type, output, codes.quantization}));
+    }
+    for (Tensor& tensor : inputs) {
+      if (any_layout && random.coin()) tensor = laid_out(tensor, random.layout(tensor.info));
+    }
+    if (any_layout)
+      offer.output_layout = [&](const TensorInfo& info) { return random.layout(info); };
+    if (!any_layout || random.coin()) offer.constants = {1};
+    expect_matches_reference(op, inputs, kExact, offer);
+  }
+
+  void check_conv(Conv conv, const Shape& input, const Shape& filters, bool any_layout = false,
+                  ConvolutionMethod method = ConvolutionMethod::AUTOMATIC) {
+    conv.epilogue = {};
+    check_codes(QuantizedConv{conv}, {channels_last(activations(input)), weights(filters, 0)}, 1,
+                {.convolution = method}, any_layout);
+  }
+
+  static Tensor filled(DataType type, const Shape& shape, double code,
+                       std::int32_t zero_point = 0) {
+    return Random().tensor({type, shape, {1.0F, zero_point}}, code, code);
+  }
+};
+
+TEST_P(QuantizedProductTest, NamesItsDotStep) {
+  const std::map<std::string, std::string> steps = {
+      {"portable", "int16 pairs"}, {"neon", "smlal"},          {"neon_dotprod", "sdot"},
+      {"neon_i8mm", "smmla"},      {"avx2", "vpmaddwd"},       {"avx512", "vpmaddwd"},
+      {"avx2_vnni", "vpdpbusd"},   {"avx512_vnni", "vpdpbusd"}};
+  const std::vector<Tensor> inputs{filled(U8, {2, 4}, 1), filled(I8, {4, 2}, 1)};
+  EXPECT_EQ(select(QuantizedMatMul{}, inputs).kernel, "int8 gemm by " + steps.at(GetParam()));
+}
+
+TEST_P(QuantizedProductTest, ExtremeCodesDoNotSaturate) {
+  const auto sum = [&](const Tensor& a, const Tensor& b) {
+    return to_reals(run(QuantizedMatMul{}, {a, b})[0])[0];
+  };
+  EXPECT_EQ(sum(filled(U8, {1, 2}, 255), filled(I8, {2, 1}, 127)), 64770);
+  EXPECT_EQ(sum(filled(U8, {1, 64}, 255), filled(I8, {64, 1}, -128)), 64 * 255 * -128);
+  EXPECT_EQ(sum(filled(I8, {1, 64}, -128), filled(I8, {64, 1}, -128)), 64 * 128 * 128);
+  EXPECT_EQ(sum(filled(I8, {1, 64}, -128, 127), filled(U8, {64, 1}, 0, 255)), 64 * 255 * 255);
+}
+
+TEST_P(QuantizedProductTest, TiesGoToEvenStepsWhateverTheZeroPoint) {
+  const Tensor a = tensor_of({I8, {6, 1}}, {-5, -3, -1, 1, 3, 5});
+  const QuantizedMatMul halve{.epilogue = {{U8, {2.0F, 11}}}};
+  EXPECT_EQ(to_reals(run(halve, {a, filled(I8, {1, 1}, 1)})[0]),
+            (std::vector<double>{-4, -4, 0, 0, 4, 4}));
+}
+
+TEST_P(QuantizedProductTest, HugeFactorsSaturate) {
+  const QuantizedMatMul op{.epilogue = {{I8, {1e-30F, 3}}}};
+  expect_matches_reference(op, {activations({7, 9}), weights({9, 32}, 1)}, kExact);
+}
+
+TEST_P(QuantizedProductTest, AnyWindowGroupsAndStrides) {
+  for (int round = 0; round < 40; ++round) {
+    const std::int64_t groups = random.pick({1, 1, 2, 3});
+    const std::int64_t depth = random.pick({1, 2, 3, 5, 8, 17});
+    Shape input{random.integer(1, 2), groups * depth};
+    Shape filters{groups * random.pick({1, 3, 7, 16, 24}), depth};
+    Conv conv = add_random_window(input, filters);
+    conv.groups = groups;
+    check_conv(conv, input, filters, true);
+  }
+}
+
+TEST_P(QuantizedProductTest, FirstLayersReadPlanes) {
+  for (const std::int64_t size : {3, 7}) {
+    for (const std::int64_t dilation : {1, 2}) {
+      const QuantizedConv op{{{2, 2}, {size / 2, size / 2}, {dilation, dilation}}};
+      const std::vector<Tensor> inputs{activations({1, 3, 8, 71}), weights({8, 3, size, size}, 0)};
+      EXPECT_EQ(select(op, inputs).signature.inputs[0].strides, inputs[0].info.strides);
+      check_codes(op, inputs, 1, {}, false);
+    }
+  }
+}
+
+TEST_P(QuantizedProductTest, PointwiseInEveryTileShape) {
+  for (std::int64_t pixels = 1; pixels <= 7; ++pixels) {
+    for (const std::int64_t filters : {4, 8, 12, 16, 32, 48, 64, 75}) {
+      check_conv({}, {1, 24, 1, pixels}, {filters, 24, 1, 1});
+    }
+  }
+  check_conv({.stride = {2, 2}}, {2, 72, 9, 31}, {16, 72, 1, 1});
+}
+
+TEST_P(QuantizedProductTest, DepthwiseWithAnyWindowAndMultiplier) {
+  for (int round = 0; round < 24; ++round) {
+    const std::int64_t channels = random.pick({2, 7, 16, 37});
+    Shape input{random.integer(1, 2), channels};
+    Shape filters{channels * random.pick({1, 1, 1, 2, 3}), 1};
+    Conv conv = add_random_window(input, filters);
+    conv.groups = channels;
+    check_conv(conv, input, filters, true);
+  }
+  check_conv({.groups = 2}, {1, 2, 17, 18}, {2, 1, 17, 17});
+}
+
+TEST_P(QuantizedProductTest, DepthwiseAsMobileNetworksHaveIt) {
+  for (const std::int64_t size : {3, 5, 7}) {
+    for (const std::int64_t stride : {1, 2}) {
+      const Conv conv{{stride, stride}, {size / 2, size / 2}, {}, 20};
+      check_conv(conv, {1, 20, 5, 29}, {20, 1, size, size});
+      check_conv(conv, {2, 20, 3, 7}, {20, 1, size, size});
+    }
+  }
+}
+
+TEST_P(QuantizedProductTest, AnyMatrices) {
+  for (int round = 0; round < 40; ++round) {
+    const bool transposed = random.coin();
+    const std::int64_t depth = random.pick({0, 1, 3, 8, 21, 64, 130});
+    const std::int64_t columns = random.pick({1, 5, 16, 40});
+    Shape b = transposed ? Shape{columns, depth} : Shape{depth, columns};
+    if (random.coin()) b = {2, b[0], b[1]};
+    const Shape a{random.integer(1, 2), random.pick({1, 1, 5, 14}), depth};
+    check_codes(QuantizedMatMul{transposed},
+                {activations(a), weights(b, b.rank() - (transposed ? 2 : 1))}, -1, {}, true);
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(On, QuantizedProductTest,
+                         testing::ValuesIn(cpu_names_with({cpu::Extension::DOTPROD,
+                                                           cpu::Extension::I8MM,
+                                                           cpu::Extension::VNNI})),
+                         [](const auto& target) { return target.param; });
+
+}  // namespace
+}  // namespace weft::test

@@ -87,6 +87,7 @@ struct Tile {
 // Kernels that load a few windows of the source, and pick each vector that they store from those.
 struct Shuffle {
   static constexpr int kTableWindows = 4;  // As many as a byte can index.
+  static constexpr int kMostUnmaskedStores = 4;
 
   // More vectors leave no registers for one.
   [[gnu::always_inline]] static constexpr bool takes_border(int windows, int stores) {
@@ -95,14 +96,16 @@ struct Shuffle {
 
   int lane_bytes;
   int vector_bytes;  // Zero if the processor has none.
-  // Whether lanes are bytes, of which a store can leave out any. Otherwise there is one, and the
-  // row must be dense.
+  // Whether lanes are bytes, of which a store can leave out any. Otherwise the row must be dense in
+  // each piece of the output.
   bool masks;
+  double
+      window_cost;  // What each window adds to each store, as `cost_per_byte` counts; 0 if masks.
   CopyKernel kernels[Pattern::kMaxWindows]
                     [Pattern::kMaxStores];  // By counts less one; some are null.
 
   int most_windows() const { return masks ? Pattern::kMaxWindows : kTableWindows; }
-  int most_stores() const { return masks ? Pattern::kMaxStores : 1; }
+  int most_stores() const { return masks ? Pattern::kMaxStores : kMostUnmaskedStores; }
 };
 
 // The kernels for units of one size.

@@ -38,11 +38,20 @@ Move cell_of(const Form& form, std::int64_t steps) {
 }
 
 // Whether whole vectors, away from a row's ends, reach no further than into the next step.
-bool stays_in_row(const Loop& row, const Move& cell, Spread from, Spread to, std::int64_t vector) {
-  if (to.bytes != cell.bytes()) return false;
-  if (row.extent * row.to == to.bytes) return true;
-  const bool dense = to.bytes == vector / row.to * row.to;
+bool stays_in_row(const Loop& row, std::int64_t steps, const Move& cell, Spread from, Spread to,
+                  std::int64_t vector) {
+  if (to.bytes * to.pieces != cell.bytes()) return false;
+  if (steps == row.extent) return true;
+  const bool dense = to.bytes == steps * row.to && round_up(to.bytes, vector) - to.bytes <= row.to;
   return dense && (from.pieces > 1 || vector - from.bytes <= std::abs(row.from));
+}
+
+// Without masks, a part of a vector goes through the stack, and reading it from there stalls.
+double cost_of_ends(Spread from, Spread to, std::int64_t vector) {
+  constexpr double kPartialLoad = 40;
+  constexpr double kPartialStore = 10;
+  return (from.pieces == 1 && from.bytes < vector ? kPartialLoad : 0) +
+         (to.bytes % vector != 0 ? kPartialStore * static_cast<double>(to.pieces) : 0);
 }
 
 std::optional<double> cost_of(const Form& form, std::int64_t steps, const Shuffle& shuffle) {
@@ -54,12 +63,17 @@ std::optional<double> cost_of(const Form& form, std::int64_t steps, const Shuffl
   const std::int64_t stores = to.vectors(shuffle);
   if (windows > shuffle.most_windows() || stores > shuffle.most_stores()) return {};
   if (shuffle.kernels[windows - 1][stores - 1] == nullptr) return {};
-  if (!shuffle.masks && !stays_in_row(row, cell, from, to, shuffle.vector_bytes)) return {};
-  // Each window after the second adds a look-up or a blend to each store.
+  if (!shuffle.masks && !stays_in_row(row, steps, cell, from, to, shuffle.vector_bytes)) return {};
+  // With masks, each window after the second adds a look-up or a blend to each store.
   const std::int64_t blends = stores * std::max<std::int64_t>(windows - 2, 0);
-  const double accesses = static_cast<double>(windows + stores) + static_cast<double>(blends) / 2;
-  return cost_per_byte(row.extent * form.step_bytes(), ceil_div(row.extent, steps), accesses,
-                       shuffle.vector_bytes);
+  const double picking = shuffle.masks
+                             ? static_cast<double>(blends) / 2
+                             : static_cast<double>(windows * stores) * shuffle.window_cost;
+  const double accesses = static_cast<double>(windows + stores) + picking;
+  const std::int64_t row_bytes = row.extent * form.step_bytes();
+  const double ends = shuffle.masks ? 0 : cost_of_ends(from, to, shuffle.vector_bytes);
+  return cost_per_byte(row_bytes, ceil_div(row.extent, steps), accesses, shuffle.vector_bytes) +
+         ends / static_cast<double>(row_bytes);
 }
 
 // The numbers of steps that fill whole vectors on a side, and those that cut the row evenly

@@ -12,6 +12,12 @@ namespace weft::cpu::WEFT_ISA {
 template <class V>
 inline constexpr bool kMaskedShuffle = kHasMasks && kLanesOf<V> == kVectorBytes;
 
+// Measured on Zen 3, where a shuffle across 16 bytes is slow.
+template <class V>
+inline constexpr double kWindowCost = kMaskedShuffle<V> ? 0
+                                      : sizeof(V) > 16  ? 2.5
+                                                        : 0.75;
+
 // A pattern, in registers.
 template <class V, int Windows, int Stores>
 class Shuffler {
@@ -69,10 +75,11 @@ class Shuffler {
 };
 
 // Without masks, what a whole vector has beyond the pattern falls within the neighbouring steps. So
-// only the two ends of a row need partial loads and stores.
+// only the ends of a row need partial loads and stores.
 template <class V, int Windows, int Stores>
 [[gnu::flatten]] void shuffle_rows(const Block& given) {
   constexpr bool kMasked = kMaskedShuffle<V>;
+  constexpr int kTurns = kMasked || Stores > 1 ? 1 : kCacheLineBytes / sizeof(V);
   const Pattern& pattern = *given.pattern;
   const Shuffler<V, Windows, Stores> shuffler(pattern);
   const BorderWriter border(*given.border);
@@ -97,16 +104,23 @@ template <class V, int Windows, int Stores>
     const std::byte* source = from;
     std::byte* target = to;
     std::int64_t left = turn.extent;
-    if (!kMasked && left != 0) {
+    if (!kMasked && Windows == 1 && turn.from < 0 && left != 0) {
       shuffler.template shuffle<true>(source, target);
       source += turn.from;
       target += turn.to;
       --left;
     }
-    for (; left != 0; source += turn.from, target += turn.to, --left) {
-      if (fetches) __builtin_prefetch(from + mirror + (from - source));
+    const auto do_turn = [&] {
       shuffler.template shuffle<kMasked>(opaque(source), opaque(target));
+      source += turn.from;
+      target += turn.to;
+    };
+    for (; left >= kTurns; left -= kTurns) {
+      if (fetches) __builtin_prefetch(from + mirror + (from - source));
+#pragma GCC unroll 4
+      for (int i = 0; i < kTurns; ++i) do_turn();
     }
+    for (; kTurns > 1 && left != 0; --left) do_turn();
     if (fetches) __builtin_prefetch(from + mirror + (from - source));
     shuffler.template shuffle<true>(opaque(from + to_last.from), opaque(to + to_last.to));
     if (Shuffle::takes_border(Windows, Stores) && __builtin_expect(border.exists(), 0)) {
@@ -120,7 +134,9 @@ template <class V, int Windows, int Stores>
 constexpr CopyKernel shuffle_kernel() {
   constexpr bool kLopsided =
       Windows > Shuffle::kTableWindows ? Stores < 4 : Stores > 4 && Windows < 2;
-  if constexpr (kLopsided || (!kMaskedShuffle<V> && Stores > 1)) {
+  constexpr bool kNeedsMasks =
+      Windows > Shuffle::kTableWindows || Stores > Shuffle::kMostUnmaskedStores;
+  if constexpr (kLopsided || (kNeedsMasks && !kMaskedShuffle<V>)) {
     return nullptr;
   } else {
     return shuffle_rows<V, Windows, Stores>;
@@ -132,7 +148,7 @@ constexpr Shuffle shuffle_kernels() {
   Shuffle shuffle{};
   if constexpr (kHasLookup) {
     constexpr int kStores = Pattern::kMaxStores;
-    shuffle = {sizeof(LaneOf<V>), sizeof(V), kMaskedShuffle<V>, {}};
+    shuffle = {sizeof(LaneOf<V>), sizeof(V), kMaskedShuffle<V>, kWindowCost<V>, {}};
     [&]<int... kIndex>(std::integer_sequence<int, kIndex...>) {
       ((shuffle.kernels[kIndex / kStores][kIndex % kStores] =
             shuffle_kernel<V, kIndex / kStores + 1, kIndex % kStores + 1>()),

@@ -105,6 +105,14 @@ template <int Count, class V>
 WEFT_INLINE V lookup(const V* table, V index) {
   if constexpr (Count <= kLookupVectors<V>) {
     return lookup_in<Count>(table, index);
+  } else if constexpr (sizeof(V) == 16) {
+    // x86 gives zero for an index whose top bit is set.
+    V picked{};
+#pragma GCC unroll 4
+    for (int i = 0; i < Count; ++i) {
+      picked |= lookup_in<1>(table + i, index | bit_cast<V>(index / 16 != std::uint8_t(i)));
+    }
+    return picked;
   } else {
     constexpr int kFirst = Count > 2 ? 2 : 1;
     return select_bits(bit_cast<V>((index & kFirst * kLanesOf<V>) == 0),

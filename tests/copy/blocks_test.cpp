@@ -55,6 +55,18 @@ TEST_P(BlocksTest, MovesDepthInBothLayouts) {
   }
 }
 
+// Whole vectors overhang such pixels, except at the end of a row.
+TEST_P(BlocksTest, MovesSmallPixelsInRowsOfAnyLength) {
+  for (int round = 0; round < (on_opencl() ? 4 : 24); ++round) {
+    const DepthToSpace op{random.integer(2, 4), random.pick({DCR, CRD})};
+    const TensorInfo stack(
+        random.pick({U8, F16, F32}),
+        {1, random.integer(1, 7) * op.block * op.block, 2, random.integer(1, 70)});
+    check_in_both_layouts(op, stack);
+    check_in_both_layouts(SpaceToDepth{op.block, op.order}, output_of(op, {stack}));
+  }
+}
+
 TEST_P(BlocksTest, MovesBlocksOfAnySize) {
   for (std::int64_t block = 5; block <= 9; ++block) {
     for (const DataType type : kTypes) {

@@ -66,16 +66,6 @@ std::optional<Translator> translator_for(const NodeProto& proto) {
   return found == translators().end() ? std::nullopt : std::optional(found->second);
 }
 
-// These stay ordinary nodes when shapes are open, so that a batch norm can fold into a convolution,
-// and so that weights are prepared once for all plans.
-bool reads_shapes(const NodeProto& proto) {
-  constexpr std::string_view kTypes[] = {"BatchNormalization", "Conv",          "ConvInteger",
-                                         "ConvTranspose",      "MatMulInteger", "QLinearConv",
-                                         "QLinearMatMul"};
-  return std::ranges::count(kTypes, proto.type) == 0 || proto.attributes.contains("auto_pad") ||
-         proto.attributes.contains("output_shape");
-}
-
 // Its results are the outputs that the node names, and then any count.
 Layer layer_for(const GraphPointer& graph, const NodeProto& proto, std::int64_t opset,
                 const Translator& translator) {
@@ -94,7 +84,8 @@ Layer layer_for(const GraphPointer& graph, const NodeProto& proto, std::int64_t 
     if (counted) results.push_back(given.back());
     return results;
   };
-  return {std::move(build), proto.name, proto.type, reads_shapes(proto), translator.parameters};
+  return {std::move(build), proto.name, proto.type, translator.reads_shapes(proto),
+          translator.parameters};
 }
 
 // Nothing if only a run can tell whether the layer builds: it reads values that a run computes, or

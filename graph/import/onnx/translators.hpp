@@ -16,7 +16,16 @@ struct Translator {
   std::vector<std::size_t> parameters = {};
   // Whether it gives one more value at the end: how many rows of its outputs are in use.
   bool counted = false;
+  // Whether it looks at extents, for a node with these attributes.
+  bool (*reads_shapes)(const NodeProto&) = [](const NodeProto&) { return true; };
 };
+
+// For a translator that looks at no extent. Its nodes stay ordinary ones when shapes are open, so
+// that a batch norm can fold into a convolution, and weights are prepared once for all plans.
+inline Translator for_any_shapes(Translator translator) {
+  translator.reads_shapes = [](const NodeProto&) { return false; };
+  return translator;
+}
 
 using Translators = std::map<std::string, Translator>;
 

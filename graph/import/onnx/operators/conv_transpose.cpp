@@ -48,6 +48,8 @@ Values translate_conv_transpose(Node& node) {
 
 }  // namespace
 
-Translators conv_transpose_translators() { return {{"ConvTranspose", {translate_conv_transpose}}}; }
+Translators conv_transpose_translators() {
+  return {{"ConvTranspose", convolution({translate_conv_transpose})}};
+}
 
 }  // namespace weft::onnx

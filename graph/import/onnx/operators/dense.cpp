@@ -114,13 +114,13 @@ Value quantized_matmul(Node& node) {
 
 Translators dense_translators() {
   return {
-      {"Conv", single(float_conv)},
-      {"ConvInteger", single(integer_conv)},
+      {"Conv", convolution(single(float_conv))},
+      {"ConvInteger", convolution(single(integer_conv))},
       {"Gemm", single(gemm)},
       {"MatMul", binary(float_matmul)},
-      {"MatMulInteger", single(integer_matmul)},
-      {"QLinearConv", single(quantized_conv)},
-      {"QLinearMatMul", single(quantized_matmul)},
+      {"MatMulInteger", for_any_shapes(single(integer_matmul))},
+      {"QLinearConv", convolution(single(quantized_conv))},
+      {"QLinearMatMul", for_any_shapes(single(quantized_matmul))},
   };
 }
 

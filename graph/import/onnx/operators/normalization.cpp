@@ -134,7 +134,7 @@ Translator softmax_translator(Value (*function)(const Value&, std::int64_t)) {
 
 Translators normalization_translators() {
   return {
-      {"BatchNormalization", {translate_batch_norm}},
+      {"BatchNormalization", for_any_shapes({translate_batch_norm})},
       {"GroupNormalization", {translate_group_norm}},
       {"InstanceNormalization", {translate_instance_norm}},
       {"LayerNormalization", {translate_layer_norm}},

@@ -3,7 +3,7 @@
 
 #include "compute/message.hpp"
 #include "compute/shape_rules.hpp"
-#include "graph/import/onnx/node.hpp"
+#include "graph/import/onnx/translators.hpp"
 #include "graph/import/same_padding.hpp"
 
 namespace weft::onnx {
@@ -39,6 +39,14 @@ inline WindowParameters window_of(Node& node, const Dims& size) {
         same_padding(node.input(0).shape(), parameters, mode == AutoPad::SAME_UPPER);
   }
   return parameters;
+}
+
+// As `for_any_shapes`, for a convolution: it looks at extents only to work its padding out.
+inline Translator convolution(Translator translator) {
+  translator.reads_shapes = [](const NodeProto& node) {
+    return node.attributes.contains("auto_pad") || node.attributes.contains("output_shape");
+  };
+  return translator;
 }
 
 }  // namespace weft::onnx

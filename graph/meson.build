@@ -63,7 +63,9 @@ graph_sources = files(
   'run/ports.cpp',
   'run/session.cpp',
   'run/session_state.cpp',
+  'run/states.cpp',
   'select.cpp',
+  'state.cpp',
   'value.cpp',
 )
 foreach family : families

@@ -31,6 +31,7 @@ Executable::Executable(const ModelState& model, std::shared_ptr<const Network> n
     all_on_device_ =
         all_on_device_ && step.kind != Step::Kind::HOST && step.kind != Step::Kind::TO_DEVICE;
     arguments_.resize(std::max(arguments_.size(), step.inputs.size() + step.outputs.size()));
+    if (auto* found = dynamic_cast<StateFunction*>(step.function.get())) stateful_.push_back(found);
   }
   if (rest()) prepare_hand_over();
 }
@@ -66,6 +67,10 @@ void Executable::move_into(Arena& arena) {
                                                           : block.address);
     }
   }
+}
+
+void Executable::attach(States& states) {
+  for (StateFunction* function : stateful_) function->states = &states;
 }
 
 Buffer Executable::address_of(const Location& at, std::span<const Buffer> ports) const {

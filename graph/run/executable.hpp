@@ -5,6 +5,7 @@
 #include "graph/model_state.hpp"
 #include "graph/plan/request.hpp"
 #include "graph/run/arena.hpp"
+#include "graph/run/states.hpp"
 #include "graph/run/step_timer.hpp"
 
 namespace weft {
@@ -26,6 +27,8 @@ class Executable {
 
   // Needed before a run, if another plan has used the arena since.
   void move_into(Arena& arena);
+  // Needed before a run, unless it is all on the device.
+  void attach(States& states);
 
   // `ports` are the addresses of the inputs, then of the outputs unless the plan is split. `queue`
   // may be null if `device` is. `run` waits for the queue, even when it throws.
@@ -52,6 +55,7 @@ class Executable {
   bool all_on_device_ = false;
   ArenaSizes arena_sizes_;
   std::vector<SharedMemory*> shared_;
+  std::vector<StateFunction*> stateful_;
   std::vector<std::array<Buffer, 2>> addresses_;  // By block and `Space`.
   std::vector<Buffer> arguments_;                 // Of the step that is running.
   Request request_for_rest_;

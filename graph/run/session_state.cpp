@@ -66,6 +66,7 @@ void SessionState::execute() { execute_parts(false, StepTimer(nullptr)); }
 void SessionState::execute_aside(Profile* profile) { execute_parts(true, StepTimer(profile)); }
 
 void SessionState::execute_parts(bool aside, const StepTimer& timer) {
+  states_.begin_run(ports_.request());
   Executable* part = &current();
   for (std::span<const Buffer> inputs = ports_.inputs(); part->rest();) {
     run_part(*part, inputs, aside, timer);
@@ -80,11 +81,13 @@ void SessionState::execute_parts(bool aside, const StepTimer& timer) {
   if (splits_passed_ > 0) ports_.locate_outputs(part->outputs());
   if (ports_.needs_staging()) ports_.stage_inputs();
   run_part(*part, splits_passed_ > 0 ? ports_behind_splits() : ports_.addresses(), aside, timer);
+  states_.end_run();
   has_results_ = true;
 }
 
 void SessionState::run_part(Executable& part, std::span<const Buffer> ports, bool aside,
                             const StepTimer& timer) {
+  part.attach(states_);
   if (part.device() == nullptr) return part.run(ports, nullptr, timer);
   if (aside && !second_queue_) second_queue_ = device().make_queue(true);
   part.run(ports, aside ? second_queue_.get() : &queue(), timer);
@@ -108,6 +111,11 @@ const Plan& SessionState::plan() {
       append(*joined_plan_, parts_[i].current().plan());
   }
   return *joined_plan_;
+}
+
+void SessionState::reset_states() {
+  wait();
+  states_.reset();
 }
 
 void SessionState::finish_queue() {

@@ -33,6 +33,7 @@ class SessionState {
   const Plan& plan();
   Ports& ports() { return ports_; }
   TensorView output(std::string_view name);
+  void reset_states();
   void finish_queue();
   // Made on first use; throws if the context has no device.
   opencl::Queue& queue();
@@ -49,6 +50,7 @@ class SessionState {
   std::unique_ptr<opencl::Queue> queue_;
   std::unique_ptr<opencl::Queue> second_queue_;
   Ports ports_;
+  States states_;
   std::deque<PlanCache> parts_;
   std::size_t splits_passed_ = 0;  // By the latest run.
   std::vector<Buffer> last_ports_;

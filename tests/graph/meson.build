@@ -10,6 +10,7 @@ test_sources += files(
   'random_graph_test.cpp',
   'session_test.cpp',
   'split_test.cpp',
+  'state_test.cpp',
 )
 # It replaces operator new, as the sanitizers do.
 if get_option('b_sanitize') == 'none'

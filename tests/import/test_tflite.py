@@ -1,5 +1,7 @@
 """TFLite files against LiteRT."""
 
+import json
+
 import numpy as np
 from ai_edge_litert import schema_py_generated as schema
 from command import ROOT, CommandTest
@@ -28,6 +30,7 @@ from tflite_files import (
     one_operator,
     operand,
     quantised,
+    run_litert,
     serialised,
 )
 
@@ -145,6 +148,22 @@ class OperatorTest(TfliteTest):
         ]:
             file = one_operator(name, *operands, **options).file()
             self.assertIn(phrase, self.error_of("inspect", file))
+
+    def test_a_state_lasts_into_the_next_run(self):
+        # A profile is a second run, and --debug prints its tensors too.
+        options = "--target", "cpu", "--debug", "--profile", self.folder / "trace"
+        for name, operands, attributes in RECURRENT:
+            network = one_operator(name, *operands, **attributes)
+            lines = self.output_of(
+                "run", network.file(), network.inputs, "--output-dir", self.folder, *options
+            )
+            tensors = [F32(json.loads(line)["data"]) for line in lines.splitlines()]
+            litert = run_litert(network.file(), network.inputs)
+            litert.invoke()
+            for port in litert.get_output_details():
+                theirs = litert.get_tensor(port["index"])
+                errors = [abs(y - theirs).max() for y in tensors if y.shape == theirs.shape]
+                self.assertLess(min(errors), 1e-4 * abs(theirs).max(), name)
 
     def test_a_fully_quantised_lstm(self):
         weights = [quantised(floats(5, size) / 2, 1 / 64) for size in [4] * 4 + [5] * 4]

@@ -4,7 +4,7 @@
 #include <functional>
 #include <map>
 
-#include <weft/value.hpp>
+#include <weft/state.hpp>
 
 #include "graph/import/tflite/contents.hpp"
 
@@ -37,7 +37,8 @@ struct Operator {
   Table options;
   std::string_view custom_options;
   std::shared_ptr<const MappedFile> file;
-  Nesting callees;  // Of the subgraphs that it calls.
+  Nesting callees;                           // Of the subgraphs that it calls.
+  std::map<std::size_t, State> states = {};  // By input, for the variables of the file.
   std::vector<int> fields_read = {};
 
   // Throws if it is left out.

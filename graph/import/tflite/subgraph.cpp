@@ -137,9 +137,13 @@ Operator Subgraph::bind(const OperatorRecord& record) {
   for (const std::int32_t index : record.inputs) {
     op.inputs.push_back(index < 0 ? Value{} : value_of(index));
     op.declared_inputs.push_back(index < 0 ? TensorRecord{} : contents_.tensor(index));
-    require(!op.declared_inputs.back().is_variable || used_variables_.insert(index).second,
-            "it shares the state \"{}\" with another node, which is not supported",
-            op.declared_inputs.back().name);
+    const TensorRecord& declared = op.declared_inputs.back();
+    if (!declared.is_variable) continue;
+    require(depth_ == 0, "it has the state \"{}\" in a called subgraph, which is not supported",
+            declared.name);
+    require(used_variables_.insert(index).second,
+            "it shares the state \"{}\" with another node, which is not supported", declared.name);
+    op.states[op.inputs.size() - 1] = {};
   }
   require(!record.outputs.empty(), "it has no output");
   for (const std::int32_t index : record.outputs) {

@@ -1,5 +1,5 @@
-// RNNs and LSTMs, over one step or a sequence. A state that is a variable of the file reaches them
-// as an empty value, and so starts from zeros in every run.
+// RNNs and LSTMs, over one step or a sequence. As in LiteRT, a state that is a variable of the file
+// lasts from run to run.
 #include <weft/weft.hpp>
 
 #include "compute/shape_rules.hpp"
@@ -32,14 +32,29 @@ void refuse_inputs(Op op, std::size_t first, std::size_t end, std::string_view w
   }
 }
 
+// The state that input `index` stands for, before the first step of `x`.
+Value first_state(Op op, std::size_t index, const Value& x, const RecurrentWeights& weights) {
+  if (!op.states.contains(index)) return given(op, index);
+  require_rank(weights.recurrence.info(), "the recurrent weights", 2, 2);
+  return op.states[index].read(x, {x.info().type, {x.shape()[1], weights.recurrence.shape()[1]}});
+}
+
+Value keep_last_states(Op op, const Direction& at, const Recurrence& result) {
+  const auto keep = [&](std::size_t index, const Value& last) {
+    if (last && op.states.contains(index)) op.states[index].write(last);
+  };
+  keep(at.states, result.last.hidden);
+  keep(at.states + 1, result.last.cell);
+  return result.outputs;
+}
+
 Value run_rnn(Op op, const Value& x, const Direction& at, int activation_field) {
   const RecurrentWeights weights{op.input(at.weights), op.input(at.weights + 1),
                                  given(op, at.weights + 2)};
-  return rnn(x, weights,
-             {.reverse = at.reverse,
-              .first = {given(op, at.states)},
-              .candidate = op.activation(activation_field)})
-      .outputs;
+  const RecurrentOptions options{.reverse = at.reverse,
+                                 .first = {first_state(op, at.states, x, weights)},
+                                 .candidate = op.activation(activation_field)};
+  return keep_last_states(op, at, rnn(x, weights, options));
 }
 
 Value run_sequence_rnn(Op op, const Value& x, const Direction& at) { return run_rnn(op, x, at, 1); }
@@ -65,14 +80,14 @@ Value run_lstm(Op op, const Value& x, const Direction& at) {
   if (given(op, at.weights + kPeepholes + 1)) {
     weights.peepholes = joined_gates(op, at.weights + kPeepholes, false);
   }
-  return lstm(x, weights,
-              {.reverse = at.reverse,
-               .first = {given(op, at.states), given(op, at.states + 1)},
-               .candidate = op.activation(0),
-               .output = op.activation(0),
-               .couple_gates = !given(op, at.weights + kInput),
-               .cell_limit = op.option<float>(1)})
-      .outputs;
+  const RecurrentOptions options{
+      .reverse = at.reverse,
+      .first = {first_state(op, at.states, x, weights), first_state(op, at.states + 1, x, weights)},
+      .candidate = op.activation(0),
+      .output = op.activation(0),
+      .couple_gates = !given(op, at.weights + kInput),
+      .cell_limit = op.option<float>(1)};
+  return keep_last_states(op, at, lstm(x, weights, options));
 }
 
 Value run_single_lstm(Op op, const Value& x, const Direction& at) {

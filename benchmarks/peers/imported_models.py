@@ -1,6 +1,7 @@
 """Exports whole models, then checks and times the weft command on them beside ONNX Runtime.
 
-Prints a table. A ratio is ONNX Runtime's figure, on the CPU, over Weft's. Needs GNU time.
+Prints a table. A ratio with an x is ONNX Runtime's figure, on the CPU, over Weft's;
+model_timings.py says what counts as memory. Needs GNU time.
 """
 
 import argparse
@@ -49,8 +50,10 @@ def print_row(export: Export, scratch: Path, options: argparse.Namespace) -> boo
         ours, theirs = median_costs(trial)
         cells += [f"{ours.run:.1f} ms", f"{theirs.run / ours.run:.2f}x"]
         cells += [f"{ours.load:.1f} ms", f"{theirs.load / ours.load:.2f}x"]
-        cells += [f"{ours.memory:.0f} MiB", f"{theirs.memory / ours.memory:.2f}x"]
-        cells += [f"{ours.memory / planned_memory(trial):.2f}"]
+        cells += [f"{ours.added:.1f} MiB", f"{theirs.added / ours.added:.2f}x"]
+        planned = planned_memory(trial)
+        cells += [f"{planned:.1f} MiB", f"{ours.added / planned:.2f}"]
+        cells += [f"{ours.whole:.1f} MiB", f"{ours.whole / planned:.2f}"]
     print(f"| {' | '.join(cells)} |", flush=True)
     return error <= TOLERANCE
 
@@ -61,7 +64,8 @@ def main() -> int:
     for pattern in options.names:
         if not any(fnmatch(name, pattern) for name in known):
             sys.exit(f"no model matches {pattern}; there are: {', '.join(known)}")
-    costs = ["Run", "", "File to ready", "", "Peak memory", "", "Over weights and arena"]
+    costs = ["Run", "", "File to ready", "", "Memory added", ""]
+    costs += ["Weights and arena", "Added over them", "Whole process", "Whole over them"]
     columns = ["Model", "Error"] + ([] if options.untimed else costs)
     print(f"| {' | '.join(columns)} |\n|{'---|' * len(columns)}")
     with tempfile.TemporaryDirectory() as scratch:

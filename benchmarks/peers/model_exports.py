@@ -54,8 +54,10 @@ class Export:
 
 
 def seeded(name: str, size: int, branch_gain: float = 1, **options: Any) -> Any:
-    """`branch_gain` scales what each bottleneck of a ResNet adds to its input."""
-    """One of torchvision's, or of timm's if the name starts with "timm."."""
+    """One of torchvision's, or of timm's if the name starts with "timm.".
+
+    `branch_gain` scales what each bottleneck of a ResNet adds to its input.
+    """
     import timm
     import torch
     import torchvision
@@ -139,7 +141,8 @@ def exports() -> Iterator[Export]:
         yield from_torch("vit-base-patch16-224", vit, 224, 224, dynamo)
         yield from_torch("detr-resnet-50", detr, 320, 416, dynamo)
     yield sentence_encoder()
-    # At full gain this network amplifies rounding until PyTorch is 1.2e-4 from its own float64.
+    # At full gain the untrained backbone amplifies rounding fifty times, whichever images calibrate
+    # it: PyTorch is then 1.1e-4 from float64, and ONNX Runtime 0.9e-4.
     deeplab = partial(seeded, "deeplabv3_resnet50", 224, branch_gain=0.25, weights_backbone=None)
     yield from_torch("deeplabv3_resnet50", deeplab, 224, 224)
     ssdlite = partial(seeded, "ssdlite320_mobilenet_v3_large", 320, weights_backbone=None)

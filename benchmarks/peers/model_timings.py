@@ -1,4 +1,9 @@
-"""What the weft command and ONNX Runtime take on a model, in turns, each in a fresh process."""
+"""What the weft command and ONNX Runtime take on a model, in turns, each in a fresh process.
+
+An engine's memory is what loading and running add, at their peak, to a process that has started,
+has loaded the engine's library and holds the inputs. Outputs count, as do resident pages of code
+and of the model's file.
+"""
 
 import json
 import re
@@ -21,15 +26,19 @@ UNITS = {"B": 2**-20, "KiB": 2**-10, "MiB": 1, "GiB": 2**10}
 class Costs:
     run: float  # The median, in milliseconds.
     load: float  # From the file to ready.
-    memory: float  # The peak in MiB: Weft's whole process, and what the peer adds to Python's.
+    added: float  # Memory, in MiB.
+    whole: float  # The peak of the whole process, which for the peer includes Python.
 
 
 def weft_costs(trial: Trial) -> Costs:
     # Without a small process in between, the peak would start at this one's.
     peak = trial.scratch / "peak"
     wrapper = ["time", "--format=%M", f"--output={peak}"]
+    subprocess.run([*wrapper, trial.weft, "--version"], stdout=subprocess.DEVNULL, check=True)
+    before = int(peak.read_text()) / 2**10 + sum(x.nbytes for x in trial.feed.values()) / 2**20
     report = json.loads(trial.command("bench", "--json", wrapper=wrapper))
-    return Costs(report["median_ms"], report["load_ms"], int(peak.read_text()) / 1024)
+    whole = int(peak.read_text()) / 2**10
+    return Costs(report["median_ms"], report["load_ms"], whole - before, whole)
 
 
 def peer_costs(trial: Trial) -> Costs:
@@ -46,7 +55,11 @@ def median_costs(trial: Trial) -> tuple[Costs, Costs]:
 
 
 def planned_memory(trial: Trial) -> float:
-    """The packed weights and the arena, in MiB."""
+    """The weights and the arena, in MiB.
+
+    Weights are the constants that steps read, packed or where they lie. The arena holds
+    intermediate tensors and scratch, but not inputs or outputs.
+    """
     sizes = re.findall(r"(?:weights|host arena) ([\d.]+) (\w+)", trial.command("inspect"))
     return sum(float(size) * UNITS[unit] for size, unit in sizes)
 
@@ -65,7 +78,8 @@ def measure_peer(model: str, threads: str, inputs: str) -> Costs:
     session = peer_session(Path(model), int(threads))
     load = time.perf_counter() - start
     runs = timeit.repeat(lambda: session.run(None, feed), number=1, repeat=5)
-    return Costs(1e3 * statistics.median(runs), 1e3 * load, own_memory("VmHWM") - before)
+    whole = own_memory("VmHWM")
+    return Costs(1e3 * statistics.median(runs), 1e3 * load, whole - before, whole)
 
 
 if __name__ == "__main__":

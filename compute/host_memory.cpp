@@ -9,7 +9,6 @@
 namespace weft {
 
 HostMemory::HostMemory(std::size_t bytes, std::size_t alignment) : bytes_(bytes) {
-  constexpr std::size_t kHugePage = std::size_t{2} << 20;
   const bool huge = bytes >= kHugePage;
   if (huge) alignment = kHugePage;
   void* block = operator new(bytes, std::align_val_t{alignment}, std::nothrow);

@@ -9,6 +9,7 @@ namespace weft {
 class HostMemory {
  public:
   static constexpr std::size_t kAlignment = 64;
+  static constexpr std::size_t kHugePage = std::size_t{2} << 20;
 
   HostMemory() = default;
   explicit HostMemory(std::size_t bytes, std::size_t alignment = kAlignment);

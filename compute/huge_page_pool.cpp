@@ -3,48 +3,75 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "compute/arithmetic.hpp"
 #include "compute/host_memory.hpp"
 
 namespace weft {
 namespace {
 
-// A model with less than this is not worth a huge page.
+// A model with less than this is not worth a chunk.
 constexpr std::size_t kSmallModelBytes = std::size_t{256} << 10;
-// Only the pages in use take memory, so a chunk wastes less than one of them.
+// Only the pages in use take memory.
 constexpr std::size_t kChunkBytes = std::size_t{64} << 20;
 
-// The whole pages among `bytes` of a page-aligned block.
-void give_back(const HostMemory& memory, Range bytes) {
-  const std::int64_t page = sysconf(_SC_PAGESIZE);
-  const std::int64_t first = round_up(bytes.begin, page);
-  if (bytes.end - first < page) return;
-  madvise(memory.data() + first, (bytes.end - first) / page * page, MADV_DONTNEED);
-}
+constexpr std::int64_t kHugePage = HostMemory::kHugePage;
 
 }  // namespace
 
 struct HugePagePool::Chunk {
-  explicit Chunk(std::size_t bytes) : memory(bytes) {}
+  Chunk() { advise({0, kChunkBytes}, MADV_NOHUGEPAGE); }
 
-  HostMemory memory;
+  // For the whole pages among `bytes`.
+  void advise(Range bytes, int advice) const {
+    const std::int64_t page = sysconf(_SC_PAGESIZE);
+    const std::int64_t first = round_up(bytes.begin, page);
+    if (bytes.end - first < page) return;
+    madvise(memory.data() + first, (bytes.end - first) / page * page, advice);
+  }
+
+  // Small pages are made in one call, which halves their cost.
+  Range take(std::size_t bytes, std::size_t expected_after) {
+    const Range range{used, used + round_up(bytes, HostMemory::kAlignment)};
+    used = range.end;
+    const std::int64_t filled =
+        std::min(used + expected_after, kChunkBytes) / kHugePage * kHugePage;
+    advise({huge_end, filled}, MADV_HUGEPAGE);
+    huge_end = std::max(huge_end, filled);
+    advise({std::max(range.begin, huge_end), range.end}, MADV_POPULATE_WRITE);
+    return range;
+  }
+
+  HostMemory memory{kChunkBytes};
   std::int64_t used = 0;
+  std::int64_t huge_end = 0;
 };
+
+void HugePagePool::expect(std::size_t bytes) {
+  const std::scoped_lock lock(mutex_);
+  expected_ = bytes;
+}
+
+std::size_t HugePagePool::total_bytes() {
+  const std::scoped_lock lock(mutex_);
+  return requested_ + expected_;
+}
 
 HugePagePool::Block HugePagePool::allocate(std::size_t bytes) {
   const std::scoped_lock lock(mutex_);
   requested_ += bytes;
+  expected_ -= std::min(bytes, expected_);
   if (requested_ < kSmallModelBytes || bytes > kChunkBytes / 2) {
     const auto own = std::make_shared<const HostMemory>(bytes);
     return {{own, own->data()}, bytes};
   }
   std::shared_ptr<Chunk> chunk = current_.lock();
   if (!chunk || chunk->used + bytes > kChunkBytes) {
-    current_ = chunk = std::make_shared<Chunk>(kChunkBytes);
+    current_ = chunk = std::make_shared<Chunk>();
   }
-  const Range range{chunk->used, chunk->used + round_up(bytes, HostMemory::kAlignment)};
-  chunk->used = range.end;
-  const auto release = [chunk, range](void* /*data*/) { give_back(chunk->memory, range); };
+  const Range range = chunk->take(bytes, expected_);
+  const auto release = [chunk, range](void* /*data*/) { chunk->advise(range, MADV_DONTNEED); };
   return {{chunk->memory.data() + range.begin, release}, bytes};
 }
 

@@ -19,6 +19,11 @@ class HugePagePool {
   };
 
   Block allocate(std::size_t bytes);
+  // Says that blocks of about this size in all come next. A huge page is taken only if they will
+  // fill it, so the end of a model lies in small pages and wastes nothing.
+  void expect(std::size_t bytes);
+  // All that has been allocated, and what is expected.
+  std::size_t total_bytes();
 
  private:
   struct Chunk;
@@ -26,6 +31,7 @@ class HugePagePool {
   std::mutex mutex_;
   std::weak_ptr<Chunk> current_;
   std::size_t requested_ = 0;
+  std::size_t expected_ = 0;
 };
 
 }  // namespace weft

@@ -1,5 +1,7 @@
 #include "graph/import/model_file.hpp"
 
+#include <algorithm>
+
 #include "compute/join.hpp"
 #include "compute/message.hpp"
 #include "compute/relayout.hpp"
@@ -16,6 +18,9 @@ Tensor constant_in(const std::shared_ptr<const MappedFile>& file, std::string_vi
           info.bytes());
   if (bytes.empty()) return Tensor(info);
   const Tensor mapped = tensor_in(file, bytes, info);
+  constexpr std::size_t kSmallBytes = std::size_t{16} << 10;
+  const bool is_vector = info.rank() == 0 || std::ranges::count(info.shape, info.count()) > 0;
+  if (is_vector && bytes.size() <= kSmallBytes) return Tensor::copy_of(mapped);
   return info.rank() > 1 ? mapped : aligned(mapped);
 }
 

@@ -32,6 +32,7 @@ void fail_on_untranslated(const std::vector<std::string>& problems);
 
 // A constant over bytes of the file. Weights stay there even if they are not aligned to their
 // elements, as in most ONNX files: they are only ever copied, packed or passed to `laid_out`.
+// Biases and the like are copied, since each would keep a window of the file in memory.
 Tensor constant_in(const std::shared_ptr<const MappedFile>& file, std::string_view bytes,
                    const TensorInfo& info);
 

@@ -7,18 +7,12 @@
 namespace weft {
 namespace {
 
+// It counts among the weights even if it is the constant itself, read where it lies.
 struct HostForm {
   Tensor tensor;
-  std::size_t copied_bytes;
 
-  std::size_t bytes() const { return copied_bytes; }
+  std::size_t bytes() const { return footprint(tensor.info).size(); }
 };
-
-HostForm host_form(const Tensor& tensor, const TensorInfo& layout) {
-  const Tensor usable = laid_out(tensor, layout);
-  const std::size_t copied = usable.data == tensor.data ? 0 : footprint(layout).size();
-  return {usable, copied};
-}
 
 }  // namespace
 
@@ -28,13 +22,13 @@ ResidentConstant materialize(const Constant& constant, const TensorInfo& layout,
   const std::string format = message("{} strides {}", device ? "device" : "host", layout.strides);
   if (device == nullptr) {
     const auto form = constant.packed<HostForm>(
-        format, [&](const Tensor& tensor) { return host_form(tensor, layout); });
+        format, [&](const Tensor& tensor) { return HostForm{laid_out(tensor, layout)}; });
     return {{form->tensor.data}, form};
   }
   const Range bytes = footprint(layout);
   const auto memory = constant.packed<opencl::Memory>(format, [&](const Tensor& tensor) {
-    const HostForm form = host_form(tensor, layout);
-    return device->allocate(bytes.size(), static_cast<std::byte*>(form.tensor.data) + bytes.begin);
+    const Tensor source = laid_out(tensor, layout);
+    return device->allocate(bytes.size(), static_cast<std::byte*>(source.data) + bytes.begin);
   });
   return {memory->buffer() + -bytes.begin, memory};
 }

@@ -1,8 +1,10 @@
 #include "graph/plan/lower.hpp"
 
+#include "compute/huge_page_pool.hpp"
 #include "compute/message.hpp"
 #include "graph/plan/joins.hpp"
 #include "graph/plan/schedule_builder.hpp"
+#include "graph/plan/weight_forecast.hpp"
 #include "graph/select.hpp"
 
 namespace weft {
@@ -36,11 +38,14 @@ class Lowering {
     for (std::size_t i = 0; i < network.outputs.size() && !network.rest; ++i) {
       declare_output(network.outputs[i], request.outputs[i]);
     }
-    for (const NodeRecord& record : network.nodes) {
+    const std::vector<std::size_t> weights_left = forecast_weights(network);
+    for (std::size_t i = 0; i < network.nodes.size(); ++i) {
+      const NodeRecord& record = network.nodes[i];
+      context.cpu_device().weight_memory->expect(weights_left[i]);
       on_behalf_of(record, [&] {
         if (!lower_as_view(record) && !lower_as_join(record)) lower_as_function(record);
       });
-      if (progress) progress(&record - network.nodes.data() + 1, network.nodes.size());
+      if (progress) progress(i + 1, network.nodes.size());
     }
     for (std::size_t i = 0; i < outputs_.size(); ++i) deliver(network.outputs[i], outputs_[i]);
     if (network.rest) hand_over(network.rest->inputs);

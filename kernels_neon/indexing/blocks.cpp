@@ -2,6 +2,7 @@
 
 #include <cstring>
 #include <type_traits>
+#include <utility>
 
 #include "compute/half.hpp"
 
@@ -112,42 +113,56 @@ struct Merge {
 
 // Moves `offset` to `index` along `axis`; false if that is out of range.
 inline bool follow(std::int64_t index, const IndexedAxis& axis, std::int64_t& offset) {
-  if (index < 0) index += axis.extent;
-  if (static_cast<std::uint64_t>(index) >= static_cast<std::uint64_t>(axis.extent)) return false;
+  const auto outside = [&] {
+    return static_cast<std::uint64_t>(index) >= static_cast<std::uint64_t>(axis.extent);
+  };
+  if (outside()) [[unlikely]] {
+    if (index < 0) index += axis.extent;
+    if (outside()) return false;
+  }
   offset += index * axis.stride;
   return true;
 }
 
 // Works on copies of what it needs, since a store through a byte pointer could change anything.
-template <class Index, class Action>
+template <class Index, class Action, bool kTuples>
 void visit(const WalkJob& job, const WalkBlock& given) {
   const Walk& walk = job.walk;
   const WalkBlock block = given;
   const Action action(job);
-  const Offsets lane_stride = walk.lanes.loops[0].stride;
   const IndexedAxis first = walk.tuple[0];
-  const std::int64_t tuple_size = walk.tuple_size;
-  for (std::int64_t step = 0; step < block.steps; ++step) {
-    Offsets at = Offsets{}.plus(step, walk.steps.loops[0].stride);
-    for (std::int64_t lane = 0; lane < block.lanes; ++lane, at = at.plus(1, lane_stride)) {
-      const std::byte* tuple = block.indices + at.indices;
-      std::int64_t offset = at.data;
+  const std::int64_t tuple_size = kTuples ? walk.tuple_size : 1;
+  indexing::Loop inner{block.lanes, walk.lanes.loops[0].stride};
+  indexing::Loop outer{block.steps, walk.steps.loops[0].stride};
+  if (inner.extent == 1) std::swap(inner, outer);
+  for (std::int64_t row = 0; row < outer.extent; ++row) {
+    std::byte* data = block.data + row * outer.stride.data;
+    const std::byte* tuple = block.indices + row * outer.stride.indices;
+    std::byte* list = block.list + row * outer.stride.list;
+    for (std::int64_t left = inner.extent; left > 0; --left) {
+      std::int64_t offset = 0;
       bool found = follow(load<Index>(tuple), first, offset);
       for (std::int64_t i = 1; i < tuple_size && found; ++i) {
         found = follow(load<Index>(tuple + i * walk.tuple_stride), walk.tuple[i], offset);
       }
       if (found) [[likely]] {
-        action.hit(block.data + offset, block.list + at.list);
+        action.hit(data + offset, list);
       } else {
-        action.miss(block.list + at.list);
+        action.miss(list);
       }
+      data += inner.stride.data;
+      tuple += inner.stride.indices;
+      list += inner.stride.list;
     }
   }
 }
 
 template <class Action>
 Kernel visitor(const Walk& walk) {
-  return walk.index_bytes == 4 ? visit<std::int32_t, Action> : visit<std::int64_t, Action>;
+  const auto with_index = [&]<class Index>(Index) -> Kernel {
+    return walk.tuple_size > 1 ? visit<Index, Action, true> : visit<Index, Action, false>;
+  };
+  return walk.index_bytes == 4 ? with_index(std::int32_t{}) : with_index(std::int64_t{});
 }
 
 // Moves whole runs, and the smallest ones without a call.

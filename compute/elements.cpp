@@ -92,6 +92,10 @@ void store_real(const TensorView& view, const Dims& index, double real) {
 }
 
 void copy_elements(const TensorView& from, const TensorView& to) {
+  if (from.info.count() > 0 && from.info.is_dense() && from.info.same_layout(to.info)) {
+    std::memcpy(to.data, from.data, from.info.bytes());
+    return;
+  }
   const std::size_t size = size_of(from.info.type);
   for_each_index(from.info.shape, [&](const Dims& index) {
     std::memcpy(address_of(to, index), address_of(from, index), size);

@@ -31,18 +31,18 @@ else
 endif
 
 isa_arguments = {}
-builds = {}
+cpu_builds = {}
 foreach isa, flags : isa_flags
   isa_arguments += {isa: flags + ['-DWEFT_ISA=' + isa, '-DWEFT_ISA_' + isa.to_upper(), '-Wno-psabi']}
-  builds += {isa: [isa_sources, isa_arguments[isa]]}
+  cpu_builds += {isa: [isa_sources, isa_arguments[isa]]}
 endforeach
 foreach extension : extensions
   name = extension[1].to_upper()
   flags = [extension[2], '-DWEFT_EXTENSION=' + name, '-DWEFT_EXTENSION_' + name]
-  builds += {extension[0] + '_' + extension[1]: [extension[3], isa_arguments[extension[0]] + flags]}
+  cpu_builds += {extension[0] + '_' + extension[1]: [extension[3], isa_arguments[extension[0]] + flags]}
 endforeach
 
-foreach name, build : builds
+foreach name, build : cpu_builds
   # Optimised in every build type, so that shared inline code is inlined, never emitted.
   weft_parts += static_library(
     'weft_' + name,

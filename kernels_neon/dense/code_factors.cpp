@@ -18,8 +18,6 @@ Centring centring_of(const TensorInfo& codes, std::int64_t channel) {
   return {flip, static_cast<Code>(zero_point_of(codes, channel) + flip)};
 }
 
-// Rows whose zero is the number `row_zero` add that many times a column's sum to each of its
-// results. The note on the column takes it away again.
 template <class Element>
 void pack(const Panel<Code>& panel, const NarrowKernels<Code>& kernels,
           const CentredWeights& weights, int row_zero) {
@@ -68,6 +66,12 @@ NarrowKernels<Code> code_kernels(const TensorInfo& weights, const Device& device
   return bytes && CentredWeights(weights).fit_bytes() ? *bytes : kernels<Kernels>(device.isa);
 }
 
+void pack_codes(const Panel<Code>& panel, const NarrowKernels<Code>& kernels,
+                const CentredWeights& weights, int row_zero) {
+  if (kernels.dot.element_bytes == 1) return pack<std::int8_t>(panel, kernels, weights, row_zero);
+  pack<std::int16_t>(panel, kernels, weights, row_zero);
+}
+
 Factors<Code> code_factors(const TensorInfo& input, const TensorInfo& weights,
                            const Device& device) {
   const NarrowKernels<Code> kernels = code_kernels(weights, device);
@@ -82,12 +86,8 @@ Factors<Code> code_factors(const TensorInfo& input, const TensorInfo& weights,
   }
   return {.format = message("{} around {}", dot.name, row_zero),
           .gemm = kernels.gemm,
-          .pack =
-              [=, centred = CentredWeights(weights)](const Panel<Code>& panel) {
-                (kernels.dot.element_bytes == 1
-                     ? pack<std::int8_t>
-                     : pack<std::int16_t>)(panel, kernels, centred, row_zero);
-              },
+          .pack = [=, centred = CentredWeights(weights)](
+                      const Panel<Code>& panel) { pack_codes(panel, kernels, centred, row_zero); },
           .rows = rows,
           .note_rows = 1};
 }

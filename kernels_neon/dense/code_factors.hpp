@@ -27,6 +27,11 @@ inline int centred(Code code, Centring centring) { return (code ^ centring.flip)
 // Bytes where the processor multiplies them and the weights fit; otherwise 16 bits.
 NarrowKernels<Code> code_kernels(const TensorInfo& weights, const Device& device);
 
+// Rows whose zero is the number `row_zero` add that many times a column's sum to each of its
+// results. The note on the column takes it away again.
+void pack_codes(const Panel<Code>& panel, const NarrowKernels<Code>& kernels,
+                const CentredWeights& weights, int row_zero);
+
 Factors<Code> code_factors(const TensorInfo& input, const TensorInfo& weights,
                            const Device& device);
 

@@ -121,12 +121,7 @@ class Recoder {
 namespace weft::cpu {
 
 template <>
-#if defined(WEFT_EXTENSION)
-NarrowKernels<Code>
-extended_kernels_for<NarrowKernels<Code>, WEFT_ISA::kIsa, Extension::WEFT_EXTENSION>() {
-#else
-NarrowKernels<Code> kernels_for<NarrowKernels<Code>, WEFT_ISA::kIsa>() {
-#endif
+NarrowKernels<Code> WEFT_KERNELS_FOR(NarrowKernels<Code>)() {
   using namespace WEFT_ISA;
   return {kDot, TiledProduct<CodeDot>::kernels(), Converter<Recoder, Code>::convert};
 }

@@ -1,5 +1,6 @@
 weft_sources += files(
   'code_factors.cpp',
+  'code_winograd.cpp',
   'conv.cpp',
   'conv_cost.cpp',
   'conv_geometry.cpp',
@@ -20,6 +21,7 @@ weft_sources += files(
 isa_sources += files(
   'code_depthwise_kernels.cpp',
   'code_gemm_kernels.cpp',
+  'code_winograd_kernels.cpp',
   'depthwise_kernels.cpp',
   'gemm_kernels.cpp',
   'pack_kernels.cpp',

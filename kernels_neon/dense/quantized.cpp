@@ -4,9 +4,11 @@
 #include "compute/quantized/products.hpp"
 #include "kernels_neon/dense/code_factors.hpp"
 #include "kernels_neon/dense/code_table.hpp"
+#include "kernels_neon/dense/code_winograd.hpp"
 #include "kernels_neon/dense/dense_function.hpp"
 #include "kernels_neon/dense/matrix_loader.hpp"
 #include "kernels_neon/dense/window_loader.hpp"
+#include "kernels_neon/dispatch.hpp"
 
 namespace weft::cpu {
 namespace {
@@ -69,7 +71,7 @@ struct Algorithm {
   ConvolutionMethod method;
   std::string name;
   bool reads_planes;
-  CodeEngine (*make_engine)(const ConvGeometry& conv, Operands inputs, const Device& device);
+  std::function<CodeEngine(const ConvGeometry&, Operands, const Device&)> make_engine;
 };
 
 CodeEngine make_depthwise(const ConvGeometry& conv, Operands inputs, const Device& device) {
@@ -88,8 +90,17 @@ std::string name_of(std::string_view engine, const TensorInfo& weights, const De
 Algorithm choose_algorithm(const ConvGeometry& conv, const Signature& signature,
                            const Device& device) {
   using enum ConvolutionMethod;
-  if (conv.is_depthwise() && conv.taps() <= kMostCodeTaps && signature.convolution != GEMM) {
+  const ConvolutionMethod wanted = signature.convolution;
+  if (conv.is_depthwise() && conv.taps() <= kMostCodeTaps && wanted != GEMM) {
     return {DIRECT, "int8 depthwise", false, make_depthwise};
+  }
+  if (wanted == AUTOMATIC || wanted == WINOGRAD) {
+    if (const auto form =
+            choose_code_winograd(conv, signature.inputs[1], wanted == WINOGRAD, device)) {
+      const char* const dot = kernels<NarrowKernels<Code>>(device.isa).dot.name;
+      return {WINOGRAD, message("int8 winograd {0}x{0} by {1}", form->outputs, dot), false,
+              std::bind_front(make_code_winograd_engine, *form)};
+    }
   }
   return {GEMM, name_of("implicit gemm", signature.inputs[1], device), true, make_implicit_gemm};
 }

@@ -11,12 +11,6 @@
 namespace weft::cpu {
 namespace {
 
-// An odd number of cache lines, so that the positions of a tile fall in different cache sets.
-std::int64_t position_stride(std::int64_t floats) {
-  constexpr std::int64_t kLineFloats = 16;
-  return (ceil_div(floats, kLineFloats) | 1) * kLineFloats;
-}
-
 // Packed filters are [group][panel][position][channel][filter]. Scratch holds the inputs
 // [position][tile][channel], the products [position][tile][filter], and a pointer per tile.
 class WinogradEngine final : public IEngine {

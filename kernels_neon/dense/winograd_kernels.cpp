@@ -1,5 +1,6 @@
 #include "kernels_neon/dense/winograd_kernels.hpp"
 
+#include "kernels_neon/dense/winograd_square.hpp"
 #include "kernels_neon/dense/winograd_transforms.hpp"
 
 namespace weft::cpu::WEFT_ISA {
@@ -9,31 +10,6 @@ namespace {
 // vector.
 WEFT_INLINE void look_ahead(const float* place) {
   if constexpr (kVectorBytes == kCacheLine) prefetch_for_later(place);
-}
-
-// Applies `transform` down the columns of a square, then along its lines: `read(y, x)` gives `From`
-// squared values, and `write(y, line)` takes `To` lines.
-template <int Span, int From, int To, class Read, class Transform, class Write>
-WEFT_INLINE void transform_square(const Read& read, const Transform& transform,
-                                  const Write& write) {
-  Floats half_done[To][Span];
-  for (int x = 0; x < From; ++x) {
-    Floats column[Span];
-    unrolled<From>([&](auto y) WEFT_INLINE_LAMBDA { column[y] = read(y, x); });
-    transform(column);
-    unrolled<To>([&](auto y) WEFT_INLINE_LAMBDA { half_done[y][x] = column[y]; });
-  }
-  for (int y = 0; y < To; ++y) {
-    Floats line[Span];
-    unrolled<From>([&](auto x) WEFT_INLINE_LAMBDA { line[x] = half_done[y][x]; });
-    transform(line);
-    write(y, line);
-  }
-}
-
-template <int Span>
-WEFT_INLINE void store_line(float* to, std::int64_t stride, const Floats (&line)[Span]) {
-  unrolled<Span>([&](auto x) WEFT_INLINE_LAMBDA { store(to + x * stride, line[x]); });
 }
 
 template <int Span, int Size>

@@ -9,6 +9,12 @@
 
 namespace weft::cpu {
 
+// An odd number of cache lines, so that the positions of a tile fall in different cache sets.
+inline std::int64_t position_stride(std::int64_t floats) {
+  constexpr std::int64_t kLineFloats = 16;
+  return (ceil_div(floats, kLineFloats) | 1) * kLineFloats;
+}
+
 class WinogradTiles {
  public:
   // The first output of a tile.
@@ -18,7 +24,8 @@ class WinogradTiles {
     std::int64_t pixel;
   };
 
-  WinogradTiles(const WinogradForm& form, const ConvGeometry& conv)
+  template <class Form>
+  WinogradTiles(const Form& form, const ConvGeometry& conv)
       : conv_(conv),
         outputs_(form.outputs),
         dilation_(conv.window.dilation[kPixels]),

@@ -161,6 +161,34 @@ TEST_P(QuantizedProductTest, PointwiseInEveryTileShape) {
   check_conv({.stride = {2, 2}}, {2, 72, 9, 31}, {16, 72, 1, 1});
 }
 
+TEST_P(QuantizedProductTest, WinogradIsExact) {
+  for (int round = 0; round < 16; ++round) {
+    const std::int64_t groups = random.pick({1, 1, 2});
+    const std::int64_t depth = random.pick({2, 5, 16, 35});
+    const std::int64_t dilation = random.pick({1, 1, 2});
+    const Conv conv{{}, random.shape(4, 1, 2), {dilation, dilation}, groups};
+    const Shape input{random.integer(1, 2), groups * depth, random.integer(3, 9),
+                      random.integer(3, 14)};
+    check_conv(conv, input, {groups * random.pick({3, 8, 21}), depth, 3, 3}, true,
+               ConvolutionMethod::WINOGRAD);
+  }
+}
+
+// Every product is as large as it can be, with the most channels that each form takes, and more.
+TEST_P(QuantizedProductTest, WinogradKnowsItsRange) {
+  const auto kernel_for = [&](std::int64_t channels, std::int64_t side, std::int32_t weight_zero) {
+    const std::vector<Tensor> inputs{filled(U8, {1, channels, side, side}, 0, 255),
+                                     filled(I8, {1, channels, 3, 3}, -128, weight_zero)};
+    const Offer offer{.constants = {1}, .convolution = ConvolutionMethod::WINOGRAD};
+    expect_matches_reference(QuantizedConv{}, inputs, kExact, offer);
+    return select(QuantizedConv{}, inputs, offer).kernel.substr(0, 17);
+  };
+  EXPECT_EQ(kernel_for(227, 18, 0), "int8 winograd 4x4");
+  EXPECT_EQ(kernel_for(228, 18, 0), "int8 winograd 2x2");
+  EXPECT_EQ(kernel_for(1827, 4, 127), "int8 winograd 2x2");
+  EXPECT_EQ(kernel_for(1828, 4, 127), "int8 implicit gem");
+}
+
 TEST_P(QuantizedProductTest, DepthwiseWithAnyWindowAndMultiplier) {
   for (int round = 0; round < 24; ++round) {
     const std::int64_t channels = random.pick({2, 7, 16, 37});

@@ -1,0 +1,152 @@
+#include "kernels_neon/dense/code_winograd_kernels.hpp"
+
+#include "kernels_neon/dense/requantize.hpp"
+#include "kernels_neon/dense/winograd_square.hpp"
+
+namespace weft::cpu::WEFT_ISA {
+namespace {
+
+using Shorts = Register<std::int16_t>;
+using Products = Register<std::uint32_t>;  // Unsigned, because they wrap.
+constexpr int kShortLanes = kLanesOf<Shorts>;
+
+// At 0, 1, -1 and infinity. Filters are doubled along each axis.
+struct TwoOutputs {
+  static constexpr int kSpan = 4;
+  static constexpr int kLargestWeight = 255;
+  static constexpr int kLostBits = 2;
+  static constexpr std::uint32_t kInverse = 1;
+
+  WEFT_INLINE static void input(Shorts (&d)[kSpan]) {
+    const Shorts result[] = {d[0] - d[2], d[1] + d[2], d[2] - d[1], d[3] - d[1]};
+    __builtin_memcpy(d, result, sizeof d);
+  }
+  WEFT_INLINE static void filter(Shorts (&g)[kSpan]) {
+    const Shorts result[] = {2 * g[0], g[0] + g[2] + g[1], g[0] + g[2] - g[1], 2 * g[2]};
+    __builtin_memcpy(g, result, sizeof g);
+  }
+  WEFT_INLINE static void output(Products (&m)[kSpan]) {
+    m[0] += m[1] + m[2];
+    m[1] += m[3] - m[2];
+  }
+};
+
+// At 0, 1, -1, 2, -2 and infinity. Filters are multiplied by 24 along each axis, but at infinity by
+// 12, which int16 has room for.
+struct FourOutputs {
+  static constexpr int kSpan = 6;
+  static constexpr int kLargestWeight = 128;
+  static constexpr int kLostBits = 6;
+  static constexpr std::uint32_t kInverse = 0x38e38e39;
+  static_assert(kInverse * (24 * 24 >> kLostBits) == 1);
+
+  WEFT_INLINE static void input(Shorts (&d)[kSpan]) {
+    const Shorts even[] = {d[4] - 4 * d[2], d[4] - d[2]};
+    const Shorts odd[] = {d[3] - 4 * d[1], 2 * (d[3] - d[1])};
+    const Shorts result[] = {4 * (d[0] - d[2]) + even[1],
+                             even[0] + odd[0],
+                             even[0] - odd[0],
+                             even[1] + odd[1],
+                             even[1] - odd[1],
+                             d[5] - d[3] - 2 * odd[1]};
+    __builtin_memcpy(d, result, sizeof d);
+  }
+  WEFT_INLINE static void filter(Shorts (&g)[kSpan]) {
+    const Shorts even[] = {g[0] + g[2], g[0] + 4 * g[2]};
+    const Shorts result[] = {6 * g[0],           -4 * (even[0] + g[1]), -4 * (even[0] - g[1]),
+                             even[1] + 2 * g[1], even[1] - 2 * g[1],    12 * g[2]};
+    __builtin_memcpy(g, result, sizeof g);
+  }
+  WEFT_INLINE static void output(Products (&m)[kSpan]) {
+    const Products even[] = {m[1] + m[2], m[3] + m[4]};
+    const Products odd[] = {m[1] - m[2], m[3] - m[4]};
+    m[0] += even[0] + even[1];
+    m[1] = odd[0] + 2 * odd[1];
+    m[2] = even[0] + 4 * even[1];
+    m[3] = odd[0] + 8 * odd[1] + 2 * m[5];
+  }
+};
+
+template <class Form, int Span = Form::kSpan>
+void transform_filters(const Positions& filters) {
+  const std::int64_t stride = filters.stride;
+  for (std::int64_t word = 0; word < filters.channels; word += kFloatLanes) {
+    float* const data = filters.data + word;
+    transform_square<Span, 3, Span, Shorts>(
+        [&](int y, int x) WEFT_INLINE_LAMBDA { return load<Shorts>(data + (y * 3 + x) * stride); },
+        [](auto& line) WEFT_INLINE_LAMBDA { Form::filter(line); },
+        [&](int y, const auto& line)
+            WEFT_INLINE_LAMBDA { store_line(data + y * Span * stride, stride, line); });
+  }
+}
+
+template <class Form, int Span = Form::kSpan>
+void transform_input(const InputTileOf<Code>& tile, Centring centring, const Positions& to) {
+  const std::int64_t line_stride = tile.line_stride;
+  const std::int64_t pixel_stride = tile.pixel_stride;
+  const Code* const corner = tile.image + tile.top * line_stride + tile.left * pixel_stride;
+  const std::uint32_t lines = inside_mask(tile.top, Span, tile.height);
+  const std::uint32_t pixels = inside_mask(tile.left, Span, tile.width);
+  const auto padding = splat<Shorts>(static_cast<std::int16_t>(centring.zero - kMiddleCode));
+  const Positions own = to;
+  for_each_vector<kShortLanes>(
+      own.channels, [&](std::int64_t channel, std::int64_t lanes) WEFT_INLINE_LAMBDA {
+        transform_square<Span, Span, Span, Shorts>(
+            [&](int y, int x) WEFT_INLINE_LAMBDA {
+              const std::uint32_t present = (pixels >> x & 1) != 0 ? lines : 0;
+              if (__builtin_expect((present >> y & 1) == 0, false)) return padding;
+              const auto codes = load_first<Vector<Code, kShortLanes>>(
+                  corner + channel + x * pixel_stride + y * line_stride, lanes);
+              return bit_cast<Shorts>(zero_extend(codes ^ centring.flip) - kMiddleCode);
+            },
+            [](auto& line) WEFT_INLINE_LAMBDA { Form::input(line); },
+            [&](int y, const auto& line) WEFT_INLINE_LAMBDA {
+              store_line(own.data + channel / 2 + y * Span * own.stride, own.stride, line);
+            });
+      });
+}
+
+template <class Form, int Span = Form::kSpan, int Outputs = Span - 2>
+void transform_output(const Positions& from, const float* notes, const OutputTileOf<Code>& where) {
+  const OutputTileOf<Code> tile = where;
+  const Positions own = from;
+  for_each_vector(own.channels, [&](std::int64_t filter, std::int64_t lanes) WEFT_INLINE_LAMBDA {
+    const Ints bias = wrapping_add(load<Ints>(notes + filter), bias_at(tile.to, filter, lanes));
+    transform_square<Span, Span, Outputs, Products>(
+        [&](int y, int x) WEFT_INLINE_LAMBDA {
+          return load<Products>(own.data + filter + (y * Span + x) * own.stride);
+        },
+        [](auto& line) WEFT_INLINE_LAMBDA { Form::output(line); },
+        [&](int y, const auto& line) WEFT_INLINE_LAMBDA {
+          if (y >= tile.lines) return;
+          CodeBlock<1, Outputs> sums;
+          sums.for_each([&](Ints& sum, int, int x) WEFT_INLINE_LAMBDA {
+            sum = wrapping_add(bit_cast<Ints>(line[x] * Form::kInverse) >> Form::kLostBits, bias);
+          });
+          sums.template finish<1>(tile.to, [&](int, int x) WEFT_INLINE_LAMBDA {
+            return Slot{y * tile.line_pixels + x, filter, lanes, x == 0 || x < tile.pixels};
+          });
+        });
+  });
+}
+
+template <class Form>
+constexpr CodeWinogradForm form() {
+  return {Form::kSpan - 2,         Form::kSpan,
+          Form::kLargestWeight,    INT32_MAX >> Form::kLostBits,
+          transform_filters<Form>, transform_input<Form>,
+          transform_output<Form>};
+}
+
+}  // namespace
+}  // namespace weft::cpu::WEFT_ISA
+
+namespace weft::cpu {
+
+template <>
+CodeWinogradKernels kernels_for<CodeWinogradKernels, WEFT_ISA::kIsa>() {
+  using namespace WEFT_ISA;
+  return {{form<TwoOutputs>(), form<FourOutputs>()}};
+}
+
+}  // namespace weft::cpu

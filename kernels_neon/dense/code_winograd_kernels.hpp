@@ -1,0 +1,32 @@
+// Winograd's transforms for 3x3 filters of codes; see winograd_kernels.hpp.
+//
+// They are exact. Inputs and filters are transformed in int16 by whole multiples of the usual
+// matrices, so the outputs come out as multiples of the sums, modulo 2^32. An odd factor is undone
+// by its inverse; a power of two costs that many bits of the range.
+#pragma once
+
+#include "kernels_neon/dense/winograd_kernels.hpp"
+
+namespace weft::cpu {
+
+// The transforms take each code less this, rather than less its zero point, which halves the range.
+inline constexpr Code kMiddleCode = 128;
+
+struct CodeWinogradForm {
+  std::int64_t outputs;
+  std::int64_t span;
+  std::int64_t largest_weight;  // In size, less its zero point.
+  std::int64_t largest_sum;
+  // The positions hold int16; their `channels` are words for the filters.
+  void (*transform_filters)(const Positions& filters);
+  void (*transform_input)(const InputTileOf<Code>& tile, Centring centring, const Positions& to);
+  // Each filter's note is an int32 that is added to its sums.
+  void (*transform_output)(const Positions& from, const float* notes,
+                           const OutputTileOf<Code>& tile);
+};
+
+struct CodeWinogradKernels {
+  CodeWinogradForm forms[2];
+};
+
+}  // namespace weft::cpu

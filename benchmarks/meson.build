@@ -27,6 +27,16 @@ else
       cpp_args: arguments,
     )
   endforeach
+  foreach name, build : cpu_builds
+    if not name.endswith('16')
+      ceiling_libs += static_library(
+        'code_ceiling_' + name,
+        'support/code_ceiling_kernels.cpp',
+        include_directories: private_includes,
+        cpp_args: build[1],
+      )
+    endif
+  endforeach
   ceilings_lib = static_library(
     'ceilings',
     'support/ceilings.cpp',

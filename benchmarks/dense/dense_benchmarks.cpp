@@ -1,6 +1,7 @@
 // Rates count the operations of the direct method, so Winograd can pass 100% of the ceiling.
 #include <weft/operators/conv.hpp>
 #include <weft/operators/matmul.hpp>
+#include <weft/operators/quantized.hpp>
 
 #include "benchmarks/support/case.hpp"
 #include "compute/message.hpp"
@@ -30,12 +31,15 @@ std::string name_of(const Layer& layer) {
   return name;
 }
 
+Conv conv_of(const Layer& layer) {
+  return {.stride = {layer.stride, layer.stride},
+          .padding = {layer.size / 2, layer.size / 2},
+          .groups = layer.groups};
+}
+
 Case conv_case(const std::string& family, const Layer& layer) {
-  const std::int64_t padding = layer.size / 2;
-  const Conv conv{.stride = {layer.stride, layer.stride},
-                  .padding = {padding, padding},
-                  .groups = layer.groups,
-                  .epilogue = {layer.residual, Elementwise::of(ElementOp::RELU)}};
+  Conv conv = conv_of(layer);
+  conv.epilogue = {layer.residual, Elementwise::of(ElementOp::RELU)};
   const auto inputs = [=](Random& random) {
     const TensorInfo x{DataType::F32, {1, layer.channels, layer.map, layer.map}};
     const std::int64_t map = (layer.map - 1) / layer.stride + 1;
@@ -65,6 +69,28 @@ Case linear_case(const std::string& family, std::int64_t rows, std::int64_t dept
           inputs,
           rows == 1 ? Bound::READ : Bound::ARITHMETIC,
           {{1, 2}}};
+}
+
+// The same shapes and layouts in signed codes, with scales that keep most results in range.
+template <class Op>
+Case in_codes(Case product, Op op, bool residual = false) {
+  const Codes codes{DataType::I8, {2000.0F, -128}};
+  op.epilogue = {codes, residual ? std::optional(codes) : std::nullopt};
+  product.name = "int8/" + product.name;
+  product.op = op;
+  product.inputs = [reals = product.inputs](Random& random) {
+    std::vector<Tensor> tensors = reals(random);
+    for (std::size_t i = 0; i < tensors.size(); ++i) {
+      const TensorInfo& real = tensors[i].info;
+      const TensorInfo info = i == 2 ? TensorInfo(DataType::I32, real.shape)
+                                     : TensorInfo(DataType::I8, real.shape,
+                                                  {i == 3 ? 2000.0F : 1.0F, i == 1 ? 0 : -128});
+      tensors[i] = random.tensor(info.with_strides(real.strides), -128, 127);
+    }
+    return tensors;
+  };
+  if (product.bound == Bound::ARITHMETIC) product.bound = Bound::CODES;
+  return product;
 }
 
 // Half of the inputs are zero, as after a ReLU. The rate still counts every weight.
@@ -115,11 +141,15 @@ Layer depthwise(std::int64_t map, std::int64_t channels, std::int64_t size,
 std::vector<Case> cases() {
   std::vector<Case> all;
   const auto add = [&](const std::string& family, const std::vector<Layer>& layers) {
-    for (const Layer& layer : layers) all.push_back(conv_case(family, layer));
+    for (const Layer& layer : layers) {
+      all.push_back(conv_case(family, layer));
+      all.push_back(in_codes(all.back(), QuantizedConv{conv_of(layer)}, layer.residual));
+    }
   };
   add("baseline", {{28, 128, 512}, {28, 128, 128, 3}, {224, 3, 32, 3, 2}, depthwise(56, 144, 3)});
   add("resnet50", resnet50_layers());
   all.push_back(linear_case("resnet50", 1, 2048, 1000));
+  all.push_back(in_codes(all.back(), QuantizedMatMul{true}));
   add("alexnet",
       {{.map = 220, .channels = 3, .filters = 96, .size = 11, .stride = 4, .planar = true},
        {27, 96, 256, 5, 1, 2},
@@ -147,6 +177,7 @@ std::vector<Case> cases() {
   add("awkward",
       {{5, 7, 9, 3}, {37, 53, 101}, {37, 53, 101, 3}, {28, 256, 256, 3, 1, 32}, {224, 64, 64, 3}});
   all.push_back(linear_case("transformer", 197, 768, 3072));
+  all.push_back(in_codes(all.back(), QuantizedMatMul{true}));
   all.push_back(linear_case("transformer", 8, 768, 3072));
   all.push_back(linear_case("small", 1, 256, 200));
   all.push_back(matmul_case(12, 197, 64, 197));

@@ -5,7 +5,7 @@ An image [N, channel axes..., H, W] is held as [N, H, W, channel axes...].
 
 import functools
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -88,8 +88,9 @@ OPERATORS: dict[str, Callable[..., Any]] = {
 }
 
 
-def to_tflite(model: Path) -> bytes:
-    """Takes the usual forms of the operators for granted; the caller checks the answer."""
+def to_tflite(model: Path, calibration: Sequence[Any] = ()) -> bytes:
+    """Takes the usual forms of the operators for granted; the caller checks the answer. Given
+    images for `calibration`, it is int8 between a float input and a float output."""
     graph = folded(model)
     if missing := {node.op_type for node in graph.node} - OPERATORS.keys():
         raise NotImplementedError(f"no conversion of {', '.join(sorted(missing))}")
@@ -106,4 +107,8 @@ def to_tflite(model: Path) -> bytes:
 
     function = tf.function(network, autograph=False)
     traced = function.get_concrete_function(tf.TensorSpec([batch, *sides, channels]))
-    return bytes(tf.lite.TFLiteConverter.from_concrete_functions([traced]).convert())
+    converter = tf.lite.TFLiteConverter.from_concrete_functions([traced])
+    if calibration:
+        converter.optimizations = [tf.lite.Optimize.DEFAULT]
+        converter.representative_dataset = lambda: ([image] for image in calibration)
+    return bytes(converter.convert())

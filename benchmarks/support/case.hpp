@@ -21,7 +21,12 @@ enum class Bound {
   COPY,        // Bytes read plus bytes written, against a copy of as many.
   READ,        // The inputs' bytes, against a plain read.
   WRITE,       // `Case::bytes`, against a plain write.
+  CODES,       // The operator's operations, against the peak of the CPU's exact 8-bit dot step.
 };
+
+inline bool counts_operations(Bound bound) {
+  return bound == Bound::ARITHMETIC || bound == Bound::CODES;
+}
 
 struct Case {
   std::string name;

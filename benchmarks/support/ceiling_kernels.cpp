@@ -1,16 +1,9 @@
 #include "benchmarks/support/ceiling_kernels.hpp"
 
-#include "kernels_neon/simd/simd.hpp"
+#include "benchmarks/support/opaque.hpp"
 
 namespace weft::cpu::WEFT_ISA {
 namespace {
-
-// Makes the compiler forget what it knows of `value`, and keep what computes it.
-template <class T>
-WEFT_INLINE T opaque(T value) {
-  asm volatile("" : "+m"(value));
-  return value;
-}
 
 double multiply_add(std::int64_t rounds) {
   constexpr int kChains = kVectorRegisters * 3 / 4;

@@ -11,4 +11,9 @@ struct CeilingKernels {
   void (*read)(const void* from, std::int64_t bytes);
 };
 
+// The same for the dot step of 8-bit codes.
+struct CodeCeiling {
+  double (*multiply_add)(std::int64_t rounds);
+};
+
 }  // namespace weft::bench

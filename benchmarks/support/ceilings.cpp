@@ -10,6 +10,7 @@
 #include "compute/arithmetic.hpp"
 #include "compute/message.hpp"
 #include "kernels_neon/dispatch.hpp"
+#include "kernels_neon/extensions.hpp"
 
 #if WEFT_HAS_OPENCL
 #include "ceilings.cl.hpp"
@@ -17,6 +18,13 @@
 
 namespace weft::bench {
 namespace {
+
+CodeCeiling code_ceiling() {
+  using enum cpu::Extension;
+  const cpu::Device device;
+  return cpu::first_extended_kernels<CodeCeiling, I8MM, DOTPROD, VNNI>(device).value_or(
+      cpu::kernels<CodeCeiling>(device.isa));
+}
 
 // Enough runs for a clock, after one that warms the caches.
 double warm_seconds(const std::function<void()>& run, double bytes, opencl::Queue* queue) {
@@ -40,10 +48,12 @@ double seconds_per_run(const std::function<void()>& run, int repeats, opencl::Qu
 Ceiling cpu_ceiling(Bound bound, double work, IThreadPool& threads) {
   const auto kernels = cpu::kernels<CeilingKernels>(cpu::Device().isa);
   const int pieces = threads.threads();
-  if (bound == Bound::ARITHMETIC) {
+  if (counts_operations(bound)) {
+    const auto multiply_add =
+        bound == Bound::CODES ? code_ceiling().multiply_add : kernels.multiply_add;
     return [=, &threads] {
       std::atomic<double> operations = 0;
-      const auto piece = [&](std::int64_t, int) { operations += kernels.multiply_add(100'000); };
+      const auto piece = [&](std::int64_t, int) { operations += multiply_add(100'000); };
       const double seconds =
           seconds_per_run([&] { threads.parallel_for(pieces, piece); }, 1, nullptr);
       return operations / seconds;
@@ -69,7 +79,7 @@ Ceiling cpu_ceiling(Bound bound, double work, IThreadPool& threads) {
 #if WEFT_HAS_OPENCL
 Ceiling opencl_ceiling(Bound bound, double work, const opencl::Device& device,
                        opencl::Queue& queue) {
-  const bool arithmetic = bound == Bound::ARITHMETIC;
+  const bool arithmetic = counts_operations(bound);
   opencl::Kernel kernel(device, {kCeilingsCl}, arithmetic ? "multiply_add" : "copy");
   const std::int64_t group = std::min<std::int64_t>(256, kernel.max_group());
   const Invocation call{{}, {}, {}, nullptr, &queue};

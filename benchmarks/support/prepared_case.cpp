@@ -50,7 +50,7 @@ void PreparedCase::check() {
 }
 
 double PreparedCase::work() const {
-  if (case_.bound == Bound::ARITHMETIC) return case_.op.operations(selection_.signature);
+  if (counts_operations(case_.bound)) return case_.op.operations(selection_.signature);
   if (case_.bytes > 0) return case_.bytes;
   std::size_t bytes = 0;
   for (const Tensor& input : inputs_) bytes += input.info.bytes();

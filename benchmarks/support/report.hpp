@@ -29,13 +29,13 @@ inline void report(benchmark::State& state, const std::function<void()>& run, op
   for ([[maybe_unused]] const auto iteration : state) {
     for (int sample = 0; sample < kSamples; ++sample) {
       ceilings.push_back(ceiling());
-      if (bound != Bound::ARITHMETIC) run();  // The ceiling's data has displaced the kernel's.
+      if (!counts_operations(bound)) run();  // The ceiling's data has displaced the kernel's.
       seconds.push_back(seconds_per_run(run, repeats, queue));
     }
     state.SetIterationTime(median(seconds));
   }
   const double rate = work / median(seconds);
-  state.counters[bound == Bound::ARITHMETIC ? "FLOP/s" : "bytes/s"] = rate;
+  state.counters[counts_operations(bound) ? "FLOP/s" : "bytes/s"] = rate;
   state.counters["ceiling"] = median(ceilings);
   state.counters["percent"] = 100 * rate / median(ceilings);
 }

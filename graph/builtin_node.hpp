@@ -21,6 +21,11 @@ const Op* descriptor_of(const INode& node) {
   return builtin ? static_cast<const Op*>(builtin->descriptor(typeid(Op))) : nullptr;
 }
 
+template <class... Ops>
+bool is_any_of(const INode& node) {
+  return (... || (descriptor_of<Ops>(node) != nullptr));
+}
+
 // `node` must have a descriptor of this type.
 template <class Op>
 std::unique_ptr<INode> with_descriptor(const INode& node, const Op& op) {

@@ -3,7 +3,7 @@
 namespace weft {
 
 std::shared_ptr<const Constant> ConstantPool::share(std::shared_ptr<const Constant> constant) {
-  const void* address = constant->load().data;
+  const void* address = memory_of(constant);
   return share(address, std::move(constant));
 }
 
@@ -12,7 +12,7 @@ std::shared_ptr<const Constant> ConstantPool::share(const void* source,
   const std::scoped_lock lock(mutex_);
   for (auto [entry, last] = by_address_.equal_range(source); entry != last; ++entry) {
     auto known = entry->second.lock();
-    if (known && known->info() == constant->info()) return known;
+    if (known && read_alike(known, constant)) return known;
   }
   by_address_.emplace(source, constant);
   return constant;

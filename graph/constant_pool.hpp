@@ -3,7 +3,7 @@
 #include <map>
 #include <mutex>
 
-#include <weft/constant.hpp>
+#include "graph/dequantized.hpp"
 
 namespace weft {
 

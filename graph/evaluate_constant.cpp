@@ -2,6 +2,8 @@
 
 #include "compute/host_memory.hpp"
 #include "compute/relayout.hpp"
+#include "graph/builtin_node.hpp"
+#include "graph/conversion_node.hpp"
 
 namespace weft {
 namespace {
@@ -22,6 +24,26 @@ std::vector<Buffer> buffers_of(const std::vector<Tensor>& tensors) {
   buffers.reserve(tensors.size());
   for (const Tensor& tensor : tensors) buffers.push_back({tensor.data});
   return buffers;
+}
+
+// Null unless the node is a view of the codes that keeps their scales.
+SharedConstant view_of_codes(const INode& node, const SharedConstant& reals) {
+  const Tensor* codes = codes_of(reals);
+  if (codes == nullptr || dynamic_cast<const BuiltinNode*>(&node) == nullptr) return nullptr;
+  try {
+    const std::optional<View> view = node.view(codes->info);
+    if (!view) return nullptr;
+    const TensorInfo output = node.infer_outputs(std::vector<Operand>{codes->info}).front();
+    return with_codes(reals, view_of(*codes, *view, output));
+  } catch (const Error&) {
+    return nullptr;
+  }
+}
+
+SharedConstant kept_as_codes(const INode& node, Operands inputs) {
+  node.infer_outputs(inputs);
+  if (const IConversionNode* conversion = IConversionNode::of(node)) return conversion->defer(inputs);
+  return inputs.size() == 1 ? view_of_codes(node, inputs[0].constant) : nullptr;
 }
 
 }  // namespace
@@ -56,6 +78,15 @@ std::optional<std::vector<Tensor>> evaluate_constant(const INode& node, Operands
   function->run({buffers_of(values), buffers_of(results), {scratch.data()}});
   for (Tensor& result : results) result = laid_out(result, result.info.row_major());
   return results;
+}
+
+std::optional<std::vector<SharedConstant>> fold(const INode& node, Operands inputs) {
+  if (const SharedConstant deferred = kept_as_codes(node, inputs)) return std::vector{deferred};
+  const std::optional<std::vector<Tensor>> results = evaluate_constant(node, inputs);
+  if (!results) return std::nullopt;
+  std::vector<SharedConstant> constants;
+  for (const Tensor& result : *results) constants.push_back(std::make_shared<Constant>(result));
+  return constants;
 }
 
 }  // namespace weft

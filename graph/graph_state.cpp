@@ -7,20 +7,32 @@
 
 namespace weft {
 
-ValueId GraphState::id_of(const Value& value) {
+Value GraphState::value_of(const SharedConstant& constant) {
+  if (codes_of(constant) == nullptr) return constant->load();
+  const auto home = std::make_shared<GraphState>();
+  home->holds_a_constant_ = true;
+  Value value = home->handle(home->network.add_value(constant));
+  if (constant->info().rank() < 2) value.constant_ = std::make_shared<Tensor>(constant->load());
+  return value;
+}
+
+SharedConstant GraphState::constant_of(const Value& value) {
   require(static_cast<bool>(value), "an operand is an empty Value");
-  if (value.graph_) {
-    require(value.graph_.get() == this, "an operand belongs to another graph");
+  return value.graph_ ? value.graph_->network.values[value.id_].constant
+                      : std::make_shared<const Constant>(*value.constant_);
+}
+
+ValueId GraphState::id_of(const Value& value) {
+  if (const GraphState* graph = of(value)) {
+    require(graph == this, "an operand belongs to another graph");
     return value.id_;
   }
-  const Tensor& tensor = *value.constant_;
-  const auto [first, last] = constants_by_address_.equal_range(tensor.data);
+  const SharedConstant constant = constant_of(value);
+  const auto [first, last] = constants_by_address_.equal_range(memory_of(constant));
   for (auto known = first; known != last; ++known) {
-    if (network.values[known->second].constant->info() == tensor.info) return known->second;
+    if (read_alike(network.values[known->second].constant, constant)) return known->second;
   }
-  const ValueId id = network.add_value({std::make_shared<const Constant>(tensor)});
-  constants_by_address_.emplace(tensor.data, id);
-  return id;
+  return constants_by_address_.emplace(memory_of(constant), network.add_value(constant))->second;
 }
 
 Value GraphState::handle(ValueId id) {

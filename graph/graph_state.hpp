@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 
+#include "graph/dequantized.hpp"
 #include "graph/network.hpp"
 
 namespace weft {
@@ -16,15 +17,22 @@ struct GraphState : std::enable_shared_from_this<GraphState> {
 
   static GraphState& of(const Graph& graph) { return *graph.state_; }
   // Null for a constant of no graph.
-  static GraphState* of(const Value& value) { return value.graph_.get(); }
+  static GraphState* of(const Value& value) {
+    return value.graph_ && !value.graph_->holds_a_constant_ ? value.graph_.get() : nullptr;
+  }
 
   // The first graph that any of the values belongs to, or null.
   static GraphState* of_any(const std::vector<Value>& values) {
     for (const Value& value : values) {
-      if (value.graph_) return value.graph_.get();
+      if (GraphState* graph = of(value)) return graph;
     }
     return nullptr;
   }
+
+  // A constant as a value of no graph, and back. One that is kept as codes stays so; if it has two
+  // axes or more, `Value::constant` then has no data to give.
+  static Value value_of(const SharedConstant& constant);
+  static SharedConstant constant_of(const Value& value);
 
   // Takes a constant in on its first use; throws on a value of another graph.
   ValueId id_of(const Value& value);
@@ -42,6 +50,7 @@ struct GraphState : std::enable_shared_from_this<GraphState> {
   std::vector<Value> add(std::unique_ptr<INode> node, const std::vector<Value>& inputs);
 
  private:
+  bool holds_a_constant_ = false;  // Whether it is no graph, but the home of a `value_of`.
   std::multimap<const void*, ValueId> constants_by_address_;
   std::vector<int> producers_;  // By value, as far as the last that a node made.
   std::vector<bool> examples_;  // By value, as far as the last example.

@@ -4,12 +4,22 @@
 
 namespace weft {
 
+std::vector<Value> build_layer(const Layer& layer, std::vector<Value> inputs) {
+  for (const std::size_t index : layer.reads_values) {
+    if (index >= inputs.size() || !inputs[index] || inputs[index].constant()) continue;
+    if (GraphState::of(inputs[index]) != nullptr) continue;
+    inputs[index] = GraphState::constant_of(inputs[index])->load();
+  }
+  return layer.build(inputs);
+}
+
 bool BuiltLayer::is_for(Operands operands) const {
   return std::ranges::equal(inputs, operands, [&](ValueId id, const Operand& given) {
     const Operand& known = network().values[id];
     if (static_cast<const TensorInfo&>(known) != given) return false;
     if (!known.constant || !given.constant) return known.constant == given.constant;
-    return known.constant->load().data == given.constant->load().data;
+    return memory_of(known.constant) == memory_of(given.constant) &&
+           read_alike(known.constant, given.constant);
   });
 }
 
@@ -26,11 +36,11 @@ std::shared_ptr<const BuiltLayer> LayerNode::build(Operands operands) const {
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     if (!has_input_[i]) continue;
     const Operand& operand = operands[built->inputs.size()];
-    arguments[i] = operand.constant ? Value(operand.constant->load())
+    arguments[i] = operand.constant ? GraphState::value_of(operand.constant)
                                     : state.handle(state.network.add_value(operand));
     built->inputs.push_back(state.id_of(arguments[i]));
   }
-  for (const Value& result : layer_.build(arguments)) {
+  for (const Value& result : build_layer(layer_, arguments)) {
     built->has_result.push_back(static_cast<bool>(result));
     if (result) built->outputs.push_back(state.id_of(result));
   }

@@ -9,6 +9,9 @@
 
 namespace weft {
 
+// Calls `build`, with data for the constants whose values it reads.
+std::vector<Value> build_layer(const Layer& layer, std::vector<Value> inputs);
+
 // A layer's nodes for one set of operands, in a graph of their own.
 struct BuiltLayer {
   Graph graph;

@@ -14,7 +14,7 @@ namespace {
 // Packed weights belong to the model, not to a graph that may outlive it.
 void detach_constants(Network& network) {
   for (Operand& value : network.values) {
-    if (value.constant) value.constant = std::make_shared<const Constant>(value.constant->load());
+    if (value.constant) value.constant = fresh_copy(value.constant);
   }
 }
 

@@ -8,7 +8,7 @@
 namespace weft {
 
 template <class Op>
-class OperatorNode final : public BuiltinNode {
+class OperatorNode : public BuiltinNode {
  public:
   explicit OperatorNode(Op op) : op_(std::move(op)) {}
 

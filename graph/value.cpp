@@ -18,13 +18,13 @@ NodeRecord& node_of(const Value& value) {
 std::vector<Value> evaluate_now(const INode& node, const std::vector<Value>& inputs) {
   try {
     std::vector<Operand> operands;
-    for (const Value& input : inputs) {
-      require(static_cast<bool>(input), "an operand is an empty Value");
-      operands.emplace_back(std::make_shared<const Constant>(*input.constant()));
-    }
-    const auto results = evaluate_constant(node, operands);
+    operands.reserve(inputs.size());
+    for (const Value& input : inputs) operands.emplace_back(GraphState::constant_of(input));
+    const auto results = fold(node, operands);
     require(results.has_value(), "its inputs are all constants, but it has no reference");
-    return {results->begin(), results->end()};
+    std::vector<Value> values;
+    for (const SharedConstant& result : *results) values.push_back(GraphState::value_of(result));
+    return values;
   } catch (const Error& error) {
     fail("{}: {}", node.describe().type, error.what());
   }

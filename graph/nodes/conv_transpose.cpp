@@ -19,6 +19,7 @@
 #include "compute/message.hpp"
 #include "compute/pool/overlap_add.hpp"
 #include "compute/shape_rules.hpp"
+#include "graph/graph_state.hpp"
 #include "graph/nodes/precision.hpp"
 
 namespace weft {
@@ -199,7 +200,7 @@ Value conv_transpose(const Value& x, const Value& weights, const Value& bias,
     return {cast(add_steps(widened(in[0]), widened(in[1]), widened(in[2]), options.groups, split),
                  input.type)};
   };
-  const bool reads_shapes = weights.constant() == nullptr;
+  const bool reads_shapes = GraphState::of(weights) != nullptr;
   return add_layer({.build = build, .type = "conv_transpose", .reads_shapes = reads_shapes},
                    {x, weights, bias})
       .front();

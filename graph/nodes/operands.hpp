@@ -12,4 +12,7 @@ const float* plain_float(const Value& value);
 // Adds a function of two operands; a plain float takes the other's type.
 Value typed_binary(TypedOp op, const Value& x, const Value& y);
 
+// `x`, then the scales and the zero points as constants that broadcast to it.
+std::vector<Value> with_scales(const Value& x, const Quantization& quantization);
+
 }  // namespace weft

@@ -11,6 +11,7 @@
 
 #include "compute/message.hpp"
 #include "compute/sampling/resize_taps.hpp"
+#include "graph/nodes/operands.hpp"
 #include "graph/operator_node.hpp"
 
 namespace weft {
@@ -99,13 +100,19 @@ Value resize_in_passes(Value x, const Resize& options, Axes axes) {
   return axes.empty() ? x : resize_axis(x, options, axes[0]);
 }
 
+// A plain node, which unlike `quantize` and `dequantize` links no integer kernels.
+Value converted(const TypedElementwise& function, const Value& x, const Quantization& codes) {
+  return add_node(make_node(function), with_scales(x, codes)).front();
+}
+
 // Rounds only once, at the end.
 Value resize_in_float32(const Value& x, const Resize& options, Axes axes) {
   const TensorInfo info = x.info();
   require(info.type != DataType::BOOL, "resize: the input has type bool; expected numbers to mix");
-  const Value reals = info.quantization ? dequantize(x) : cast(x, DataType::F32);
+  const Quantization& codes = info.quantization;
+  const Value reals = codes ? converted({TypedOp::DEQUANTIZE}, x, codes) : cast(x, DataType::F32);
   const Value y = resize_in_passes(reals, options, axes);
-  if (info.quantization) return quantize(y, info.type, info.quantization);
+  if (codes) return converted({TypedOp::QUANTIZE, info.type, codes}, y, codes);
   return cast(is_float(info.type) ? y : round(y), info.type);
 }
 

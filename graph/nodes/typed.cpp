@@ -1,6 +1,7 @@
 #include <weft/nodes/typed.hpp>
 
 #include "compute/message.hpp"
+#include "compute/quantized/conversions.hpp"
 #include "compute/shape_rules.hpp"
 #include "graph/nodes/operands.hpp"
 #include "graph/operator_node.hpp"
@@ -34,23 +35,6 @@ Value logical(TypedOp op, const Value& x, const Value& y) {
 // Every bit set, or for BOOL, true.
 Value all_ones(DataType type) { return cast(cast(-1, DataType::I8), type); }
 
-// `x`, then the scales and the zero points as constants that broadcast to it.
-std::vector<Value> with_scales(const Value& x, const Quantization& quantization) {
-  std::vector<float> scales{quantization.scale()};
-  std::vector<std::int32_t> zero_points{quantization.zero_point()};
-  for (std::size_t channel = 1; channel < quantization.channels(); ++channel) {
-    scales.push_back(quantization.scale(channel));
-    zero_points.push_back(quantization.zero_point(channel));
-  }
-  Shape shape;
-  if (scales.size() > 1) {
-    const TensorInfo fitting(DataType::I32, x.shape(), quantization);
-    shape = Dims::filled(fitting.rank() - quantization.axis(), 1);
-    shape[0] = std::ssize(scales);
-  }
-  return {x, Tensor(shape, scales), Tensor(shape, zero_points)};
-}
-
 }  // namespace
 
 const float* plain_float(const Value& value) {
@@ -65,25 +49,14 @@ Value typed_binary(TypedOp op, const Value& x, const Value& y) {
   return add_operator(TypedElementwise{op}, {matched(x, y), matched(y, x)});
 }
 
+std::vector<Value> with_scales(const Value& x, const Quantization& quantization) {
+  const auto [scales, zero_points] = conversion_parameters(quantization, x.shape());
+  return {x, scales, zero_points};
+}
+
 Value cast(const Value& x, DataType type) {
   if (x.info().type == type && !x.info().quantization) return x;
   return add_operator(TypedElementwise{CAST, type}, {x});
-}
-
-Value quantize(const Value& x, DataType type, const Quantization& quantization) {
-  return add_operator(TypedElementwise{QUANTIZE, type, quantization}, with_scales(x, quantization));
-}
-
-Value quantize(const Value& x, const Value& scale, const Value& zero_point) {
-  return add_operator(TypedElementwise{QUANTIZE, zero_point.info().type}, {x, scale, zero_point});
-}
-
-Value dequantize(const Value& x, DataType type) {
-  return add_operator(TypedElementwise{DEQUANTIZE, type}, with_scales(x, x.info().quantization));
-}
-
-Value dequantize(const Value& x, const Value& scale, const Value& zero_point) {
-  return add_operator(TypedElementwise{DEQUANTIZE, scale.info().type}, {x, scale, zero_point});
 }
 
 Value where(const Value& condition, const Value& a, const Value& b) {

@@ -8,6 +8,7 @@
 #include <weft/operators/conv.hpp>
 
 #include "graph/builtin_node.hpp"
+#include "graph/dequantized.hpp"
 
 namespace weft {
 namespace {
@@ -90,6 +91,7 @@ bool can_fold(const Network& network, const NodeRecord& conv, const NodeRecord& 
   return descriptor != nullptr && !descriptor->epilogue.residual &&
          descriptor->epilogue.activation.steps.empty() &&
          network.values[conv.outputs[0]].type == DataType::F32 &&
+         codes_of(network.values[conv.inputs[1]].constant) == nullptr &&
          conv.hints.target == norm.hints.target && conv.hints.target != TargetHint::REFERENCE;
 }
 

@@ -51,11 +51,7 @@ std::vector<Operand> infer_node(const INode& node, Operands inputs) {
   for (const TensorInfo& info : node.infer_outputs(inputs)) outputs.emplace_back(info.row_major());
   const auto is_constant = [](const Operand& input) { return input.constant != nullptr; };
   if (outputs.empty() || !std::ranges::all_of(inputs, is_constant)) return outputs;
-  if (const auto results = evaluate_constant(node, inputs)) {
-    for (std::size_t i = 0; i < outputs.size(); ++i) {
-      outputs[i] = {std::make_shared<const Constant>((*results)[i])};
-    }
-  }
+  if (const auto results = fold(node, inputs)) return {results->begin(), results->end()};
   return outputs;
 }
 

@@ -27,11 +27,6 @@
 namespace weft {
 namespace {
 
-template <class... Ops>
-bool is_any_of(const INode& node) {
-  return (... || (descriptor_of<Ops>(node) != nullptr));
-}
-
 // For a node whose other inputs are the same for all items.
 bool keeps_rows_of_input_apart(const INode& node, int rank) {
   const auto is_first = [&](std::int64_t axis) { return axis == 0 || axis == -rank; };

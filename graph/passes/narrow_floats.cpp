@@ -22,11 +22,6 @@
 namespace weft {
 namespace {
 
-template <class... Ops>
-bool is_one_of(const INode& node) {
-  return ((descriptor_of<Ops>(node) != nullptr) || ...);
-}
-
 // Operators that are worth no cast, and as good in 16 bits as their input is. Others, such as sums,
 // softmax and anything with coordinates, stay in float32.
 bool follows_its_input(const INode& node) {
@@ -34,7 +29,7 @@ bool follows_its_input(const INode& node) {
   if (const auto* reduce = descriptor_of<Reduce>(node)) {
     return reduce->kind == MEAN || reduce->kind == MIN || reduce->kind == MAX;
   }
-  return is_one_of<Elementwise, Pool, Concat, Reshape, Flatten, Transpose, Slice, Crop, Pad,
+  return is_any_of<Elementwise, Pool, Concat, Reshape, Flatten, Transpose, Slice, Crop, Pad,
                    DepthToSpace, SpaceToDepth>(node);
 }
 
@@ -78,7 +73,7 @@ class Narrowing {
     const auto has_twin = [&](ValueId id) {
       return !network_.values[id].constant && values_[id].twins.contains(type);
     };
-    if (!is_one_of<Conv, MatMul>(*record.node) &&
+    if (!is_any_of<Conv, MatMul>(*record.node) &&
         !(follows_its_input(*record.node) && std::ranges::any_of(record.inputs, has_twin))) {
       return false;
     }

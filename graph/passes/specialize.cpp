@@ -57,7 +57,7 @@ class Specializer {
   ValueId adopt(const Operand& value) {
     fates_.emplace_back();
     if (!value.constant) return network_.add_value(value);
-    return network_.add_value({std::make_shared<const Constant>(value.constant->load())});
+    return network_.add_value(fresh_copy(value.constant));
   }
 
   void splice(const NodeRecord& layer, const BuiltLayer& built) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compute/message.hpp"
+#include "graph/conversion_node.hpp"
 #include "graph/passes/fuse.hpp"
 #include "graph/passes/infer_shapes.hpp"
 #include "graph/passes/narrow_floats.hpp"
@@ -44,12 +45,15 @@ void check_outputs(const Network& network, const Network& compiled) {
   }
 }
 
-std::vector<std::shared_ptr<const Constant>> share_constants(std::span<Operand> values,
-                                                             ConstantPool& pool) {
+// Those that `network` has gained since it was `part`.
+std::vector<SharedConstant> share_constants(Network& network, const Network& part,
+                                            ConstantPool& pool) {
   pool.sweep();
-  std::vector<std::shared_ptr<const Constant>> shared;
-  for (Operand& value : values) {
-    if (value.constant) value.constant = shared.emplace_back(pool.share(value.constant));
+  std::vector<SharedConstant> shared;
+  for (std::size_t id = 0; id < network.values.size(); ++id) {
+    SharedConstant& constant = network.values[id].constant;
+    if (!constant || (id < part.values.size() && constant == part.values[id].constant)) continue;
+    constant = shared.emplace_back(pool.share(constant));
   }
   return shared;
 }
@@ -87,18 +91,23 @@ Prepared prepare(const ModelState& model, const Network& part, const Request& re
   set_inputs(network, request);
   specialize(network);
   if (!network.rest) check_outputs(network, model.network);
-  auto shared = share_constants(std::span(network.values).subspan(part.values.size()),
-                                *model.layer_constants);
+  ConstantPool& pool = *model.layer_constants;
+  std::vector<SharedConstant> shared = share_constants(network, part, pool);
+  const auto keep = [&](const std::vector<SharedConstant>& more) {
+    shared.insert(shared.end(), more.begin(), more.end());
+  };
+  std::optional<IConversionNode::Passes> for_codes;
+  if (const auto* conversion = IConversionNode::any_in(network)) for_codes = conversion->passes();
+  if (for_codes) keep(for_codes->use_integers(network, model.context, pool));
   place(network, model.context, model.options.strict, values_on_device(network, request));
   if (model.options.fuse) {
+    if (for_codes) for_codes->fuse_codes(network, model.context);
     fuse_biases(network, model.context);
     fuse_chains(network, model.context);
     fuse_epilogues(network, model.context);
   }
   if (model.tap_after_fusion) tap_every_node(network, model.tap_after_fusion);
-  for (auto& constant : narrow_floats(network, model.context, *model.layer_constants)) {
-    shared.push_back(std::move(constant));
-  }
+  keep(narrow_floats(network, model.context, pool));
   return {request, std::move(network), std::move(shared)};
 }
 

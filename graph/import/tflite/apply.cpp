@@ -4,9 +4,6 @@
 
 #include <weft/nodes/composite.hpp>
 #include <weft/nodes/elementwise.hpp>
-#include <weft/session.hpp>
-
-#include "compute/relayout.hpp"
 
 namespace weft::tflite {
 namespace {
@@ -67,24 +64,6 @@ bool is_signed_in_disguise(const Operator& op, const TensorInfo& weights) {
          std::ranges::any_of(op.inputs, is_float_input);
 }
 
-// A function of constants would be computed by the reference, which takes 25 ns for each weight on
-// a Zen 4; so all but a few go through the CPU's kernels. No kernel takes 64-bit biases.
-Tensor widened(const Tensor& stored) {
-  constexpr std::int64_t kFewWeights = 2048;
-  Tensor reals(TensorInfo{DataType::F32, stored.info.shape});
-  if (stored.info.count() <= kFewWeights || stored.info.type == DataType::I64) {
-    store_reals(to_reals(stored), reals);
-    return reals;
-  }
-  static const GraphContext context{{.target = TargetHint::CPU, .threads = 1}};
-  Graph graph;
-  const Value x = graph.input_like("stored", stored.info);
-  graph.output("reals", x.info().quantization ? dequantize(x) : cast(x, DataType::F32));
-  const Tensor readable = aligned(stored);
-  Session(compile(graph, context)).run({{"stored", readable}}, {{"reals", reals}});
-  return reals;
-}
-
 }  // namespace
 
 bool runs_in_reals(const Translator& translator, const Operator& op) {
@@ -105,7 +84,12 @@ bool is_narrow_constant(const Operator& op, const Value& x) {
 Value real_weights(const Operator& op, const Value& weights) {
   Tensor stored = *weights.constant();
   if (is_signed_in_disguise(op, stored.info)) stored.info.type = DataType::I8;
-  const Tensor reals = widened(stored);
+  if (stored.info.type == DataType::I64) {  // No kernel takes these biases.
+    const Tensor reals(TensorInfo{DataType::F32, stored.info.shape});
+    store_reals(to_reals(stored), reals);
+    return reals;
+  }
+  Value reals = stored.info.quantization ? dequantize(stored) : cast(stored, DataType::F32);
   stored.release_pages();
   return reals;
 }

@@ -42,7 +42,8 @@ SharedConstant view_of_codes(const INode& node, const SharedConstant& reals) {
 
 SharedConstant kept_as_codes(const INode& node, Operands inputs) {
   node.infer_outputs(inputs);
-  if (const IConversionNode* conversion = IConversionNode::of(node)) return conversion->defer(inputs);
+  if (const IConversionNode* conversion = IConversionNode::of(node))
+    return conversion->defer(inputs);
   return inputs.size() == 1 ? view_of_codes(node, inputs[0].constant) : nullptr;
 }
 

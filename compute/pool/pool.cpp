@@ -12,12 +12,15 @@ namespace {
 
 bool is_byte(DataType type) { return type == DataType::I8 || type == DataType::U8; }
 
-// One output element, from the real values of its channel.
-double pool_at(const Pool& pool, const Window& window, const double* channel,
-               const Dims& position) {
-  double largest = -INFINITY;
-  double sum = 0;
-  double count = 0;
+Shape pooled_shape(const Shape& input, const Window& window) {
+  Shape output = input.slice(0, 2);
+  for (const std::int64_t extent : window.output) output.push_back(extent);
+  return output;
+}
+
+WindowTotals totals_at(const Pool& pool, const Window& window, const double* channel,
+                       const Dims& position) {
+  WindowTotals totals;
   for_each_index(window.size, [&](const Dims& tap) {
     std::int64_t offset = 0;
     bool inside = true;
@@ -27,15 +30,13 @@ double pool_at(const Pool& pool, const Window& window, const double* channel,
       inside = inside && source >= 0 && source < window.input[axis];
       if (inside) offset = offset * window.input[axis] + source;
     }
-    if (inside || pool.options.count_padding) ++count;
+    if (inside || pool.options.count_padding) ++totals.count;
     if (!inside) return;
     const double value = channel[offset];
-    if (value > largest || std::isnan(value)) largest = value;
-    sum += pool.kind == PoolKind::L2 ? value * value : value;
+    if (value > totals.largest || std::isnan(value)) totals.largest = value;
+    totals.sum += pool.kind == PoolKind::L2 ? value * value : value;
   });
-  if (pool.kind == PoolKind::MAX) return largest;
-  const double mean = count > 0 ? sum / count : 0;
-  return pool.kind == PoolKind::L2 ? std::sqrt(mean) : mean;
+  return totals;
 }
 
 }  // namespace
@@ -44,6 +45,17 @@ Window pool_window(const Pool& pool, const Shape& input) {
   const PoolOptions& options = pool.options;
   return resolve_window(input, {options.window, options.stride, options.padding, options.dilation,
                                 options.ceil_mode});
+}
+
+void for_each_window(const Pool& pool, const TensorView& input,
+                     const std::function<void(const Dims&, const WindowTotals&)>& body) {
+  const Shape& shape = input.info.shape;
+  const Window window = pool_window(pool, shape);
+  const std::vector<double> x = to_reals(input);
+  for_each_index(pooled_shape(shape, window), [&](const Dims& index) {
+    const double* channel = x.data() + (index[0] * shape[1] + index[1]) * window.input.product();
+    body(index, totals_at(pool, window, channel, index.slice(2, index.rank())));
+  });
 }
 
 std::string pool_refusal(const Signature& signature) {
@@ -77,20 +89,15 @@ std::vector<TensorInfo> infer(const Pool& pool, Operands inputs) {
           "the input has type {}; expected a float type, or i8 or u8 for a maximum", x.type);
   require(x.quantization.axis() < 2, "the input has scales along axis {}; expected axis 0 or 1",
           x.quantization.axis());
-  const Window window = pool_window(pool, x.shape);
-  Shape output = x.shape.slice(0, 2);
-  for (const std::int64_t extent : window.output) output.push_back(extent);
-  return {{x.type, output, x.quantization}};
+  return {{x.type, pooled_shape(x.shape, pool_window(pool, x.shape)), x.quantization}};
 }
 
 template <>
 void reference(const Pool& pool, Views inputs, Views outputs) {
-  const Shape& shape = inputs[0].info.shape;
-  const Window window = pool_window(pool, shape);
-  const std::vector<double> x = to_reals(inputs[0]);
-  for_each_index(outputs[0].info.shape, [&](const Dims& index) {
-    const double* channel = x.data() + (index[0] * shape[1] + index[1]) * window.input.product();
-    store_real(outputs[0], index, pool_at(pool, window, channel, index.slice(2, index.rank())));
+  for_each_window(pool, inputs[0], [&](const Dims& index, const WindowTotals& totals) {
+    if (pool.kind == PoolKind::MAX) return store_real(outputs[0], index, totals.largest);
+    const double mean = totals.count > 0 ? totals.sum / static_cast<double>(totals.count) : 0;
+    store_real(outputs[0], index, pool.kind == PoolKind::L2 ? std::sqrt(mean) : mean);
   });
 }
 

@@ -66,7 +66,7 @@ std::int32_t Rounding::operator()(float steps) const {
 
 // The bounds keep every product with an int32 finite and normal, so no target meets a NaN or
 // flushes a denormal.
-float factor_of(float a, float b, float c) {
+float factor_of(float a, float b, double c) {
   return static_cast<float>(std::clamp(static_cast<double>(a) * b / c, 0x1p-126, 0x1p96));
 }
 

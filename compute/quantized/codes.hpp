@@ -30,7 +30,7 @@ struct Rounding {
 };
 
 // a b / c as a finite float32.
-float factor_of(float a, float b, float c);
+float factor_of(float a, float b, double c);
 
 // `QuantizedArithmetic` as numbers. A difference is a sum whose `y_factor` is negative, and a
 // product has only `x_factor`.

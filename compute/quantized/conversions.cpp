@@ -42,7 +42,8 @@ std::optional<Quantization> fixed_quantization(Operands inputs) {
   const Shape both = broadcast_shapes(inputs[1].shape, inputs[2].shape);
   const std::int64_t count = both.product();
   const auto varying = std::ranges::find(both, count);
-  if (count == 0 || broadcast_shapes(shape, both) != shape || (count > 1 && varying == both.end())) {
+  if (count == 0 || broadcast_shapes(shape, both) != shape ||
+      (count > 1 && varying == both.end())) {
     return {};
   }
   std::vector<float> scales = numbers_of<float>(inputs[1], count);

@@ -1,1 +1,1 @@
-weft_sources += files('codes.cpp', 'conversions.cpp', 'elementwise.cpp', 'products.cpp')
+weft_sources += files('codes.cpp', 'conversions.cpp', 'elementwise.cpp', 'pool.cpp', 'products.cpp', 'softmax.cpp')

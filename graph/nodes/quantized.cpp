@@ -1,6 +1,7 @@
 #include <weft/nodes/copy.hpp>
 #include <weft/nodes/typed.hpp>
-#include <weft/operators/quantized.hpp>
+#include <weft/operators/quantized_pool.hpp>
+#include <weft/operators/quantized_softmax.hpp>
 
 #include "compute/quantized/conversions.hpp"
 #include "graph/conversion_node.hpp"
@@ -14,6 +15,8 @@ WEFT_OPERATOR_NODE(QuantizedArithmetic);
 WEFT_OPERATOR_NODE(Lookup);
 WEFT_OPERATOR_NODE(QuantizedConv);
 WEFT_OPERATOR_NODE(QuantizedMatMul);
+WEFT_OPERATOR_NODE(QuantizedAveragePool);
+WEFT_OPERATOR_NODE(QuantizedSoftmax);
 
 namespace {
 

@@ -20,16 +20,21 @@ struct Loops {
   std::uint32_t items;
 };
 
+BroadcastLoops loops_of(const Signature& signature, bool has_parameters) {
+  std::vector<TensorInfo> inputs(signature.inputs.begin(), signature.inputs.end());
+  if (has_parameters) inputs.emplace_back();
+  return broadcast_loops(inputs, signature.outputs[0]);
+}
+
 class BroadcastFunction final : public IFunction {
  public:
   BroadcastFunction(const Device& device, const Program& program, int width,
-                    const Signature& signature)
+                    const Signature& signature, std::span<const std::byte> parameters)
       : kernel_(device, program, "elementwise"),
-        loops_(broadcast_loops(
-            std::vector<TensorInfo>(signature.inputs.begin(), signature.inputs.end()),
-            signature.outputs[0])),
+        loops_(loops_of(signature, !parameters.empty())),
         items_(loops_.extents) {
     items_[-1] = ceil_div(items_[-1], width);
+    if (!parameters.empty()) parameters_ = device.allocate(parameters.size(), parameters.data());
   }
 
   void run(const Invocation& call) override { launch(call, std::index_sequence<0>{}); }
@@ -40,7 +45,8 @@ class BroadcastFunction final : public IFunction {
   void launch(const Invocation& call, std::index_sequence<n...> /*inputs*/) {
     constexpr std::size_t kInputs = sizeof...(n);
     if constexpr (kInputs < kMaxChainInputs) {
-      if (call.inputs.size() > kInputs) return launch(call, std::index_sequence<n..., kInputs>{});
+      if (loops_.strides.size() > kInputs + 1)
+        return launch(call, std::index_sequence<n..., kInputs>{});
     }
     Loops<kInputs> loops{};
     loops.rank = items_.rank();
@@ -52,20 +58,23 @@ class BroadcastFunction final : public IFunction {
         loops.strides[i][axis] = loops_.strides[i][-1 - axis];
       }
     }
-    kernel_.launch(call, independent_items(loops.items, kernel_), call.inputs[n]...,
+    kernel_.launch(call, independent_items(loops.items, kernel_),
+                   (n < call.inputs.size() ? call.inputs[n] : parameters_.buffer())...,
                    call.outputs[0], loops);
   }
 
   Kernel kernel_;
   BroadcastLoops loops_;
   Shape items_;
+  Memory parameters_;
 };
 
 }  // namespace
 
 std::unique_ptr<IFunction> broadcast_function(const Device& device, const Program& program,
-                                              int width, const Signature& signature) {
-  return std::make_unique<BroadcastFunction>(device, program, width, signature);
+                                              int width, const Signature& signature,
+                                              std::span<const std::byte> parameters) {
+  return std::make_unique<BroadcastFunction>(device, program, width, signature, parameters);
 }
 
 }  // namespace weft::opencl

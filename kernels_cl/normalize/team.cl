@@ -4,6 +4,10 @@
 
 #define MAX_GROUP 1024
 
+#ifndef Shared
+#define Shared float
+#endif
+
 typedef struct {
   uint size;     // A power of two, as the group's size is.
   uint spacing;  // Between its members in the group.
@@ -20,15 +24,15 @@ Team team_of(uint size, bool adjacent) {
   return team;
 }
 
-// The sum or the maximum of `value` over the team.
-float share(__local float* board, float value, bool add, Team team) {
+// The sum or the maximum of `value` over the team; a maximum takes no NaN.
+Shared share(__local Shared* board, Shared value, bool add, Team team) {
   const uint self = get_local_id(0);
   board[self] = value;
   for (uint distance = team.size / 2; distance > 0; distance /= 2) {
     barrier(CLK_LOCAL_MEM_FENCE);
     if (team.member < distance) {
-      const float other = board[self + distance * team.spacing];
-      board[self] = value = add ? value + other : fmax(value, other);
+      const Shared other = board[self + distance * team.spacing];
+      board[self] = value = add ? value + other : AT_LEAST(value, other);
     }
   }
   barrier(CLK_LOCAL_MEM_FENCE);

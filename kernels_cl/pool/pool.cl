@@ -1,4 +1,5 @@
-// Pooling in any layout. Each work-item takes one output position of WIDTH channels, of type T.
+// Pooling in any layout. Each work-item takes one output position of WIDTH channels, from type T to
+// type OUT.
 
 enum { MAX, AVERAGE, L2 };
 
@@ -26,6 +27,16 @@ typedef struct {
   int count_padding;
   uint items;
 } Pooling;
+
+#ifdef GIVES_CODES
+// For `QuantizedAveragePool`. A float factor follows for each count.
+typedef struct {
+  Rounding rounding;
+  int zero_point;
+} Mean;
+#else
+typedef int Mean;
+#endif
 
 // The part of a window that lies inside the input.
 typedef struct {
@@ -58,7 +69,7 @@ uint take(uint* number, uint radix) {
   return digit;
 }
 
-__kernel void pool(TENSOR(const T, in), TENSOR(T, out), const Pooling p) {
+__kernel void pool(TENSOR(const T, in), TENSOR(OUT, out), TENSOR(const Mean, mean), const Pooling p) {
   uint rest = get_global_id(0);
   if (rest >= p.items) return;
   OPEN(in);
@@ -92,8 +103,15 @@ __kernel void pool(TENSOR(const T, in), TENSOR(T, out), const Pooling p) {
       }
     }
   }
+#ifdef GIVES_CODES
+  folded -= (float)(spans[0].taps * spans[1].taps * spans[2].taps * mean->zero_point);
+  const __global float* factors = (const __global float*)(mean + 1);
+  folded *= factors[spans[0].counted * spans[1].counted * spans[2].counted];
+  folded = CODES_OF(folded, mean->rounding);
+#else
   if (p.kind != MAX) {
     folded *= 1 / fmax((float)spans[0].counted * spans[1].counted * spans[2].counted, 1);
   }
-  PASTE(store_, T)(out, p.out_channel, count, p.kind == L2 ? sqrt(folded) : folded);
+#endif
+  PASTE(store_, OUT)(out, p.out_channel, count, p.kind == L2 ? sqrt(folded) : folded);
 }

@@ -3,6 +3,7 @@
 #include "compute/arithmetic.hpp"
 #include "kernels_cl/dense/depthwise.hpp"
 #include "kernels_cl/elementwise/lanes.hpp"
+#include "kernels_cl/pool/direct_pool.hpp"
 #include "lanes.cl.hpp"
 #include "pool.cl.hpp"
 
@@ -50,21 +51,19 @@ Pooling pooling_for(const Pool& pool, const TensorInfo& in, const TensorInfo& ou
 
 class DirectPool final : public IFunction {
  public:
-  DirectPool(const Pool& pool, const Signature& signature, const Device& device, int width)
-      : kernel_(device,
-                Program{kLanesCl, kPoolCl}
-                    .define("WIDTH", width)
-                    .define("T", to_string(signature.inputs[0].type)),
-                "pool"),
+  DirectPool(const Pool& pool, const Signature& signature, Kernel kernel, int width, Memory mean)
+      : kernel_(std::move(kernel)),
+        mean_(std::move(mean)),
         pooling_(pooling_for(pool, signature.inputs[0], signature.outputs[0], width)) {}
 
   void run(const Invocation& call) override {
     kernel_.launch(call, independent_items(pooling_.items, kernel_), call.inputs[0],
-                   call.outputs[0], pooling_);
+                   call.outputs[0], mean_.buffer(), pooling_);
   }
 
  private:
   Kernel kernel_;
+  Memory mean_;
   Pooling pooling_;
 };
 
@@ -81,13 +80,29 @@ std::string position_refusal(const Window& window) {
 
 }  // namespace
 
-template <>
-Selection select(const Pool& pool, Signature signature, const Device& device) {
+std::string direct_pool_refusal(const Pool& pool, const Signature& signature) {
   for (const std::string& refusal :
        {pool_refusal(signature), item_count_refusal(signature.outputs[0]),
         position_refusal(pool_window(pool, signature.inputs[0].shape))}) {
-    if (!refusal.empty()) return {refusal};
+    if (!refusal.empty()) return refusal;
   }
+  return {};
+}
+
+std::unique_ptr<IFunction> direct_pool(const Pool& pool, const Signature& signature,
+                                       const Device& device, Program program, Memory mean) {
+  const int width = lane_count(device.info(), signature.inputs[0].type);
+  program.define("WIDTH", width)
+      .define("T", to_string(signature.inputs[0].type))
+      .define("OUT", to_string(signature.outputs[0].type));
+  return std::make_unique<DirectPool>(pool, signature, Kernel(device, program, "pool"), width,
+                                      std::move(mean));
+}
+
+template <>
+Selection select(const Pool& pool, Signature signature, const Device& device) {
+  if (std::string refusal = direct_pool_refusal(pool, signature); !refusal.empty())
+    return {refusal};
   if (pool.kind == PoolKind::MAX) {
     const Window window = pool_window(pool, signature.inputs[0].shape);
     if (auto tiled = dense::select_max_pool(window, signature, device)) return *tiled;
@@ -95,8 +110,7 @@ Selection select(const Pool& pool, Signature signature, const Device& device) {
   return {.kernel = "direct pool",
           .signature = std::move(signature),
           .make = [pool, &device](const Signature& accepted) {
-            return std::make_unique<DirectPool>(pool, accepted, device,
-                                                lane_count(device.info(), accepted.inputs[0].type));
+            return direct_pool(pool, accepted, device, {kLanesCl, kPoolCl});
           }};
 }
 

@@ -1,138 +1,38 @@
 #include "compute/elementwise/typed.hpp"
 
-#include <cstring>
-
 #include "compute/elementwise/broadcast.hpp"
 #include "kernels_neon/dispatch.hpp"
-#include "kernels_neon/elementwise/typed_kernels.hpp"
-#include "kernels_neon/parallel.hpp"
+#include "kernels_neon/elementwise/block_pass.hpp"
 
 namespace weft::cpu {
 namespace {
 
-// An estimate, as for the float chains.
-constexpr std::int64_t kLeastBlocksPerThread = 32;
+BlockRecipe recipe_for(TypedOp op, const Signature& signature, const TypedKernels& table) {
+  const DataType input = signature.inputs[0].type;
+  const DataType output = signature.outputs[0].type;
+  if (op == TypedOp::WHERE) return {table.where(output)};
+  const DataType lanes = lane_type(signature);
+  if (op == TypedOp::CAST && output == lanes) return {table.to_lanes(input, lanes)};
 
-// How one tensor's elements reach the kernel, or leave it.
-struct Port {
-  Strides strides;      // Along each loop.
-  std::int64_t size;    // Of an element.
-  bool flat;            // Whether the loops visit its elements one after another.
-  bool single;          // Whether they all visit the same one.
-  CopyRun copy;         // Between the tensor and a dense block.
-  BlockKernel convert;  // Between that block and lanes; null if the kernel takes it as it is.
-};
-
-struct Buffers {
-  alignas(64) std::byte stored[kTypedBlock * sizeof(std::uint64_t)];
-  alignas(64) std::byte lanes[kTypedBlock * sizeof(std::uint64_t)];
-};
-
-// Cuts the loops' steps into blocks, whatever rows they span. A whole block of a flat tensor is
-// used where it lies; any other passes through a buffer on the stack.
-class TypedPass final : public IFunction {
- public:
-  TypedPass(TypedOp op, const Signature& signature, const TypedKernels& table) {
-    std::vector<TensorInfo> tensors(signature.inputs.begin(), signature.inputs.end());
-    const TensorInfo& output = signature.outputs[0];
-    const BroadcastLoops loops = broadcast_loops(tensors, output);
-    extents_ = loops.extents;
-    tensors.push_back(output);
-    const Strides flat = TensorInfo(output.type, extents_).strides;
-    const DataType lanes = lane_type(signature);
-    for (const Strides& strides : loops.strides) {
-      const bool is_output = ports_.size() == signature.inputs.size();
-      const DataType type = tensors[ports_.size()].type;
-      const bool as_it_is =
-          type == lanes || op == TypedOp::WHERE || (is_output && is_comparison(op));
-      const auto converter = is_output ? table.from_lanes : table.to_lanes;
-      ports_.push_back({strides, static_cast<std::int64_t>(size_of(type)), strides == flat,
-                        strides == Dims::filled(strides.rank(), 0), table.copy_run(type),
-                        as_it_is ? nullptr : converter(type, lanes)});
-    }
-    if (op != TypedOp::CAST) {
-      kernel_ = op == TypedOp::WHERE ? table.where(output.type) : table.function(op, lanes);
-    } else if (output.type == lanes) {
-      kernel_ = table.to_lanes(tensors[0].type, lanes);
-      ports_[0].convert = nullptr;
-    } else {
-      std::swap(kernel_, ports_[1].convert);
-    }
+  BlockRecipe recipe;
+  for (std::size_t i = 0; i < signature.inputs.size(); ++i) {
+    const DataType type = signature.inputs[i].type;
+    if (type != lanes) recipe.from_inputs[i] = table.to_lanes(type, lanes);
   }
-
-  void run(const Invocation& call) override {
-    const std::int64_t count = extents_.product();
-    const std::int64_t blocks = ceil_div(count, kTypedBlock);
-    parallel_ranges(call, blocks, kLeastBlocksPerThread, [&](Range mine, int) {
-      Buffers buffers[4];
-      const void* operands[3] = {};
-      for (std::int64_t block = mine.begin; block < mine.end; ++block) {
-        const Range part{block * kTypedBlock, std::min(count, (block + 1) * kTypedBlock)};
-        for (std::size_t i = 0; i < call.inputs.size(); ++i) {
-          if (ports_[i].single && block > mine.begin) continue;
-          operands[i] = read(ports_[i], call.inputs[i].as<std::byte>(), part, buffers[i]);
-        }
-        compute(operands, call.outputs[0].as<std::byte>(), part, buffers[3]);
-      }
-    });
+  if (op == TypedOp::QUANTIZE && size_of(output) == 1) {
+    recipe.kernel = table.to_bytes(output);
+  } else if (op == TypedOp::CAST) {
+    recipe.kernel = table.from_lanes(output, lanes);
+  } else {
+    recipe.kernel = table.function(op, lanes);
+    if (output != lanes && !is_comparison(op)) recipe.to_output = table.from_lanes(output, lanes);
   }
-
- private:
-  static bool is_in_place(const Port& port, Range part) {
-    return port.flat && part.size() == kTypedBlock;
+  if (op == TypedOp::DEQUANTIZE && size_of(input) == 1) {
+    recipe.kernel = table.from_bytes(input);
+    recipe.from_inputs[0] = nullptr;
   }
-
-  // Calls `body(in_tensor, in_block, count)`, with offsets in bytes, for each piece of a row.
-  template <class Body>
-  void for_each_run(const Port& port, Range part, const Body& body) const {
-    const int last = extents_.rank() - 1;
-    std::int64_t index[kMaxRank] = {};
-    for (std::int64_t axis = last, rest = part.begin; rest > 0; rest /= extents_[axis--]) {
-      index[axis] = rest % extents_[axis];
-    }
-    for (std::int64_t done = 0; done < part.size();) {
-      std::int64_t offset = 0;
-      for (int axis = 0; axis <= last; ++axis) offset += index[axis] * port.strides[axis];
-      const std::int64_t count = std::min(part.size() - done, extents_[last] - index[last]);
-      body(offset * port.size, done * port.size, count);
-      done += count;
-      index[last] = 0;
-      for (int axis = last - 1; axis >= 0 && ++index[axis] == extents_[axis]; --axis) {
-        index[axis] = 0;
-      }
-    }
-  }
-
-  const void* read(const Port& port, const std::byte* tensor, Range part, Buffers& buffers) const {
-    const std::byte* stored = buffers.stored;
-    if (is_in_place(port, part)) {
-      stored = tensor + part.begin * port.size;
-    } else {
-      if (part.size() < kTypedBlock) std::memset(buffers.stored, 0, kTypedBlock * port.size);
-      for_each_run(port, part, [&](std::int64_t from, std::int64_t to, std::int64_t count) {
-        port.copy(tensor + from, port.strides[-1], buffers.stored + to, 1, count);
-      });
-    }
-    if (port.convert == nullptr) return stored;
-    port.convert(stored, nullptr, nullptr, buffers.lanes);
-    return buffers.lanes;
-  }
-
-  void compute(const void* const* operands, std::byte* tensor, Range part, Buffers& buffers) const {
-    const Port& port = ports_.back();
-    std::byte* stored = is_in_place(port, part) ? tensor + part.begin * port.size : buffers.stored;
-    kernel_(operands[0], operands[1], operands[2], port.convert ? buffers.lanes : stored);
-    if (port.convert != nullptr) port.convert(buffers.lanes, nullptr, nullptr, stored);
-    if (is_in_place(port, part)) return;
-    for_each_run(port, part, [&](std::int64_t to, std::int64_t from, std::int64_t count) {
-      port.copy(stored + from, 1, tensor + to, port.strides[-1], count);
-    });
-  }
-
-  Shape extents_;
-  std::vector<Port> ports_;  // The inputs, then the output.
-  BlockKernel kernel_ = nullptr;
-};
+  return recipe;
+}
 
 }  // namespace
 
@@ -145,7 +45,8 @@ Selection select(const TypedElementwise& function, Signature signature, const De
   return {.kernel = "typed blocks",
           .signature = std::move(signature),
           .make = [op = function.op, isa = device.isa](const Signature& accepted) {
-            return std::make_unique<TypedPass>(op, accepted, kernels<TypedKernels>(isa));
+            return make_block_pass(recipe_for(op, accepted, kernels<TypedKernels>(isa)), accepted,
+                                   isa);
           }};
 }
 

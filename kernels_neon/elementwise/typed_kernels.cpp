@@ -3,6 +3,7 @@
 
 #include <limits>
 
+#include "kernels_neon/simd/code_bytes.hpp"
 #include "kernels_neon/simd/storage.hpp"
 
 namespace weft::cpu::WEFT_ISA {
@@ -36,14 +37,42 @@ template <class Lane, class Result, auto formula>
   }
 }
 
-template <auto formula>
+// A conversion of the lanes from element `i` on. Its x is stored as `X`.
+template <auto formula, class X>
+WEFT_INLINE Floats converted(const void* x, const void* y, const void* z, std::int64_t i) {
+  return (Formulas<Floats>{}.*formula)(load_floats(static_cast<const X*>(x) + i),
+                                       load_floats(static_cast<const float*>(y) + i),
+                                       load_floats(static_cast<const float*>(z) + i));
+}
+
+constexpr auto kQuantize = &Formulas<Floats>::lane_quantize;
+constexpr auto kDequantize = &Formulas<Floats>::lane_dequantize;
+
+template <auto formula, class X = float>
 [[gnu::flatten]] void each_code(const void* x, const void* y, const void* z, void* result) {
   for (std::int64_t i = 0; i < kTypedBlock; i += kFloatLanes) {
-    const auto at = [i](const void* block) {
-      return load<Floats>(static_cast<const float*>(block) + i);
-    };
-    store(static_cast<float*>(result) + i, (Formulas<Floats>{}.*formula)(at(x), at(y), at(z)));
+    store(static_cast<float*>(result) + i, converted<formula, X>(x, y, z, i));
   }
+}
+
+template <int Lowest>
+[[gnu::flatten]] void quantize_bytes(const void* x, const void* y, const void* z, void* result) {
+  for (std::int64_t i = 0; i < kTypedBlock; i += kVectorBytes) {
+    const auto codes = [&](int quarter) {
+      return clamp(converted<kQuantize, float>(x, y, z, i + quarter * kFloatLanes), floats(Lowest),
+                   floats(Lowest + 255));
+    };
+    store(static_cast<char*>(result) + i, round_to_bytes(codes(0), codes(1), codes(2), codes(3)));
+  }
+}
+
+BlockKernel to_bytes(DataType type) {
+  return type == DataType::I8 ? quantize_bytes<-128> : quantize_bytes<0>;
+}
+
+BlockKernel from_bytes(DataType type) {
+  return type == DataType::I8 ? each_code<kDequantize, std::int8_t>
+                              : each_code<kDequantize, std::uint8_t>;
 }
 
 template <class From, class To>
@@ -178,8 +207,8 @@ BlockKernel integer_function(TypedOp op) {
 }
 
 BlockKernel function(TypedOp op, DataType lanes) {
-  if (op == TypedOp::QUANTIZE) return each_code<&Formulas<Floats>::lane_quantize>;
-  if (op == TypedOp::DEQUANTIZE) return each_code<&Formulas<Floats>::lane_dequantize>;
+  if (op == TypedOp::QUANTIZE) return each_code<kQuantize>;
+  if (op == TypedOp::DEQUANTIZE) return each_code<kDequantize>;
   if (lanes == DataType::F32) return comparison<float>(op);
   return lanes == DataType::U64 ? integer_function<Bits>(op) : integer_function<std::int64_t>(op);
 }
@@ -219,7 +248,8 @@ CopyRun copy_run_of(DataType type) {
   return with_size(type, []<class T>(T) -> CopyRun { return copy_run<T>; });
 }
 
-constexpr TypedKernels kTypedKernels{to_lanes, from_lanes, function, where, copy_run_of};
+constexpr TypedKernels kTypedKernels{to_lanes,   from_lanes, function,   to_bytes,
+                                     from_bytes, where,      copy_run_of};
 
 }  // namespace
 }  // namespace weft::cpu::WEFT_ISA

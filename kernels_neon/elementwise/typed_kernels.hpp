@@ -23,6 +23,9 @@ struct TypedKernels {
   BlockKernel (*from_lanes)(DataType type, DataType lanes);
   // Not for `CAST` or `WHERE`. A comparison gives BOOLs, and the others give lanes.
   BlockKernel (*function)(TypedOp op, DataType lanes);
+  // `QUANTIZE` that gives I8 or U8 in place of lanes, and `DEQUANTIZE` that takes them as its x.
+  BlockKernel (*to_bytes)(DataType type);
+  BlockKernel (*from_bytes)(DataType type);
   BlockKernel (*where)(DataType type);
   CopyRun (*copy_run)(DataType type);
 };

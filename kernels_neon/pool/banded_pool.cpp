@@ -33,6 +33,15 @@ Fold fold_of(PoolKind kind) {
 
 }  // namespace
 
+void ask_for_adjacent_lanes(Signature& signature, bool planar) {
+  const int axis = planar ? -1 : 1;
+  for (TensorInfo* tensor :
+       {static_cast<TensorInfo*>(signature.inputs.data()), signature.outputs.data()}) {
+    if (tensor->shape[axis] <= 1 || tensor->strides[axis] == 1) continue;
+    *tensor = planar ? tensor->row_major() : tensor->channels_last();
+  }
+}
+
 Sweep::Taps Band::taps(const Run& y, const Run& x) const {
   std::int64_t count = 0;
   for (std::int64_t k = 0; k < depth.taps; ++k) {
@@ -45,14 +54,15 @@ Sweep::Taps Band::taps(const Run& y, const Run& x) const {
   return {offsets, count};
 }
 
-BandedPool::BandedPool(const Pool& pool, const Signature& signature, Isa isa, bool channels_last)
+BandedPool::BandedPool(const Pool& pool, const Signature& signature, Isa isa, Form form)
     : window_(pool_window(pool, signature.inputs[0].shape).with_rank(3)),
       first_fold_(fold_of(pool.kind)),
       later_fold_(pool.kind == PoolKind::MAX ? Fold::MAX : Fold::SUM),
       root_(pool.kind == PoolKind::L2),
       input_(signature.inputs[0]),
       output_(signature.outputs[0]),
-      channels_last_(channels_last),
+      channels_last_(form != Form::COLUMNS),
+      narrows_(output_.type != DataType::F32 && form != Form::BYTE_CHANNELS),
       staging_(kernels<StagingKernels>(isa).of(output_.type)) {
   for (int axis = 0; axis < 3; ++axis) {
     runs_[axis] = runs_along(window_, axis, pool.options.count_padding);
@@ -73,7 +83,7 @@ void BandedPool::cut_bands(std::int64_t work_per_row, std::int64_t work_slack) {
   bands_ = {output_.shape[0], ceil_div(channels, band_channels_), window_.output[0],
             ceil_div(height, band_rows_)};
   work_floats_ = round_up(planes * band_rows_ * work_per_row + work_slack, kLineFloats);
-  if (output_.type != DataType::F32) {
+  if (narrows_) {
     result_floats_ = round_up(planes * band_rows_ * results_per_row, kLineFloats);
   }
   std::int64_t offset_floats = sizeof(std::int64_t) / sizeof(float);

@@ -34,13 +34,36 @@ struct Band {
   Run depth;
   Range rows;
   Image from;  // At the first channel, and the first slice that `depth` reads.
-  Image to;    // Float32, at the first channel and row.
+  Image to;    // In the type that the pool's form gives, at the first channel and row.
   float* work;
   std::int64_t* offsets;  // Room for those of one window's taps.
 
   // Lists the taps that `depth` and these runs have in common.
   Sweep::Taps taps(const Run& y, const Run& x) const;
+
+  // For lanes that are channels: calls `body(sweep, counted)` for each pair of runs in the band.
+  template <class Body>
+  void for_each_sweep(std::span<const Run> row_runs, std::span<const Run> column_runs,
+                      const Body& body) const {
+    for (const Run& whole : row_runs) {
+      const Run y = whole.within(rows);
+      if (y.outputs.size() == 0) continue;
+      for (const Run& x : column_runs) {
+        body(Sweep{.from = from.at(y.source * from.row + x.source * from.column),
+                   .to = to.at(y.outputs.begin * to.row + x.outputs.begin * to.column),
+                   .outer = {y.outputs.size(), y.stride * from.row, to.row},
+                   .inner = {x.outputs.size(), x.stride * from.column, to.column},
+                   .taps = taps(y, x),
+                   .lanes = channels,
+                   .scale = depth.scale() * y.scale() * x.scale()},
+             depth.counted * y.counted * x.counted);
+      }
+    }
+  }
 };
+
+// Asks for tensors whose columns, or else channels, are adjacent.
+void ask_for_adjacent_lanes(Signature& signature, bool planar);
 
 class BandedPool : public IBandedFunction {
  public:
@@ -50,7 +73,10 @@ class BandedPool : public IBandedFunction {
   void run_band(std::int64_t band, const Invocation& call) const final;
 
  protected:
-  BandedPool(const Pool& pool, const Signature& signature, Isa isa, bool channels_last);
+  // What a pool's lanes are. It gives float32, to be narrowed here, unless they are bytes.
+  enum class Form : std::uint8_t { COLUMNS, CHANNELS, BYTE_CHANNELS };
+
+  BandedPool(const Pool& pool, const Signature& signature, Isa isa, Form form);
 
   // Sizes the bands so that each one's working floats stay in the first-level cache.
   void cut_bands(std::int64_t work_per_row, std::int64_t work_slack);
@@ -72,6 +98,7 @@ class BandedPool : public IBandedFunction {
   TensorInfo input_;
   TensorInfo output_;
   bool channels_last_;
+  bool narrows_;
   Staging staging_;
   std::int64_t band_channels_ = 1;
   std::int64_t band_rows_ = 1;

@@ -3,6 +3,7 @@
 
 #include "kernels_neon/dispatch.hpp"
 #include "kernels_neon/pool/banded_pool.hpp"
+#include "kernels_neon/pool/byte_kernels.hpp"
 
 namespace weft::cpu {
 namespace {
@@ -11,7 +12,7 @@ namespace {
 class ChannelsLastPool final : public BandedPool {
  public:
   ChannelsLastPool(const Pool& pool, const Signature& signature, Isa isa)
-      : BandedPool(pool, signature, isa, true),
+      : BandedPool(pool, signature, isa, Form::CHANNELS),
         first_(kernels<SweepKernels>(isa).adjacent(first_fold_, signature.inputs[0].type)),
         second_(kernels<SweepKernels>(isa).adjacent(later_fold_, DataType::F32)),
         in_two_passes_(two_passes_pay(window_)) {
@@ -41,27 +42,32 @@ class ChannelsLastPool final : public BandedPool {
 
   static void fold(SweepKernel kernel, const Band& band, std::span<const Run> rows,
                    std::span<const Run> columns, bool root) {
-    const Image& from = band.from;
-    const Image& to = band.to;
-    for (const Run& whole : rows) {
-      const Run y = whole.within(band.rows);
-      if (y.outputs.size() == 0) continue;
-      for (const Run& x : columns) {
-        kernel({.from = from.at(y.source * from.row + x.source * from.column),
-                .to = to.at<float>(y.outputs.begin * to.row + x.outputs.begin * to.column),
-                .outer = {y.outputs.size(), y.stride * from.row, to.row},
-                .inner = {x.outputs.size(), x.stride * from.column, to.column},
-                .taps = band.taps(y, x),
-                .lanes = band.channels,
-                .scale = band.depth.scale * y.scale * x.scale,
-                .root = root});
-      }
-    }
+    band.for_each_sweep(rows, columns, [&](Sweep sweep, auto) {
+      sweep.root = root;
+      kernel(sweep);
+    });
   }
 
   SweepKernel first_;
   SweepKernel second_;
   bool in_two_passes_;
+};
+
+// Lanes are channels, and stay bytes.
+class ByteMaxPool final : public BandedPool {
+ public:
+  ByteMaxPool(const Pool& pool, const Signature& signature, Isa isa)
+      : BandedPool(pool, signature, isa, Form::BYTE_CHANNELS),
+        kernel_(kernels<BytePoolKernels>(isa).maximum(signature.inputs[0].type)) {
+    cut_bands(0, 0);
+  }
+
+ private:
+  void pool_band(const Band& band) const override {
+    band.for_each_sweep(runs_[1], runs_[2], [&](const Sweep& sweep, auto) { kernel_(sweep); });
+  }
+
+  SweepKernel kernel_;
 };
 
 // The length of an input row with all the padding that its windows reach.
@@ -75,14 +81,14 @@ std::int64_t padded_width(const Window& window) {
 class PlanarPool final : public BandedPool {
  public:
   PlanarPool(const Pool& pool, const Signature& signature, Isa isa)
-      : BandedPool(pool, signature, isa, false),
+      : BandedPool(pool, signature, isa, Form::COLUMNS),
         down_(kernels<SweepKernels>(isa).adjacent(first_fold_, signature.inputs[0].type)),
         across_(kernels<SweepKernels>(isa).sliding(later_fold_, window_.stride[2])),
         pitch_(round_up(padded_width(window_), kLineFloats)),
         lead_(round_up(window_.before[2], kLineFloats)) {
     for (std::int64_t tap = 0; tap < window_.size[2]; ++tap)
       column_taps_.push_back(tap * window_.dilation[2]);
-    for (const Run& x : runs_[2]) column_scales_.resize(x.outputs.end, x.scale);
+    for (const Run& x : runs_[2]) column_scales_.resize(x.outputs.end, x.scale());
     column_scales_.resize(column_scales_.size() + kSlidingSlack);
     cut_bands(pitch_, lead_ + kSlidingSlack * window_.stride[2]);
   }
@@ -105,7 +111,7 @@ class PlanarPool final : public BandedPool {
              .inner = {y.outputs.size(), y.stride * from.row, pitch_},
              .taps = band.taps(y, unit_run(1)),
              .lanes = window_.input[2],
-             .scale = band.depth.scale * y.scale});
+             .scale = band.depth.scale() * y.scale()});
     }
     across_({.from = band.work + lead_ - window_.before[2],
              .to = band.to.at<float>(0),
@@ -125,10 +131,6 @@ class PlanarPool final : public BandedPool {
   std::vector<std::int64_t> column_taps_;
   std::vector<float> column_scales_;
 };
-
-bool is_adjacent_along(const TensorInfo& tensor, int axis) {
-  return tensor.shape[axis] <= 1 || tensor.strides[axis] == 1;
-}
 
 // Padded rows must not dwarf the input, as an enormous stride or padding would make them.
 bool suits_planar(const TensorInfo& input, const Window& window) {
@@ -150,16 +152,17 @@ Isa planar_isa(const TensorInfo& input, Isa isa) {
 template <>
 Selection select(const Pool& pool, Signature signature, const Device& device) {
   if (std::string refusal = pool_refusal(signature); !refusal.empty()) return {refusal};
-  Operand& input = signature.inputs[0];
+  const Operand& input = signature.inputs[0];
   const bool planar = suits_planar(input, pool_window(pool, input.shape));
-  for (TensorInfo* tensor : {static_cast<TensorInfo*>(&input), signature.outputs.data()}) {
-    if (is_adjacent_along(*tensor, planar ? -1 : 1)) continue;
-    *tensor = planar ? tensor->row_major() : tensor->channels_last();
-  }
-  return {.kernel = planar ? "planar pool" : "channels-last pool",
+  ask_for_adjacent_lanes(signature, planar);
+  const bool bytes = !planar && !is_float(input.type);
+  return {.kernel = planar  ? "planar pool"
+                    : bytes ? "byte pool"
+                            : "channels-last pool",
           .signature = std::move(signature),
-          .make = [pool, planar,
+          .make = [pool, planar, bytes,
                    isa = device.isa](const Signature& accepted) -> std::unique_ptr<IFunction> {
+            if (bytes) return std::make_unique<ByteMaxPool>(pool, accepted, isa);
             if (!planar) return std::make_unique<ChannelsLastPool>(pool, accepted, isa);
             return std::make_unique<PlanarPool>(pool, accepted,
                                                 planar_isa(accepted.inputs[0], isa));

@@ -29,9 +29,9 @@ std::vector<Run> runs_along(const Window& window, int axis, bool count_padding) 
                    taps > 0 ? window.stride[axis] : 0,
                    taps,
                    dilation,
-                   counted > 0 ? 1 / static_cast<float>(counted) : 0};
+                   counted};
     const auto continues = [&](const Run& run) {
-      return next.taps == run.taps && next.scale == run.scale &&
+      return next.taps == run.taps && next.counted == run.counted &&
              next.source == run.source + run.outputs.size() * run.stride;
     };
     if (!runs.empty() && continues(runs.back())) {

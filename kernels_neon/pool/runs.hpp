@@ -14,8 +14,9 @@ struct Run {
   std::int64_t stride;
   std::int64_t taps;  // Those inside the input.
   std::int64_t dilation;
-  float scale;  // One over the taps that a mean counts; zero if it counts none.
+  std::int64_t counted;  // By a mean.
 
+  float scale() const { return counted > 0 ? 1 / static_cast<float>(counted) : 0; }
   // The part within `band`, with outputs counted from the start of the band; it may be empty.
   Run within(Range band) const;
 };

@@ -85,7 +85,7 @@ class Sweeper {
     const std::int64_t step = Reader::step(s);
     for (std::int64_t line = 0; line < s.outer.count; ++line) {
       const Element* from = static_cast<const Element*>(s.from) + line * s.outer.from_step;
-      float* to = s.to + line * s.outer.to_step;
+      float* to = static_cast<float*>(s.to) + line * s.outer.to_step;
       for (std::int64_t left = s.inner.count; left > 0; --left) {
         for (std::int64_t next = 0; next < lanes; next += kTileLanes) {
           const std::int64_t lane = next < lanes - kTileLanes ? next : lanes - kTileLanes;
@@ -106,7 +106,7 @@ class Sweeper {
     for (std::int64_t line = 0; line < lines.count; ++line) {
       const Element* from =
           static_cast<const Element*>(s.from) + line * lines.from_step + lane * Reader::step(s);
-      float* to = s.to + line * lines.to_step + lane;
+      float* to = static_cast<float*>(s.to) + line * lines.to_step + lane;
       std::int64_t left = along.count;
       for (; left >= kTile && (kPartialIsCheap || count == kFloatLanes); left -= kTile) {
         tile<kTile>(s, from, to, lane, {along.from_step, along.to_step, 0},

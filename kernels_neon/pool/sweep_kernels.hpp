@@ -9,7 +9,8 @@ namespace weft::cpu {
 
 enum class Fold : std::uint8_t { MAX, SUM, SQUARES };
 
-// Steps are in elements. Each position has `lanes` adjacent float32 results.
+// Steps are in elements. Each position has `lanes` adjacent results, float32 unless the kernel
+// says otherwise.
 struct Sweep {
   struct Positions {
     std::int64_t count;
@@ -22,7 +23,7 @@ struct Sweep {
   };
 
   const void* from;
-  float* to;
+  void* to;
   Positions outer;
   Positions inner;
   Taps taps;

@@ -1,1 +1,2 @@
-weft_sources += files('elementwise.cpp')
+weft_sources += files('elementwise.cpp', 'pool.cpp', 'softmax.cpp')
+isa_sources += files('elementwise_kernels.cpp')

@@ -1,0 +1,1 @@
+test_sources += files('graph_test.cpp', 'kernel_test.cpp', 'plan_test.cpp')

@@ -44,7 +44,8 @@ std::optional<Move> as_move(const INode& node, Operands inputs) {
   }
   if (is_any_of<Concat>(node)) return Move{inputs.size()};
   if (is_any_of<Gather, GatherElements, GatherNd, SpaceToBatch>(node)) return Move{.fill = 0};
-  if (const auto* op = descriptor_of<Crop>(node)) return filling_if(!node.view(inputs[0]), op->fill);
+  if (const auto* op = descriptor_of<Crop>(node))
+    return filling_if(!node.view(inputs[0]), op->fill);
   if (const auto* op = descriptor_of<Pad>(node)) {
     return filling_if(op->mode == PadMode::CONSTANT, op->value);
   }

@@ -74,7 +74,8 @@ MaybeId emit_product(Rewriter& rewriter, const Product& product, const Ids& adde
   for (const ValueId id : addends) {
     const SharedConstant addend = rewriter.value(id).constant;
     if (!addend) return {};
-    const std::vector<double> reals = to_reals(codes_of(addend) ? *codes_of(addend) : addend->load());
+    const std::vector<double> reals =
+        to_reals(codes_of(addend) ? *codes_of(addend) : addend->load());
     for (std::size_t i = 0; i < bias.size(); ++i) bias[i] += reals[i % reals.size()];
   }
   const double slack = result.quantization ? result.quantization.scale() / 4 : 0;
@@ -92,7 +93,9 @@ MaybeId emit_product(Rewriter& rewriter, const Product& product, const Ids& adde
       inputs);
 }
 
-Ids own_bias(const NodeRecord& product) { return {product.inputs.begin() + 2, product.inputs.end()}; }
+Ids own_bias(const NodeRecord& product) {
+  return {product.inputs.begin() + 2, product.inputs.end()};
+}
 
 bool is_per_channel(const TensorInfo& addend, const Shape& channels) {
   const int rank = addend.rank();

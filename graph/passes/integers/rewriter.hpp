@@ -66,7 +66,7 @@ class Rewriter {
   std::vector<int> readers_;
   std::vector<NodeRecord> originals_;
   std::map<ValueId, ValueId> successors_;
-  std::map<ValueId, std::size_t> emitters_;      // The index of each emitted value's node.
+  std::map<ValueId, std::size_t> emitters_;       // The index of each emitted value's node.
   std::multimap<ValueId, ValueId> relabellings_;  // The same codes with other labels.
   std::vector<SharedConstant> constants_;
 };

@@ -2,8 +2,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include <weft/operators/quantized_pool.hpp>
+#include <weft/operators/quantized_softmax.hpp>
 #include <weft/operators/reduce.hpp>
 #include <weft/operators/resize.hpp>
+#include <weft/operators/softmax.hpp>
 
 #include "compute/pool/pool.hpp"
 #include "graph/passes/integers/moves.hpp"
@@ -30,14 +33,9 @@ Quantization as_type(DataType type, const Codes& codes) {
   return {codes.quantization.scale(), codes.quantization.zero_point() + shift};
 }
 
-std::optional<Reduce> as_total(const INode& node, const TensorInfo& input) {
-  if (const auto* reduce = descriptor_of<Reduce>(node)) {
-    const bool adds = reduce->kind == Reduction::SUM || reduce->kind == Reduction::MEAN;
-    return adds ? std::optional(*reduce) : std::nullopt;
-  }
-  const auto* pool = descriptor_of<Pool>(node);
-  if (pool == nullptr || pool->kind != PoolKind::AVERAGE) return {};
-  const Window window = pool_window(*pool, input.shape);
+// Nothing unless the pool's one window is the whole image.
+std::optional<Reduce> as_mean(const Pool& pool, const Shape& input) {
+  const Window window = pool_window(pool, input);
   Reduce mean{.kind = Reduction::MEAN, .keep_dims = true};
   for (int axis = 0; axis < window.rank(); ++axis) {
     if (window.size[axis] != window.input[axis] || window.output[axis] != 1 ||
@@ -47,6 +45,27 @@ std::optional<Reduce> as_total(const INode& node, const TensorInfo& input) {
     mean.axes.push_back(axis + 2);
   }
   return mean;
+}
+
+// The form on codes of a node that mixes the elements of `x`, or null. It gives the reals that are
+// wanted, but perhaps in the type of `x` and without the bounds.
+std::unique_ptr<INode> mixing_form(const INode& node, const TensorInfo& x, const Codes& wanted) {
+  const Quantization steps = as_type(x.type, wanted);
+  const auto total = [&](Reduce reduce) {
+    reduce.output_quantization = steps;
+    return make_node(reduce);
+  };
+  if (const auto* op = descriptor_of<Reduce>(node)) {
+    return op->kind == Reduction::SUM || op->kind == Reduction::MEAN ? total(*op) : nullptr;
+  }
+  if (const auto* op = descriptor_of<Pool>(node); op && op->kind == PoolKind::AVERAGE) {
+    const std::optional<Reduce> mean = as_mean(*op, x.shape);
+    return mean ? total(*mean) : make_node(QuantizedAveragePool{op->options, wanted});
+  }
+  if (const auto* op = descriptor_of<Softmax>(node); op && !op->log) {
+    return make_node(QuantizedSoftmax{op->axis, wanted});
+  }
+  return is_any_of<Resize>(node) && x.quantization == steps ? node.clone() : nullptr;
 }
 
 // Serves one `quantize`.
@@ -99,8 +118,9 @@ class Encoder {
       lookup.table.push_back(byte);
     }
     const NodeRecord& origin = table.nodes.empty() ? quantize_ : *table.nodes.front();
-    const MaybeId codes =
-        changes ? rewriter_.emit_elementwise(origin, make_node(lookup), {table.codes}) : table.codes;
+    const MaybeId codes = changes
+                              ? rewriter_.emit_elementwise(origin, make_node(lookup), {table.codes})
+                              : table.codes;
     if (!codes) return {};
     for (const NodeRecord* node : table.nodes) rewriter_.take_in(*codes, *node);
     return codes;
@@ -127,23 +147,14 @@ class Encoder {
                                       {*x, *y});
   }
 
-  // Operators that take codes as they are, and round once to their input's type. Another type and
-  // the bounds are then exact.
   MaybeId encode_mixing(const NodeRecord& record, const Codes& wanted) {
-    const std::optional<Reduce> total = as_total(*record.node, rewriter_.value(record.inputs[0]));
-    if (!total && !is_any_of<Resize>(*record.node)) return {};
     const MaybeId x = sources_.codes_behind(record.inputs[0]);
     if (!x) return {};
-    const Quantization steps = as_type(rewriter_.value(*x).type, wanted);
-    MaybeId codes;
-    if (total) {
-      Reduce reduce = *total;
-      reduce.output_quantization = steps;
-      codes = rewriter_.emit(record, make_node(reduce), {*x});
-    } else if (rewriter_.value(*x).quantization == steps) {
-      codes = rewriter_.emit(record, record.node, {*x});
-    }
-    return codes ? look_up(sources_.table_of(*codes), wanted) : codes;
+    std::unique_ptr<INode> node = mixing_form(*record.node, rewriter_.value(*x), wanted);
+    if (!node) return {};
+    const bool is_final = is_any_of<QuantizedAveragePool, QuantizedSoftmax>(*node);
+    const MaybeId codes = rewriter_.emit(record, std::move(node), {*x});
+    return !codes || is_final ? codes : look_up(sources_.table_of(*codes), wanted);
   }
 
   Rewriter& rewriter_;

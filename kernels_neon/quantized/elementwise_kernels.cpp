@@ -1,0 +1,69 @@
+#include "kernels_neon/quantized/elementwise_kernels.hpp"
+
+#include "kernels_neon/quantized/rounding.hpp"
+#include "kernels_neon/simd/storage.hpp"
+
+namespace weft::cpu::WEFT_ISA {
+namespace {
+
+// `steps(i)` gives the lanes from element `i` on.
+template <class Steps>
+WEFT_INLINE void round_block(const Rounding& rounding, void* result, const Steps& steps) {
+  const CodeRounder rounder(rounding);
+  for (std::int64_t i = 0; i < kTypedBlock; i += kVectorBytes) {
+    store(static_cast<std::uint8_t*>(result) + i,
+          rounder([&](int quarter) { return steps(i + quarter * kFloatLanes); }));
+  }
+}
+
+template <bool Multiplies, class X, class Y>
+[[gnu::flatten]] void combine(const void* x, const void* y, const void* z, void* result) {
+  const CodeFormula& formula = *static_cast<const CodeFormula*>(z);
+  const Floats x_zero = floats(static_cast<float>(formula.x_zero_point));
+  const Floats y_zero = floats(static_cast<float>(formula.y_zero_point));
+  const Floats x_factor = floats(formula.x_factor);
+  const Floats y_factor = floats(formula.y_factor);
+  round_block(formula.rounding, result, [=](std::int64_t i) {
+    const Floats left = load_floats(static_cast<const X*>(x) + i) - x_zero;
+    const Floats right = load_floats(static_cast<const Y*>(y) + i) - y_zero;
+    return Multiplies ? left * right * x_factor : left * x_factor + right * y_factor;
+  });
+}
+
+template <bool Multiplies, class X>
+BlockKernel combine_with(DataType y) {
+  return y == DataType::I8 ? combine<Multiplies, X, std::int8_t>
+                           : combine<Multiplies, X, std::uint8_t>;
+}
+
+template <bool Multiplies>
+BlockKernel combine_of(DataType x, DataType y) {
+  return x == DataType::I8 ? combine_with<Multiplies, std::int8_t>(y)
+                           : combine_with<Multiplies, std::uint8_t>(y);
+}
+
+BlockKernel arithmetic(bool multiplies, DataType x, DataType y) {
+  return multiplies ? combine_of<true>(x, y) : combine_of<false>(x, y);
+}
+
+void look_up_block(const void* x, const void*, const void* z, void* result) {
+  const ByteTable table(static_cast<const std::uint8_t*>(z));
+  for (std::int64_t i = 0; i < kTypedBlock; i += kVectorBytes) {
+    store(static_cast<std::uint8_t*>(result) + i,
+          table(load<Bytes>(static_cast<const std::uint8_t*>(x) + i)));
+  }
+}
+
+[[gnu::flatten]] void round_steps(const void* x, const void*, const void* z, void* result) {
+  round_block(*static_cast<const Rounding*>(z), result,
+              [=](std::int64_t i) { return load_floats(static_cast<const float*>(x) + i); });
+}
+
+}  // namespace
+}  // namespace weft::cpu::WEFT_ISA
+
+template <>
+weft::cpu::CodeBlockKernels
+weft::cpu::kernels_for<weft::cpu::CodeBlockKernels, weft::cpu::WEFT_ISA::kIsa>() {
+  return {WEFT_ISA::arithmetic, WEFT_ISA::look_up_block, WEFT_ISA::round_steps};
+}

@@ -1,0 +1,15 @@
+// Element-wise loops that give 8-bit codes, each over one block of typed_kernels.hpp.
+#pragma once
+
+#include "kernels_neon/elementwise/typed_kernels.hpp"
+
+namespace weft::cpu {
+
+struct CodeBlockKernels {
+  BlockKernel (*arithmetic)(bool multiplies, DataType x,
+                            DataType y);  // Their z is a `CodeFormula`.
+  BlockKernel lookup;                     // Its z is the table's 256 bytes.
+  BlockKernel round;                      // Its x is float steps, and its z a `Rounding`.
+};
+
+}  // namespace weft::cpu

@@ -3,7 +3,7 @@
 
 #include <limits>
 
-#include "kernels_neon/simd/code_bytes.hpp"
+#include "kernels_neon/simd/narrowing.hpp"
 #include "kernels_neon/simd/storage.hpp"
 
 namespace weft::cpu::WEFT_ISA {
@@ -59,10 +59,12 @@ template <int Lowest>
 [[gnu::flatten]] void quantize_bytes(const void* x, const void* y, const void* z, void* result) {
   for (std::int64_t i = 0; i < kTypedBlock; i += kVectorBytes) {
     const auto codes = [&](int quarter) {
-      return clamp(converted<kQuantize, float>(x, y, z, i + quarter * kFloatLanes), floats(Lowest),
-                   floats(Lowest + 255));
+      return at_most(converted<kQuantize, float>(x, y, z, i + quarter * kFloatLanes),
+                     floats(Lowest + 255));
     };
-    store(static_cast<char*>(result) + i, round_to_bytes(codes(0), codes(1), codes(2), codes(3)));
+    store(static_cast<char*>(result) + i,
+          rounded_bytes_above({codes(0), codes(1), codes(2), codes(3)}, Lowest) +
+              static_cast<std::uint8_t>(Lowest));
   }
 }
 

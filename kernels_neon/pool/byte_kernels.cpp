@@ -65,7 +65,7 @@ template <class T>
         const T* codes = from + s.taps.offsets[tap];
         T padded[kVectorBytes];
         if (width < kVectorBytes) {
-          store(padded, load_first<Bytes>(codes, width));
+          store(padded, load_first<Register<T>>(codes, width));
           codes = padded;
         }
 #pragma GCC unroll 4

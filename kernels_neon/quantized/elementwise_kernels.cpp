@@ -1,6 +1,7 @@
 #include "kernels_neon/quantized/elementwise_kernels.hpp"
 
 #include "kernels_neon/quantized/rounding.hpp"
+#include "kernels_neon/simd/byte_table.hpp"
 #include "kernels_neon/simd/storage.hpp"
 
 namespace weft::cpu::WEFT_ISA {

@@ -2,29 +2,28 @@
 #pragma once
 
 #include "compute/quantized/codes.hpp"
-#include "kernels_neon/simd/code_bytes.hpp"
+#include "kernels_neon/simd/narrowing.hpp"
 
 namespace weft::cpu::WEFT_ISA {
 
 class CodeRounder {
  public:
   WEFT_INLINE explicit CodeRounder(const Rounding& rounding)
-      : low_(floats(static_cast<float>(rounding.low - rounding.zero_point))),
-        high_(floats(static_cast<float>(rounding.high - rounding.zero_point))),
-        zero_point_(splat<Bytes>(static_cast<std::uint8_t>(rounding.zero_point))) {}
+      : low_(static_cast<std::int16_t>(rounding.low - rounding.zero_point)),
+        high_(static_cast<float>(rounding.high - rounding.zero_point)),
+        lowest_code_(static_cast<std::uint8_t>(rounding.low)) {}
 
   // A register of codes, of either sign. `steps(i)` gives the lanes of its quarter `i`.
   template <class Steps>
-  WEFT_INLINE Bytes operator()(const Steps& steps) const {
-    return round_to_bytes(clamp(steps(0), low_, high_), clamp(steps(1), low_, high_),
-                          clamp(steps(2), low_, high_), clamp(steps(3), low_, high_)) +
-           zero_point_;
+  WEFT_INLINE Register<std::uint8_t> operator()(const Steps& steps) const {
+    const auto kept = [&](int i) { return at_most(steps(i), floats(high_)); };
+    return rounded_bytes_above({kept(0), kept(1), kept(2), kept(3)}, low_) + lowest_code_;
   }
 
  private:
-  Floats low_;
-  Floats high_;
-  Bytes zero_point_;
+  std::int16_t low_;
+  float high_;
+  std::uint8_t lowest_code_;
 };
 
 }  // namespace weft::cpu::WEFT_ISA

@@ -42,7 +42,9 @@ class CodeKernels : public KernelTest {
   }
   Shape any_shape() { return random.shape(static_cast<int>(random.integer(1, 4)), 1, 9); }
   Shape thinned(Shape shape) {
-    for (std::int64_t& extent : shape) extent = random.integer(0, 3) == 0 ? 1 : extent;
+    for (int axis = 0; axis < shape.rank(); ++axis) {
+      if (random.integer(0, 3) == 0) shape[axis] = 1;
+    }
     return shape;
   }
 

@@ -9,7 +9,7 @@ namespace weft::test {
 
 // Builds the parts of a quantised graph, with scales that keep most codes off the bounds.
 struct Parts {
-  Random random;
+  Random random{};
   std::optional<DataType> only_type = DataType::I8;
 
   DataType any_type() { return only_type.value_or(random.pick({DataType::I8, DataType::U8})); }

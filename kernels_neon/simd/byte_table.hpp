@@ -1,4 +1,4 @@
-// Whole registers of bytes: from floats, and through a table of all 256.
+// Whole registers of bytes, through a table of all 256.
 #pragma once
 
 #include "kernels_neon/simd/lanes.hpp"
@@ -6,34 +6,6 @@
 namespace weft::cpu::WEFT_ISA {
 
 using Bytes = Register<std::uint8_t>;
-
-// The low byte of each lane's nearest integer, ties to even. Lanes lie within 2^22 of zero.
-WEFT_INLINE Bytes round_to_bytes(Floats a, Floats b, Floats c, Floats d) {
-  const auto rounded = [](Floats x) { return bit_cast<Ints>(x + 0x1.8p23F); };
-#if defined(WEFT_ISA_AVX512)
-  const auto pair = [&](Floats x, Floats y) {
-    return _mm512_packs_epi32(bit_cast<__m512i>(rounded(x) & 255),
-                              bit_cast<__m512i>(rounded(y) & 255));
-  };
-  const Ints words = bit_cast<Ints>(_mm512_packus_epi16(pair(a, b), pair(c, d)));
-  return bit_cast<Bytes>(
-      __builtin_shufflevector(words, words, 0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15));
-#elif defined(WEFT_ISA_AVX2)
-  const auto pair = [&](Floats x, Floats y) {
-    return _mm256_packs_epi32(bit_cast<__m256i>(rounded(x) & 255),
-                              bit_cast<__m256i>(rounded(y) & 255));
-  };
-  const Ints words = bit_cast<Ints>(_mm256_packus_epi16(pair(a, b), pair(c, d)));
-  return bit_cast<Bytes>(__builtin_shufflevector(words, words, 0, 4, 1, 5, 2, 6, 3, 7));
-#else
-  using Shorts = Register<std::uint16_t>;
-  const auto pair = [&](Floats x, Floats y) {
-    return bit_cast<Bytes>(
-        alternate_lanes<0>(bit_cast<Shorts>(rounded(x)), bit_cast<Shorts>(rounded(y))));
-  };
-  return alternate_lanes<0>(pair(a, b), pair(c, d));
-#endif
-}
 
 // Holds a table of 256 bytes, in registers as far as they go.
 class ByteTable {

@@ -15,6 +15,7 @@ weft_sources += files(
   'operator.cpp',
   'relayout.cpp',
   'shape_rules.cpp',
+  'temporary_tensor.cpp',
   'tensor.cpp',
   'tensor_info.cpp',
   'threads/cores.cpp',

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <optional>
 
 #include <weft/operators/batch_norm.hpp>
 #include <weft/operators/conv.hpp>
 
+#include "compute/temporary_tensor.hpp"
 #include "graph/builtin_node.hpp"
 #include "graph/dequantized.hpp"
 
@@ -64,15 +66,32 @@ Tensor folded_bias(const Affine& affine, Operands conv_inputs) {
   return {{std::ssize(bias)}, std::vector<float>(bias.begin(), bias.end())};
 }
 
-Tensor scale_filters(const Tensor& weights, const std::vector<double>& factors) {
-  Tensor scaled = Tensor::copy_of(weights);
-  weights.release_pages();
-  const std::span<float> values = scaled.elements<float>();
-  for (std::size_t m = 0; m < factors.size(); ++m) {
-    const std::size_t size = values.size() / factors.size();
-    for (float& value : values.subspan(m * size, size))
-      value = static_cast<float>(value * factors[m]);
+// `from` may be unaligned. This file is compiled for size, so nothing becomes vectors by itself.
+void scale(const std::byte* from, double factor, std::span<float> to) {
+  using Floats = float __attribute__((vector_size(16)));
+  using Doubles = double __attribute__((vector_size(32)));
+  std::size_t i = 0;
+  for (Floats four; i + 4 <= to.size(); i += 4) {
+    std::memcpy(&four, from + i * sizeof(float), sizeof four);
+    four = __builtin_convertvector(__builtin_convertvector(four, Doubles) * factor, Floats);
+    std::memcpy(&to[i], &four, sizeof four);
   }
+  for (float one = 0; i < to.size(); ++i) {
+    std::memcpy(&one, from + i * sizeof(float), sizeof one);
+    to[i] = static_cast<float>(one * factor);
+  }
+}
+
+Tensor scale_filters(const Tensor& weights, const std::vector<double>& factors) {
+  const TensorInfo info = weights.info.row_major();
+  const Tensor rows = weights.info.same_layout(info) ? weights : Tensor::copy_of(weights);
+  Tensor scaled = temporary_tensor(info);
+  for (std::size_t m = 0; m < factors.size(); ++m) {
+    const std::size_t size = info.count() / factors.size();
+    scale(static_cast<const std::byte*>(rows.data) + m * size * sizeof(float), factors[m],
+          {static_cast<float*>(scaled.data) + m * size, size});
+  }
+  weights.release_pages();
   return scaled;
 }
 

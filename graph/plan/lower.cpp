@@ -1,5 +1,7 @@
 #include "graph/plan/lower.hpp"
 
+#include <deque>
+
 #include "compute/huge_page_pool.hpp"
 #include "compute/message.hpp"
 #include "graph/plan/joins.hpp"
@@ -56,8 +58,8 @@ class Lowering {
  private:
   struct ValueState {
     std::string name = "constant";
-    std::vector<Placed> copies;    // The original first.
-    std::optional<Placed> output;  // The caller's memory, if the value is an output.
+    std::vector<Placed> copies;      // The original first.
+    const Placed* output = nullptr;  // The caller's memory, if the value is an output.
   };
 
   void declare_input(const InputRecord& input, const Endpoint& endpoint) {
@@ -66,7 +68,7 @@ class Lowering {
     Placed tensor = builder_.caller_tensor(info, space);
     tensor.row = builder_.add_row(
         {PlanStep::Kind::INPUT, {input.port.name}, "input", target_in(space), {}, {}, {info}});
-    values_[input.value] = {input.port.name, {tensor}, {}};
+    values_[input.value] = {input.port.name, {tensor}};
   }
 
   void declare_output(const OutputRecord& output, const Endpoint& endpoint) {
@@ -77,7 +79,7 @@ class Lowering {
       info = info.with_strides(endpoint.strides);
     }
     outputs_.push_back(builder_.caller_tensor(info, space_of(endpoint)));
-    values_[output.value].output = outputs_.back();
+    values_[output.value].output = &outputs_.back();
     builder_.schedule().outputs.push_back(info);
   }
 
@@ -184,7 +186,7 @@ class Lowering {
       } else if (!signature.inputs.empty() && regroups_channels_last(signature.inputs[0], output)) {
         output = output.channels_last();
       }
-      const std::optional<Placed>& wanted = values_[record.outputs[i]].output;
+      const Placed* wanted = values_[record.outputs[i]].output;
       if (wanted && (wanted->at.space == space || wanted->info.is_dense())) output = wanted->info;
     }
     return signature;
@@ -204,7 +206,7 @@ class Lowering {
     std::vector<Placed> outputs;
     for (std::size_t i = 0; i < record.outputs.size(); ++i) {
       const TensorInfo& needed = selection.signature.outputs[i];
-      const std::optional<Placed>& wanted = values_[record.outputs[i]].output;
+      const Placed* wanted = values_[record.outputs[i]].output;
       const bool in_place = wanted && wanted->at.space == space && wanted->info.same_layout(needed);
       outputs.push_back(in_place ? Placed{wanted->at, needed} : builder_.temporary(needed, space));
     }
@@ -264,7 +266,7 @@ class Lowering {
   ScheduleBuilder builder_;
   Joins joins_;
   std::vector<ValueState> values_;
-  std::vector<Placed> outputs_;
+  std::deque<Placed> outputs_;
 };
 
 }  // namespace

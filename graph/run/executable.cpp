@@ -7,12 +7,12 @@
 
 namespace weft {
 
-Executable::Executable(const ModelState& model, std::shared_ptr<const Network> network,
+Executable::Executable(const ModelState& model, const std::shared_ptr<const Network>& network,
                        Request request)
-    : network_(std::move(network)),
+    : network_(network),
       request_(std::move(request)),
       threads_(model.context.thread_pool()),
-      schedule_(make_schedule(model, *network_, request_)),
+      schedule_(make_schedule(model, *network, request_)),
       addresses_(schedule_.blocks.size()) {
   Plan& plan = schedule_.plan;
   if (!plan.opencl_device.empty()) device_ = model.context.opencl_device();

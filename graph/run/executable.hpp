@@ -13,11 +13,14 @@ namespace weft {
 // A model, or its part up to a split, planned for one request and ready to run.
 class Executable {
  public:
-  Executable(const ModelState& model, std::shared_ptr<const Network> network, Request request);
+  Executable(const ModelState& model, const std::shared_ptr<const Network>& network,
+             Request request);
 
   bool is_for(const Network& network, const Request& request) const {
-    return network_.get() == &network && request_ == request;
+    return network_.lock().get() == &network && request_ == request;
   }
+  // Whether it lies behind the split of a plan that has gone, and so can never run again.
+  bool is_orphaned() const { return network_.expired(); }
   const Plan& plan() const { return schedule_.plan; }
   const std::vector<TensorInfo>& outputs() const { return schedule_.outputs; }
   // Null if nothing of the plan touches a device.
@@ -47,7 +50,7 @@ class Executable {
   void run_step(Step& step, std::span<const Buffer> ports, opencl::Queue* queue);
   void finish(opencl::Queue* queue);
 
-  std::shared_ptr<const Network> network_;
+  std::weak_ptr<const Network> network_;
   Request request_;
   IThreadPool& threads_;
   Schedule schedule_;

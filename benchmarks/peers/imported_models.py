@@ -32,7 +32,7 @@ def parse_options() -> argparse.Namespace:
         default=Path.home() / ".cache/weft/models",
         help="where exported files are kept (3.5 GB in all)",
     )
-    return parser.parse_args()
+    return parser.parse_intermixed_args()
 
 
 def print_row(export: Export, scratch: Path, options: argparse.Namespace) -> bool:

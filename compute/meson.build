@@ -3,6 +3,7 @@ weft_sources += files(
   'data_type.cpp',
   'dims.cpp',
   'elements.cpp',
+  'files/atomic_file.cpp',
   'files/load_npy.cpp',
   'files/mapped_file.cpp',
   'files/safetensors.cpp',

@@ -1,60 +1,16 @@
 // The head of Faster R-CNN with seeded weights, from a backbone's features to labelled boxes, on
 // each available target. Nothing leaves the graph on the way.
-#include <cmath>
 #include <iomanip>
 #include <iostream>
 
+#include "networks/rcnn_head.hpp"
 #include "support/driver.hpp"
-#include "support/layers.hpp"
 
 namespace {
 
 using namespace weft;
 using namespace examples;
-
-constexpr std::int64_t kHeight = 480;
-constexpr std::int64_t kWidth = 640;
-constexpr std::int64_t kStride = 16;
-constexpr std::int64_t kChannels = 64;
-constexpr std::int64_t kClasses = 21;  // The first is the background.
-
-// Three sizes in three shapes, around the first cell.
-Tensor cell_anchors() {
-  std::vector<float> corners;
-  for (const float side : {64.0F, 128.0F, 256.0F}) {
-    for (const float ratio : {0.5F, 1.0F, 2.0F}) {
-      const float x = side * std::sqrt(ratio) / 2;
-      const float y = x / ratio;
-      corners.insert(corners.end(), {-x, -y, x, y});
-    }
-  }
-  return {{9, 4}, corners};
-}
-
-Proposals propose_regions(const Value& features, Layers& layers) {
-  const Value hidden = relu(layers.conv(features, "rpn.conv", {kChannels, 3, 1, 1}));
-  const Value objectness = layers.conv(hidden, "rpn.objectness", {9, 1});
-  const Value deltas = layers.conv(hidden, "rpn.deltas", {9 * 4, 1});
-  return generate_proposals(objectness, deltas, cell_anchors(),
-                            {.image = {kHeight, kWidth},
-                             .spatial_scale = 1.0F / kStride,
-                             .post_nms_top_n = 100,
-                             .convention = BoxConvention::TORCHVISION});
-}
-
-Detections detect(const Value& features, Layers& layers) {
-  const Proposals proposals = propose_regions(features, layers);
-  Value x = roi_align(features, proposals.rois,
-                      {.size = {7, 7}, .spatial_scale = 1.0F / kStride, .sampling_ratio = 2});
-  x = relu(layers.linear(flatten(x), "fc6", 256));
-  x = relu(layers.linear(x, "fc7", 256));
-  const Value scores = softmax(layers.linear(x, "classes", kClasses));
-  const Value boxes = box_transform(proposals.rois, layers.linear(x, "deltas", kClasses * 4),
-                                    {.weights = {10, 10, 5, 5}, .image = {kHeight, kWidth}});
-  return non_max_suppression(boxes, scores,
-                             {.score_threshold = 0.05F, .max_detections = 10, .first_class = 1},
-                             {.count = proposals.count});
-}
+using namespace examples::rcnn;
 
 void print_detections(const Session& session) {
   const auto boxes = session.output("boxes").elements<const float>();

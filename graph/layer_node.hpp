@@ -37,6 +37,7 @@ class LayerNode final : public INode {
   // The first build serves again wherever the operands are the same.
   std::shared_ptr<const BuiltLayer> build(Operands operands) const;
   const BuiltLayer* first_build() const { return first_build_.get(); }
+  const Layer& layer() const { return layer_; }
   // The results of `build`, or the layer's examples if it has any.
   std::vector<Operand> results(Operands operands) const;
   // Those of the node's `inputs` that must be constants before it can be built.

@@ -1,4 +1,10 @@
 graph_sources = files(
+  'calibrate/histogram.cpp',
+  'calibrate/quantize_graph.cpp',
+  'calibrate/report.cpp',
+  'calibrate/samples.cpp',
+  'calibrate/scheme.cpp',
+  'calibrate/weights.cpp',
   'constant_pool.cpp',
   'dequantized.cpp',
   'evaluate_constant.cpp',
@@ -65,6 +71,8 @@ graph_sources = files(
   'plan/plan_memory.cpp',
   'plan/range_allocator.cpp',
   'plan/schedule_builder.cpp',
+  'rewrite/inline_layers.cpp',
+  'rewrite/rewriter.cpp',
   'run/executable.cpp',
   'run/plan_cache.cpp',
   'run/ports.cpp',
@@ -82,6 +90,7 @@ if has_opencl
   graph_sources += files('run/run_async.cpp')
 endif
 subdir('import')
+subdir('export')
 
 # Almost all of this runs once per plan, so its size matters more than its speed.
 weft_parts += static_library(

@@ -37,7 +37,7 @@ support_dep = declare_dependency(
 # a precompiled header, and then linked as a program per folder.
 suites = {}
 all_sources = []
-foreach suite : ['compute', 'graph', 'import'] + families
+foreach suite : ['compute', 'graph', 'import', 'save'] + families
   test_sources = []
   subdir(suite)
   if test_sources.length() > 0

@@ -9,6 +9,7 @@ void run(const Options& options);
 void bench(const Options& options);
 void inspect(const Options& options);
 void verify(const Options& options);
+void quantize(const Options& options);
 void devices();
 void ops(const Options& options);
 

@@ -56,29 +56,12 @@ std::vector<Dimension> shape_following(const Port& port, const Shape& given) {
   return {shape.begin(), shape.end()};
 }
 
-// A model's only input needs no name.
-std::pair<const Port&, std::string> port_and_path(const std::string& text,
-                                                  const std::vector<Port>& ports) {
-  std::vector<std::string> names;
-  for (const Port& port : ports) {
-    if (text.starts_with(port.name + "=")) return {port, text.substr(port.name.size() + 1)};
-    names.push_back(port.name);
-  }
-  const std::size_t at = text.find('=');
-  if (at == std::string::npos && ports.size() == 1) return {ports.front(), text};
-  require(at != std::string::npos, "--input is \"{}\"; expected NAME=FILE for one of: {}", text,
-          join(names, ", "));
-  fail("the model has no input \"{}\"; it has: {}", text.substr(0, at), join(names, ", "));
-}
-
 void add_file(const std::string& text, const ImportedModel& model, const ImageOptions& images,
               ImportOptions& import) {
   const auto [port, path] = port_and_path(text, model.inputs());
   require(find_entry(import.examples, port.name) == import.examples.end(),
           "input \"{}\" is given twice", port.name);
-  const Tensor values = is_image_path(path) ? image_input(path, with_given_shape(port, import),
-                                                          model.is_channels_last(), images)
-                                            : load_npy(path);
+  const Tensor values = read_file(path, port, model, images, import);
   import.examples.emplace_back(port.name, values);
   const bool has_shape = find_entry(import.shapes, port.name) != import.shapes.end();
   if (!has_shape && values.info.rank() == port.info.rank()) {
@@ -106,18 +89,48 @@ Tensor seeded_tensor(const TensorInfo& info) {
 
 }  // namespace
 
-ImportOptions read_inputs(const Options& options, const ImportedModel& model, bool all) {
+std::pair<const Port&, std::string> port_and_path(const std::string& text,
+                                                  const std::vector<Port>& ports,
+                                                  std::string_view option) {
+  std::vector<std::string> names;
+  for (const Port& port : ports) {
+    if (text.starts_with(port.name + "=")) return {port, text.substr(port.name.size() + 1)};
+    names.push_back(port.name);
+  }
+  const std::size_t at = text.find('=');
+  if (at == std::string::npos && ports.size() == 1) return {ports.front(), text};
+  require(at != std::string::npos, "{} is \"{}\"; expected NAME={} for one of: {}", option, text,
+          option == "--input" ? "FILE" : "DIR", join(names, ", "));
+  fail("the model has no input \"{}\"; it has: {}", text.substr(0, at), join(names, ", "));
+}
+
+Tensor read_file(const std::string& path, const Port& port, const ImportedModel& model,
+                 const ImageOptions& images, const ImportOptions& import) {
+  if (!is_image_path(path)) return load_npy(path);
+  return image_input(path, with_given_shape(port, import), model.is_channels_last(), images);
+}
+
+void check_image_options(const ImageOptions& options, bool has_images) {
+  require(options == ImageOptions{} || has_images,
+          "--fit, --normalize, --mean, --std and --bgr are for images, and no input is one");
+}
+
+ImportOptions given_shapes(const Options& options) {
   ImportOptions import;
   for (const std::string& text : options.shapes) {
     const auto [name, shape] = split(text, "--shape", "NAME=1x3x224x224");
     import.shapes.emplace_back(name, parse_shape(shape));
   }
+  return import;
+}
+
+ImportOptions read_inputs(const Options& options, const ImportedModel& model, bool all) {
+  ImportOptions import = given_shapes(options);
   for (const std::string& text : options.inputs) add_file(text, model, options.image, import);
   const auto is_image = [&](const std::string& text) {
     return is_image_path(port_and_path(text, model.inputs()).second);
   };
-  require(options.image == ImageOptions{} || std::ranges::any_of(options.inputs, is_image),
-          "--fit, --normalize, --mean, --std and --bgr are for images, and no input is one");
+  check_image_options(options.image, std::ranges::any_of(options.inputs, is_image));
   for (const Port& port : model.inputs()) {
     require(!all || find_entry(import.examples, port.name) != import.examples.end(),
             "input \"{}\" is not given; expected --input {}=FILE with {}", port.name, port.name,

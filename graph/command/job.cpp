@@ -27,11 +27,6 @@ GraphHints hints_of(const Options& options) {
   return hints;
 }
 
-ImportedModel loaded(const std::string& path) {
-  const Progress progress("reading the model");
-  return load_model(path);
-}
-
 Graph translated(const ImportedModel& model, const ImportOptions& import, const Options& options) {
   const Progress progress("building the graph");
   return model.graph(import, hints_of(options));
@@ -39,17 +34,27 @@ Graph translated(const ImportedModel& model, const ImportOptions& import, const 
 
 }  // namespace
 
+ImportedModel loaded(const std::string& path) {
+  const Progress progress("reading the model");
+  return load_model(path);
+}
+
+GraphContext context_of(const Options& options) {
+  GraphContext context{{.target = target_named(options.target),
+                        .threads = options.threads,
+                        .device = options.device}};
+  if (context.default_target() == TargetHint::OPENCL && context.opencl_device() == nullptr) {
+    throw Error(context.opencl_absence());
+  }
+  return context;
+}
+
 Job::Job(const Options& options, bool invent_inputs)
     : options_(options),
-      context_({.target = target_named(options.target),
-                .threads = options.threads,
-                .device = options.device}),
+      context_(context_of(options)),
       model_(loaded(options.model)),
       import_(read_inputs(options, model_, !invent_inputs)),
       graph_(translated(model_, import_, options)) {
-  if (context_.default_target() == TargetHint::OPENCL && context_.opencl_device() == nullptr) {
-    throw Error(context_.opencl_absence());
-  }
   for (const std::string& text : options.places) {
     const auto [name, target] = split(text, "--place", "NODE_OR_OPERATOR=TARGET");
     if (graph_.has_operator(name)) {

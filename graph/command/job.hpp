@@ -6,6 +6,9 @@
 
 namespace weft::command {
 
+ImportedModel loaded(const std::string& path);
+GraphContext context_of(const Options& options);
+
 // A model file as the options ask for it: its graph, its inputs and where to run it.
 class Job {
  public:

@@ -29,29 +29,55 @@ void add_image_options(CLI::App& command, ImageOptions& options) {
   command.add_flag("--bgr", options.bgr, "Blue first")->group(group);
 }
 
-CLI::App& add_model_command(CLI::App& app, const char* name, const char* purpose, Options& options,
-                            void (*action)(const Options&)) {
+CLI::Option* add_repeated(CLI::App& command, const char* option, std::vector<std::string>& list,
+                          const char* form, const char* help) {
+  return command.add_option(option, list, help)->type_name(form)->allow_extra_args(false);
+}
+
+// With the options of any command that computes with a model.
+CLI::App& add_file_command(CLI::App& app, const char* name, const char* purpose, Options& options,
+                           void (*action)(const Options&)) {
   CLI::App& command = *app.add_subcommand(name, purpose);
-  const auto add_repeated = [&](const char* option, std::vector<std::string>& list,
-                                const char* form, const char* help) {
-    command.add_option(option, list, help)->type_name(form)->allow_extra_args(false);
-  };
   command.add_option("MODEL", options.model, "An ONNX or TFLite file")->required();
-  add_repeated("--input", options.inputs, "NAME=FILE",
-               "An input, as a .npy, JPEG, PNG or BMP file");
-  add_repeated("--shape", options.shapes, "NAME=1x3x224x224", "An input's shape");
-  add_repeated("--place", options.places, "NODE_OR_OPERATOR=TARGET", "A target for some nodes");
+  add_repeated(command, "--shape", options.shapes, "NAME=1x3x224x224", "An input's shape");
   command.add_option("--target", options.target, "auto, cpu, neon, opencl or reference");
   command.add_option("--threads", options.threads, "CPU threads; by default one per big core");
   command.add_option("--device", options.device, "An OpenCL device's index or part of its name");
+  add_image_options(command, options.image);
+  command.callback([&options, action] { action(options); });
+  return command;
+}
+
+CLI::App& add_model_command(CLI::App& app, const char* name, const char* purpose, Options& options,
+                            void (*action)(const Options&)) {
+  CLI::App& command = add_file_command(app, name, purpose, options, action);
+  add_repeated(command, "--input", options.inputs, "NAME=FILE",
+               "An input, as a .npy, JPEG, PNG or BMP file");
+  add_repeated(command, "--place", options.places, "NODE_OR_OPERATOR=TARGET",
+               "A target for some nodes");
   command.add_option("--precision", options.precision, "The narrowest arithmetic allowed")
       ->check(CLI::IsMember({"f32", "f16", "bf16"}));
   command.add_flag("--strict", options.strict, "A target that cannot be served is an error");
   command.add_flag("--debug", options.debug, "Print every node's outputs as JSON lines");
   command.add_option("--profile", options.profile, "Write a trace for Perfetto")->type_name("FILE");
-  add_image_options(command, options.image);
-  command.callback([&options, action] { action(options); });
   return command;
+}
+
+void add_quantize_command(CLI::App& app, Options& options) {
+  CLI::App& command = add_file_command(
+      app, "quantize", "Save a model in 8 bits, and print the error per layer", options, quantize);
+  add_repeated(command, "--samples", options.samples, "NAME=DIR",
+               "A folder of typical inputs, as .npy, JPEG, PNG or BMP files")
+      ->required();
+  command.add_option("--output", options.output, "The ONNX file to write")
+      ->type_name("FILE")
+      ->required();
+  command.add_option("--calibration", options.calibration, "How to choose ranges")
+      ->check(CLI::IsMember({"least-error", "min-max"}))
+      ->capture_default_str();
+  add_repeated(command, "--keep-float", options.keep_float, "NODE_OR_OPERATOR",
+               "Nodes to leave in float32");
+  command.add_flag("--json", options.json, "Print JSON");
 }
 
 void add_commands(CLI::App& app, Options& options) {
@@ -65,6 +91,7 @@ void add_commands(CLI::App& app, Options& options) {
       ->excludes(plan.add_flag("--dot", options.dot, "For Graphviz"));
   add_model_command(app, "verify", "Compare a target with the reference, node by node", options,
                     verify);
+  add_quantize_command(app, options);
   app.add_subcommand("devices", "List what this machine offers")->callback(devices);
   app.add_subcommand("ops", "List the types that each target takes, by operator")
       ->callback([&options] { ops(options); })

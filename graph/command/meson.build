@@ -19,6 +19,8 @@ command_lib = static_library(
   'main.cpp',
   'ops.cpp',
   'progress.cpp',
+  'quantize.cpp',
+  'sample_files.cpp',
   include_directories: private_includes,
   dependencies: [weft_dep, images_dep],
   cpp_args: '-DWEFT_VERSION="@0@"'.format(meson.project_version()),

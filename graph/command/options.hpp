@@ -22,10 +22,14 @@ struct ImageOptions {
 // The command line, as typed.
 struct Options {
   std::string model;
-  std::vector<std::string> inputs;  // [NAME=]FILE
-  std::vector<std::string> shapes;  // NAME=1x3x224x224
-  std::vector<std::string> places;  // NODE_OR_OPERATOR=TARGET
+  std::vector<std::string> inputs;   // [NAME=]FILE
+  std::vector<std::string> shapes;   // NAME=1x3x224x224
+  std::vector<std::string> places;   // NODE_OR_OPERATOR=TARGET
+  std::vector<std::string> samples;  // [NAME=]DIR
+  std::vector<std::string> keep_float;
   ImageOptions image;
+  std::string output;
+  std::string calibration = "least-error";
   std::string output_dir;
   std::string target = "auto";
   std::string precision = "f32";

@@ -12,6 +12,9 @@ class ExactProduct final : public INode {
   ExactProduct(std::shared_ptr<const INode> product, ConvolutionMethod method)
       : product_(std::move(product)), method_(method) {}
 
+  const INode& product() const { return *product_; }
+  ConvolutionMethod method() const { return method_; }
+
   Description describe() const override { return product_->describe(); }
   std::unique_ptr<INode> clone() const override { return std::make_unique<ExactProduct>(*this); }
   std::vector<TensorInfo> infer_outputs(Operands inputs) const override {

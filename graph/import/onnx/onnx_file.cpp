@@ -7,6 +7,8 @@
 
 #include "compute/message.hpp"
 #include "graph/import/model_file.hpp"
+#include "graph/import/onnx/saved/own_operators.hpp"
+#include "graph/import/onnx/saved/saved_file.hpp"
 #include "graph/import/onnx/translators.hpp"
 
 namespace weft::onnx {
@@ -138,6 +140,7 @@ void translate_node(const GraphPointer& graph, const NodeProto& proto, std::int6
     inputs.push_back(name.empty() ? Value{} : exact_value(name, scope));
   }
   Layer layer = layer_for(graph, proto, opset, *translator);
+  remember_origin(layer, proto, opset);
   std::optional<Values> results = try_to_add(layer, inputs);
   if (!results) results = add_unchecked(std::move(layer), inputs, proto, translator->counted);
   auto next = results->begin();
@@ -219,5 +222,7 @@ class OnnxFile final : public ModelFile {
 std::shared_ptr<const weft::ModelFile> weft::read_onnx(
     const std::shared_ptr<const MappedFile>& file, const std::string& path) {
   onnx::Files files{file, std::filesystem::absolute(path).parent_path()};
-  return std::make_shared<const onnx::OnnxFile>(onnx::parse_model(files));
+  return onnx::with_notes(file->bytes(), onnx::parse_model(files), [](onnx::ModelProto model) {
+    return std::make_shared<const onnx::OnnxFile>(std::move(model));
+  });
 }

@@ -15,6 +15,7 @@ const Translators& translators() {
     merged.merge(indexing_translators());
     merged.merge(logic_translators());
     merged.merge(normalization_translators());
+    merged.merge(own_translators());
     merged.merge(pooling_translators());
     merged.merge(recurrent_translators());
     merged.merge(reduction_translators());

@@ -41,6 +41,7 @@ Translators fourier_translators();
 Translators indexing_translators();
 Translators logic_translators();
 Translators normalization_translators();
+Translators own_translators();  // In saved/.
 Translators pooling_translators();
 Translators recurrent_translators();
 Translators reduction_translators();

@@ -6,6 +6,7 @@
 
 #include "compute/message.hpp"
 #include "compute/shape_rules.hpp"
+#include "graph/import/onnx/saved/format.hpp"
 #include "graph/import/onnx/translators.hpp"
 
 namespace weft::onnx {
@@ -86,7 +87,8 @@ Values translate_resize(Node& node) {
           "both scales and sizes are given; expected one of them");
   if (options.scales.empty()) options.size = Dims(node.integers(3));
   require_one_per_axis(options, x.shape());
-  if (options.scales.empty() && options.aspect == AspectPolicy::STRETCH) {
+  if (options.scales.empty() && options.aspect == AspectPolicy::STRETCH &&
+      !node.flag(note::kExactRatio)) {
     options.scales = scales_to_size(options, x.shape());
   }
   return {resize(x, options)};

@@ -1,0 +1,8 @@
+if has_importers
+  graph_sources += files(
+    'encode.cpp',
+    'file_contents.cpp',
+    'save_model.cpp',
+    'standard_forms.cpp',
+  )
+endif

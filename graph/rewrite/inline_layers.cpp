@@ -1,0 +1,64 @@
+#include "graph/rewrite/inline_layers.hpp"
+
+#include <algorithm>
+
+#include "graph/passes/prune.hpp"
+#include "graph/rewrite/origin.hpp"
+#include "graph/rewrite/rewriter.hpp"
+
+namespace weft {
+namespace {
+
+// Null if the node is no layer, or if another plan may build it differently.
+std::shared_ptr<const BuiltLayer> only_build(const NodeRecord& record, const GraphState& graph,
+                                             const Rewriter& rewriter) {
+  const LayerNode* layer = LayerNode::of(*record.node);
+  const auto is_example = [&](ValueId id) { return graph.is_example(id); };
+  if (layer == nullptr || std::ranges::any_of(record.outputs, is_example)) return nullptr;
+  const std::vector<Operand> operands = graph.network.operands_of(record);
+  const auto varies = [&](ValueId id) { return rewriter.varies(id); };
+  if (std::ranges::none_of(record.inputs, varies)) return layer->build(operands);
+
+  const auto follows_shapes = [&](ValueId id) {
+    return varies(id) && graph.network.values[id].constant;
+  };
+  const Origin* origin = Origin::of(*layer);
+  if (!origin || !origin->ignores_extents || std::ranges::any_of(record.inputs, follows_shapes)) {
+    return nullptr;
+  }
+  const auto built = layer->build(operands);
+  return built->state().has_rigid_layers ? nullptr : built;
+}
+
+void splice(const NodeRecord& layer, const BuiltLayer& built, Rewriter& outer) {
+  Rewriter inner(built.state(), outer);
+  inner.set(built.inputs, outer[layer.inputs]);
+  outer.add_as(layer, [&] {
+    for (const NodeRecord& record : built.network().nodes) inner.copy(record);
+  });
+  outer.set(layer.outputs, inner[built.outputs]);
+}
+
+}  // namespace
+
+Graph inline_layers(const Graph& graph) {
+  GraphState source = GraphState::of(graph);
+  prune(source.network);
+  Graph inlined;
+  Rewriter rewriter(source, inlined);
+  for (const NodeRecord& record : source.network.nodes) {
+    const auto built = only_build(record, source, rewriter);
+    if (!built) {
+      rewriter.copy(record);
+      continue;
+    }
+    splice(record, *built, rewriter);
+    if (std::ranges::none_of(record.inputs, [&](ValueId id) { return rewriter.varies(id); })) {
+      GraphState::of(inlined).has_rigid_layers = true;
+    }
+  }
+  rewriter.finish();
+  return inlined;
+}
+
+}  // namespace weft

@@ -1,1 +1,1 @@
-test_sources += files('graph_test.cpp', 'kernel_test.cpp', 'plan_test.cpp')
+test_sources += files('graph_test.cpp', 'integer_products_test.cpp', 'kernel_test.cpp', 'plan_test.cpp')

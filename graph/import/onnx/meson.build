@@ -14,6 +14,7 @@ graph_sources += files(
   'operators/activation.cpp',
   'operators/arithmetic.cpp',
   'operators/attention.cpp',
+  'operators/contributed.cpp',
   'operators/conv_transpose.cpp',
   'operators/conversion.cpp',
   'operators/dense.cpp',

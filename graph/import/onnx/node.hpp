@@ -2,6 +2,7 @@
 #pragma once
 
 #include <set>
+#include <utility>
 
 #include <weft/error.hpp>
 #include <weft/value.hpp>
@@ -30,6 +31,8 @@ class Node {
   }
 
   const Values& inputs() const { return inputs_; }
+  // Lets the translator of another operator serve. Gives the inputs as they were.
+  Values exchange_inputs(Values inputs) { return std::exchange(inputs_, std::move(inputs)); }
   // Throws if it is left out.
   const Value& input(std::size_t index) const;
   // Empty if it is left out.

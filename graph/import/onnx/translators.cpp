@@ -7,6 +7,7 @@ const Translators& translators() {
     Translators merged = activation_translators();
     merged.merge(arithmetic_translators());
     merged.merge(attention_translators());
+    merged.merge(contributed_translators());
     merged.merge(conv_transpose_translators());
     merged.merge(conversion_translators());
     merged.merge(dense_translators());

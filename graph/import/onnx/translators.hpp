@@ -33,6 +33,7 @@ using Translators = std::map<std::string, Translator>;
 Translators activation_translators();
 Translators arithmetic_translators();
 Translators attention_translators();
+Translators contributed_translators();
 Translators conv_transpose_translators();
 Translators conversion_translators();
 Translators dense_translators();

@@ -1,10 +1,14 @@
 // Convolutions and matrix products, of floats and of 8-bit codes.
+#include <algorithm>
+#include <array>
+
 #include <weft/layer.hpp>
 #include <weft/nodes/copy.hpp>
 #include <weft/nodes/dense.hpp>
 #include <weft/nodes/elementwise.hpp>
 
 #include "graph/import/onnx/operators/functions.hpp"
+#include "graph/import/onnx/operators/quantized.hpp"
 #include "graph/import/onnx/operators/windows.hpp"
 
 namespace weft::onnx {
@@ -56,14 +60,6 @@ Value with_vectors(const Value& a, const Value& b,
 
 Value float_matmul(const Value& a, const Value& b) { return with_vectors(a, b, matmul); }
 
-// A vector of scales, zero points or biases, to broadcast with `inner` axes after its own.
-Value ahead_of(int inner, const Value& parameter) {
-  if (!parameter || parameter.shape().rank() != 1) return parameter;
-  Shape shape = Dims::filled(inner + 1, 1);
-  shape[0] = -1;
-  return reshape(parameter, shape);
-}
-
 Value conv_sums(Node& node, const Value& weights, const ZeroPoints& zero_points) {
   const Conv options = conv_options(node, weights);
   const int rank = weights.shape().rank();
@@ -82,8 +78,18 @@ Value integer_matmul(Node& node) {
   });
 }
 
-// The QLinear operators take two operands, each followed by its scale and its zero point, and then
-// those of the result. The sums meet one factor, and are rounded once.
+// The QLinear products take two operands, each followed by its scale and its zero point, and then
+// those of the result. If those are all constants, and only the weights have several, it is a float
+// product between conversions, which plans make one integer step.
+bool has_fixed_scales(const Node& node) {
+  return std::ranges::all_of(std::array{1, 2, 4, 5, 6, 7}, [&](int index) {
+    const Value& parameter = node.input(index);
+    return parameter.constant() && parameter.shape().rank() <= 1 &&
+           (index == 4 || index == 5 || parameter.info().count() == 1);
+  });
+}
+
+// Otherwise, the integer sums meet one factor, and are rounded once.
 Value requantized(const Value& sums, const Value& left_scale, const Value& right_scale,
                   const Value& scale, const Value& zero_point) {
   const auto real = [](const Value& x) { return cast(x, DataType::F32); };
@@ -92,6 +98,12 @@ Value requantized(const Value& sums, const Value& left_scale, const Value& right
 }
 
 Value quantized_conv(Node& node) {
+  if (has_fixed_scales(node)) {
+    const Value weights = reals_at(node, 3, node.input(3).shape().rank() - 1);
+    const Value bias = node.optional_input(8) ? bias_at(node, 8) : Value{};
+    const Value y = conv(reals_at(node, 0), weights, bias, conv_options(node, weights));
+    return codes_as_at(node, 6, y, node.input(7).info().type);
+  }
   const Value products = conv_sums(node, node.input(3), {node.input(2), node.input(5)});
   const auto by_channel = [&](std::size_t input) {
     return ahead_of(products.shape().rank() - 2, node.input(input));
@@ -103,6 +115,10 @@ Value quantized_conv(Node& node) {
 }
 
 Value quantized_matmul(Node& node) {
+  if (has_fixed_scales(node)) {
+    const Value y = float_matmul(reals_at(node, 0), reals_at(node, 3));
+    return codes_as_at(node, 6, y, node.input(7).info().type);
+  }
   const auto by_row = [&](std::size_t input) { return ahead_of(1, node.input(input)); };
   return with_vectors(node.input(0), node.input(3), [&](const Value& a, const Value& b) {
     return requantized(matmul_integer(a, b, {by_row(2), node.input(5)}), by_row(1), node.input(4),

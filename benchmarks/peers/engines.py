@@ -100,7 +100,8 @@ def onnx_peer(
         graph = helper.make_graph(
             [node], "g", fed, [ValueInfoProto(name=n) for n in results], fixed
         )
-        made = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 21)], ir_version=10)
+        opsets = [helper.make_opsetid("", 21), helper.make_opsetid("com.microsoft", 1)]
+        made = helper.make_model(graph, opset_imports=opsets, ir_version=10)
         return bytes(made.SerializeToString())
 
     return onnx_model_peer(model)

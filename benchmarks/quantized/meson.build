@@ -1,0 +1,1 @@
+benchmark_sources += files('quantized_cases.cpp')

@@ -48,6 +48,7 @@ std::vector<Pattern> patterns() {
       {"sub", [](P p, X x) { return p.constant({x.shape()[1], 1, 1}) - x; }},
       {"mul", [](P, X x) { return x * slice(x, {.stop = {1}, .axes = {2}}); }},
       {"chain", [](P, X x) { return x * hard_sigmoid(x * 2) - tanh(x) / 3; }},
+      {"chain through codes", [](P p, X x) { return x * p.rounded(sigmoid(p.rounded(x * 2))); }},
       {"log", [](P, X x) { return log(x); }},
       {"pad", [](P, X x) { return pad(x, {.before = {1, 0}, .value = 0.7}); }},
       {"pad, conv", [](P p, X x) { return p.conv(pad(x, {{1, 1}}), x.shape()[1], 3, 2); }},

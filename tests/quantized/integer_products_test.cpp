@@ -15,7 +15,7 @@ TEST(IntegerProducts, TakeAnyZeroPoints) {
     std::vector<Shape> shapes{{2, 5, 7}, random.coin() ? Shape{7, 3} : Shape{2, 7, 3}};
     if (convolves) shapes = {{2, 4, 5, 3}, {6, 2, 3, 2}};
     const DataType types[] = {random.pick({I8, U8}), random.pick({I8, U8})};
-    for (const Shape whole : {shapes[0], shapes[1]}) {
+    for (const Shape& whole : {shapes[0], shapes[1]}) {
       Shape shape = random.coin() ? whole : Shape{};
       for (int axis = 0; axis < shape.rank(); ++axis)
         shape[axis] = random.pick({1L, 1L, whole[axis]});

@@ -40,7 +40,7 @@ TEST_F(QuantizedPlans, MobileBlockWithSqueezeExciteHasNoFloats) {
   const Value x = input();
   Value y = p.rounded(hard_swish(p.rounded(p.conv(x, 32, 1))));
   y = p.rounded(p.conv(y, 32, 5, 1, 32));
-  y = p.rounded(y * hard_sigmoid(y));
+  y = p.rounded(y * p.rounded(hard_sigmoid(y)));
   Value gate = p.rounded(relu(p.conv(p.rounded(global_average_pool(y)), 8, 1)));
   gate = p.rounded(hard_sigmoid(p.rounded(p.conv(gate, 32, 1))));
   const Plan plan = plan_of(p.rounded(x + p.rounded(p.conv(p.rounded(y * gate), 16, 1))));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "compute/elements.hpp"
 #include "compute/quantized/conversions.hpp"
@@ -70,6 +71,23 @@ Table Sources::table_of(ValueId codes) const {
   return table;
 }
 
+void Sources::remember(ValueId codes, const Table& table, const Lookup& lookup) {
+  lookups_.emplace(codes, std::pair(table, lookup));
+}
+
+std::optional<Table> Sources::over(ValueId codes, Table table) const {
+  while (table.codes != codes) {
+    if (!lookups_.contains(table.codes)) return {};
+    const auto& [before, lookup] = lookups_.at(table.codes);
+    const Tensor later = std::exchange(table.reals, Tensor(table.reals.info));
+    std::ranges::transform(lookup.table, table.reals.elements<float>().begin(),
+                           [reals = later.elements<float>()](auto byte) { return reals[byte]; });
+    table.codes = before.codes;
+    table.nodes.insert(table.nodes.end(), before.nodes.begin(), before.nodes.end());
+  }
+  return table;
+}
+
 MaybeId Sources::find_codes(ValueId reals, int depth) {
   if (const Tensor* codes = codes_of(rewriter_.value(reals).constant)) {
     return size_of(codes->info.type) == 1 ? MaybeId(rewriter_.add_constant(*codes)) : std::nullopt;
@@ -103,21 +121,32 @@ std::optional<Table> Sources::find_table(ValueId reals, int depth) {
   const Elementwise* chain = record ? descriptor_of<Elementwise>(*record->node) : nullptr;
   if (chain == nullptr) return {};
 
+  const auto is_number = [&](ValueId id) {
+    return rewriter_.value(id).constant && rewriter_.value(id).count() == 1;
+  };
+  // Values are numbered as they are made, so the lowest can be the source of the others.
   std::optional<Table> table;
+  for (const ValueId id : record->inputs) {
+    if (is_number(id)) continue;
+    const std::optional<Table> part = table_behind(id, depth + 1);
+    if (!part) return {};
+    if (!table || part->codes < table->codes)
+      table = {part->codes, Tensor(part->reals.info), {record}};
+  }
+  if (!table || rewriter_.value(table->codes).shape != rewriter_.value(reals).shape) return {};
+
   std::vector<Tensor> operands;
   for (const ValueId id : record->inputs) {
-    if (const Operand number = rewriter_.value(id); number.constant && number.count() == 1) {
-      const Tensor stored = number.constant->load();
-      operands.emplace_back(TensorView(stored.data, {number.type, {}}), stored.storage());
+    if (is_number(id)) {
+      const Tensor stored = rewriter_.value(id).constant->load();
+      operands.emplace_back(TensorView(stored.data, {stored.info.type, {}}), stored.storage());
       continue;
     }
-    const std::optional<Table> part = table_behind(id, depth + 1);
-    if (!part || (table && table->codes != part->codes)) return {};
-    if (!table) table = Table{part->codes, Tensor(part->reals.info), {record}};
+    const std::optional<Table> part = over(table->codes, *table_behind(id));
+    if (!part) return {};
     table->nodes.insert(table->nodes.end(), part->nodes.begin(), part->nodes.end());
     operands.push_back(part->reals);
   }
-  if (!table || rewriter_.value(table->codes).shape != rewriter_.value(reals).shape) return {};
   const TensorView result = table->reals;
   reference(*chain, std::vector<TensorView>(operands.begin(), operands.end()), {&result, 1});
   std::ranges::sort(table->nodes);

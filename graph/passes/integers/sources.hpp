@@ -45,13 +45,19 @@ class Sources {
   // Of codes with one scale: what they stand for.
   Table table_of(ValueId codes) const;
 
+  // Notes that `codes` are `lookup` of those of `table`, so that later tables can see through.
+  void remember(ValueId codes, const Table& table, const Lookup& lookup);
+
  private:
+  // The same reals as a function of `codes`; nothing if its own do not follow from those.
+  std::optional<Table> over(ValueId codes, Table table) const;
   MaybeId find_codes(ValueId reals, int depth);
   std::optional<Table> find_table(ValueId reals, int depth);
 
   Rewriter& rewriter_;
   std::map<ValueId, MaybeId> codes_;
   std::map<ValueId, std::optional<Table>> tables_;
+  std::map<ValueId, std::pair<Table, Lookup>> lookups_;
 };
 
 }  // namespace weft::integers

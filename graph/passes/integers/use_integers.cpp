@@ -122,6 +122,7 @@ class Encoder {
                               ? rewriter_.emit_elementwise(origin, make_node(lookup), {table.codes})
                               : table.codes;
     if (!codes) return {};
+    if (changes) sources_.remember(*codes, table, lookup);
     for (const NodeRecord* node : table.nodes) rewriter_.take_in(*codes, *node);
     return codes;
   }

@@ -4,13 +4,13 @@
 #include <set>
 
 #include "graph/batch_border.hpp"
-#include "graph/export/standard_forms.hpp"
+#include "graph/export/imported_forms.hpp"
 #include "graph/import/onnx/saved/choices.hpp"
 #include "graph/import/onnx/saved/own_operators.hpp"
 #include "graph/inspect/json_string.hpp"
+#include "graph/layer_node.hpp"
 #include "graph/passes/spread_batches.hpp"
 #include "graph/rewrite/inline_layers.hpp"
-#include "graph/rewrite/origin.hpp"
 #include "graph/rewrite/rewriter.hpp"
 
 namespace weft::onnx {
@@ -43,53 +43,24 @@ class Names {
   std::map<std::string, int> repeats_;
 };
 
-bool can_be_written(const NodeProto& node, std::size_t results) {
-  const auto is_plain = [](const auto& entry) {
-    return !std::holds_alternative<std::monostate>(entry.second) &&
-           !std::holds_alternative<std::shared_ptr<const GraphProto>>(entry.second);
+// It writes extents into its nodes.
+void spread_fixed_batches(GraphState& graph) {
+  const auto is_border = [](const NodeRecord& record) {
+    return dynamic_cast<const BatchBorder*>(record.node.get()) != nullptr;
   };
-  return std::ranges::all_of(node.attributes, is_plain) &&
-         node.outputs.size() - std::ranges::count(node.outputs, "") == results;
-}
-
-// The layers that are left depend on open dimensions. Those from an ONNX file are saved as they
-// came, which takes that file's opset.
-std::int64_t opset_for(const GraphState& graph) {
-  std::optional<std::int64_t> opset;
-  for (const NodeRecord& record : graph.network.nodes) {
-    require(
-        !graph.is_open() || dynamic_cast<const BatchBorder*>(record.node.get()) == nullptr,
-        "it has both open dimensions and a batch from for_each_item; give the inputs fixed shapes");
-    const LayerNode* layer = LayerNode::of(*record.node);
-    if (layer == nullptr) continue;
-    const std::string label = message("node \"{}\" ({})", record.names.front(),
-                                      record.layer_type.empty() ? "layer" : record.layer_type);
-    require(record.outputs.empty() || !graph.is_example(record.outputs[0]),
-            "{} needs a size that only a run finds; end the graph before it, and give the count to "
-            "Graph::output",
-            label);
-    const Origin* origin = Origin::of(*layer);
-    require(origin && can_be_written(*origin->node, record.outputs.size()),
-            "{} is built anew for each shape, by code that no file can hold; give the inputs fixed "
-            "shapes (a file with a batch of 1 takes any batch)",
-            label);
-    require(
-        origin->opset >= kOldestOpset && origin->opset == opset.value_or(origin->opset),
-        "{} depends on open dimensions and has opset {}, but the file needs {}; give the inputs "
-        "fixed shapes, or convert the model that it came from",
-        label, origin->opset,
-        opset ? std::to_string(*opset) : message("{} or later", kOldestOpset));
-    opset = origin->opset;
-  }
-  return opset.value_or(kOpset);
+  require(
+      !graph.is_open() || std::ranges::none_of(graph.network.nodes, is_border),
+      "it has both open dimensions and a batch from for_each_item; give the inputs fixed shapes");
+  std::vector<NodeRecord> none;
+  spread_batches(graph.network, none);
 }
 
 class Writer {
  public:
   // It adds nodes to `graph`, for trial.
-  explicit Writer(GraphState& graph) : graph_(graph), file_{opset_for(graph)} {
-    std::vector<NodeRecord> none;
-    spread_batches(graph.network, none);
+  explicit Writer(GraphState& graph)
+      : graph_(graph), file_{opset_of_layers(graph).value_or(kOpset)} {
+    spread_fixed_batches(graph);
     network_ = graph.network;
     varies_ = varying_values(graph);
     producers_ = network_.producers();
@@ -184,15 +155,6 @@ class Writer {
 
   Form form_of(const NodeRecord& record) {
     const Values operands = operands_of(record);
-    if (const LayerNode* layer = LayerNode::of(*record.node)) {
-      NodeProto origin = *Origin::of(*layer)->node;
-      const Notes notes = take_notes(origin);
-      Form form{origin.type, {}, origin.attributes, file_.opset, notes};
-      auto next = operands.begin();
-      for (const std::string& name : origin.inputs)
-        form.inputs.push_back(name.empty() ? Value{} : *next++);
-      return form;
-    }
     if (record.outputs.size() == 1) {
       const ValueId result = record.outputs[0];
       const Site site{operands, network_.values[result], varies_[result], file_.opset};
@@ -206,22 +168,18 @@ class Writer {
   }
 
   void add_node(const NodeRecord& record) {
-    const Form form = form_of(record);
     Notes notes = notes_for(record);
-    notes.insert(form.notes.begin(), form.notes.end());
-    if (record.layer_type == form.type) notes.erase(note::kLayer);
     const std::string name = node_names_.claim(record.names.front(), notes);
     std::vector<std::string> outputs;
     for (const ValueId id : record.outputs) {
       if (!names_.contains(id)) names_[id] = tensor_names_.claim(name);
       outputs.push_back(names_[id]);
     }
-    if (const LayerNode* layer = LayerNode::of(*record.node)) {
-      const std::vector<std::string>& wanted = Origin::of(*layer)->node->outputs;
-      for (std::ptrdiff_t i = 0; i < std::ssize(wanted); ++i) {
-        if (wanted[i].empty()) outputs.emplace(outputs.begin() + i);
-      }
-    }
+    const Form form = LayerNode::of(*record.node)
+                          ? imported_form(*record.node, operands_of(record), outputs)
+                          : form_of(record);
+    notes.insert(form.notes.begin(), form.notes.end());
+    if (record.layer_type == form.type) notes.erase(note::kLayer);
     add({node_for(form, name, std::move(outputs)), std::move(notes)});
   }
 

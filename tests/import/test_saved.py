@@ -152,11 +152,31 @@ class QuantizeCommandTest(CommandTest):
         self.assertTrue(0 < report["outputs"][0]["total_error"] < 0.03)
 
     def test_an_old_opset_gets_fixed_shapes_and_nodes_can_stay_float(self):
-        result = self.quantize(self.network(11), "--samples", self.samples(), "--keep-float=Gemm")
+        result = self.quantize(self.network(10), "--samples", self.samples(), "--keep-float=Gemm")
         shape = self.saved(result).graph.input[0].type.tensor_type.shape
         self.assertEqual([axis.dim_value for axis in shape.dim], [1, 3, 6, 6])
         self.assertIn("open dimensions are fixed", result.stderr)
         self.assertRegex(result.stdout, r"stem +conv +i8(.*\n)+fc +linear +f32")
+
+    def test_nodes_of_opset_11_are_brought_to_13(self):
+        nodes = [
+            node("MatMul", ["x", "m"], ["p"]),
+            node("Unsqueeze", ["p"], ["u"], axes=[1]),
+            node("Split", ["u"], ["a", "b"], axis=2, split=[1, 3]),
+            node("ReduceSum", ["a"], ["s"], axes=[2]),
+            node("Mul", ["b", "s"], ["t"]),
+            node("Squeeze", ["t"], ["rows"], axes=[1]),
+            node("Softmax", ["rows"], ["y"]),
+        ]
+        m, x = self.floats(4, 4) / 4, self.floats(5, 4) / 2
+        model = onnx_model(
+            nodes, [port("x", ["n", 4])], [port("y", ["n", 3])], {"m": m}, [("", 11)]
+        )
+        samples = self.samples(shape=(9, 4))
+        saved = self.saved(self.quantize(model.SerializeToString(), "--samples", samples))
+        (found,) = self.run_model(saved.SerializeToString(), {"x": x})
+        weights = np.exp((x @ m)[:, :1] * (x @ m)[:, 1:])
+        self.assert_near(found, weights / weights.sum(1, keepdims=True))
 
     def test_several_inputs_pair_up_by_name(self):
         nodes = [node("Add", ["a", "b"], ["s"]), node("MatMul", ["s", "m"], ["y"])]

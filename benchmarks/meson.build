@@ -77,6 +77,14 @@ if not meson.is_cross_build()
       override_options: ['optimization=1'],
     )
   endforeach
+  if has_importers
+    executable(
+      'file_benchmarks',
+      'file_benchmarks.cpp',
+      dependencies: [weft_dep, benchmark_dep],
+      override_options: ['optimization=0'],
+    )
+  endif
   if has_opencl and has_importers
     executable(
       'resident_benchmarks',

@@ -1,8 +1,8 @@
 """How far ResNet-18's logits lie from float32 in 8 and 16 bits, with Weft and with its peers.
 
-narrow_logits.py WEFT FOLDER [--only int8|f16|bf16|times] exports timm's trained network to FOLDER, and
-cuts seeded crops from scikit-image's photos. Some photos calibrate, and the others are judged.
-It fails if a peer is closer than Weft's defaults.
+narrow_logits.py WEFT FOLDER exports timm's trained network to FOLDER, and cuts seeded crops from
+scikit-image's photos. Some photos calibrate, and the others are judged. It fails if a peer is
+closer than Weft's defaults.
 """
 
 import argparse

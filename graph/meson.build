@@ -81,6 +81,7 @@ graph_sources = files(
   'run/states.cpp',
   'select.cpp',
   'state.cpp',
+  'tune.cpp',
   'value.cpp',
 )
 foreach family : families

@@ -11,6 +11,11 @@
 #define PASTE_TOKENS(a, b) a##b
 #define PASTE(a, b) PASTE_TOKENS(a, b)
 
+// Two vectors as one. Write this for the literal, which Oclgrind needs replaced.
+#ifndef JOIN
+#define JOIN(type, low, high) (type)(low, high)
+#endif
+
 // Comparisons that keep NaN, unlike `fmax` and `fmin`. For scalars and vectors alike.
 #define AT_LEAST(x, low) ((x) < (low) ? (low) : (x))
 #define AT_MOST(x, top) ((x) > (top) ? (top) : (x))

@@ -12,6 +12,7 @@ weft_sources += files(
   'runtime/program.cpp',
   'runtime/program_cache.cpp',
   'runtime/queue.cpp',
+  'runtime/records.cpp',
 )
 
 # Each becomes a header: "conv.cl.hpp" holds conv.cl as `kConvCl`. Names are unique across folders.

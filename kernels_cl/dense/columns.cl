@@ -1,5 +1,8 @@
-// What every form is built on. T is the storage type, and `Lanes` (lanes.cl) is WIDTH neighbouring
-// columns as floats. `activate` is defined ahead of this file.
+// What every form is built on. T is the storage type of x, and a vector is WIDTH neighbouring
+// columns. Two exchangeable pieces follow this file:
+//
+//   floats.cl or codes.cl   what the stored numbers mean, and how sums start and end
+//   a *_step.cl             how operands are loaded and multiplied; see float_step.cl
 
 #define INLINE static inline __attribute__((always_inline))
 #define UNROLLED _Pragma("unroll") for
@@ -20,23 +23,20 @@ INLINE uint take_digit(uint* number, Divisor radix) {
   return whole - *number * radix.value;
 }
 
-// The caller vouches for whole vectors, which lanes.cl would check for.
-INLINE Lanes load_aligned(const __global T* at) { return WIDEN(*(const __global WIDE(T)*)at); }
-INLINE Lanes load_unaligned(const __global T* at) { return WIDEN(WIDE(vload)(0, at)); }
+typedef WIDE(SUM) Sums;
+typedef WIDE(T) Stored;
 
-// `left` is the number of columns from `at` on, and may be negative.
-EPILOGUE Lanes load_columns(const __global T* at, int left) {
-  return left > 0 ? LOAD_LANES(at, 1, min(left, WIDTH)) : 0;
+// WORDS is an integer vector of the same size, which compilers move in one piece.
+INLINE Stored load_stored(const __global T* at, bool aligned) {
+  return aligned ? PASTE(as_, WIDE(T))(*(const __global WORDS*)at) : WIDE(vload)(0, at);
 }
 
-INLINE Lanes finished(Lanes sums, float low, float high) {
-  const Lanes activated = activate(sums);
-  const Lanes raised = AT_LEAST(activated, (Lanes)low);
-  return AT_MOST(raised, (Lanes)high);
-}
-
-EPILOGUE void store_columns(__global T* at, int left, Lanes sums, float low, float high) {
-  STORE_LANES(at, 1, min(left, WIDTH), finished(sums, low, high));
+INLINE void store(__global T* at, Stored value, bool aligned) {
+  if (aligned) {
+    *(__global WORDS*)at = PASTE(as_, WORDS)(value);
+  } else {
+    WIDE(vstore)(value, 0, at);
+  }
 }
 
 // Each buffer adds to the host's time for a launch, even if it is null: 0.1 to 0.3 us on an H100.
@@ -46,5 +46,5 @@ EPILOGUE void store_columns(__global T* at, int left, Lanes sums, float low, flo
 #define RESIDUAL_OR(other) residual
 #else
 #define RESIDUAL_PARAMETER
-#define RESIDUAL_OR(other) other
+#define RESIDUAL_OR(other) (const __global T*)other
 #endif

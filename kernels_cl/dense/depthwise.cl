@@ -16,45 +16,70 @@ typedef struct {
 } Depthwise;
 
 typedef struct {
-  const __global T *x, *weights, *bias, *residual;
-  __global T* y;
+  const __global T *x, *residual;
+  const __global WEIGHT* weights;
+  const __global Bias* bias;
+  __global RESULT* y;
+  Coding coding;
 } Tensors;
 
-typedef WIDE(T) Stored;
+#if MAXIMUM
+#define NEUTRAL (Lanes)(-INFINITY)
+#define PADDING(coding) NARROW(NEUTRAL)
+#else
+#define NEUTRAL 0
+#define PADDING(coding) (Stored)padding_of(coding)
+#endif
 
-// WORDS is an integer vector of the same size, which compilers move in one piece.
-INLINE Stored load_stored(const __global T* at, bool aligned) {
-  return aligned ? PASTE(as_, WIDE(T))(*(const __global WORDS*)at) : WIDE(vload)(0, at);
+// Floats are read and written with what the kernel knows of their alignment.
+#if CODES
+
+INLINE Terms load_tap(const __global WEIGHT* at) {
+  return weight_terms(*(const __global WIDE(WEIGHT)*)at);
 }
 
-INLINE void store(__global T* at, Stored value, bool aligned) {
-  if (aligned) {
-    *(__global WORDS*)at = PASTE(as_, WORDS)(value);
-  } else {
-    WIDE(vstore)(value, 0, at);
-  }
+INLINE Sums bias_at(const Tensors* at, const Depthwise* p, uint channel, bool aligned) {
+  return load_bias(at->coding, channel, at->bias + channel, p->has_bias, WIDTH);
 }
 
-// What the results start from, which is also what padding holds.
-#define NEUTRAL (Lanes)(MAXIMUM ? -INFINITY : 0)
+INLINE void finish(const Tensors* at, uint channel, int y, int residual, Sums sums, Sums bias,
+                   bool aligned) {
+  store_sums(at->coding, channel, at->y + y, at->residual + residual, WIDTH, sums + bias);
+}
 
-INLINE void add_line(Lanes results[PIXELS], const __global T* x, int offset, uint first,
-                     bool inside, const __global T* weights, const Depthwise* p, bool aligned) {
+#else
+
+INLINE Terms load_tap(const __global WEIGHT* at) { return weight_terms(load_stored(at, true)); }
+
+INLINE Sums bias_at(const Tensors* at, const Depthwise* p, uint channel, bool aligned) {
+  return !MAXIMUM && p->has_bias ? WIDEN(load_stored(at->bias + channel, aligned)) : 0;
+}
+
+INLINE void finish(const Tensors* at, uint channel, int y, int residual, Sums sums, Sums bias,
+                   bool aligned) {
+  if (RESIDUAL) sums += WIDEN(load_stored(at->residual + residual, aligned));
+  store(at->y + y, NARROW(MAXIMUM ? sums : finished(at->coding, sums + bias)), aligned);
+}
+
+#endif
+
+INLINE void add_line(Sums results[PIXELS], const Tensors* at, int offset, uint first, bool inside,
+                     const __global WEIGHT* weights, const Depthwise* p, bool aligned) {
   Stored inputs[SPAN];
   UNROLLED(int i = 0; i < SPAN; ++i) {
-    inputs[i] = MAXIMUM ? NARROW(NEUTRAL) : (Stored)0;
+    inputs[i] = PADDING(at->coding);
     if (inside & (first + i < p->input_width)) {
-      inputs[i] = load_stored(x + (offset + i * p->x[0]), aligned);
+      inputs[i] = load_stored(at->x + (offset + i * p->x[0]), aligned);
     }
   }
   UNROLLED(int tap = 0; tap < TAPS; ++tap) {
-    const Lanes weight = MAXIMUM ? 0 : WIDEN(load_stored(weights + tap * p->channels, true));
+    const Terms weight = MAXIMUM ? 0 : load_tap(weights + tap * p->channels);
     UNROLLED(int i = 0; i < PIXELS; ++i) {
-      const Lanes value = WIDEN(inputs[i * STRIDE + tap]);
+      const Terms value = terms_of(at->coding, inputs[i * STRIDE + tap]);
 #if MAXIMUM
       results[i] = isnan(value) ? value : AT_LEAST(results[i], value);
 #else
-      results[i] = fma(value, weight, results[i]);
+      results[i] = multiply_add(value, weight, results[i]);
 #endif
     }
   }
@@ -68,23 +93,19 @@ INLINE void slide(const Tensors* at, const Depthwise* p, bool aligned) {
 #define OFFSET(strides, pixel, line) \
   (int)(channel + (pixel) * strides[0] + (line) * strides[1] + image * strides[2])
 
-  const Lanes bias = !MAXIMUM && p->has_bias ? WIDEN(load_stored(at->bias + channel, aligned)) : 0;
-  Lanes results[PIXELS];
+  const Sums bias = bias_at(at, p, channel, aligned);
+  Sums results[PIXELS];
   UNROLLED(int i = 0; i < PIXELS; ++i) results[i] = NEUTRAL;
   const uint first = pixel * STRIDE - p->left;
   UNROLLED(int tap = 0; tap < TAPS; ++tap) {
     const uint from = line * p->line_stride - p->top + tap;
-    add_line(results, at->x, OFFSET(p->x, first, from), first, from < p->input_height,
+    add_line(results, at, OFFSET(p->x, first, from), first, from < p->input_height,
              at->weights + (tap * TAPS * p->channels + channel), p, aligned);
   }
   UNROLLED(int i = 0; i < PIXELS; ++i) {
     if (pixel + i >= p->width) break;
-    if (RESIDUAL) {
-      results[i] +=
-          WIDEN(load_stored(at->residual + OFFSET(p->residual, pixel + i, line), aligned));
-    }
-    if (!MAXIMUM) results[i] = finished(results[i] + bias, p->low, p->high);
-    store(at->y + OFFSET(p->y, pixel + i, line), NARROW(results[i]), aligned);
+    finish(at, channel, OFFSET(p->y, pixel + i, line), OFFSET(p->residual, pixel + i, line),
+           results[i], bias, aligned);
   }
 }
 
@@ -92,12 +113,13 @@ INLINE void slide(const Tensors* at, const Depthwise* p, bool aligned) {
 __kernel void depthwise(const Depthwise p, const __global T* x, __global T* y) {
   const __global T *weights = x, *bias = x;
 #else
-__kernel void depthwise(const Depthwise p, const __global T* x, __global T* y,
-                        const __global T* weights, const __global T* bias RESIDUAL_PARAMETER) {
+__kernel void depthwise(const Depthwise p, const __global T* x, __global RESULT* y,
+                        const __global WEIGHT* weights,
+                        const __global Bias* bias RESIDUAL_PARAMETER CODING_PARAMETERS) {
 #endif
   if (get_global_id(0) >= p.items) return;
-  const Tensors at = {x + p.x_start, weights, bias + p.bias_start,
-                      RESIDUAL_OR(y) + p.residual_start, y + p.y_start};
+  const Tensors at = {x + p.x_start, RESIDUAL_OR(y) + p.residual_start, weights,
+                      bias + p.bias_start, y + p.y_start, OPEN_CODING(p.low, p.high)};
   const size_t addresses = (size_t)at.x | (size_t)at.bias | (size_t)at.residual | (size_t)at.y;
   if ((addresses | p.alignment) % sizeof(Stored) == 0) {
     slide(&at, &p, true);

@@ -4,8 +4,8 @@
 
 #include "compute/arithmetic.hpp"
 #include "compute/message.hpp"
-#include "depthwise.cl.hpp"
-#include "kernels_cl/dense/function.hpp"
+#include "kernels_cl/dense/coding.hpp"
+#include "kernels_cl/dense/programs.hpp"
 #include "kernels_cl/dense/weights.hpp"
 
 namespace weft::opencl::dense {
@@ -44,24 +44,12 @@ Depthwise arguments_for(const Problem& problem, const DepthwiseSchedule& schedul
           .top = down.before,
           .line_stride = down.stride,
           .has_bias = product.has_bias,
-          .alignment = alignment * static_cast<std::uint32_t>(size_of(problem.weights.type)),
+          .alignment = alignment * static_cast<std::uint32_t>(size_of(problem.type)),
           .x = {across.x, down.x, images.x},
           .residual = {pixels.residual, lines.residual, images.residual},
           .y = {pixels.y, lines.y, images.y},
           .low = product.low,
           .high = product.high};
-}
-
-Program program_for(const Problem& problem, const DepthwiseSchedule& schedule, bool maximum) {
-  const std::size_t words = schedule.lanes * size_of(problem.weights.type) / 4;
-  return product_program(problem, schedule.lanes, kDepthwiseCl)
-      .define("EPILOGUE", "INLINE")
-      .define("WORDS", words == 1 ? "uint" : message("uint{}", words))
-      .define("MAXIMUM", maximum)
-      .define("RESIDUAL", problem.product.has_residual)
-      .define("PIXELS", schedule.pixels)
-      .define("TAPS", problem.product.window[0].taps.value)
-      .define("STRIDE", problem.product.window[0].stride);
 }
 
 // Without weights it takes the maximum.
@@ -71,21 +59,25 @@ class DepthwiseFunction final : public IFunction {
                     std::shared_ptr<const Memory> weights, const Device& device)
       : arguments_(arguments_for(problem, schedule)),
         has_residual_(problem.product.has_residual),
-        element_bytes_(size_of(problem.weights.type)),
+        type_(problem.type),
+        bias_type_(problem.bias_type()),
+        result_type_(problem.result_type),
         weights_(std::move(weights)),
+        coding_(problem, device),
         kernel_(device, program_for(problem, schedule, !weights_), "depthwise"),
         grid_(Grid::linear(arguments_.items, std::min(kGroup, kernel_.max_group()))) {}
 
   void run(const Invocation& call) override {
-    const Handle x = open(call.inputs[0], element_bytes_, arguments_.x_start);
-    const Handle y = open(call.outputs[0], element_bytes_, arguments_.y_start);
+    const Handle x = open(call.inputs[0], type_, arguments_.x_start);
+    const Handle y = open(call.outputs[0], result_type_, arguments_.y_start);
     if (!weights_) return kernel_.launch(call, grid_, arguments_, x, y);
     const Handle weights{weights_->buffer().base};
-    const Handle bias = open(arguments_.has_bias ? call.inputs[2] : Buffer{}, element_bytes_,
-                             arguments_.bias_start);
-    if (!has_residual_) return kernel_.launch(call, grid_, arguments_, x, y, weights, bias);
-    const Handle residual = open(call.inputs.back(), element_bytes_, arguments_.residual_start);
-    kernel_.launch(call, grid_, arguments_, x, y, weights, bias, residual);
+    const Handle bias =
+        open(arguments_.has_bias ? call.inputs[2] : Buffer{}, bias_type_, arguments_.bias_start);
+    if (!has_residual_)
+      return coding_.launch(kernel_, call, grid_, arguments_, x, y, weights, bias);
+    const Handle residual = open(call.inputs.back(), type_, arguments_.residual_start);
+    coding_.launch(kernel_, call, grid_, arguments_, x, y, weights, bias, residual);
   }
 
  private:
@@ -93,20 +85,24 @@ class DepthwiseFunction final : public IFunction {
 
   Depthwise arguments_;
   bool has_residual_;
-  std::size_t element_bytes_;
+  DataType type_;
+  DataType bias_type_;
+  DataType result_type_;
   std::shared_ptr<const Memory> weights_;
+  DeviceCoding coding_;
   Kernel kernel_;
   Grid grid_;
 };
 
-bool suits_the_form(const Product& product, const DeviceInfo& device) {
+bool suits_the_form(const Problem& problem) {
+  const Product& product = problem.product;
   const auto& [across, down, deep] = product.window;
   const std::uint32_t taps = across.taps.value;
   const bool usual_window = taps >= 2 && taps <= kMostTaps && down.taps.value == taps &&
                             across.stride <= 2 && across.dilation == 1 && down.dilation == 1 &&
                             deep.stride == 0;
-  return !device.is_cpu && usual_window && product.matrices > 0 && product.depth > 0 &&
-         product.channels.value == 1 && product.filters_per_group.value == 1 &&
+  return problem.sliding && problem.constant_weights && usual_window && product.matrices > 0 &&
+         product.depth > 0 && product.channels.value == 1 && product.filters_per_group.value == 1 &&
          product.channel_stride == 1 && product.columns % 2 == 0;
 }
 
@@ -119,9 +115,7 @@ bool is_within_reach(const TensorInfo& tensor) {
 std::optional<DepthwiseSchedule> depthwise_schedule_for(const Problem& problem,
                                                         const DeviceInfo& device) {
   const Product& product = problem.product;
-  if (!problem.sliding || !problem.constant_weights || !suits_the_form(product, device)) {
-    return std::nullopt;
-  }
+  if (device.is_cpu || !suits_the_form(problem)) return std::nullopt;
   // Measured on an H100, over the layers of MobileNets and EfficientNet at batch 1 and 32.
   constexpr std::int64_t kOutputsToFillAUnit = 4000;
   const bool is_large =
@@ -129,9 +123,20 @@ std::optional<DepthwiseSchedule> depthwise_schedule_for(const Problem& problem,
   const bool is_small = product.window[0].taps.value <= 3;
   DepthwiseSchedule schedule{.pixels = 1, .lanes = 4};
   if (is_large && product.window[0].stride == 1) schedule.pixels = is_small ? 4 : 7;
-  if (is_large && is_small && problem.weights.type != DataType::F32) schedule.lanes = 8;
+  if (is_large && is_small && problem.type != DataType::F32) schedule.lanes = 8;
   while (product.columns % schedule.lanes != 0) schedule.lanes /= 2;
   return schedule;
+}
+
+std::vector<DepthwiseSchedule> depthwise_candidates(const Problem& problem) {
+  std::vector<DepthwiseSchedule> schedules;
+  if (!suits_the_form(problem)) return schedules;
+  const std::uint32_t columns = problem.product.columns;
+  for (const int lanes : {2, 4, 8}) {
+    if (columns % lanes != 0 || (lanes == 2 && columns % 4 == 0)) continue;
+    for (const int pixels : {1, 4, 7}) schedules.push_back({pixels, lanes});
+  }
+  return schedules;
 }
 
 std::string name_of(const Problem& /*problem*/, const DepthwiseSchedule& schedule) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <vector>
 
 #include "compute/window.hpp"
 #include "kernels_cl/dense/schedule.hpp"
@@ -15,6 +16,9 @@ struct DepthwiseSchedule {
 
 std::optional<DepthwiseSchedule> depthwise_schedule_for(const Problem& problem,
                                                         const DeviceInfo& device);
+
+// For the tuner, on any device.
+std::vector<DepthwiseSchedule> depthwise_candidates(const Problem& problem);
 
 // For the plan: "depthwise 4x8".
 std::string name_of(const Problem& problem, const DepthwiseSchedule& schedule);

@@ -1,10 +1,7 @@
 // The weights as matrix units read them: [matrix][panel of 32 columns][slice][4 fragments], filled
-// up with zeros. In fragment 2m + part, the 16 bytes of lane 4g + t hold four steps of columns
-// 4g + 2m and 4g + 2m + 1, as [pair of steps][column][step].
-//
-// Of a 16-bit type, a slice has 32 steps, and those four are from 8t + 4 part on. Of float32 it has
-// 16, those are from 4t on, and the parts are the high and the low bfloat16 of `kSplitScale` times
-// the weight.
+// up with zeros. A slice of a column is 16 words, each of one, two or four steps. In fragment
+// 2m + part, the 16 bytes of lane 4g + t hold words 4t + 2 part and the next of columns 4g + 2m and
+// the next, as [word][column].
 #pragma once
 
 #include <cstring>
@@ -21,13 +18,20 @@ Weight weight_at(const std::byte* line, std::int64_t index) {
   return weight;
 }
 
+// Calls `body` with an unsigned integer of the type's size, which is at most four bytes.
+template <class Body>
+void with_bits_of(DataType type, const Body& body) {
+  if (size_of(type) == 1) return body(std::uint8_t{});
+  if (size_of(type) == 2) return body(std::uint16_t{});
+  body(std::uint32_t{});
+}
+
 inline constexpr int kPanelColumns = 32;
-inline constexpr float kSplitScale = 256;
 
 inline int slice_steps(DataType type) { return 64 / static_cast<int>(size_of(type)); }
 
 // `lines` has the first column of each step of each matrix, and `weights` the type and, on its last
-// axis, the columns. The result is empty if a float32 weight is too large to split, or not finite.
+// axis, the columns.
 Tensor pack_fragments(const TensorInfo& weights, std::span<const std::byte* const> lines,
                       std::int64_t depth);
 

@@ -12,7 +12,7 @@ typedef struct {
 
 // Fetches from step `k` on, and multiplies what was fetched LEAD steps before. A `steady` turn does
 // both, with whole chunks, so it has no branch to keep its instructions from overlapping.
-INLINE void take_turn(Sums* sums, Ring* ring, const Loader* loader, const Job* job,
+INLINE void take_turn(Owned* sums, Ring* ring, const Loader* loader, const Job* job,
                       const Product* p, uint k, bool steady) {
   __local Stage* emptied = ring->stage;
   const bool wraps = ring->index == STAGES - 1;
@@ -26,7 +26,7 @@ INLINE void take_turn(Sums* sums, Ring* ring, const Loader* loader, const Job* j
   if (steady || k >= job->begin + LEAD) multiply_stage(sums, ring->stage);
 }
 
-INLINE void reduce(Sums* sums, __local Stage* stages, const Loader* loader, const Job* job,
+INLINE void reduce(Owned* sums, __local Stage* stages, const Loader* loader, const Job* job,
                    const Product* p) {
   Ring ring = {stages, 0};
 #pragma unroll 1
@@ -40,26 +40,26 @@ INLINE void reduce(Sums* sums, __local Stage* stages, const Loader* loader, cons
 }
 
 #if SPLITS
-#define SPLIT_PARAMETERS , __global float *shares, __global uint *arrivals
+#define SPLIT_PARAMETERS , __global SUM *shares, __global uint *arrivals
 #else
 #define SPLIT_PARAMETERS
 #endif
 
 __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void multiply(
-    const Product p, const __global T* x, const __global uint4* weights, const __global T* bias,
-    __global T* y RESIDUAL_PARAMETER SPLIT_PARAMETERS) {
+    const Product p, const __global T* x, const __global uint4* weights, const __global Bias* bias,
+    __global RESULT* y RESIDUAL_PARAMETER SPLIT_PARAMETERS CODING_PARAMETERS) {
   __local union {
     Stage stages[STAGES];
     Results results;
   } memory;
 
-  Job job = {x, bias, RESIDUAL_OR(y), weights, y};
+  Job job = {x, RESIDUAL_OR(y), bias, weights, y, OPEN_CODING(p.low, p.high)};
   go_to_tile(&job, &p, TILE_ROWS, 32 * TILE_PANELS);
   Loader loader;
   open_loader(&loader, &job, &p);
   prefetch_epilogue(&job, &p);
 
-  Sums sums = {0};
+  Owned sums = {0};
   reduce(&sums, memory.stages, &loader, &job, &p);
 
   UNROLLED(int pass = 0; pass < PASSES; ++pass) {

@@ -7,10 +7,11 @@
 #define ROWS_PER_STORE (ITEMS / CHUNKS_ACROSS)
 #define STORES ((TILE_ROWS + ROWS_PER_STORE - 1) / ROWS_PER_STORE)
 #define STORES_TOGETHER (STORES % 4 == 0 ? 4 : STORES % 2 == 0 ? 2 : 1)
+#define LOADS_TOGETHER (WIDTH <= 8 ? 8 : 4)
 
 typedef struct {
   // The gap puts the stores of a warp into different banks.
-  float4 sums[WARPS_DEEP][TILE_ROWS][PASS_QUADS + 1];
+  Quad sums[WARPS_DEEP][TILE_ROWS][PASS_QUADS + 1];
   bool arrived_last;
 } Results;
 
@@ -20,20 +21,27 @@ INLINE uint stored_column(const Job* job, int pass) {
   return job->column + pass * 4 * PASS_QUADS + stored_chunk() * WIDTH;
 }
 
-INLINE Lanes get_chunk(const __local Results* results, int deep, uint row) {
-  const __local float4* at = &results->sums[deep][row][stored_chunk() * (WIDTH / 4)];
+INLINE Sums get_chunk(const __local Results* results, int deep, uint row) {
+  const __local Quad* at = &results->sums[deep][row][stored_chunk() * (WIDTH / 4)];
 #if WIDTH == 4
   return at[0];
+#elif WIDTH == 8
+  return JOIN(Sums, at[0], at[1]);
 #else
-  return (Lanes)(at[0], at[1]);
+  const uint8 low = JOIN(uint8, at[0], at[1]), high = JOIN(uint8, at[2], at[3]);
+  return JOIN(Sums, low, high);
 #endif
 }
 
-INLINE void set_chunk(__local Results* results, uint row, Lanes sums) {
-  __local float4* at = &results->sums[0][row][stored_chunk() * (WIDTH / 4)];
+INLINE void set_chunk(__local Results* results, uint row, Sums sums) {
+  __local Quad* at = &results->sums[0][row][stored_chunk() * (WIDTH / 4)];
   at[0] = sums.s0123;
-#if WIDTH == 8
+#if WIDTH >= 8
   at[1] = sums.s4567;
+#endif
+#if WIDTH == 16
+  at[2] = (Quad)(sums.s8, sums.s9, sums.sa, sums.sb);  // Oclgrind mistakes the swizzle.
+  at[3] = sums.scdef;
 #endif
 }
 
@@ -50,14 +58,16 @@ INLINE void prefetch_epilogue(const Job* job, const Product* p) {
   }
 }
 
-INLINE void put_sums(__local Results* results, const Sums* sums, const Job* job, const Product* p,
+INLINE void put_sums(__local Results* results, const Owned* sums, const Job* job, const Product* p,
                      int pass) {
   float4 zero_if_finite = 0;
   UNROLLED(int v = 0; v < PANELS; ++v) {
     if (v / PASS_PANELS != pass) continue;
     UNROLLED(int r = 0; r < 2 * OCTETS; ++r) {
       results->sums[warp_deep()][owned_row(r)][owned_quad(v % PASS_PANELS)] = quad_of(sums, r, v);
+#if SPLIT_FLOATS
       zero_if_finite = fma(quad_of(sums, r, v), 0, zero_if_finite);
+#endif
     }
   }
 #if SPLIT_FLOATS
@@ -74,7 +84,7 @@ INLINE void put_sums(__local Results* results, const Sums* sums, const Job* job,
 INLINE void add_deep_warps(__local Results* results) {
   UNROLLED(int i = 0; i < STORES; ++i) {
     if (WARPS_DEEP == 1 || stored_row(i) >= TILE_ROWS) return;
-    Lanes sums = get_chunk(results, 0, stored_row(i));
+    Sums sums = get_chunk(results, 0, stored_row(i));
     UNROLLED(int deep = 1; deep < WARPS_DEEP; ++deep) {
       sums += get_chunk(results, deep, stored_row(i));
     }
@@ -85,15 +95,16 @@ INLINE void add_deep_warps(__local Results* results) {
 // Each job of a split reduction leaves its share in global memory. The last to do so adds them all,
 // in a fixed order so that results repeat. Gives whether that is this job.
 INLINE bool add_shares(__local Results* results, const Job* job, const Product* p,
-                       __global float* all_shares, __global uint* arrivals, int pass) {
+                       __global SUM* all_shares, __global uint* arrivals, int pass) {
   const uint part = ((uint)(matrix_of_job() * get_num_groups(0) + get_group_id(0))) * PASSES + pass;
   const uint rows = stored_column(job, pass) < p->columns ? job->rows : 0;
   // [part][split][store][item]
-  __global Lanes* shares =
-      (__global Lanes*)(all_shares + p->shares) + (part * p->splits * STORES * ITEMS + item());
+  __global Sums* shares =
+      (__global Sums*)(all_shares + p->shares) + (part * p->splits * STORES * ITEMS + item());
   UNROLLED(int i = 0; i < STORES; ++i) {
     if (stored_row(i) >= rows) break;
-    shares[(split_of_job() * STORES + i) * ITEMS] = get_chunk(results, 0, stored_row(i));
+    store_share(&shares[(split_of_job() * STORES + i) * ITEMS],
+                get_chunk(results, 0, stored_row(i)));
   }
   barrier(CLK_GLOBAL_MEM_FENCE);
   if (item() == 0) results->arrived_last = arrives_last(arrivals + part, p->splits);
@@ -102,16 +113,16 @@ INLINE bool add_shares(__local Results* results, const Job* job, const Product* 
 
 #pragma unroll 1
   for (int first = 0; stored_row(first) < rows; first += STORES_TOGETHER) {
-    Lanes sums[STORES_TOGETHER] = {0};
+    Sums sums[STORES_TOGETHER] = {0};
 #pragma unroll 1
-    for (uint split = 0; split < p->splits; split += 8 / STORES_TOGETHER) {
-      Lanes loaded[8];
-      UNROLLED(int i = 0; i < 8; ++i) {
+    for (uint split = 0; split < p->splits; split += LOADS_TOGETHER / STORES_TOGETHER) {
+      Sums loaded[LOADS_TOGETHER];
+      UNROLLED(int i = 0; i < LOADS_TOGETHER; ++i) {
         const uint store = first + i % STORES_TOGETHER, from = split + i / STORES_TOGETHER;
         const bool written = stored_row(store) < rows && from < p->splits;
-        loaded[i] = written ? shares[(from * STORES + store) * ITEMS] : 0;
+        loaded[i] = written ? load_share(&shares[(from * STORES + store) * ITEMS]) : 0;
       }
-      UNROLLED(int i = 0; i < 8; ++i) sums[i % STORES_TOGETHER] += loaded[i];
+      UNROLLED(int i = 0; i < LOADS_TOGETHER; ++i) sums[i % STORES_TOGETHER] += loaded[i];
     }
     UNROLLED(int i = 0; i < STORES_TOGETHER; ++i) {
       if (stored_row(first + i) < rows) set_chunk(results, stored_row(first + i), sums[i]);
@@ -119,6 +130,23 @@ INLINE bool add_shares(__local Results* results, const Job* job, const Product* 
   }
   return true;
 }
+
+INLINE void store_any_columns(const __local Results* results, const Job* job, const Product* p,
+                              uint column) {
+  const int left = p->columns - column;
+  const Sums bias = load_bias(job->coding, column, job->bias + column, p->has_bias, left);
+#pragma unroll 1
+  for (uint r = stored_row(0); r < job->rows; r += ROWS_PER_STORE) {
+    const int row = job->row + r;
+    const __global T* residual = job->residual + row * p->residual_pitch + column;
+    Sums sums = get_chunk(results, 0, r) + bias;
+    if (RESIDUAL) sums += residual_sums(residual, left);
+    store_sums(job->coding, column, job->y + row * p->y_pitch + column, residual, left, sums);
+  }
+}
+
+// Floats have a quicker way for whole, aligned chunks.
+#if !CODES
 
 INLINE Lanes widened(uint4 chunk) { return WIDEN(PASTE(as_, WIDE(T))(chunk)); }
 
@@ -132,20 +160,6 @@ INLINE uint4 finished_chunk(Lanes sums, const Product* p) {
 #define PAIR(i, j) (HALVES ? half_pair(TWO(i, j)) : bfloat_pair(TWO(i, j)))
   return (uint4)(PAIR(0, 1), PAIR(2, 3), PAIR(4, 5), PAIR(6, 7));
 #endif
-}
-
-// For columns that are not whole, aligned chunks.
-INLINE void store_elements(const __local Results* results, const Job* job, const Product* p,
-                           uint column) {
-  const int left = p->columns - column;
-  const Lanes bias = p->has_bias ? load_columns(job->bias + column, left) : 0;
-#pragma unroll 1
-  for (uint r = stored_row(0); r < job->rows; r += ROWS_PER_STORE) {
-    const int row = job->row + r;
-    Lanes sums = get_chunk(results, 0, r) + bias;
-    if (RESIDUAL) sums += load_columns(job->residual + row * p->residual_pitch + column, left);
-    store_columns(job->y + row * p->y_pitch + column, left, sums, p->low, p->high);
-  }
 }
 
 INLINE void store_chunks(const __local Results* results, const Job* job, const Product* p,
@@ -162,7 +176,7 @@ INLINE void store_chunks(const __local Results* results, const Job* job, const P
     UNROLLED(int i = 0; i < STORES_TOGETHER; ++i) {
       const uint r = stored_row(first + i);
       if (r >= job->rows) break;
-      Lanes sums = get_chunk(results, 0, r) + widened(bias);
+      Sums sums = get_chunk(results, 0, r) + widened(bias);
       if (RESIDUAL) sums += widened(residuals[i]);
       const int at = (job->row + r) * p->y_pitch + column;
       *(__global uint4*)(job->y + at) = finished_chunk(sums, p);
@@ -170,14 +184,18 @@ INLINE void store_chunks(const __local Results* results, const Job* job, const P
   }
 }
 
+#endif
+
 INLINE void store_rows(const __local Results* results, const Job* job, const Product* p, int pass) {
   const uint column = stored_column(job, pass);
   if (column >= p->columns) return;
+#if !CODES
   const size_t addresses = (size_t)job->bias | (size_t)job->residual | (size_t)job->y;
   if (column + WIDTH <= p->columns && (p->residual_pitch | p->y_pitch) % WIDTH == 0 &&
       addresses % 16 == 0) {
     store_chunks(results, job, p, column);
-  } else {
-    store_elements(results, job, p, column);
+    return;
   }
+#endif
+  store_any_columns(results, job, p, column);
 }

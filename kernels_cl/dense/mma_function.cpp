@@ -1,14 +1,9 @@
 #include "compute/arithmetic.hpp"
+#include "kernels_cl/dense/coding.hpp"
 #include "kernels_cl/dense/fragments.hpp"
 #include "kernels_cl/dense/function.hpp"
+#include "kernels_cl/dense/programs.hpp"
 #include "kernels_cl/dense/weights.hpp"
-#include "mma.cl.hpp"
-#include "mma_finish.cl.hpp"
-#include "mma_job.cl.hpp"
-#include "mma_ptx.cl.hpp"
-#include "mma_stage.cl.hpp"
-#include "mma_step.cl.hpp"
-#include "mma_twin.cl.hpp"
 
 namespace weft::opencl::dense {
 namespace {
@@ -41,7 +36,7 @@ struct MmaWindows {
 MmaWindows arguments_for(const Problem& problem, const MmaSchedule& schedule) {
   const Product& product = problem.product;
   const Axis& matrix = product.matrix_axes[0];
-  const int slice = slice_steps(problem.weights.type);
+  const int slice = slice_steps(problem.type);
   const auto depth = static_cast<std::uint32_t>(split_depth(problem, schedule));
   const auto panels = static_cast<std::uint32_t>(ceil_div(product.columns, kPanelColumns));
   const auto panel_chunks = static_cast<std::uint32_t>(ceil_div(product.depth, slice) * 128);
@@ -58,9 +53,7 @@ MmaWindows arguments_for(const Problem& problem, const MmaSchedule& schedule) {
       .residual_pitch = pitch_of(product, &Axis::residual).value_or(0),
       .y_pitch = pitch_of(product, &Axis::y).value_or(0),
       .channel_stride = product.channel_stride,
-
       .has_bias = product.has_bias,
-
       .low = product.low,
       .high = product.high,
       .x_matrix = matrix.x,
@@ -74,41 +67,19 @@ MmaWindows arguments_for(const Problem& problem, const MmaSchedule& schedule) {
             {product.row_axes[1].extent, product.window[1]}}}};
 }
 
-Program program_for(const Problem& problem, const MmaSchedule& schedule, MatrixUnits units) {
-  const MmaTile& tile = schedule.tile;
-  const DataType type = problem.weights.type;
-  std::string form(kMmaJobCl);
-  form.append(units == MatrixUnits::PTX ? kMmaPtxCl : kMmaTwinCl);
-  form.append(kMmaStageCl).append(kMmaStepCl).append(kMmaFinishCl).append(kMmaCl);
-  return product_program(problem, slice_steps(type) / 4, form)
-      .define("EPILOGUE", "INLINE")
-      .define("WINDOWS", !pixel_pitch(problem.product))
-      .define("RESIDUAL", problem.product.has_residual)
-      .define("SPLITS", split_depth(problem, schedule) < problem.product.depth)
-      .define("WHOLE_CHUNKS", has_whole_chunks(problem))
-      .define("HALVES", type == DataType::F16)
-      .define("SPLIT_FLOATS", type == DataType::F32)
-      .define("SPLIT_SCALE", float_literal(kSplitScale))
-      .define("OCTETS", tile.octets)
-      .define("PANELS", tile.panels)
-      .define("WARPS_DOWN", tile.warps_down)
-      .define("WARPS_ACROSS", tile.warps_across)
-      .define("WARPS_DEEP", tile.warps_deep)
-      .define("DEPTH", std::int64_t{tile.slices} * slice_steps(type))
-      .define("STAGES", tile.stages)
-      .define("PASSES", tile.passes);
-}
-
 // Scratch holds the shares of a split reduction. Their counters are zero between runs.
 class MmaFunction final : public IFunction {
  public:
-  MmaFunction(const Problem& problem, const MmaSchedule& schedule,
-              std::shared_ptr<const Memory> weights, const Device& device, Kernel multiply)
+  MmaFunction(const Problem& problem, const MmaSchedule& schedule, const Constant& weights,
+              const Device& device, Kernel multiply)
       : arguments_(arguments_for(problem, schedule)),
         has_windows_(!pixel_pitch(problem.product)),
         has_residual_(problem.product.has_residual),
-        element_bytes_(static_cast<int>(size_of(problem.weights.type))),
-        weights_(std::move(weights)),
+        type_(problem.type),
+        bias_type_(problem.bias_type()),
+        result_type_(problem.result_type),
+        weights_(upload_fragments(problem, weights, device)),
+        coding_(problem, device, column_sums(problem, weights)),
         multiply_(std::move(multiply)) {
     const MmaTile& tile = schedule.tile;
     const MmaProduct& product = arguments_.product;
@@ -118,7 +89,7 @@ class MmaFunction final : public IFunction {
     if (product.splits == 1) return;
     const std::vector<std::uint32_t> zeros(problem.product.matrices * tiles * tile.passes);
     arrivals_ = device.allocate(std::span(zeros).size_bytes(), zeros.data());
-    const std::int64_t per_store = tile.items() * 16 / element_bytes_;
+    const std::int64_t per_store = tile.items() * slice_steps(type_) / 4;
     const std::int64_t share = round_up(tile.height() * tile.width() / tile.passes, per_store);
     share_bytes_ = zeros.size() * product.splits * share * sizeof(float);
   }
@@ -127,17 +98,18 @@ class MmaFunction final : public IFunction {
 
   void run(const Invocation& call) override {
     MmaProduct& product = arguments_.product;
-    const Handle x = open(call.inputs[0], element_bytes_, product.x);
+    const Handle x = open(call.inputs[0], type_, product.x);
     const Handle weights{weights_->buffer().base};
     const Handle bias =
-        open(product.has_bias ? call.inputs[2] : Buffer{}, element_bytes_, product.bias);
+        open(product.has_bias ? call.inputs[2] : Buffer{}, bias_type_, product.bias);
     const Handle residual =
-        open(has_residual_ ? call.inputs.back() : Buffer{}, element_bytes_, product.residual);
-    const Handle y = open(call.outputs[0], element_bytes_, product.y);
-    const Handle shares = open(call.scratch, sizeof(float), product.shares);
+        open(has_residual_ ? call.inputs.back() : Buffer{}, type_, product.residual);
+    const Handle y = open(call.outputs[0], result_type_, product.y);
+    const Handle shares = open(call.scratch, DataType::F32, product.shares);
     const auto launch = [&](const auto&... more) {
-      has_windows_ ? multiply_.launch(call, grid_, arguments_, x, weights, bias, y, more...)
-                   : multiply_.launch(call, grid_, product, x, weights, bias, y, more...);
+      has_windows_
+          ? coding_.launch(multiply_, call, grid_, arguments_, x, weights, bias, y, more...)
+          : coding_.launch(multiply_, call, grid_, product, x, weights, bias, y, more...);
     };
     const auto with_residual = [&](const auto&... more) {
       has_residual_ ? launch(residual, more...) : launch(more...);
@@ -149,10 +121,13 @@ class MmaFunction final : public IFunction {
   MmaWindows arguments_;
   bool has_windows_;
   bool has_residual_;
-  int element_bytes_;
+  DataType type_;
+  DataType bias_type_;
+  DataType result_type_;
   Grid grid_{};
   std::size_t share_bytes_ = 0;
   std::shared_ptr<const Memory> weights_;
+  DeviceCoding coding_;
   Memory arrivals_;
   Kernel multiply_;
 };
@@ -161,11 +136,9 @@ class MmaFunction final : public IFunction {
 
 std::unique_ptr<IFunction> make_product(const Problem& problem, const MmaSchedule& schedule,
                                         const Operand& weights, const Device& device) {
-  auto fragments = upload_fragments(problem, *weights.constant, device);
-  if (fragments->bytes() == 0) return nullptr;
-  Kernel multiply(device, program_for(problem, schedule, device.info().matrix_units), "multiply");
+  Kernel multiply(device, program_for(problem, schedule, device.info()), "multiply");
   if (multiply.max_group() < schedule.tile.items()) return nullptr;
-  return std::make_unique<MmaFunction>(problem, schedule, std::move(fragments), device,
+  return std::make_unique<MmaFunction>(problem, schedule, *weights.constant, device,
                                        std::move(multiply));
 }
 

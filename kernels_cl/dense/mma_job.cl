@@ -23,12 +23,16 @@ typedef struct {
 
 // One tile of one matrix, over one split of the reduction.
 typedef struct {
-  const __global T *x, *bias, *residual;
+  const __global T *x, *residual;
+  const __global Bias* bias;
   const __global uint4* weights;
-  __global T* y;
+  __global RESULT* y;
+  Coding coding;
   uint row, column, rows;  // Where the tile starts, and how many of its rows exist.
   uint begin, end;         // The steps of the reduction.
 } Job;
+
+typedef PASTE(SUM, 4) Quad;
 
 INLINE uint item(void) { return get_local_id(0); }
 INLINE uint split_of_job(void) { return SPLITS ? get_group_id(1) : 0; }
@@ -40,6 +44,7 @@ INLINE void go_to_tile(Job* job, const Product* p, uint height, uint width) {
   job->bias += p->bias + matrix_of_job() * p->bias_matrix;
   job->residual += p->residual + matrix_of_job() * p->residual_matrix;
   job->y += p->y + matrix_of_job() * p->y_matrix;
+  skip_matrices(&job->coding, p->weights_matrix != 0 ? matrix_of_job() : 0);
   uint tile = get_group_id(0);
   job->column = take_digit(&tile, p->tiles_across) * width;
   job->row = tile * height;

@@ -33,6 +33,10 @@ INLINE bool arrives_last(__global uint* counter, uint count) {
   return before == count - 1;
 }
 
+// For what passes between the groups of a split reduction.
+INLINE void store_share(__global Sums* at, Sums sums) { *at = sums; }
+INLINE Sums load_share(__global Sums* at) { return *at; }
+
 // Keeps NaN.
 INLINE float clamped(float value, float low, float high) {
   __asm__("max.NaN.f32 %0, %0, %1; min.NaN.f32 %0, %0, %2;" : "+f"(value) : "f"(low), "f"(high));
@@ -55,27 +59,38 @@ INLINE uint half_pair(float2 values) {
 // A lane holds its own chunk of a fragment.
 typedef uint4 Fragment;
 
-INLINE uint4 as_operands(uint4 chunk);
-
-INLINE Fragment weight_fragment(const __local uint4* chunks) { return chunks[item() % 32]; }
-
-INLINE Fragment pixel_fragment(const __local uint4* chunks, uint swap) {
-  return as_operands(chunks[item() % 32 ^ swap]);
+INLINE Fragment weight_fragment(const __local uint4* chunks, int piece) {
+  return weight_operands(chunks[item() % 32], piece);
 }
 
-#if HALVES
+INLINE Fragment pixel_fragment(const __local uint4* chunks, uint swap, int piece) {
+  return pixel_operands(chunks[item() % 32 ^ swap], piece);
+}
+
+// All of them take the same words from the same lanes.
+#if CODES
+#define MMA "mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32"
+#elif SPLIT_FLOATS
+#define MMA "mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32"
+#elif HALVES
 #define MMA "mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32"
 #else
 #define MMA "mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32"
 #endif
 
+#if CODES
+#define ADDED_TO "+r"
+#else
+#define ADDED_TO "+f"
+#endif
+
 // Adds the product of 16 columns of weights and one `part` (0 or 1) of an octet's fragment.
-INLINE float4 mma(Fragment weights, Fragment pixels, int part, float4 sums) {
+INLINE Quad mma(Fragment weights, Fragment pixels, int part, Quad sums) {
   const uint2 words = part == 0 ? pixels.lo : pixels.hi;
-  float a = sums.x, b = sums.y, c = sums.z, d = sums.w;
+  SUM a = sums.x, b = sums.y, c = sums.z, d = sums.w;
   __asm__ volatile(MMA " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
-                   : "+f"(a), "+f"(b), "+f"(c), "+f"(d)
+                   : ADDED_TO(a), ADDED_TO(b), ADDED_TO(c), ADDED_TO(d)
                    : "r"(weights.x), "r"(weights.y), "r"(weights.z), "r"(weights.w), "r"(words.x),
                      "r"(words.y));
-  return (float4)(a, b, c, d);
+  return (Quad)(a, b, c, d);
 }

@@ -6,13 +6,15 @@
 
 #include "compute/arithmetic.hpp"
 #include "compute/message.hpp"
+#include "kernels_cl/dense/coding.hpp"
 #include "kernels_cl/dense/fragments.hpp"
 
 namespace weft::opencl::dense {
 namespace {
 
 // A tile with its costs in cycles. They were fitted on an H100 to the 203 layers of ten image
-// networks at batch 1 and 32, where the choice is 5% behind the best of 22 tiles.
+// networks at batch 1 and 32, where the choice is 5% behind the best of 22 tiles. Codes take the
+// costs of 16-bit floats, and the costs of float32 are from a step with half as many instructions.
 struct TimedTile {
   MmaTile tile;
   int resident;       // Groups that a compute unit holds at a time.
@@ -59,7 +61,7 @@ double estimate_cycles(const Problem& problem, const TimedTile& timed, std::int6
   const std::int64_t splits = ceil_div(product.depth, depth);
   const std::int64_t groups = ceil_div(tile_count(product, timed.tile) * splits, units);
   const std::int64_t waves = ceil_div(groups, timed.resident);
-  const std::int64_t stages = depth / slice_steps(problem.weights.type) / timed.tile.slices;
+  const std::int64_t stages = depth / slice_steps(problem.type) / timed.tile.slices;
   const double stage = std::hypot(groups * timed.stage, waves * timed.stage_wait) *
                        (has_whole_chunks(problem) ? 1 : 1 + timed.by_elements);
   const double cycles = stages * stage + groups * timed.group + waves * timed.group_wait;
@@ -76,27 +78,19 @@ bool suits_the_form(const Problem& problem, const DeviceInfo& device) {
   const double work = static_cast<double>(product.rows) * product.columns * product.depth;
   const bool splits_operands =
       device.splits_float32 && problem.may_split_operands && work >= kWorthSplitOperands;
-  if (problem.weights.type == DataType::F32 && !splits_operands) return false;
-  return !problem.sliding && problem.constant_weights && product.depth > 0 &&
-         product.matrices > 0 && product.matrices <= kMostMatrices && product.matrix_rank <= 1 &&
-         pitch_of(product, &Axis::y) && pitch_of(product, &Axis::residual) &&
-         (has_flat_windows || pixel_pitch(product));
+  if (problem.type == DataType::F32 && !splits_operands) return false;
+  if (problem.coding && !problem.coding->is_symmetric()) return false;
+  return device.matrix_units != MatrixUnits::NONE && !problem.sliding && problem.constant_weights &&
+         product.depth > 0 && product.matrices > 0 && product.matrices <= kMostMatrices &&
+         product.matrix_rank <= 1 && pitch_of(product, &Axis::y) &&
+         pitch_of(product, &Axis::residual) && (has_flat_windows || pixel_pitch(product));
 }
 
-}  // namespace
-
-std::size_t MmaTile::local_bytes() const {
-  const int results = 4 * warps_deep * height() * (width() / passes + 4) + 16;
-  return std::max(64 * stages * slices * (height() + width()), results);
-}
-
-std::optional<MmaSchedule> mma_schedule_for(const Problem& problem, const DeviceInfo& device) {
-  if (device.matrix_units == MatrixUnits::NONE || !suits_the_form(problem, device))
-    return std::nullopt;
-  std::optional<MmaSchedule> best;
-  double least = 0;
-  for (const TimedTile& timed :
-       problem.weights.type == DataType::F32 ? kSplitTiles : kNarrowTiles) {
+// Calls `visit(timed, splits)` for each schedule that the device can run.
+template <class Visit>
+void for_each_schedule(const Problem& problem, const DeviceInfo& device, const Visit& visit) {
+  if (!suits_the_form(problem, device)) return;
+  for (const TimedTile& timed : problem.type == DataType::F32 ? kSplitTiles : kNarrowTiles) {
     const MmaTile& tile = timed.tile;
     if (tile.local_bytes() > device.local_bytes ||
         std::cmp_greater(tile.items(), device.max_work_group)) {
@@ -107,25 +101,48 @@ std::optional<MmaSchedule> mma_schedule_for(const Problem& problem, const Device
                                splits * tile_count(problem.product, tile) >
                                    kMostSplitGroupsPerUnit * device.compute_units;
       if (splits > 1 && is_too_fine) break;
-      const double cycles = estimate_cycles(problem, timed, splits, device.compute_units);
-      if (best && cycles >= least) continue;
-      least = cycles;
-      best = {tile, splits};
+      visit(timed, splits);
     }
   }
+}
+
+}  // namespace
+
+std::size_t MmaTile::local_bytes() const {
+  const int results = 4 * warps_deep * height() * (width() / passes + 4) + 16;
+  return std::max(64 * stages * slices * (height() + width()), results);
+}
+
+std::optional<MmaSchedule> mma_schedule_for(const Problem& problem, const DeviceInfo& device) {
+  std::optional<MmaSchedule> best;
+  double least = 0;
+  for_each_schedule(problem, device, [&](const TimedTile& timed, int splits) {
+    const double cycles = estimate_cycles(problem, timed, splits, device.compute_units);
+    if (best && cycles >= least) return;
+    least = cycles;
+    best = {timed.tile, splits};
+  });
   return best;
+}
+
+std::vector<MmaSchedule> mma_candidates(const Problem& problem, const DeviceInfo& device) {
+  std::vector<MmaSchedule> schedules;
+  for_each_schedule(problem, device, [&](const TimedTile& timed, int splits) {
+    schedules.push_back({timed.tile, splits});
+  });
+  return schedules;
 }
 
 bool has_whole_chunks(const Problem& problem) {
   const Product& product = problem.product;
-  const int chunk = slice_steps(problem.weights.type) / 4;
+  const int chunk = slice_steps(problem.type) / 4;
   return (product.channels.value | product.pixel_alignment) % chunk == 0 &&
          product.channel_stride == 1;
 }
 
 std::int64_t split_depth(const Problem& problem, const MmaSchedule& schedule) {
   return round_up(ceil_div(problem.product.depth, schedule.splits),
-                  std::int64_t{schedule.tile.slices} * slice_steps(problem.weights.type));
+                  std::int64_t{schedule.tile.slices} * slice_steps(problem.type));
 }
 
 std::optional<std::int32_t> pitch_of(const Product& product, std::int32_t Axis::* tensor) {
@@ -154,7 +171,7 @@ std::optional<std::int32_t> pixel_pitch(const Product& product) {
 
 std::string name_of(const Problem& problem, const MmaSchedule& schedule) {
   const std::int64_t splits = ceil_div(problem.product.depth, split_depth(problem, schedule));
-  return message("{}mma gemm {}x{}{}", problem.weights.type == DataType::F32 ? "split " : "",
+  return message("{}mma gemm {}x{}{}", problem.type == DataType::F32 ? "split " : "",
                  schedule.tile.height(), schedule.tile.width(),
                  splits > 1 ? message(", {} splits", splits) : "");
 }

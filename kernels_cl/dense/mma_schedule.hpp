@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <vector>
 
 #include "kernels_cl/dense/schedule.hpp"
 
@@ -30,6 +31,9 @@ struct MmaSchedule {
 
 // None if the device has no matrix units, or they cannot run this problem.
 std::optional<MmaSchedule> mma_schedule_for(const Problem& problem, const DeviceInfo& device);
+
+// All that the choice is made from.
+std::vector<MmaSchedule> mma_candidates(const Problem& problem, const DeviceInfo& device);
 
 // Whether the loader can move x in chunks, given an aligned buffer.
 bool has_whole_chunks(const Problem& problem);

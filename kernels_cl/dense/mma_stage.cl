@@ -7,6 +7,7 @@
 #define BITS PASTE(BITS_, WIDTH)
 #define BITS_4 uint
 #define BITS_8 ushort
+#define BITS_16 uchar
 
 #define SLICE (4 * WIDTH)
 #define SLICES (DEPTH / SLICE)
@@ -69,20 +70,30 @@ INLINE bool exists(const Job* job, const Product* p, int load, uint3 place, uint
   return is_inside(p, place) & (loaded_row(load) < job->rows) & (k < job->end);
 }
 
+// Padding holds the zero point, which need not be zero.
+INLINE void copy_pixels(__local uint4* to, const Job* job, const __global T* from, bool exists) {
+#if CODES && WINDOWS
+  copy_async(to, exists ? from : (const __global T*)job->coding.table->padding, true);
+#else
+  copy_async(to, from, exists);
+#endif
+}
+
 INLINE void fetch_chunks(__local Stage* stage, const Loader* loader, const Job* job,
                          const Product* p, uint k) {
   const uint3 step = place_of_step(p, k);
   UNROLLED(int i = 0; i < PIXEL_LOADS; ++i) {
     const uint3 place = loader->places[i] + step;
     if (has_slot(i)) {
-      copy_async(pixel_slot(stage, i), job->x + (int)place.z, exists(job, p, i, place, k));
+      copy_pixels(pixel_slot(stage, i), job, job->x + (int)place.z, exists(job, p, i, place, k));
     }
   }
 }
 
 INLINE BITS load_element(const Loader* loader, const Job* job, const Product* p, int load, uint k) {
   const uint3 place = loader->places[load] + place_of_step(p, k);
-  return exists(job, p, load, place, k) ? ((const __global BITS*)job->x)[(int)place.z] : 0;
+  return exists(job, p, load, place, k) ? ((const __global BITS*)job->x)[(int)place.z]
+                                        : (BITS)padding_of(job->coding);
 }
 
 #if WHOLE_CHUNKS
@@ -111,8 +122,11 @@ INLINE void fetch_elements(__local Stage* stage, const Loader* loader, const Job
     const uint* b = bits[i];
 #if WIDTH == 4
     const uint4 chunk = (uint4)(b[0], b[1], b[2], b[3]);
-#else
+#elif WIDTH == 8
     const uint4 chunk = (uint4)(b[0], b[2], b[4], b[6]) | (uint4)(b[1], b[3], b[5], b[7]) << 16;
+#else
+#define BYTES(n) ((uint4)(b[n], b[4 + n], b[8 + n], b[12 + n]) << 8 * n)
+    const uint4 chunk = BYTES(0) | BYTES(1) | BYTES(2) | BYTES(3);
 #endif
     if (has_slot(i)) *pixel_slot(stage, i) = chunk;
   }
@@ -120,7 +134,7 @@ INLINE void fetch_elements(__local Stage* stage, const Loader* loader, const Job
 
 #endif
 
-// Starts to fill a stage from step `k` on. Padding, and all past the job's end, is zero.
+// Starts to fill a stage from step `k` on. The weights past the job's end are zero.
 INLINE void fetch(__local Stage* stage, const Loader* loader, const Job* job, const Product* p,
                   uint k, bool whole_chunks) {
   UNROLLED(int i = 0; i < WEIGHT_LOADS; ++i) {

@@ -9,9 +9,21 @@ INLINE void commit_copies(void) {}
 INLINE void wait_for_copies(void) {}
 INLINE void prefetch_line(const __global void* at) {}
 
-// OpenCL 1.2 does not promise that the other groups' writes are seen; on a CPU they are.
 INLINE bool arrives_last(__global uint* counter, uint count) {
   return atomic_inc(counter) == count - 1 && atomic_xchg(counter, 0) == count;
+}
+
+// In OpenCL 1.2, only atomic accesses may pass between groups.
+INLINE void store_share(__global Sums* at, Sums sums) {
+  uint each[WIDTH];
+  WIDE(vstore)(WIDE(as_uint)(sums), 0, each);
+  for (int i = 0; i < WIDTH; ++i) atomic_xchg((__global uint*)at + i, each[i]);
+}
+
+INLINE Sums load_share(__global Sums* at) {
+  uint each[WIDTH];
+  for (int i = 0; i < WIDTH; ++i) each[i] = atomic_or((__global uint*)at + i, 0);
+  return PASTE(as_, WIDE(SUM))(WIDE(vload)(0, each));
 }
 
 INLINE float clamped(float value, float low, float high) {
@@ -31,37 +43,47 @@ INLINE uint half_pair(float2 values) {
 typedef struct {
   const __local uint4* chunks;
   uint swap;
+  int piece;
 } Fragment;
 
-INLINE uint4 as_operands(uint4 chunk);
-
-INLINE Fragment pixel_fragment(const __local uint4* chunks, uint swap) {
-  const Fragment fragment = {chunks, swap};
+INLINE Fragment pixel_fragment(const __local uint4* chunks, uint swap, int piece) {
+  const Fragment fragment = {chunks, swap, piece};
   return fragment;
 }
 
-INLINE Fragment weight_fragment(const __local uint4* chunks) { return pixel_fragment(chunks, 0); }
-
-INLINE float4 widen_words(uint2 words) {
-  if (HALVES) return vload_half4(0, (const half*)&words);
-  return as_float4(convert_uint4(as_ushort4(words)) << 16);
+INLINE Fragment weight_fragment(const __local uint4* chunks, int piece) {
+  return pixel_fragment(chunks, 0, piece);
 }
 
-// In m16n8k16, lane 4g + t holds the same four steps of rows g and g + 8 of A (in words 0 and 2,
-// and 1 and 3) and of column g of B. It gets columns 2t and 2t + 1 of those two rows.
-__attribute__((noinline)) float4 product_for(uint lane, Fragment a, Fragment b, int part) {
-  float sums[4] = {0};
+// The sum of the products of the elements in two words of each operand.
+INLINE SUM dot_of_words(uint2 a, uint2 b) {
+#if CODES
+  return dot_of_bytes(a.x, b.x) + dot_of_bytes(a.y, b.y);
+#elif SPLIT_FLOATS
+  return dot(as_float2(a & 0xffffe000), as_float2(b & 0xffffe000));
+#elif HALVES
+  return dot(vload_half4(0, (const half*)&a), vload_half4(0, (const half*)&b));
+#else
+  return dot(as_float4(convert_uint4(as_ushort4(a)) << 16),
+             as_float4(convert_uint4(as_ushort4(b)) << 16));
+#endif
+}
+
+// Lane 4g + t holds the same steps of rows g and g + 8 of A (in words 0 and 2, and 1 and 3) and of
+// column g of B. It gets columns 2t and 2t + 1 of those two rows.
+__attribute__((noinline)) Quad product_for(uint lane, Fragment a, Fragment b, int part) {
+  Quad sums = 0;
   for (uint t = 0; t < 4; ++t) {
-    const uint4 rows = a.chunks[lane / 4 * 4 + t];
-    for (uint i = 0; i < 4; ++i) {
-      const uint4 column = as_operands(b.chunks[((lane % 4 * 2 + i % 2) * 4 + t) ^ b.swap]);
-      sums[i] += dot(widen_words(i < 2 ? rows.even : rows.odd),
-                     widen_words(part == 0 ? column.lo : column.hi));
-    }
+    const uint4 rows = weight_operands(a.chunks[lane / 4 * 4 + t], a.piece);
+    const uint4 first = pixel_operands(b.chunks[(lane % 4 * 8 + t) ^ b.swap], b.piece);
+    const uint4 second = pixel_operands(b.chunks[(lane % 4 * 8 + 4 + t) ^ b.swap], b.piece);
+    const uint2 left = part == 0 ? first.lo : first.hi, right = part == 0 ? second.lo : second.hi;
+    sums += (Quad)(dot_of_words(rows.even, left), dot_of_words(rows.even, right),
+                   dot_of_words(rows.odd, left), dot_of_words(rows.odd, right));
   }
-  return vload4(0, sums);
+  return sums;
 }
 
-INLINE float4 mma(Fragment weights, Fragment pixels, int part, float4 sums) {
+INLINE Quad mma(Fragment weights, Fragment pixels, int part, Quad sums) {
   return sums + product_for(item() % 32, weights, pixels, part);
 }

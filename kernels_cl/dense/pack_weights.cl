@@ -8,7 +8,8 @@ typedef struct {
   int column_stride;
 } Packing;
 
-__kernel void pack_weights(TENSOR(const T, from), TENSOR(T, to), const Packing packing) {
+__kernel void pack_weights(TENSOR(const T, from), TENSOR(WEIGHT, to),
+                           const Packing packing CODING_PARAMETERS) {
   uint item = get_global_id(0);
   if (item >= packing.count) return;
   OPEN(from);
@@ -21,5 +22,8 @@ __kernel void pack_weights(TENSOR(const T, from), TENSOR(T, to), const Packing p
   UNROLLED (int i = 0; i < 7; ++i) {
     offset += take_digit(&line, packing.extents[i]) * packing.strides[i];
   }
-  to[get_global_id(0)] = column < packing.columns ? from[(int)offset] : 0;
+  Coding coding = OPEN_CODING(0, 0);
+  skip_matrices(&coding, item);
+  to[get_global_id(0)] =
+      column < packing.columns ? packed_weight(coding, column, from[(int)offset]) : 0;
 }

@@ -72,24 +72,38 @@ INLINE bool is_inside(const Product* p, uint4 place) {
          (place.z < p->window[2].input);
 }
 
+// The caller vouches for aligned vectors.
+INLINE Terms load_terms(Coding coding, const __global T* at) {
+  return terms_of(coding, *(const __global StoredTerms*)at);
+}
+
+INLINE Terms load_weights(const __global WEIGHT* at) {
+  return weight_terms(*(const __global WIDE(WEIGHT)*)at);
+}
+
 // ---- Jobs ----
 
 // One tile of one matrix, over one split of the reduction.
 typedef struct {
-  const __global T *x, *weights, *bias, *residual;
-  __global T* y;
-  __global float* partial;  // [matrix][split][row][padded column]
-  uint row, column;         // Where the tile starts.
-  uint begin, end;          // The steps of the reduction.
+  const __global T *x, *residual;
+  const __global WEIGHT* weights;
+  const __global Bias* bias;
+  __global RESULT* y;
+  __global SUM* partial;  // [matrix][split][row][padded column]
+  Coding coding;
+  uint row, column;  // Where the tile starts.
+  uint begin, end;   // The steps of the reduction.
 } Job;
 
-#define PRODUCT_PARAMETERS                                                                        \
-  TENSOR(const T, x), TENSOR(const T, weights), TENSOR(const T, bias), TENSOR(const T, residual), \
-      TENSOR(T, y), TENSOR(float, partial), const Product p, const Tiling tiling
+#define PRODUCT_PARAMETERS                                                             \
+  TENSOR(const T, x), TENSOR(const WEIGHT, weights), TENSOR(const Bias, bias),         \
+      TENSOR(const T, residual), TENSOR(RESULT, y), TENSOR(SUM, partial), const Product p, \
+      const Tiling tiling
 
 #define OPENED(name) (OPEN(name))
-#define OPEN_JOB() \
-  {OPENED(x), OPENED(weights), OPENED(bias), OPENED(residual), OPENED(y), OPENED(partial)}
+#define OPEN_JOB()                                                                       \
+  {OPENED(x), OPENED(residual), OPENED(weights), OPENED(bias), OPENED(y), OPENED(partial), \
+   OPEN_CODING(p.low, p.high)}
 
 INLINE void go_to_matrix(Job* job, const Product* p, const Tiling* tiling, uint matrix) {
   job->partial += matrix * tiling->splits.value * p->rows * tiling->padded_columns;
@@ -102,6 +116,7 @@ INLINE void go_to_matrix(Job* job, const Product* p, const Tiling* tiling, uint 
       job->bias += index * axis.bias;
       job->residual += index * axis.residual;
       job->y += index * axis.y;
+      skip_matrices(&job->coding, index * axis.weights);
     }
   }
 }

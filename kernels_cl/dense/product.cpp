@@ -51,6 +51,9 @@ Problem completed(Problem problem, const Epilogue& epilogue, const Signature& si
   product.low = clamp ? clamp->low : -INFINITY;
   product.high = clamp ? clamp->high : INFINITY;
   if (!clamp) problem.activation = epilogue.activation;
+  problem.type = signature.inputs[0].type;
+  problem.result_type = signature.outputs[0].type;
+  problem.may_use_halves = problem.type == DataType::F16 && signature.precision == Precision::F16;
   problem.weights.type = signature.inputs[1].type;
   problem.constant_weights = signature.inputs[1].packed;
   return problem;

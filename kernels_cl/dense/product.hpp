@@ -66,15 +66,45 @@ struct Product {
   float high = 0;
 };
 
+// How the forms without matrix units multiply; each has a *_step.cl.
+enum class Step : std::uint8_t {
+  PLAIN,
+  HALVES,
+  BYTE_DOT,  // The channels and the depth of its `Product` count fours.
+};
+
+struct Coding;
+
 struct Problem {
   Product product;
+  DataType type = DataType::F32;  // Of x.
+  DataType result_type = DataType::F32;
+  std::shared_ptr<const Coding> coding;  // Null for floats.
+  Step step = Step::PLAIN;
   TensorInfo weights;    // Input 1 with its axes as [matrices..., steps..., columns].
   int step_axes = 1;     // How many of these axes the reduction runs over.
   bool sliding = false;  // Whether a column reads only its own group's channels.
   bool constant_weights = false;
   bool may_split_operands = true;
+  bool may_use_halves = false;
   Elementwise activation;  // The identity if the clamp is all there is.
+
+  DataType bias_type() const { return coding ? DataType::I32 : type; }
+  std::int64_t weight_matrices() const {
+    return weights.shape.slice(0, weights.rank() - 1 - step_axes).product();
+  }
 };
+
+// Passes a `cl_mem` to a kernel without an offset.
+struct Handle {
+  void* memory;
+};
+
+// Gives the buffer's handle, and sets `start` to its offset in elements.
+inline Handle open(const Buffer& buffer, DataType type, std::int64_t& start) {
+  start = buffer.offset / static_cast<std::int64_t>(size_of(type));
+  return {buffer.base};
+}
 
 // The signature's tensors must lie within `kMaxIndex`.
 Problem problem_of(const Conv& conv, const Signature& signature);

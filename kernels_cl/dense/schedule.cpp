@@ -30,6 +30,20 @@ constexpr double kCyclesPerLaunch = 11400;
 constexpr double kCyclesPerShare = 0.12;
 constexpr std::int64_t kMostSplitGroupsPerUnit = 32;  // Bounds the scratch memory.
 
+// What only the tuner chooses from.
+constexpr std::array kStagedCandidates = {
+    kLargeTile, kSmallTile,
+    Tile{.rows = 8, .vectors = 2, .depth = 16, .items_down = 8, .items_across = 8},
+    Tile{.rows = 8, .vectors = 1, .depth = 16, .items_down = 16, .items_across = 8},
+    Tile{.rows = 4, .vectors = 2, .depth = 16, .items_down = 16, .items_across = 8}};
+constexpr std::array kStreamedCandidates = {Tile{.rows = 1, .vectors = 1, .depth = 8},
+                                            Tile{.rows = 2, .vectors = 1},
+                                            Tile{.rows = 4, .vectors = 1},
+                                            Tile{.rows = 8, .vectors = 1},
+                                            Tile{.rows = 4, .vectors = 2},
+                                            Tile{.rows = 2, .vectors = 2, .depth = 4},
+                                            Tile{.rows = 2, .vectors = 4}};
+
 std::int64_t tile_count(const Product& product, const Tile& tile) {
   return product.matrices * ceil_div(product.rows, tile.height()) *
          ceil_div(product.columns, tile.width());
@@ -106,7 +120,68 @@ Schedule split_to_fill(Schedule schedule, const Product& product, std::int64_t w
   return schedule;
 }
 
+// The tiles are rows and vectors for 16 registers; AVX-512 has twice as many.
+std::vector<Schedule> cpu_candidates(const Problem& problem, const DeviceInfo& device) {
+  std::vector<Schedule> schedules;
+  Schedule schedule = cpu_schedule(problem, device);
+  Tile& tile = schedule.tile;
+  if (problem.sliding) {
+    for (const int rows : {4, 8}) {
+      tile.rows = rows;
+      schedules.push_back(schedule);
+    }
+    return schedules;
+  }
+  for (const auto& [rows, vectors] : {std::pair{6, 2}, {4, 3}, {3, 4}, {8, 1}, {1, 8}}) {
+    if (rows == 1 && problem.product.rows > 2) continue;
+    tile.rows = rows;
+    tile.vectors = tile.lanes == 16 && vectors > 1 && rows > 1 ? 2 * vectors : vectors;
+    schedule.panel = tile.width();
+    for (const int band : {1, 8, 32, 1024}) {
+      schedule.band = band;
+      schedules.push_back(schedule);
+    }
+  }
+  return schedules;
+}
+
+std::vector<Schedule> gpu_candidates(const Problem& problem, const DeviceInfo& device) {
+  std::vector<Schedule> schedules;
+  for (const Tile& tile : kStreamedCandidates) {
+    if (problem.sliding && (tile.vectors > 1 || tile.depth > 1)) continue;
+    if (tile.rows == 1 && problem.product.rows > 2) continue;
+    for (const int group : {32, 64, 128}) {
+      if (std::cmp_greater(group, device.max_work_group)) break;
+      for (const int band : {1, 8}) schedules.push_back({tile, group, 64, band});
+    }
+  }
+  if (problem.sliding || !device.has_local_memory) return schedules;
+  for (const Tile& tile : kStagedCandidates) {
+    if (fits(tile, device)) schedules.push_back({tile, tile.items()});
+  }
+  return schedules;
+}
+
 }  // namespace
+
+std::vector<Schedule> candidate_schedules(const Problem& problem, const DeviceInfo& device) {
+  constexpr std::int64_t kShortestSplit = 32;
+  const Product& product = problem.product;
+  const std::int64_t most_items = std::int64_t{device.compute_units} * (device.is_cpu ? 4 : 2048);
+  std::vector<Schedule> schedules;
+  for (Schedule schedule :
+       device.is_cpu ? cpu_candidates(problem, device) : gpu_candidates(problem, device)) {
+    const std::int64_t items = tile_count(product, schedule.tile) * schedule.tile.items();
+    for (const int splits : {1, 2, 3, 4, 6, 8, 16, 32}) {
+      const bool is_too_fine =
+          splits * kShortestSplit > product.depth || splits * items > most_items;
+      if (splits > 1 && is_too_fine) break;
+      schedule.splits = splits;
+      schedules.push_back(schedule);
+    }
+  }
+  return schedules;
+}
 
 Schedule schedule_for(const Problem& problem, const DeviceInfo& device) {
   constexpr std::int64_t kItemsPerGpuUnit = 512;
@@ -141,8 +216,10 @@ std::string name_of(const Problem& problem, const Schedule& schedule) {
   const Tile& tile = schedule.tile;
   const char* form = tile.is_staged() ? "staged gemm" : "streamed gemm";
   const std::uint32_t splits = tiling_of(problem.product, schedule).splits.value;
-  return message("{} {}x{}{}", problem.sliding ? "sliding window" : form, tile.height(),
-                 tile.width(), splits > 1 ? message(", {} splits", splits) : "");
+  constexpr std::array kSteps = {"", ", half sums", ", byte dot"};
+  return message("{} {}x{}{}{}", problem.sliding ? "sliding window" : form, tile.height(),
+                 tile.width(), kSteps.at(static_cast<std::size_t>(problem.step)),
+                 splits > 1 ? message(", {} splits", splits) : "");
 }
 
 }  // namespace weft::opencl::dense

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include <weft/opencl_target.hpp>
 
@@ -50,6 +51,10 @@ struct Tiling {
 };
 
 Schedule schedule_for(const Problem& problem, const DeviceInfo& device);
+
+// For the tuner: tiles, groups, bands and splits that the device can run.
+std::vector<Schedule> candidate_schedules(const Problem& problem, const DeviceInfo& device);
+
 Tiling tiling_of(const Product& product, const Schedule& schedule);
 
 // For the plan: "staged gemm 128x64, 3 splits".

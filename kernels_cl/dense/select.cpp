@@ -1,12 +1,15 @@
 // What convolution and matrix product accept, and the layouts that they ask for.
+#include "kernels_cl/dense/select.hpp"
+
 #include <utility>
 
 #include "compute/dense/conv.hpp"
 #include "compute/dense/epilogue.hpp"
 #include "compute/message.hpp"
-#include "kernels_cl/dense/depthwise.hpp"
-#include "kernels_cl/dense/function.hpp"
+#include "kernels_cl/dense/trial.hpp"
+#include "kernels_cl/dense/tuning.hpp"
 #include "kernels_cl/dense/weights.hpp"
+#include "kernels_cl/runtime/records.hpp"
 
 namespace weft::opencl {
 namespace dense {
@@ -64,70 +67,99 @@ void settle_layouts(Signature& signature, const Epilogue& epilogue, int channel_
   settle_layout(signature.outputs[0], channel_axis, true);
 }
 
-std::string kernel_name(const Problem& problem, const DeviceInfo& device) {
-  if (const auto depthwise = depthwise_schedule_for(problem, device)) {
-    return name_of(problem, *depthwise);
-  }
-  if (const auto mma = mma_schedule_for(problem, device)) return name_of(problem, *mma);
-  return name_of(problem, schedule_for(problem, device));
+// Only a trial tells whether a device's own instructions work, and only a built kernel whether its
+// registers leave room for a whole group. Each failure gives up more of the device.
+std::unique_ptr<IFunction> make(const Layer& layer, const Device& device) {
+  if (LayerLog* log = log_of(device)) log->add(layer);
+  const auto attempt = [&](const Form& form) {
+    return passes_trial(form, device) ? make_product(form, layer.signature.inputs[1], device)
+                                      : nullptr;
+  };
+  if (auto function = attempt(chosen_form(layer, device))) return function;
+  const Problem& problem = layer.problems.front();
+  DeviceInfo info = device.info();
+  info.matrix_units = MatrixUnits::NONE;
+  if (auto function = attempt(default_form(problem, info))) return function;
+  info = plain(info);
+  if (auto function = attempt(default_form(problem, info))) return function;
+  info.has_local_memory = false;
+  return attempt(default_form(problem, info));
 }
 
-// Only a built kernel tells whether its registers leave room for a whole group, and only the values
-// of the weights whether they can be split.
-std::unique_ptr<IFunction> make(const Problem& problem, const Operand& weights,
-                                const Device& device) {
-  DeviceInfo info = device.info();
-  if (const auto depthwise = depthwise_schedule_for(problem, info)) {
-    return make_product(problem, *depthwise, weights, device);
-  }
-  if (const auto mma = mma_schedule_for(problem, info)) {
-    if (auto function = make_product(problem, *mma, weights, device)) return function;
-  }
-  auto function = make_product(problem, schedule_for(problem, info), weights, device);
-  if (function) return function;
-  info.has_local_memory = false;
-  return make_product(problem, schedule_for(problem, info), weights, device);
+// The usual method first.
+std::vector<ConvolutionMethod> methods_for(const Conv& conv, const Signature& signature) {
+  using enum ConvolutionMethod;
+  const ConvolutionMethod asked = signature.convolution;
+  if (asked == GEMM || asked == DIRECT) return {asked};
+  const std::int64_t filters = signature.inputs[1].shape[0] / conv.groups;
+  if (filters == 1 && conv.groups > 1) return {DIRECT};
+  if (filters > 2 * kFewFilters) return {GEMM};
+  if (conv.groups > 1 && filters <= kFewFilters) return {DIRECT, GEMM};
+  return {GEMM, DIRECT};
+}
+
+std::vector<ConvolutionMethod> methods_for(const MatMul& /*matmul*/, const Signature& signature) {
+  return {signature.convolution};
 }
 
 template <class Op>
-Selection select_product(const Op& op, Signature signature, int channel_axis,
-                         const Device& device) {
+Selection select_layer(const Op& op, const std::shared_ptr<const Coding>& coding,
+                       Signature signature, int channel_axis, const Device& device) {
   if (std::string refusal = check_tensors(signature); !refusal.empty()) return {refusal};
   settle_layouts(signature, op.epilogue, channel_axis);
-  const Problem problem = problem_of(op, signature);
-  const Schedule schedule = schedule_for(problem, device.info());
-  const std::int64_t panel = tiling_of(problem.product, schedule).panel.value;
+  const auto layer_for = [op, coding, methods = methods_for(op, signature)](Signature settled) {
+    std::vector<Problem> problems;
+    for (const ConvolutionMethod method : methods) {
+      settled.convolution = method;
+      problems.emplace_back(problem_of(op, settled)).coding = coding;
+    }
+    const auto [type, parameters] = describe(op);
+    std::string name = message("{}({}) of {} and {}", type, parameters,
+                               to_string(settled.inputs[0]), to_string(settled.inputs[1]));
+    return Layer{std::move(name), std::move(settled), std::move(problems)};
+  };
+  const Layer layer = layer_for(signature);
+  const Problem& usual = layer.problems.front();
+  const std::int64_t panel =
+      tiling_of(usual.product, schedule_for(usual, device.info())).panel.value;
+  const Form form = chosen_form(layer, device);
+  if constexpr (std::is_same_v<Op, Conv>) {
+    signature.convolution =
+        form.problem->sliding ? ConvolutionMethod::DIRECT : ConvolutionMethod::GEMM;
+  }
   return {
-      .refusal = too_large("the packed form of the weights", packed_count(problem.weights, panel)),
-      .kernel = kernel_name(problem, device.info()),
+      .refusal = too_large("the packed form of the weights", packed_count(usual.weights, panel)),
+      .kernel = name_of(form),
       .signature = std::move(signature),
-      .make = [op, &device](const Signature& accepted) {
-        return make(problem_of(op, accepted), accepted.inputs[1], device);
+      .make = [layer_for, &device](const Signature& accepted) {
+        return make(layer_for(accepted), device);
       }};
 }
 
-ConvolutionMethod method_for(const Conv& conv, const Signature& signature) {
-  using enum ConvolutionMethod;
-  const ConvolutionMethod asked = signature.convolution;
-  if (asked == GEMM || asked == DIRECT) return asked;
-  const std::int64_t filters = signature.inputs[1].shape[0] / conv.groups;
-  return conv.groups > 1 && filters <= kFewFilters ? DIRECT : GEMM;
+}  // namespace
+
+Selection select_product(const Conv& conv, const std::shared_ptr<const Coding>& coding,
+                         Signature signature, const Device& device) {
+  const Window window = conv_window(conv, signature.inputs[0].shape, signature.inputs[1].shape);
+  if (std::string refusal = check_window(window); !refusal.empty()) return {refusal};
+  return select_layer(conv, coding, std::move(signature), 1, device);
 }
 
-}  // namespace
+Selection select_product(const MatMul& matmul, const std::shared_ptr<const Coding>& coding,
+                         Signature signature, const Device& device) {
+  return select_layer(matmul, coding, std::move(signature), -1, device);
+}
+
 }  // namespace dense
 
 template <>
 Selection select(const Conv& conv, Signature signature, const Device& device) {
-  const Window window = conv_window(conv, signature.inputs[0].shape, signature.inputs[1].shape);
-  if (std::string refusal = dense::check_window(window); !refusal.empty()) return {refusal};
-  signature.convolution = dense::method_for(conv, signature);
-  return dense::select_product(conv, std::move(signature), 1, device);
+  return dense::select_product(conv, nullptr, std::move(signature), device);
 }
 
 template <>
 Selection select(const MatMul& matmul, Signature signature, const Device& device) {
-  return dense::select_product(matmul, std::move(signature), -1, device);
+  return dense::select_product(matmul, nullptr, std::move(signature), device);
 }
 
 }  // namespace weft::opencl

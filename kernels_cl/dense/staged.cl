@@ -1,6 +1,6 @@
 // The form for GPUs with local memory. A group of ITEMS_DOWN x ITEMS_ACROSS items computes one
 // tile, DEPTH steps of the reduction at a time: while it multiplies one stage, the next is on its
-// way from global memory. Everything moves in quads of four floats.
+// way from global memory. Everything moves in quads of four terms.
 
 #define ITEMS (ITEMS_DOWN * ITEMS_ACROSS)
 #define TILE_ROWS (ITEMS_DOWN * ROWS)
@@ -11,14 +11,14 @@
 
 typedef struct {
   // [step / 4][step % 4][row]. The gap puts the stores of a warp into different banks.
-  float4 left[QUADS_DEEP][TILE_ROWS + 8 / QUADS_DEEP];
-  float4 right[DEPTH][QUADS_ACROSS];
+  Terms left[QUADS_DEEP][TILE_ROWS + 8 / QUADS_DEEP];
+  Terms right[DEPTH][QUADS_ACROSS];
 } Stage;
 
 // One item's share of a stage.
 typedef struct {
-  float4 left[LEFT_LOADS];
-  float4 right[RIGHT_LOADS];
+  Terms left[LEFT_LOADS];
+  Terms right[RIGHT_LOADS];
 } Share;
 
 INLINE uint left_row(int load) {
@@ -37,19 +37,21 @@ INLINE void fetch_quads(Share* share, const Job* job, const Product* p,
   UNROLLED (int i = 0; i < LEFT_LOADS; ++i) {
     const uint4 place = places[left_row(i)] + tap;
     const bool exists = is_inside(p, place) & (k < job->end);
-    share->left[i] = exists ? load_aligned(job->x + (int)place.w) : 0;
+    share->left[i] =
+        exists ? load_terms(job->coding, job->x + (int)place.w) : padding_term(job->coding);
   }
 }
 
 INLINE void fetch_elements(Share* share, const Job* job, const Product* p,
                            const __local uint4* places, uint k) {
-  float values[LEFT_LOADS][4];
+  TERM values[LEFT_LOADS][4];
   UNROLLED (int step = 0; step < 4; ++step) {
     const uint4 tap = tap_at(p, k + step);
     UNROLLED (int i = 0; i < LEFT_LOADS; ++i) {
       const uint4 place = places[left_row(i)] + tap;
       const bool exists = is_inside(p, place) & (k + step < job->end);
-      values[i][step] = exists ? LOAD_T(job->x, (int)place.w) : 0;
+      values[i][step] =
+          exists ? load_term(job->coding, job->x, (int)place.w) : padding_term(job->coding);
     }
   }
   UNROLLED (int i = 0; i < LEFT_LOADS; ++i) share->left[i] = vload4(0, values[i]);
@@ -57,21 +59,23 @@ INLINE void fetch_elements(Share* share, const Job* job, const Product* p,
 
 INLINE void fetch(Share* share, const Job* job, const Product* p, const Tiling* tiling,
                   const __local uint4* places, uint k) {
-  const bool whole_quads = (p->channels.value | p->pixel_alignment) % 4 == 0;
-  if (whole_quads && p->channel_stride == 1 && IS_ALIGNED(job->x)) {
+  const bool whole_quads =
+      (p->channels.value * TERM_ELEMENTS | p->pixel_alignment) % (4 * TERM_ELEMENTS) == 0;
+  if (whole_quads && p->channel_stride == TERM_ELEMENTS &&
+      (size_t)job->x % sizeof(StoredTerms) == 0) {
     fetch_quads(share, job, p, places, k + 4 * left_quad());
   } else {
     fetch_elements(share, job, p, places, k + 4 * left_quad());
   }
   UNROLLED (int i = 0; i < RIGHT_LOADS; ++i) {
     const uint step = k + right_step(i);
-    share->right[i] = step < job->end ? load_aligned(job->weights + step * tiling->panel.value) : 0;
+    share->right[i] = step < job->end ? load_weights(job->weights + step * tiling->panel.value) : 0;
   }
 }
 
 INLINE void put(__local Stage* stage, const Share* share) {
   UNROLLED (int i = 0; i < LEFT_LOADS; ++i) {
-    __local float* to = (__local float*)stage->left[left_quad()] + left_row(i);
+    __local TERM* to = (__local TERM*)stage->left[left_quad()] + left_row(i);
     to[0 * TILE_ROWS] = share->left[i].s0;
     to[1 * TILE_ROWS] = share->left[i].s1;
     to[2 * TILE_ROWS] = share->left[i].s2;
@@ -93,16 +97,16 @@ INLINE uint item_across(void) { return get_local_id(0) / 2 % ITEMS_ACROSS; }
 INLINE uint owned_row(int r) { return (r / 4 * ITEMS_DOWN + item_down()) * 4 + r % 4; }
 INLINE uint owned_quad(int v) { return v * ITEMS_ACROSS + item_across(); }
 
-INLINE void multiply_stage(float4 sums[ROWS][VECTORS], const __local Stage* stage) {
+INLINE void multiply_stage(Total sums[ROWS][VECTORS], const __local Stage* stage) {
   UNROLLED (int step = 0; step < DEPTH; ++step) {
     UNROLLED (int r = 0; r < ROWS; r += 4) {
-      const float4 left = stage->left[step / 4][step % 4 * (TILE_ROWS / 4) + owned_row(r) / 4];
+      const Terms left = stage->left[step / 4][step % 4 * (TILE_ROWS / 4) + owned_row(r) / 4];
       UNROLLED (int v = 0; v < VECTORS; ++v) {
-        const float4 right = stage->right[step][owned_quad(v)];
-        sums[r + 0][v] = fma((float4)left.s0, right, sums[r + 0][v]);
-        sums[r + 1][v] = fma((float4)left.s1, right, sums[r + 1][v]);
-        sums[r + 2][v] = fma((float4)left.s2, right, sums[r + 2][v]);
-        sums[r + 3][v] = fma((float4)left.s3, right, sums[r + 3][v]);
+        const Terms right = stage->right[step][owned_quad(v)];
+        sums[r + 0][v] = multiply_add((Terms)left.s0, right, sums[r + 0][v]);
+        sums[r + 1][v] = multiply_add((Terms)left.s1, right, sums[r + 1][v]);
+        sums[r + 2][v] = multiply_add((Terms)left.s2, right, sums[r + 2][v]);
+        sums[r + 3][v] = multiply_add((Terms)left.s3, right, sums[r + 3][v]);
       }
     }
   }
@@ -110,7 +114,8 @@ INLINE void multiply_stage(float4 sums[ROWS][VECTORS], const __local Stage* stag
 
 // ---- The kernel ----
 
-__kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void multiply(PRODUCT_PARAMETERS) {
+__kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void multiply(
+    PRODUCT_PARAMETERS CODING_PARAMETERS) {
   __local Stage stages[2];
   __local uint4 places[TILE_ROWS];
   __local int residual_rows[TILE_ROWS];
@@ -130,11 +135,11 @@ __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void multiply(PRODUC
 
   Share share;
   fetch(&share, &job, &p, &tiling, places, job.begin);
-  float4 sums[ROWS][VECTORS];
+  Total sums[ROWS][VECTORS];
   UNROLLED (int r = 0; r < ROWS; ++r) {
     UNROLLED (int v = 0; v < VECTORS; ++v) {
       const uint column = job.column + 4 * owned_quad(v);
-      sums[r][v] = start_sums(&job, &p, residual_rows[owned_row(r)], column);
+      sums[r][v] = start_total(&job, &p, residual_rows[owned_row(r)], column);
     }
   }
 
@@ -144,14 +149,16 @@ __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void multiply(PRODUC
     barrier(CLK_LOCAL_MEM_FENCE);
     if (k + DEPTH < job.end) fetch(&share, &job, &p, &tiling, places, k + DEPTH);
     multiply_stage(sums, stage);
+    flush(sums);
   }
 
   UNROLLED (int v = 0; v < VECTORS; ++v) {
     const uint column = job.column + 4 * owned_quad(v);
-    const float4 bias = load_bias(&job, &p, column);
+    const Sums bias = bias_at(&job, &p, column);
     UNROLLED (int r = 0; r < ROWS; ++r) {
-      const uint row = owned_row(r);
-      finish_sums(&job, &p, &tiling, job.row + row, y_rows[row], column, sums[r][v], bias);
+      const uint index = owned_row(r);
+      const Row row = {(uint4)0, residual_rows[index], y_rows[index]};
+      finish_total(&job, &p, &tiling, job.row + index, row, column, sums[r][v], bias);
     }
   }
 }

@@ -5,17 +5,17 @@
 
 typedef struct {
   Row rows[ROWS];
-  Lanes sums[ROWS][VECTORS];
+  Total sums[ROWS][VECTORS];
 } Tile;
 
 #if SLIDING
 
-// The element at `at`, in the group of each column from `column` on.
-INLINE Lanes gather_groups(const Product* p, const __global T* at, uint column) {
-  float values[WIDTH];
+// The element at `at`, in the group of each of the job's columns.
+INLINE Terms gather_groups(const Job* job, const Product* p, const __global T* at) {
+  TERM values[WIDTH];
   UNROLLED (int i = 0; i < WIDTH; ++i) {
-    const uint group = divide(min(column + i, p->columns - 1), p->filters_per_group);
-    values[i] = LOAD_T(at, (int)(group * p->channels.value) * p->channel_stride);
+    const uint group = divide(min(job->column + i, p->columns - 1), p->filters_per_group);
+    values[i] = load_term(job->coding, at, (int)(group * p->channels.value) * p->channel_stride);
   }
   return WIDE(vload)(0, values);
 }
@@ -23,24 +23,25 @@ INLINE Lanes gather_groups(const Product* p, const __global T* at, uint column) 
 // How the elements of x that an item's columns read lie in memory.
 typedef enum { ALIGNED, ADJACENT, SCATTERED } Spacing;
 
-INLINE void slide(Tile* tile, const Job* job, const Product* p, const __global T* weights,
+INLINE void slide(Tile* tile, const Job* job, const Product* p, const __global WEIGHT* weights,
                   uint panel, Spacing spacing) {
   for (uint k = job->begin; k < job->end; ++k) {
     const uint4 tap = tap_at(p, k);
-    const Lanes weight = load_aligned(weights + k * panel);
+    const Terms weight = load_weights(weights + k * panel);
     UNROLLED (int r = 0; r < ROWS; ++r) {
       const uint4 place = tile->rows[r].place + tap;
       const bool inside = is_inside(p, place);
       const __global T* at = job->x + (inside ? (int)place.w : 0);
-      const Lanes value = spacing == ALIGNED    ? load_aligned(at + job->column)
-                          : spacing == ADJACENT ? load_unaligned(at + job->column)
-                                                : gather_groups(p, at, job->column);
-      tile->sums[r][0] = fma(inside ? value : 0, weight, tile->sums[r][0]);
+      const Terms value =
+          spacing == ALIGNED    ? load_terms(job->coding, at + job->column)
+          : spacing == ADJACENT ? terms_of(job->coding, load_stored(at + job->column, false))
+                                : gather_groups(job, p, at);
+      tile->sums[r][0] = multiply_add(inside ? value : 0, weight, tile->sums[r][0]);
     }
   }
 }
 
-INLINE void reduce(Tile* tile, const Job* job, const Product* p, const __global T* weights,
+INLINE void reduce(Tile* tile, const Job* job, const Product* p, const __global WEIGHT* weights,
                    uint panel) {
   const bool depthwise = p->channels.value == 1 && p->filters_per_group.value == 1;
   if (!depthwise || p->channel_stride != 1 || job->column + WIDTH > p->columns) {
@@ -61,28 +62,30 @@ typedef struct {
 } Pixels;
 
 // The matrix step, for `steps` channels: DEPTH or one. All their loads are in flight together.
-INLINE void multiply_steps(Tile* tile, const Pixels* pixels, int channel, int stride,
-                           const __global T* weights, uint panel, int steps) {
-  float left[DEPTH][ROWS];
-  Lanes right[DEPTH][VECTORS];
+INLINE void multiply_steps(Tile* tile, Coding coding, const Pixels* pixels, int channel, int stride,
+                           const __global WEIGHT* weights, uint panel, int steps) {
+  TERM left[DEPTH][ROWS];
+  Terms right[DEPTH][VECTORS];
   UNROLLED (int s = 0; s < DEPTH && s < steps; ++s) {
     UNROLLED (int v = 0; v < VECTORS; ++v) {
-      right[s][v] = load_aligned(weights + s * panel + v * WIDTH);
+      right[s][v] = load_weights(weights + s * panel + v * WIDTH);
     }
-    UNROLLED (int r = 0; r < ROWS; ++r) left[s][r] = LOAD_T(pixels->x[r], (channel + s) * stride);
+    UNROLLED (int r = 0; r < ROWS; ++r) {
+      left[s][r] = load_term(coding, pixels->x[r], (channel + s) * stride);
+    }
   }
   UNROLLED (int s = 0; s < DEPTH && s < steps; ++s) {
     UNROLLED (int r = 0; r < ROWS; ++r) {
-      const Lanes factor = pixels->inside[r] ? left[s][r] : 0;
+      const Terms factor = pixels->inside[r] ? left[s][r] : padding_term(coding);
       UNROLLED (int v = 0; v < VECTORS; ++v) {
-        tile->sums[r][v] = fma(factor, right[s][v], tile->sums[r][v]);
+        tile->sums[r][v] = multiply_add(factor, right[s][v], tile->sums[r][v]);
       }
     }
   }
 }
 
 INLINE void multiply_tap(Tile* tile, const Job* job, const Product* p, uint4 tap, int channels,
-                         const __global T* weights, uint panel) {
+                         const __global WEIGHT* weights, uint panel) {
   Pixels pixels;
   UNROLLED (int r = 0; r < ROWS; ++r) {
     const uint4 place = tile->rows[r].place + tap;
@@ -91,25 +94,27 @@ INLINE void multiply_tap(Tile* tile, const Job* job, const Product* p, uint4 tap
   }
   int c = 0;
   for (; DEPTH > 1 && c + DEPTH <= channels; c += DEPTH, weights += DEPTH * panel) {
-    multiply_steps(tile, &pixels, c, p->channel_stride, weights, panel, DEPTH);
+    multiply_steps(tile, job->coding, &pixels, c, p->channel_stride, weights, panel, DEPTH);
   }
   for (; c < channels; ++c, weights += panel) {
-    multiply_steps(tile, &pixels, c, p->channel_stride, weights, panel, 1);
+    multiply_steps(tile, job->coding, &pixels, c, p->channel_stride, weights, panel, 1);
   }
 }
 
-INLINE void reduce(Tile* tile, const Job* job, const Product* p, const __global T* weights,
+INLINE void reduce(Tile* tile, const Job* job, const Product* p, const __global WEIGHT* weights,
                    uint panel) {
   for (uint k = job->begin; k < job->end;) {
-    const uint next = min((divide(k, p->channels) + 1) * p->channels.value, job->end);
+    uint next = min((divide(k, p->channels) + 1) * p->channels.value, job->end);
+    if (LONGEST_RUN > 0) next = min(next, k + LONGEST_RUN);
     multiply_tap(tile, job, p, tap_at(p, k), next - k, weights + k * panel, panel);
+    flush(tile->sums);
     k = next;
   }
 }
 
 #endif
 
-__kernel void multiply(PRODUCT_PARAMETERS) {
+__kernel void multiply(PRODUCT_PARAMETERS CODING_PARAMETERS) {
   Job job = OPEN_JOB();
   if (!go_to_tile(&job, &p, &tiling, get_global_id(0), ROWS, VECTORS * WIDTH)) return;
 
@@ -117,15 +122,15 @@ __kernel void multiply(PRODUCT_PARAMETERS) {
   UNROLLED (int r = 0; r < ROWS; ++r) {
     tile.rows[r] = row_at(&p, job.row + r);
     UNROLLED (int v = 0; v < VECTORS; ++v) {
-      tile.sums[r][v] = start_sums(&job, &p, tile.rows[r].residual, job.column + v * WIDTH);
+      tile.sums[r][v] = start_total(&job, &p, tile.rows[r].residual, job.column + v * WIDTH);
     }
   }
   reduce(&tile, &job, &p, job.weights + column_offset(&p, &tiling, job.column), tiling.panel.value);
   UNROLLED (int v = 0; v < VECTORS; ++v) {
     const uint column = job.column + v * WIDTH;
-    const Lanes bias = load_bias(&job, &p, column);
+    const Sums bias = bias_at(&job, &p, column);
     UNROLLED (int r = 0; r < ROWS; ++r) {
-      finish_sums(&job, &p, &tiling, job.row + r, tile.rows[r].y, column, tile.sums[r][v], bias);
+      finish_total(&job, &p, &tiling, job.row + r, tile.rows[r], column, tile.sums[r][v], bias);
     }
   }
 }

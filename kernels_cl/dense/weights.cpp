@@ -1,6 +1,7 @@
 #include "kernels_cl/dense/weights.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "compute/arithmetic.hpp"
 #include "compute/elements.hpp"
@@ -47,15 +48,84 @@ void pack_on_host(const TensorView& from, std::int64_t depth, std::int64_t panel
 
 Tensor packed(const TensorView& weights, std::int64_t depth, std::int64_t panel) {
   Tensor result(TensorInfo{weights.info.type, {packed_count(weights.info, panel)}});
-  if (weights.info.type == DataType::F32) {
-    pack_on_host(weights, depth, panel, static_cast<float*>(result.data));
-  } else {
-    pack_on_host(weights, depth, panel, static_cast<std::uint16_t*>(result.data));
+  with_bits_of(weights.info.type, [&]<class Bits>(Bits) {
+    pack_on_host(weights, depth, panel, static_cast<Bits*>(result.data));
+  });
+  return result;
+}
+
+// The codes less their zero points, as [matrix, step, column] with the steps innermost.
+template <class Centred>
+Tensor centred(const Problem& problem, const Tensor& values) {
+  const Coding& coding = *problem.coding;
+  const std::vector<const std::byte*> lines = line_starts({values.data, problem.weights});
+  const std::int64_t depth = depth_of(problem);
+  const std::int64_t columns = problem.product.columns;
+  const std::int64_t stride = problem.weights.strides[-1];
+  const Shape shape{problem.weight_matrices(), depth, columns};
+  Tensor result(TensorInfo(kDataTypeOf<Centred>, shape).in_order({0, 2, 1}));
+  auto* to = static_cast<Centred*>(result.data);
+  for (std::int64_t column = 0; column < shape[0] * columns; ++column) {
+    const std::int32_t zero_point = for_column(coding.weight_zero_points, column);
+    const std::int64_t index = column % columns * stride;
+    for (const std::byte* line : std::span(lines).subspan(column / columns * depth, depth)) {
+      *to++ = (weight_at<std::uint8_t>(line, index) ^ coding.rules.weight_flip) - zero_point;
+    }
   }
   return result;
 }
 
+// The weights with the axes of `Problem::weights`, as the elements that are packed.
+Tensor elements_of(const Problem& problem, const Tensor& values) {
+  if (!problem.coding) return {{values.data, problem.weights}, values.storage()};
+  if (!problem.coding->is_symmetric()) return centred<std::int16_t>(problem, values);
+  Tensor bytes = centred<std::int8_t>(problem, values);
+  if (problem.step != Step::BYTE_DOT) return bytes;
+  Shape words = bytes.info.shape;
+  words[1] /= 4;
+  return {{bytes.data, TensorInfo(DataType::U32, words).in_order({0, 2, 1})}, bytes.storage()};
+}
+
+// Names all that those elements depend on.
+std::string format_of(const Problem& problem) {
+  std::string format = message("{} from {} {}", packed_type(problem), problem.weights.shape,
+                               problem.weights.strides);
+  if (!problem.coding) return format;
+  for (const std::int32_t zero_point : problem.coding->weight_zero_points) {
+    format += message(" {}", zero_point);
+  }
+  return format;
+}
+
+struct ColumnSums {
+  std::vector<std::uint32_t> values;
+
+  std::size_t bytes() const { return std::span(values).size_bytes(); }
+};
+
 }  // namespace
+
+DataType packed_type(const Problem& problem) {
+  if (!problem.coding) return problem.type;
+  if (problem.step == Step::BYTE_DOT) return DataType::U32;
+  return problem.coding->is_symmetric() ? DataType::I8 : DataType::I16;
+}
+
+std::vector<std::uint32_t> column_sums(const Problem& problem, const Constant& constant) {
+  if (!problem.coding) return {};
+  const auto add_up = [&](const Tensor& values) {
+    const Tensor weights = centred<std::int8_t>(problem, values);
+    const std::int64_t depth = depth_of(problem);
+    ColumnSums sums{std::vector<std::uint32_t>(weights.info.count() / depth)};
+    const auto* column = static_cast<const std::int8_t*>(weights.data);
+    for (std::uint32_t& sum : sums.values) {
+      sum = std::accumulate(column, column + depth, 0U);
+      column += depth;
+    }
+    return sums;
+  };
+  return constant.packed<ColumnSums>("column sums of " + format_of(problem), add_up)->values;
+}
 
 std::int64_t packed_count(const TensorInfo& weights, std::int64_t panel) {
   return lines_of(weights).product() * round_up(weights.shape[-1], panel);
@@ -63,25 +133,25 @@ std::int64_t packed_count(const TensorInfo& weights, std::int64_t panel) {
 
 std::shared_ptr<const Memory> upload_panels(const Problem& problem, std::int64_t panel,
                                             const Constant& constant, const Device& device) {
-  const TensorInfo& view = problem.weights;
-  const std::string format = message("panels of {} from {} {}", panel, view.shape, view.strides);
+  const std::string format = message("panels of {}: {}", panel, format_of(problem));
   return upload_packed(device, constant, format, [&](const Tensor& values) {
-    return packed({values.data, view}, depth_of(problem), panel);
+    const std::int64_t depth = depth_of(problem) / (problem.step == Step::BYTE_DOT ? 4 : 1);
+    return packed(elements_of(problem, values), depth, panel);
   });
 }
 
 std::shared_ptr<const Memory> upload_fragments(const Problem& problem, const Constant& constant,
                                                const Device& device) {
-  const TensorInfo& view = problem.weights;
-  const std::string format = message("fragments from {} {}", view.shape, view.strides);
+  const std::string format = "fragments: " + format_of(problem);
   return upload_packed(device, constant, format, [&](const Tensor& values) {
-    return pack_fragments(view, line_starts({values.data, view}), problem.product.depth);
+    const Tensor weights = elements_of(problem, values);
+    return pack_fragments(weights.info, line_starts(weights), problem.product.depth);
   });
 }
 
 PackedWeights::PackedWeights(const Problem& problem, std::int64_t panel, const Operand& operand,
                              const Device& device, const Program& program)
-    : element_bytes_(size_of(operand.type)) {
+    : element_bytes_(size_of(packed_type(problem))) {
   const TensorInfo& view = problem.weights;
   if (operand.packed) {
     constant_ = upload_panels(problem, panel, *operand.constant, device);
@@ -103,10 +173,10 @@ PackedWeights::PackedWeights(const Problem& problem, std::int64_t panel, const O
 
 std::size_t PackedWeights::scratch_bytes() const { return packing_.count * element_bytes_; }
 
-Buffer PackedWeights::prepare(const Invocation& call, Buffer scratch) {
+Buffer PackedWeights::prepare(const Invocation& call, Buffer scratch, const DeviceCoding& coding) {
   if (constant_) return constant_->buffer();
   const Grid grid = Grid::linear(packing_.count, std::min<std::int64_t>(128, pack_->max_group()));
-  pack_->launch(call, grid, call.inputs[1], scratch, packing_);
+  coding.launch(*pack_, call, grid, call.inputs[1], scratch, packing_);
   return scratch;
 }
 

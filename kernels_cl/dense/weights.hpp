@@ -1,14 +1,18 @@
-// The weights as the forms with plain multiply-adds read them: [matrix][panel][step][column in the
-// panel], in their own type, with the last panel filled up with zeros.
+// The weights as the forms without matrix units read them: [matrix][panel][step][column in the
+// panel], in their `packed_type`, with the last panel filled up with zeros.
 #pragma once
 
 #include <optional>
 
 #include <weft/opencl_kernel.hpp>
 
-#include "kernels_cl/dense/product.hpp"
+#include "kernels_cl/dense/coding.hpp"
 
 namespace weft::opencl::dense {
+
+// Floats keep their type. Codes lose their zero points, which may take 16 bits; a byte dot takes
+// four steps as one element.
+DataType packed_type(const Problem& problem);
 
 class PackedWeights {
  public:
@@ -19,7 +23,7 @@ class PackedWeights {
   std::size_t scratch_bytes() const;
 
   // Where the packed weights are; enqueues their packing into `scratch` if they are not constant.
-  Buffer prepare(const Invocation& call, Buffer scratch);
+  Buffer prepare(const Invocation& call, Buffer scratch, const DeviceCoding& coding);
 
  private:
   // pack_weights.cl mirrors this.
@@ -46,6 +50,9 @@ std::shared_ptr<const Memory> upload_panels(const Problem& problem, std::int64_t
 // The weights for matrix units instead; see `pack_fragments`.
 std::shared_ptr<const Memory> upload_fragments(const Problem& problem, const Constant& constant,
                                                const Device& device);
+
+// For codes, the sum of each column of each matrix, less the zero points; empty for floats.
+std::vector<std::uint32_t> column_sums(const Problem& problem, const Constant& constant);
 
 // The elements of the packed form.
 std::int64_t packed_count(const TensorInfo& weights, std::int64_t panel);

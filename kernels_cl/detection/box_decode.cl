@@ -71,7 +71,7 @@ __kernel void decode_boxes(TENSOR(const uchar, boxes), TENSOR(const uchar, delta
   const float2 center = (plan.centered ? box.lo : box.lo + 0.5f * size) + delta.lo * size;
   const float2 growth = AT_MOST(AT_LEAST(delta.hi, (float2)LEAST_EXPONENT), (float2)plan.clip);
   const float2 reach = halved_exp(growth) * size;
-  const float4 corners = (float4)(center - reach, center + reach - plan.dropped_pixel);
+  const float4 corners = JOIN(float4, center - reach, center + reach - plan.dropped_pixel);
   const float4 top = (float4)(plan.top[0], plan.top[1], plan.top[0], plan.top[1]);
   store_box(plan.output, output, 4 * id,
             AT_MOST(AT_LEAST(corners, (float4)plan.low), top) * plan.output_scale);

@@ -42,7 +42,7 @@ bool overlaps(float4 a, float4 b, float threshold, float half_step) {
 }
 
 float4 corners_of(SuppressionPlan plan, float4 box) {
-  return plan.centered ? (float4)(box.lo - box.hi * 0.5f, box.lo + box.hi * 0.5f) : box;
+  return plan.centered ? JOIN(float4, box.lo - box.hi * 0.5f, box.lo + box.hi * 0.5f) : box;
 }
 
 bool is_too_small(SuppressionPlan plan, float4 box) {
@@ -52,7 +52,7 @@ bool is_too_small(SuppressionPlan plan, float4 box) {
 // With its corners in order; empty unless its area is finite.
 float4 tidied(SuppressionPlan plan, float4 box) {
   const int2 flipped = box.hi < box.lo;
-  box = (float4)(flipped ? box.hi : box.lo, (flipped ? box.lo : box.hi) + plan.extra_pixel);
+  box = JOIN(float4, flipped ? box.hi : box.lo, (flipped ? box.lo : box.hi) + plan.extra_pixel);
   return isfinite(area_of(box)) ? box : 0;
 }
 

@@ -13,7 +13,8 @@ NativeDevice::NativeDevice(const cl::Context& context, const cl::Device& device)
     : context_(context),
       handle_(device),
       info_(query(device)),
-      programs_(std::make_shared<ProgramCache>(context, device)) {
+      programs_(std::make_shared<ProgramCache>(context, device)),
+      records_(std::make_shared<Records>(programs_->compiler())) {
   if (info_.matrix_units != MatrixUnits::PTX) return;
   try {
     programs_->get(std::string(kPtxTrialCl), "-w");
@@ -63,6 +64,16 @@ std::shared_ptr<const Device> NativeDevice::posing_as(DeviceInfo info) const {
   copy->info_ = std::move(info);
   return copy;
 }
+
+Records& records_of(const Device& device) { return *NativeDevice::of(device).records_; }
+
+std::shared_ptr<const Device> with_log(const Device& device, std::shared_ptr<dense::LayerLog> log) {
+  const auto copy = std::make_shared<NativeDevice>(NativeDevice::of(device));
+  copy->log_ = std::move(log);
+  return copy;
+}
+
+dense::LayerLog* log_of(const Device& device) { return NativeDevice::of(device).log_.get(); }
 
 std::shared_ptr<const Device> open_device(std::string_view name_or_index) {
   const cl::Device device = find_device(name_or_index);

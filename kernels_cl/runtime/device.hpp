@@ -4,6 +4,7 @@
 
 #include "kernels_cl/runtime/api.hpp"
 #include "kernels_cl/runtime/program_cache.hpp"
+#include "kernels_cl/runtime/records.hpp"
 
 namespace weft::opencl {
 
@@ -28,12 +29,19 @@ class NativeDevice final : public Device {
   ProgramCache& programs() const { return *programs_; }
 
  private:
+  friend Records& records_of(const Device& device);
+  friend std::shared_ptr<const Device> with_log(const Device& device,
+                                                std::shared_ptr<dense::LayerLog> log);
+  friend dense::LayerLog* log_of(const Device& device);
+
   Memory create_buffer(cl_mem_flags flags, std::size_t bytes, void* host) const;
 
   cl::Context context_;
   cl::Device handle_;
   DeviceInfo info_;
   std::shared_ptr<ProgramCache> programs_;
+  std::shared_ptr<Records> records_;
+  std::shared_ptr<dense::LayerLog> log_;
 };
 
 }  // namespace weft::opencl

@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "compute/message.hpp"
+#include "kernels_cl/runtime/extensions.hpp"
 
 namespace weft::opencl {
 namespace {
@@ -22,13 +23,13 @@ bool is_usable(const cl::Device& device) {
          device.getInfo<CL_DEVICE_OPENCL_C_VERSION>() >= "OpenCL C 1.2";
 }
 
-MatrixUnits matrix_units_of(const cl::Device& device) {
+// NVIDIA's, as 61 for 6.1.
+cl_uint compute_capability(const cl::Device& device) {
   cl_uint major = 0;
-  if (device.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_nv_device_attribute_query") !=
-      std::string::npos) {
-    device.getInfo(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, &major);
-  }
-  return major >= 8 ? MatrixUnits::PTX : MatrixUnits::NONE;
+  cl_uint minor = 0;
+  device.getInfo(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, &major);
+  device.getInfo(CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV, &minor);
+  return 10 * major + minor;
 }
 
 // A platform that fails to list its devices has none to offer, and does not hide the others.
@@ -53,7 +54,7 @@ std::vector<cl::Device> ranked_devices() {
 }  // namespace
 
 DeviceInfo query(const cl::Device& device) {
-  return {
+  DeviceInfo info{
       .name = device.getInfo<CL_DEVICE_NAME>(),
       .vendor = device.getInfo<CL_DEVICE_VENDOR>(),
       .platform = cl::Platform(device.getInfo<CL_DEVICE_PLATFORM>()).getInfo<CL_PLATFORM_NAME>(),
@@ -64,7 +65,7 @@ DeviceInfo query(const cl::Device& device) {
       .has_local_memory = device.getInfo<CL_DEVICE_LOCAL_MEM_TYPE>() == CL_LOCAL,
       .divides_exactly =
           (device.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0,
-      .matrix_units = matrix_units_of(device),
+      .matrix_units = MatrixUnits::NONE,
       .compute_units = static_cast<int>(device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>()),
       .megahertz = static_cast<int>(device.getInfo<CL_DEVICE_MAX_CLOCK_FREQUENCY>()),
       .float_lanes = static_cast<int>(device.getInfo<CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT>()),
@@ -72,6 +73,11 @@ DeviceInfo query(const cl::Device& device) {
       .local_bytes = device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>(),
       .max_allocation = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(),
   };
+  const cl_uint capability = lists(info, kNvidia) ? compute_capability(device) : 0;
+  if (capability >= 80) info.matrix_units = MatrixUnits::PTX;
+  info.has_byte_dot = capability >= 61 || lists(info, kArmDot) || lists(info, kKhronosDot);
+  info.has_half = lists(info, kHalves) && !lists(info, kNvidia);
+  return info;
 }
 
 std::vector<DeviceInfo> list_devices() {

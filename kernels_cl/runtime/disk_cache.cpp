@@ -8,7 +8,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
-#include <fstream>
+#include <utility>
 #include <vector>
 
 #include "compute/message.hpp"
@@ -22,26 +22,43 @@ namespace fs = std::filesystem;
 constexpr std::string_view kPrefix = "weft-";
 constexpr std::size_t kDigestSize = 16;
 
-// 64-bit FNV-1a, in hexadecimal.
-std::string digest(std::string_view bytes) {
-  std::uint64_t hash = 0xcbf29ce484222325;
-  for (const unsigned char byte : bytes) hash = (hash ^ byte) * 0x100000001b3;
-  return message("{:016x}", hash);
-}
-
 // A file is the digest of its value, this, and the value. It holds its whole key, so two keys that
 // share a file name cannot be confused.
 std::string heading(const std::string& key) { return message(" {}\n{}", key.size(), key); }
+
+bool is_private(const struct stat& status) {
+  return status.st_uid == geteuid() && (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
+}
 
 bool make_private_folder(const fs::path& folder) {
   fs::path prefix;
   for (const fs::path& part : folder) mkdir((prefix /= part).c_str(), S_IRWXU);
   struct stat status{};
-  return stat(folder.c_str(), &status) == 0 && S_ISDIR(status.st_mode) &&
-         status.st_uid == geteuid() && (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
+  return stat(folder.c_str(), &status) == 0 && S_ISDIR(status.st_mode) && is_private(status);
+}
+
+// The open file is checked too, since the folder's name may have come to mean another.
+std::string read_private_file(const std::string& path, std::uintmax_t max_bytes) {
+  const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  if (file < 0) return {};
+  std::string contents;
+  struct stat status{};
+  if (fstat(file, &status) == 0 && S_ISREG(status.st_mode) && is_private(status) &&
+      std::cmp_less_equal(status.st_size, max_bytes)) {
+    contents.resize(status.st_size);
+    if (::read(file, contents.data(), contents.size()) != status.st_size) contents.clear();
+  }
+  close(file);
+  return contents;
 }
 
 }  // namespace
+
+std::string digest(std::string_view bytes) {
+  std::uint64_t hash = 0xcbf29ce484222325;
+  for (const unsigned char byte : bytes) hash = (hash ^ byte) * 0x100000001b3;
+  return message("{:016x}", hash);
+}
 
 DiskCache::DiskCache(std::string folder, std::uintmax_t max_bytes) : max_bytes_(max_bytes) {
   if (make_private_folder(folder)) folder_ = std::move(folder);
@@ -55,11 +72,8 @@ std::string DiskCache::read(const std::string& key) const {
   if (!is_open()) return {};
   const std::string path = path_of(key);
   const std::string expected = heading(key);
-  std::error_code error;
-  const std::uintmax_t size = fs::file_size(path, error);
-  if (error || size > max_bytes_ || size < kDigestSize + expected.size()) return {};
-  std::string contents(size, '\0');
-  std::ifstream(path, std::ios::binary).read(contents.data(), std::ssize(contents));
+  const std::string contents = read_private_file(path, max_bytes_);
+  if (contents.size() < kDigestSize + expected.size()) return {};
 
   std::string value = contents.substr(kDigestSize + expected.size());
   if (!contents.starts_with(digest(value) + expected)) return {};
@@ -68,18 +82,19 @@ std::string DiskCache::read(const std::string& key) const {
 }
 
 // Readers see the old file or the new one. What a crash leaves behind fails its digest.
-void DiskCache::write(const std::string& key, const std::string& value) const {
-  if (!is_open() || value.empty()) return;
+bool DiskCache::write(const std::string& key, const std::string& value) const {
+  if (!is_open() || value.empty()) return false;
+  const std::string contents = digest(value) + heading(key) + value;
+  if (contents.size() > max_bytes_) return false;  // It would only push all others out.
   const std::string path = path_of(key);
   std::string draft = path + ".XXXXXX";
   const int file = mkostemp(draft.data(), O_CLOEXEC);
-  if (file < 0) return;
-  const std::string contents = digest(value) + heading(key) + value;
+  if (file < 0) return false;
   const bool whole = ::write(file, contents.data(), contents.size()) == std::ssize(contents);
-  if (close(file) != 0 || !whole || std::rename(draft.c_str(), path.c_str()) != 0) {
-    unlink(draft.c_str());
-  }
+  const bool written = close(file) == 0 && whole && std::rename(draft.c_str(), path.c_str()) == 0;
+  if (!written) unlink(draft.c_str());
   trim();
+  return written;
 }
 
 void DiskCache::trim() const {
@@ -104,17 +119,17 @@ void DiskCache::trim() const {
   }
 }
 
-std::string program_folder() {
+std::string cache_folder(std::string_view name) {
   if (const char* chosen = std::getenv("WEFT_CACHE_DIR")) {
-    return *chosen == '\0' ? "" : message("{}/programs", chosen);
+    return *chosen == '\0' ? "" : message("{}/{}", chosen, name);
   }
   // The XDG specification has relative paths ignored.
   const auto absolute = [](const char* path) { return path != nullptr && *path == '/'; };
   if (const char* cache = std::getenv("XDG_CACHE_HOME"); absolute(cache)) {
-    return message("{}/weft/programs", cache);
+    return message("{}/weft/{}", cache, name);
   }
   const char* home = std::getenv("HOME");
-  return absolute(home) ? message("{}/.cache/weft/programs", home) : "";
+  return absolute(home) ? message("{}/.cache/weft/{}", home, name) : "";
 }
 
 }  // namespace weft::opencl

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 
 namespace weft::opencl {
 
@@ -17,8 +18,9 @@ class DiskCache {
 
   // Empty if there is none.
   std::string read(const std::string& key) const;
-  // Also removes the files that were used least recently, until `max_bytes` are left.
-  void write(const std::string& key, const std::string& value) const;
+  // Also removes the files that were used least recently, until `max_bytes` are left. Gives
+  // whether the value was written.
+  bool write(const std::string& key, const std::string& value) const;
 
  private:
   std::string path_of(const std::string& key) const;
@@ -28,8 +30,11 @@ class DiskCache {
   std::uintmax_t max_bytes_;
 };
 
-// Where built programs are kept: "programs" in WEFT_CACHE_DIR, or else in Weft's XDG cache folder.
-// Empty if WEFT_CACHE_DIR is, or if there is no home.
-std::string program_folder();
+// Folder `name` in WEFT_CACHE_DIR, or else in Weft's XDG cache folder. Empty if WEFT_CACHE_DIR is,
+// or if there is no home.
+std::string cache_folder(std::string_view name);
+
+// 64-bit FNV-1a, in hexadecimal.
+std::string digest(std::string_view bytes);
 
 }  // namespace weft::opencl

@@ -1,5 +1,8 @@
 #include "kernels_cl/runtime/program_cache.hpp"
 
+#include <cstdlib>
+#include <fstream>
+
 #include "compute/message.hpp"
 
 namespace weft::opencl {
@@ -21,13 +24,20 @@ std::string binary_of(const cl::Program& program) {
   return {};
 }
 
+// For reading, and for tools that check programs.
+void dump_if_asked(const std::string& source) {
+  const char* folder = std::getenv("WEFT_DUMP_PROGRAMS");
+  if (folder == nullptr || *folder == '\0') return;
+  std::ofstream(message("{}/{}.cl", folder, digest(source))) << source;
+}
+
 }  // namespace
 
 ProgramCache::ProgramCache(cl::Context context, cl::Device device)
     : context_(std::move(context)),
       device_(std::move(device)),
       compiler_(compiler_of(device_)),
-      disk_(program_folder()) {}
+      disk_(cache_folder("programs")) {}
 
 cl::Program ProgramCache::get(const std::string& source, const std::string& options) {
   std::unique_lock lookup(mutex_);
@@ -41,6 +51,7 @@ cl::Program ProgramCache::get(const std::string& source, const std::string& opti
 
 cl::Program ProgramCache::load_or_build(const std::string& source,
                                         const std::string& options) const {
+  dump_if_asked(source);
   if (!disk_.is_open()) return build(source, options);
   const std::string key = message("{}\n{}\n{}", compiler_, options, source);
   cl::Program program = load(disk_.read(key), options);

@@ -19,6 +19,9 @@ class ProgramCache {
 
   cl::Program get(const std::string& source, const std::string& options);
 
+  // Names the device and its driver: all that a binary depends on, besides its source and options.
+  const std::string& compiler() const { return compiler_; }
+
  private:
   struct Entry {
     std::mutex building;
@@ -31,7 +34,7 @@ class ProgramCache {
 
   cl::Context context_;
   cl::Device device_;
-  std::string compiler_;  // All that a binary depends on, besides its source and options.
+  std::string compiler_;
   DiskCache disk_;
   std::mutex mutex_;
   std::map<std::string, Entry> entries_;

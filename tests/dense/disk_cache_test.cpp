@@ -6,6 +6,7 @@
 
 #include <weft/opencl_kernel.hpp>
 
+#include "tests/dense/variable.hpp"
 #include "tests/support/scratch_folder.hpp"
 
 namespace weft::test {
@@ -13,24 +14,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using opencl::DiskCache;
-
-// Sets a variable of the environment for a while; null unsets it.
-class Variable {
- public:
-  Variable(const char* name, const char* value) : name_(name) {
-    if (const char* before = std::getenv(name)) before_ = before;
-    set(value);
-  }
-  Variable(const Variable&) = delete;
-  Variable& operator=(const Variable&) = delete;
-  ~Variable() { set(before_ ? before_->c_str() : nullptr); }
-
-  void set(const char* value) const { value ? setenv(name_, value, 1) : unsetenv(name_); }
-
- private:
-  const char* name_;
-  std::optional<std::string> before_;
-};
 
 class ProgramsOnDisk : public testing::Test {
  protected:
@@ -77,6 +60,13 @@ TEST_F(ProgramsOnDisk, NeedAFolderThatOthersCannotWriteTo) {
   EXPECT_EQ(cache.read("key"), "");
 }
 
+TEST_F(ProgramsOnDisk, AreNotReadFromAFileThatOthersCanWriteTo) {
+  const DiskCache cache(folder);
+  cache.write("key", "value");
+  fs::permissions(files().at(0), fs::perms::group_write, fs::perm_options::add);
+  EXPECT_EQ(cache.read("key"), "");
+}
+
 TEST_F(ProgramsOnDisk, MakeRoomByDroppingTheLeastRecentlyUsed) {
   const DiskCache cache(folder, 2500);
   const std::string value(1000, 'x');
@@ -88,6 +78,7 @@ TEST_F(ProgramsOnDisk, MakeRoomByDroppingTheLeastRecentlyUsed) {
   }
   EXPECT_EQ(cache.read("used"), value);
   cache.write("new", value);
+  EXPECT_FALSE(cache.write("too large", value + value + value));
   EXPECT_EQ(cache.read("used"), value);
   EXPECT_EQ(cache.read("new"), value);
   EXPECT_EQ(cache.read("unused"), "");
@@ -113,15 +104,15 @@ TEST_F(ProgramsOnDisk, LieWhereTheEnvironmentSays) {
   const Variable own("WEFT_CACHE_DIR", "/own");
   const Variable xdg("XDG_CACHE_HOME", "/xdg");
   const Variable home("HOME", "/home");
-  EXPECT_EQ(opencl::program_folder(), "/own/programs");
+  EXPECT_EQ(opencl::cache_folder("programs"), "/own/programs");
   own.set("");
-  EXPECT_EQ(opencl::program_folder(), "");
+  EXPECT_EQ(opencl::cache_folder("programs"), "");
   own.set(nullptr);
-  EXPECT_EQ(opencl::program_folder(), "/xdg/weft/programs");
+  EXPECT_EQ(opencl::cache_folder("programs"), "/xdg/weft/programs");
   xdg.set("relative");
-  EXPECT_EQ(opencl::program_folder(), "/home/.cache/weft/programs");
+  EXPECT_EQ(opencl::cache_folder("programs"), "/home/.cache/weft/programs");
   home.set(nullptr);
-  EXPECT_EQ(opencl::program_folder(), "");
+  EXPECT_EQ(opencl::cache_folder("programs"), "");
 }
 
 TEST_F(ProgramsOnDisk, ServeAnotherContextAndAreRebuiltIfDamaged) {

@@ -5,12 +5,12 @@
 #include <weft/operators/conv.hpp>
 #include <weft/operators/matmul.hpp>
 
-#include "tests/support/kernel_test.hpp"
+#include "tests/dense/posed.hpp"
 
 namespace weft::test {
 namespace {
 
-constexpr double kTolerance = 1e-5;
+constexpr double kTolerance = 1e-6;
 const Offer kConstantWeights{{1}, &TensorInfo::channels_last};
 
 class MatrixUnits : public KernelTest {
@@ -19,6 +19,7 @@ class MatrixUnits : public KernelTest {
              double tolerance = kTolerance, const Offer& offer = {{1}}) {
     const std::string kernel = select(op, inputs, offer).kernel;
     EXPECT_NE(kernel.find(form), std::string::npos) << kernel << " is not " << form;
+    EXPECT_TRUE(passes_trial({op, {}, opencl_device(GetParam())}, op.signature(inputs, offer)));
     expect_matches_reference(op, inputs, tolerance, offer);
   }
 
@@ -61,7 +62,7 @@ TEST_P(MatrixUnits, SplitOperandsKeepTheRangeOfFloat32) {
   check(MatMul{}, scaled(1e30, 4 * FLT_MIN), "split mma");
   check(MatMul{}, scaled(FLT_MAX, 1e-3), "split mma");
   check(MatMul{}, scaled(1e18, 1e18), "split mma");
-  check(MatMul{}, scaled(1e-3, FLT_MAX), "gemm");
+  check(MatMul{}, scaled(1e-3, FLT_MAX), "split mma");
 }
 
 TEST_P(MatrixUnits, Float32StaysWholeUnlessAPoseSaysOtherwise) {
@@ -85,7 +86,7 @@ TEST_P(MatrixUnits, SplitOperandsKeepInfinitiesAndNaN) {
     values[3] = INFINITY;
     values[500] = -INFINITY;
     values[1111] = NAN;
-    check(MatMul{}, inputs, "gemm");
+    check(MatMul{}, inputs, "split mma");
   }
 }
 

@@ -1,0 +1,123 @@
+// How sums of 8-bit codes start and end, as floats.cl has it for floats. Sums are unsigned, so that
+// they wrap. RESULT is T for codes of either sign, and uint for the bits of I32 or F32.
+
+typedef uint Bias;
+typedef WIDE(int) Integers;
+
+// The structs mirror those of coding.hpp.
+typedef struct {
+  int zero_point;
+  float low, high;
+} Rounding;
+
+typedef struct {
+  int x_zero_point;
+  Rounding product, with_residual;
+  float product_factor, residual_factor;
+  int residual_flip, residual_zero_point, weight_flip;
+  uint has_residual, has_lookup, gives_floats, pitch;
+} Rules;
+
+typedef struct {
+  uint4 padding[4];
+  uchar lookup[256];
+} Table;
+
+// After the table, each matrix of the weights has these lines of `pitch` columns.
+enum { FACTORS, OFFSETS, WEIGHT_ZERO_POINTS, LINES };
+
+typedef struct {
+  const __global Table* table;
+  const __global uint* lines;
+  Rules rules;
+} Coding;
+
+#define CODING_PARAMETERS , const Rules rules, const __global Table* table
+#define OPEN_CODING(low, high) {table, (const __global uint*)(table + 1), rules}
+
+// What turns four codes of x into signed ones, for the steps that multiply them as they are.
+#define TO_SIGNED ((T)-1 < 0 ? 0 : 0x80808080)
+
+// What a dot product instruction makes of four signed bytes of each, for the twins. It is exact.
+INLINE int dot_of_bytes(uint a, uint b) {
+  return dot(convert_float4(as_char4(a)), convert_float4(as_char4(b)));
+}
+
+INLINE void skip_matrices(Coding* coding, int matrices) {
+  coding->lines += matrices * (long)(LINES * coding->rules.pitch);
+}
+
+INLINE const __global uint* entry_at(Coding coding, int line, uint column) {
+  return coding.lines + (line * coding.rules.pitch + column);
+}
+
+INLINE T padding_of(Coding coding) { return coding.rules.x_zero_point; }
+
+INLINE WEIGHT packed_weight(Coding coding, uint column, uchar weight) {
+  return (weight ^ coding.rules.weight_flip) - (int)*entry_at(coding, WEIGHT_ZERO_POINTS, column);
+}
+
+INLINE Sums load_bias(Coding coding, uint column, const __global Bias* at, bool exists, int left) {
+  if (left <= 0) return 0;
+  const Sums offsets = *(const __global Sums*)entry_at(coding, OFFSETS, column);
+  if (!exists) return offsets;
+  if (left >= WIDTH) return offsets + WIDE(vload)(0, at);
+  uint each[WIDTH];
+  UNROLLED(int i = 0; i < WIDTH; ++i) each[i] = at[min(i, left - 1)];
+  return offsets + WIDE(vload)(0, each);
+}
+
+// The residual is added to the product's codes instead.
+INLINE Sums residual_sums(const __global T* at, int left) { return 0; }
+
+INLINE Integers load_bytes(const __global T* at, int left) {
+  if (left >= WIDTH) return WIDE(convert_int)(load_stored(at, IS_ALIGNED(at))) & 255;
+  int each[WIDTH];
+  UNROLLED(int i = 0; i < WIDTH; ++i) each[i] = (uchar)at[min(i, left - 1)];
+  return WIDE(vload)(0, each);
+}
+
+// A code less its zero point.
+INLINE Lanes rounded(Lanes steps, Rounding rounding) {
+  return rint(clamp(steps, rounding.low, rounding.high));
+}
+
+INLINE Integers codes_of(Coding coding, Lanes steps, const __global T* residual, int left) {
+  const Rules rules = coding.rules;
+  const Lanes product = rounded(steps, rules.product);
+  if (!rules.has_residual) return WIDE(convert_int)(product) + rules.product.zero_point;
+  const Integers other =
+      (load_bytes(residual, left) ^ rules.residual_flip) - rules.residual_zero_point;
+  const Lanes sum =
+      product * rules.product_factor + WIDE(convert_float)(other) * rules.residual_factor;
+  return WIDE(convert_int)(rounded(sum, rules.with_residual)) + rules.with_residual.zero_point;
+}
+
+INLINE Integers looked_up(Coding coding, Integers codes) {
+  if (!coding.rules.has_lookup) return codes;
+  int each[WIDTH];
+  WIDE(vstore)(codes, 0, each);
+  UNROLLED(int i = 0; i < WIDTH; ++i) each[i] = coding.table->lookup[each[i] & 255];
+  return WIDE(vload)(0, each);
+}
+
+EPILOGUE void store_sums(Coding coding, uint column, __global RESULT* y,
+                         const __global T* residual, int left, Sums sums) {
+  const Lanes factors = *(const __global Lanes*)entry_at(coding, FACTORS, column);
+  const Lanes steps = WIDE(convert_float)(WIDE(as_int)(sums)) * factors;
+#if GIVES_CODES
+  const Integers codes = looked_up(coding, codes_of(coding, steps, residual, left));
+  const Stored results = PASTE(as_, WIDE(T))(WIDE(convert_uchar)(WIDE(as_uint)(codes)));
+  if (left >= WIDTH) {
+    store(y, results, IS_ALIGNED(y));
+    return;
+  }
+#else
+  const Sums results = coding.rules.gives_floats ? WIDE(as_uint)(steps) : sums;
+#endif
+  RESULT each[WIDTH];
+  WIDE(vstore)(results, 0, each);
+  UNROLLED(int i = 0; i < WIDTH; ++i) {
+    if (i < left) y[i] = each[i];
+  }
+}

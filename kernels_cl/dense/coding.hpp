@@ -1,0 +1,75 @@
+// What a product of 8-bit codes needs besides its geometry. codes.cl mirrors the structs.
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include <weft/opencl_kernel.hpp>
+
+#include "kernels_cl/dense/product.hpp"
+
+namespace weft::opencl::dense {
+
+struct StepRounding {
+  std::int32_t zero_point = 0;
+  float low = 0;  // The least and the greatest code, less the zero point.
+  float high = 0;
+};
+
+// The kernels read the residual and the weights as bytes. A flip makes signed ones unsigned, and
+// their zero points count in the same way.
+struct Rules {
+  std::int32_t x_zero_point = 0;
+  StepRounding product = {};
+  StepRounding with_residual = {};
+  float product_factor = 0;
+  float residual_factor = 0;
+  std::int32_t residual_flip = 0;
+  std::int32_t residual_zero_point = 0;
+  std::int32_t weight_flip = 0;
+  std::uint32_t has_residual = 0;
+  std::uint32_t has_lookup = 0;
+  std::uint32_t gives_floats = 0;
+  std::uint32_t pitch = 0;
+};
+
+inline constexpr std::int32_t kSignFlip = 128;
+
+struct Coding {
+  Rules rules = {};
+  // Each has one entry for all output channels, or one for each.
+  std::vector<float> factors = {};
+  std::vector<std::int32_t> weight_zero_points = {kSignFlip};
+  std::array<std::uint8_t, 256> lookup = {};
+
+  // Whether the weights less their zero points are signed bytes.
+  bool is_symmetric() const { return weight_zero_points == std::vector{kSignFlip}; }
+};
+
+// The entry of `Coding` for a column, counted over all matrices.
+template <class T>
+T for_column(const std::vector<T>& entries, std::int64_t column) {
+  return entries[column % std::ssize(entries)];
+}
+
+// A problem's coding on the device. Floats have none.
+class DeviceCoding {
+ public:
+  // `column_sums`, of the weights, are for the steps that leave x its zero point.
+  DeviceCoding(const Problem& problem, const Device& device,
+               std::span<const std::uint32_t> column_sums = {});
+
+  // Launches a kernel whose last parameters are CODING_PARAMETERS.
+  template <class... Arguments>
+  void launch(Kernel& kernel, const Invocation& call, const Grid& grid,
+              const Arguments&... arguments) const {
+    if (table_.bytes() == 0) return kernel.launch(call, grid, arguments...);
+    kernel.launch(call, grid, arguments..., rules_, Handle{table_.buffer().base});
+  }
+
+ private:
+  Rules rules_;
+  Memory table_;
+};
+
+}  // namespace weft::opencl::dense

@@ -1,0 +1,70 @@
+#include "kernels_cl/dense/trial.hpp"
+
+#include "compute/message.hpp"
+#include "kernels_cl/dense/coding.hpp"
+#include "kernels_cl/dense/rig.hpp"
+#include "kernels_cl/runtime/records.hpp"
+
+namespace weft::opencl::dense {
+namespace {
+
+// With padding, ragged tiles, several stages and a residual.
+const Conv kConv{.padding = {1, 1}, .epilogue = {.residual = true}};
+
+Signature signature_like(const Problem& like) {
+  const DataType weight_type = like.coding ? DataType::I8 : like.type;
+  Operand weights(std::make_shared<const Constant>(seeded({weight_type, {24, 16, 3, 3}}, 9)));
+  weights.packed = true;
+  const TensorInfo y = TensorInfo(like.type, {1, 24, 3, 5}).channels_last();
+  const TensorInfo bias(like.coding ? DataType::I32 : like.type, {24});
+  return {{TensorInfo(like.type, {1, 16, 3, 5}).channels_last(), weights, bias, y},
+          {y},
+          ConvolutionMethod::GEMM,
+          like.may_use_halves ? Precision::F16 : Precision::F32};
+}
+
+// Spreads the results over the codes, with few at their ends.
+Coding coding_for(DataType type) {
+  constexpr StepRounding kAnyCode{0, -128, 127};
+  return {.rules = {.x_zero_point = type == DataType::U8 ? 121 : -7,
+                    .product = kAnyCode,
+                    .with_residual = kAnyCode,
+                    .product_factor = 0.9F,
+                    .residual_factor = 0.3F,
+                    .residual_zero_point = kSignFlip,
+                    .weight_flip = kSignFlip,
+                    .has_residual = 1},
+          .factors = {0.0007F}};
+}
+
+bool agrees_with_the_plain_form(const Problem& like, const DeviceInfo& info, const Device& device) {
+  const Signature signature = signature_like(like);
+  Problem problem = problem_of(kConv, signature);
+  if (like.coding) problem.coding = std::make_shared<const Coding>(coding_for(like.type));
+  DeviceInfo simplest = plain(info);
+  simplest.has_local_memory = false;
+  try {
+    const auto tried = make_product(default_form(problem, info), signature.inputs[1], device);
+    if (!tried) return false;
+    const auto standard =
+        make_product(default_form(problem, simplest), signature.inputs[1], device);
+    return Rig(signature, device, *standard).is_right(*tried);
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+}  // namespace
+
+bool passes_trial(const Form& form, const Device& device) {
+  const Problem& problem = *form.problem;
+  const bool on_matrix_units = std::holds_alternative<MmaSchedule>(form.schedule);
+  if (on_matrix_units ? size_of(problem.type) == 2 : problem.step == Step::PLAIN) return true;
+  DeviceInfo info = device.info();
+  if (!on_matrix_units) info.matrix_units = MatrixUnits::NONE;
+  return records_of(device).passes(
+      message("trial of {}\n{}", problem.type, circumstances(info)),
+      [&] { return agrees_with_the_plain_form(problem, info, device); });
+}
+
+}  // namespace weft::opencl::dense

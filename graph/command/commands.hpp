@@ -10,6 +10,7 @@ void bench(const Options& options);
 void inspect(const Options& options);
 void verify(const Options& options);
 void quantize(const Options& options);
+void tune(const Options& options);
 void devices();
 void ops(const Options& options);
 

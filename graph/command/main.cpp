@@ -92,6 +92,8 @@ void add_commands(CLI::App& app, Options& options) {
   add_model_command(app, "verify", "Compare a target with the reference, node by node", options,
                     verify);
   add_quantize_command(app, options);
+  add_model_command(app, "tune", "Find and keep the fastest OpenCL kernels for a model", options,
+                    tune);
   app.add_subcommand("devices", "List what this machine offers")->callback(devices);
   app.add_subcommand("ops", "List the types that each target takes, by operator")
       ->callback([&options] { ops(options); })

@@ -21,6 +21,7 @@ command_lib = static_library(
   'progress.cpp',
   'quantize.cpp',
   'sample_files.cpp',
+  'tune.cpp',
   include_directories: private_includes,
   dependencies: [weft_dep, images_dep],
   cpp_args: '-DWEFT_VERSION="@0@"'.format(meson.project_version()),

@@ -37,7 +37,7 @@ support_dep = declare_dependency(
 # a precompiled header, and then linked as a program per folder.
 suites = {}
 all_sources = []
-foreach suite : ['compute', 'graph', 'import', 'save'] + families
+foreach suite : ['compute', 'graph', 'import', 'oclgrind', 'save'] + families
   test_sources = []
   subdir(suite)
   if test_sources.length() > 0
@@ -59,5 +59,7 @@ foreach suite, sources : suites
     objects: suites_lib.extract_objects(sources),
     dependencies: support_dep,
   )
-  test(suite, program, args: '--gtest_brief=1', env: {'WEFT_CACHE_DIR': ''}, timeout: 600)
+  if suite != 'oclgrind'
+    test(suite, program, args: '--gtest_brief=1', env: {'WEFT_CACHE_DIR': ''}, timeout: 600)
+  endif
 endforeach

@@ -1,0 +1,55 @@
+// The steps in the forms that tests/dense leaves out.
+#include "tests/dense/steps_fixture.hpp"
+
+namespace weft::test {
+namespace {
+
+using SmallSteps = StepsTest;
+
+TEST_P(SmallSteps, PlainCodesAreStaged) {
+  const Pose pose = with_steps("opencl_one_unit", false);
+  for (const int channels : {3, 8}) check_windows(pose, "staged gemm 32x32", channels);
+}
+
+TEST_P(SmallSteps, ByteDotsAreStaged) {
+  for (const int channels : {4, 16}) {
+    check_windows(with_steps("opencl_one_unit"), "staged gemm 32x32, byte dot", channels);
+  }
+}
+
+// The twin of the matrix units is slow to simulate, so these tiles are smaller than any in use.
+// Between them they have several of everything but octets.
+constexpr opencl::dense::MmaTile kDeep{1, 2, 1, 1, 2, 2, 2, 2};
+constexpr opencl::dense::MmaTile kTall{1, 1, 2, 1, 1, 1, 3};
+
+TEST_P(SmallSteps, CodesOnMatrixUnits) {
+  schedule = {kTall};
+  check_windows(opencl_device("opencl_mma"), "mma gemm 16x32");
+}
+
+TEST_P(SmallSteps, CodesOnMatrixUnitsSplitRaggedRows) {
+  schedule = {kTall, 2};
+  check_matrices(opencl_device("opencl_mma"), "mma gemm 16x32, 2 splits", 2, 67);
+}
+
+TEST_P(SmallSteps, FloatsOnMatrixUnitsSplitWithAResidual) {
+  const auto tensor = [&](const Shape& shape) { return random.tensor({F16, shape}); };
+  schedule = {kDeep, 2};
+  check(opencl_device("opencl_mma"), "mma gemm 8x64, 2 splits", MatMul{false, {.residual = true}},
+        {tensor({3, 72}), tensor({72, 40}), tensor({40}), tensor({3, 40})}, {{1}}, 1e-3);
+}
+
+TEST_P(SmallSteps, SplitFloatsOnMatrixUnitsMeetAnInfinity) {
+  const std::vector inputs{random.floats({9, 20}), random.floats({20, 7})};
+  inputs[0].elements<float>()[3] = INFINITY;
+  schedule = {kTall};
+  check(opencl_device("opencl_mma"), "split mma", MatMul{}, inputs, {{1}}, 1e-6);
+}
+
+TEST_P(SmallSteps, HalvesAreStaged) { check_halves(with_steps("opencl_one_unit")); }
+
+INSTANTIATE_TEST_SUITE_P(On, SmallSteps, testing::Values("opencl"),
+                         [](const auto& pose) { return pose.param; });
+
+}  // namespace
+}  // namespace weft::test

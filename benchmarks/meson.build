@@ -69,7 +69,7 @@ foreach family : families
 endforeach
 
 if not meson.is_cross_build()
-  foreach name : ['graph', 'network']
+  foreach name : ['graph', 'network', 'placement']
     executable(
       name + '_benchmarks',
       name + '_benchmarks.cpp',

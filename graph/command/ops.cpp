@@ -1,4 +1,5 @@
 // Which types each target takes, found by compiling a small sample of each operator.
+#include <algorithm>
 #include <iostream>
 
 #include <weft/weft.hpp>
@@ -6,6 +7,7 @@
 #include "compute/join.hpp"
 #include "compute/message.hpp"
 #include "graph/command/commands.hpp"
+#include "graph/plan/make_schedule.hpp"
 
 namespace weft::command {
 namespace {
@@ -22,6 +24,9 @@ class Inputs {
     const bool narrow = !is_float(type_) && size_of(type_) <= 2 && type_ != DataType::BOOL;
     return of(type_, shape, narrow ? Quantization(0.125F, 0) : Quantization());
   }
+  // The reals of such codes, and back.
+  Value reals() { return dequantize(codes()); }
+  Value quantized(const Value& x) const { return quantize(x, type_, {0.25F, 0}); }
   Value of(DataType type, const Shape& shape, const Quantization& quantization = {}) {
     return graph.input_like(std::to_string(count_++), {type, shape, quantization});
   }
@@ -39,6 +44,7 @@ class Inputs {
 struct Sample {
   const char* names;
   Value (*build)(Inputs&);
+  bool in_integers = false;  // Whether a type counts only if no step gives floats.
 };
 
 std::vector<Sample> samples() {
@@ -61,6 +67,14 @@ std::vector<Sample> samples() {
          return cast(in(), in.type() == DataType::F32 ? DataType::I32 : DataType::F32);
        }},
       {"quantize", [](In in) { return quantize(in.floats({4}), in.type(), {1, 0}); }},
+      {"quantised conv, linear, matmul",
+       [](In in) { return in.quantized(conv(in.reals(), in.reals())); }, true},
+      {"quantised add, sub, mul, activations",
+       [](In in) { return in.quantized(tanh(dequantize(in.quantized(in.reals() + in.reals())))); },
+       true},
+      {"quantised average_pool",
+       [](In in) { return in.quantized(average_pool(in.reals(), {.window = {2, 2}})); }, true},
+      {"quantised softmax", [](In in) { return in.quantized(softmax(in.reals())); }, true},
       {"max_pool", [](In in) { return max_pool(in(), {.window = {2, 2}}); }},
       {"average_pool, l2_pool", [](In in) { return average_pool(in(), {.window = {2, 2}}); }},
       {"softmax, log_softmax", [](In in) { return softmax(in()); }},
@@ -99,14 +113,21 @@ std::vector<Sample> samples() {
   };
 }
 
+bool has_floats(const Model& model) {
+  const Network& network = ModelState::of(model)->declared->network;
+  return std::ranges::any_of(network.nodes, [&](const NodeRecord& record) {
+    return is_float(network.values[record.outputs[0]].type);
+  });
+}
+
 std::string types_of(const Sample& sample, const GraphContext& context) {
   std::vector<std::string> types;
   for (int index = 0; index <= static_cast<int>(DataType::BOOL); ++index) {
     Inputs inputs(static_cast<DataType>(index));
     try {
       inputs.graph.output("y", sample.build(inputs));
-      compile(inputs.graph, context, {.strict = true});
-      types.push_back(to_string(inputs.type()));
+      const Model model = compile(inputs.graph, context, {.strict = true});
+      if (!sample.in_integers || !has_floats(model)) types.push_back(to_string(inputs.type()));
     } catch (const Error&) {
       continue;
     }

@@ -7,28 +7,28 @@
 namespace weft::cpu::WEFT_ISA {
 namespace {
 
-// `steps(i)` gives the lanes from element `i` on.
-template <class Steps>
-WEFT_INLINE void round_block(const Rounding& rounding, void* result, const Steps& steps) {
-  const CodeRounder rounder(rounding);
-  for (std::int64_t i = 0; i < kTypedBlock; i += kVectorBytes) {
-    store(static_cast<std::uint8_t*>(result) + i,
-          rounder([&](int quarter) { return steps(i + quarter * kFloatLanes); }));
-  }
+template <class T>
+WEFT_INLINE Floats centred(const T* codes, Ints zero_point) {
+  return convert<float>(widen_bytes(load<Vector<T, kFloatLanes>>(codes)) - zero_point);
 }
 
 template <bool Multiplies, class X, class Y>
 [[gnu::flatten]] void combine(const void* x, const void* y, const void* z, void* result) {
   const CodeFormula& formula = *static_cast<const CodeFormula*>(z);
-  const Floats x_zero = floats(static_cast<float>(formula.x_zero_point));
-  const Floats y_zero = floats(static_cast<float>(formula.y_zero_point));
+  const Ints x_zero = splat<Ints>(formula.x_zero_point);
+  const Ints y_zero = splat<Ints>(formula.y_zero_point);
   const Floats x_factor = floats(formula.x_factor);
   const Floats y_factor = floats(formula.y_factor);
-  round_block(formula.rounding, result, [=](std::int64_t i) {
-    const Floats left = load_floats(static_cast<const X*>(x) + i) - x_zero;
-    const Floats right = load_floats(static_cast<const Y*>(y) + i) - y_zero;
-    return Multiplies ? left * right * x_factor : left * x_factor + right * y_factor;
-  });
+  const CodeRounder rounder(formula.rounding);
+  for (std::int64_t first = 0; first < kTypedBlock; first += kVectorBytes) {
+    const auto steps = [&](int quarter) {
+      const std::int64_t i = first + quarter * kFloatLanes;
+      const Floats left = centred(static_cast<const X*>(x) + i, x_zero);
+      const Floats right = centred(static_cast<const Y*>(y) + i, y_zero);
+      return Multiplies ? left * right * x_factor : left * x_factor + right * y_factor;
+    };
+    store(static_cast<std::uint8_t*>(result) + first, rounder(steps));
+  }
 }
 
 template <bool Multiplies, class X>
@@ -47,17 +47,25 @@ BlockKernel arithmetic(bool multiplies, DataType x, DataType y) {
   return multiplies ? combine_of<true>(x, y) : combine_of<false>(x, y);
 }
 
-void look_up_block(const void* x, const void*, const void* z, void* result) {
-  const ByteTable table(static_cast<const std::uint8_t*>(z));
-  for (std::int64_t i = 0; i < kTypedBlock; i += kVectorBytes) {
-    store(static_cast<std::uint8_t*>(result) + i,
-          table(load<Bytes>(static_cast<const std::uint8_t*>(x) + i)));
+// Where rows are adjacent they are one, so that only its end is short of a vector.
+void look_up_rows(const std::uint8_t* bytes, const std::uint8_t* from, const StoredBlock& to) {
+  const ByteTable table(bytes);
+  const bool is_dense = to.row_stride == to.columns;
+  for (std::int64_t row = 0; row < (is_dense ? 1 : to.rows); ++row) {
+    const std::uint8_t* const codes = from + row * to.row_stride;
+    std::uint8_t* const results = static_cast<std::uint8_t*>(to.data) + row * to.row_stride;
+    const std::int64_t count = is_dense ? to.rows * to.columns : to.columns;
+    std::int64_t i = 0;
+    for (; i + kVectorBytes <= count; i += kVectorBytes) {
+      store(results + i, table(load<Bytes>(codes + i)));
+    }
+    for (; i < count; ++i) results[i] = bytes[codes[i]];
   }
 }
 
-[[gnu::flatten]] void round_steps(const void* x, const void*, const void* z, void* result) {
-  round_block(*static_cast<const Rounding*>(z), result,
-              [=](std::int64_t i) { return load_floats(static_cast<const float*>(x) + i); });
+void look_up_block(const void* x, const void*, const void* z, void* result) {
+  look_up_rows(static_cast<const std::uint8_t*>(z), static_cast<const std::uint8_t*>(x),
+               {result, 1, kTypedBlock, kTypedBlock, 1});
 }
 
 }  // namespace
@@ -66,5 +74,5 @@ void look_up_block(const void* x, const void*, const void* z, void* result) {
 template <>
 weft::cpu::CodeBlockKernels
 weft::cpu::kernels_for<weft::cpu::CodeBlockKernels, weft::cpu::WEFT_ISA::kIsa>() {
-  return {WEFT_ISA::arithmetic, WEFT_ISA::look_up_block, WEFT_ISA::round_steps};
+  return {WEFT_ISA::arithmetic, WEFT_ISA::look_up_block, WEFT_ISA::look_up_rows};
 }

@@ -1,2 +1,2 @@
 weft_sources += files('elementwise.cpp', 'pool.cpp', 'softmax.cpp')
-isa_sources += files('elementwise_kernels.cpp')
+isa_sources += files('elementwise_kernels.cpp', 'softmax_kernels.cpp')

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 
 #include <weft/quantize.hpp>
@@ -35,6 +36,18 @@ std::string json_layer(const LayerError& row) {
       json_number(row.rounding), json_number(row.total));
 }
 
+std::string json_output(const LayerError& row) {
+  return message(R"(  {{"name": {}, "total_error": {}}})", json_string(row.name),
+                 json_number(row.total));
+}
+
+std::string json_list(const std::vector<LayerError>& rows,
+                      std::string (*json_of)(const LayerError&)) {
+  std::vector<std::string> lines(rows.size());
+  std::ranges::transform(rows, lines.begin(), json_of);
+  return "[\n" + join(lines, ",\n") + "\n]";
+}
+
 }  // namespace
 
 std::string to_string(const QuantizedGraph& quantized) {
@@ -53,15 +66,8 @@ std::string to_string(const QuantizedGraph& quantized) {
 }
 
 std::string to_json(const QuantizedGraph& quantized) {
-  std::vector<std::string> layers;
-  std::vector<std::string> outputs;
-  for (const LayerError& row : quantized.layers) layers.push_back(json_layer(row));
-  for (const LayerError& row : quantized.outputs) {
-    outputs.push_back(message(R"(  {{"name": {}, "total_error": {}}})", json_string(row.name),
-                              json_number(row.total)));
-  }
-  return message("{{\"layers\": [\n{}\n], \"outputs\": [\n{}\n]}}\n", join(layers, ",\n"),
-                 join(outputs, ",\n"));
+  return message("{{\"layers\": {}, \"outputs\": {}}}\n", json_list(quantized.layers, json_layer),
+                 json_list(quantized.outputs, json_output));
 }
 
 }  // namespace weft

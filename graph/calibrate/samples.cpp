@@ -54,6 +54,7 @@ void run_sample(Session& session, const std::vector<Port>& ports,
   const std::int64_t items = stacked_items(ports, sample);
   for (std::int64_t item = 0; item < items; ++item) {
     std::vector<Binding> inputs;
+    inputs.reserve(ports.size());
     for (std::size_t i = 0; i < ports.size(); ++i) {
       inputs.emplace_back(ports[i].name,
                           items == 1 ? TensorView(sample[i]) : item_of(sample[i], item));

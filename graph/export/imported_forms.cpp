@@ -22,7 +22,7 @@ bool can_be_written(const NodeProto& node, std::size_t results) {
 }
 
 template <class T>
-T attribute_or(const Form& form, const std::string& name, T otherwise) {
+T attribute_or(const Form& form, const std::string& name, const T& otherwise) {
   const auto found = form.attributes.find(name);
   return found == form.attributes.end() ? otherwise : std::get<T>(found->second);
 }

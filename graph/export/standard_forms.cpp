@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <utility>
 
 #include <weft/operators/copy.hpp>
@@ -405,7 +406,8 @@ MaybeForm sized_form(const Resize& op, const Site& site) {
     return Form{
         "Resize", {x, {}, {}, list(sizes)}, {{"axes", axes}}, 18, {{note::kExactRatio, "1"}}};
   }
-  if (site.varies && !op.size.empty()) return {};
+  const bool scales_follow_extents = op.scales.empty();
+  if (scales_follow_extents || (site.varies && !op.size.empty())) return {};
   std::vector<float> scales(site.out.rank(), 1);
   bool scales_suffice = true;
   bool sizes_suffice = true;

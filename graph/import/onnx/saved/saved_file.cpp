@@ -115,6 +115,7 @@ class SavedFile final : public ModelFile {
       on_behalf_of(record, [&] { restore_node(record, nodes_[record.names.front()]); });
     }
     std::vector<Translated> outputs;
+    outputs.reserve(outputs_.size());
     for (const auto& [value, count] : outputs_) {
       outputs.push_back(count ? Translated{all[value].value, all[*count].value} : all[value]);
     }

@@ -51,6 +51,7 @@ graph_sources = files(
   'passes/integers/moves.cpp',
   'passes/integers/products.cpp',
   'passes/integers/rewriter.cpp',
+  'passes/integers/shortcuts.cpp',
   'passes/integers/sources.cpp',
   'passes/integers/use_integers.cpp',
   'passes/item_rules.cpp',

@@ -52,6 +52,19 @@ std::vector<Pattern> patterns() {
       {"log", [](P, X x) { return log(x); }},
       {"pad", [](P, X x) { return pad(x, {.before = {1, 0}, .value = 0.7}); }},
       {"pad, conv", [](P p, X x) { return p.conv(pad(x, {{1, 1}}), x.shape()[1], 3, 2); }},
+      {"channels-last pad, conv",
+       [](P p, X x) {
+         return p.conv(image_of(pad(pixels_of(x), {{0, 2, 0}, {1, 0, 0}})), x.shape()[1], 3);
+       }},
+      {"pad of channels, conv",
+       [](P p, X x) { return p.conv(pad(x, {{1, 1, 0}}), x.shape()[1], 1); }},
+      {"pad, max pool",
+       [](P p, X x) {
+         const Pad border{.before = {1, 0}, .after = {2, 1}, .value = p.random.pick({0.0, -1e9})};
+         return max_pool(pad(x, border), {.window = {2, 2}, .padding = {1, 0}});
+       }},
+      {"channels-last concat",
+       [](P, X x) { return image_of(concat({pixels_of(x), pixels_of(abs(x))}, -2)); }},
       {"concat",
        [](P p, X x) {
          return concat({sigmoid(x), p.conv(x, x.shape()[1], 1), p.random.floats(x.shape())}, 3);

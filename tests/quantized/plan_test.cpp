@@ -77,14 +77,25 @@ TEST_F(QuantizedPlans, DetectorRunsInIntegersUpToItsPostProcessing) {
   EXPECT_EQ(floats_in(plan), (Strings{"quantize", "ssd_postprocess"})) << plan;
 }
 
-TEST_F(QuantizedPlans, ChannelsLastModelKeepsItsEpilogues) {
+TEST_F(QuantizedPlans, ChannelsLastModelNeedsNoStepBetweenConvolutions) {
   const auto conv = [&](const Value& x) {
     return p.rounded(transpose(p.conv(transpose(x, {0, 3, 1, 2}), 16, 3), {0, 2, 3, 1}));
   };
   const Value x = conv(p.rounded(graph.input("x", {1, 8, 8, 16})));
-  const Plan plan = plan_of(p.rounded(tanh(p.rounded(conv(x) + x))), {1, 8, 8, 16});
-  EXPECT_EQ(computed_in(plan).size(), 4U) << plan;
+  const Value sum = p.rounded(tanh(p.rounded(conv(x) + x)));
+  const Value joined = p.rounded(concat({sum, conv(x)}, 3));
+  const Plan plan = plan_of(conv(pad(joined, {{1, 1, 0}})), {1, 8, 8, 16});
+  EXPECT_EQ(computed_in(plan).size(), 6U) << plan;
   EXPECT_EQ(count_steps(plan, PlanStep::Kind::COPY), 0) << plan;
+}
+
+TEST_F(QuantizedPlans, GraphMayMoveTheCodesItself) {
+  const Value codes = pad(p.codes(graph.input("x", {1, 16, 8, 8})), {{1, 1}}).named("pad");
+  const Value plain = quantize(p.conv(dequantize(codes), 4, 3), 0.03F, cast(9, U8));
+  const Value pooled = dequantize(max_pool(plain, {.window = {2, 2}}), 0.03F, cast(9, U8));
+  const Plan plan = plan_of(p.rounded(p.conv(pooled, 4, 1)));
+  EXPECT_EQ(plan.step_of("pad").operators, "conv");
+  EXPECT_EQ(count_steps(plan, PlanStep::Kind::VIEW), 0) << plan;
 }
 
 TEST_F(QuantizedPlans, ScalesMayBeOperands) {

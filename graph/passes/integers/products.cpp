@@ -7,6 +7,7 @@
 #include <weft/operators/reshape.hpp>
 
 #include "compute/quantized/codes.hpp"
+#include "graph/passes/integers/shortcuts.hpp"
 
 namespace weft::integers {
 namespace {
@@ -86,11 +87,10 @@ MaybeId emit_product(Rewriter& rewriter, const Product& product, const Ids& adde
   if (!addends.empty()) inputs.push_back(rewriter.add_constant(*steps));
   const INode& node = *product.record->node;
   const auto* conv = descriptor_of<Conv>(node);
-  return rewriter.emit(
-      *product.record,
-      conv ? make_node(QuantizedConv{*conv, {result}})
-           : make_node(QuantizedMatMul{descriptor_of<MatMul>(node)->transpose_b, {result}}),
-      inputs);
+  return emit(rewriter, *product.record,
+              conv ? make_node(QuantizedConv{*conv, {result}})
+                   : make_node(QuantizedMatMul{descriptor_of<MatMul>(node)->transpose_b, {result}}),
+              inputs);
 }
 
 Ids own_bias(const NodeRecord& product) {
@@ -137,9 +137,9 @@ MaybeId product_in_floats(Rewriter& rewriter, Sources& sources, const NodeRecord
   const MaybeId whole = emit_product(rewriter, *product, bias, {DataType::F32});
   if (whole || bias.empty()) return whole;
   const MaybeId sums = emit_product(rewriter, *product, {}, {DataType::F32});
-  const MaybeId column = rewriter.emit(record, make_node(Reshape{product->channels}), bias);
+  const MaybeId column = emit(rewriter, record, make_node(Reshape{product->channels}), bias);
   if (!sums || !column) return {};
-  return rewriter.emit(record, make_node(Elementwise::of(ElementOp::ADD)), {*sums, *column});
+  return emit(rewriter, record, make_node(Elementwise::of(ElementOp::ADD)), {*sums, *column});
 }
 
 }  // namespace weft::integers

@@ -12,26 +12,6 @@
 #include "graph/passes/prune.hpp"
 
 namespace weft::integers {
-namespace {
-
-// The input's axis for each of the output's.
-Dims order_of(const INode& transposing, int rank) {
-  const Dims& listed = descriptor_of<Transpose>(transposing)->order;
-  Dims order;
-  for (int axis = 0; axis < rank; ++axis) {
-    order.push_back(((listed.empty() ? -1 - axis : listed[axis]) + rank) % rank);
-  }
-  return order;
-}
-
-bool undoes(const Dims& second, const Dims& first) {
-  for (int axis = 0; axis < first.rank(); ++axis) {
-    if (first[second[axis]] != axis) return false;
-  }
-  return true;
-}
-
-}  // namespace
 
 Rewriter::Rewriter(Network& network, const GraphContext& context, ConstantPool& pool)
     : network_(network),
@@ -69,11 +49,6 @@ void Rewriter::replace(const NodeRecord& record, ValueId result) {
 }
 
 MaybeId Rewriter::emit(const NodeRecord& origin, std::shared_ptr<const INode> node, Ids inputs) {
-  const NodeRecord* before = descriptor_of<Transpose>(*node) ? transposer_of(inputs[0]) : nullptr;
-  const int rank = value(inputs[0]).rank();
-  if (before && undoes(order_of(*node, rank), order_of(*before->node, rank))) {
-    return before->inputs[0];
-  }
   NodeRecord record = origin;
   record.node = std::move(node);
   record.inputs = std::move(inputs);
@@ -91,38 +66,22 @@ MaybeId Rewriter::emit(const NodeRecord& origin, std::shared_ptr<const INode> no
   return network_.nodes.back().outputs[0];
 }
 
-MaybeId Rewriter::emit_elementwise(const NodeRecord& origin, std::shared_ptr<const INode> node,
-                                   Ids inputs) {
-  std::optional<NodeRecord> common;
-  Ids sources;
-  for (const ValueId id : inputs) {
-    const NodeRecord* before = transposer_of(id);
-    if (before && !common) common = *before;
-    if (!before || order_of(*before->node, value(id).rank()) !=
-                       order_of(*common->node, value(inputs[0]).rank())) {
-      return emit(origin, std::move(node), std::move(inputs));
-    }
-    sources.push_back(before->inputs[0]);
-  }
-  const MaybeId result = emit(origin, std::move(node), std::move(sources));
-  return result ? emit(origin, common->node, {*result}) : result;
-}
-
+// A transpose is passed over, since it may yet meet its inverse.
 void Rewriter::take_in(ValueId result, const NodeRecord& later) {
-  const NodeRecord* view = transposer_of(result);
-  NodeRecord* step = view ? emitter_of(view->inputs[0]) : nullptr;
-  if (step == nullptr) step = emitter_of(result);
-  if (step == nullptr) return;
-  const std::vector<std::string> earlier = std::exchange(step->names, later.names);
-  prepend_names(earlier, step->names);
+  const NodeRecord* last = emitter_of(result);
+  if (last == nullptr) return;
+  if (is_any_of<Transpose>(*last->node) && emitter_of(last->inputs[0])) result = last->inputs[0];
+  NodeRecord& step = network_.nodes[emitters_.at(result)];
+  const std::vector<std::string> earlier = std::exchange(step.names, later.names);
+  prepend_names(earlier, step.names);
   if (IConversionNode::of(*later.node) == nullptr) {
-    step->operators.insert(step->operators.end(), later.operators.begin(), later.operators.end());
+    step.operators.insert(step.operators.end(), later.operators.begin(), later.operators.end());
   }
-  TargetHint& target = step->hints.target;
+  TargetHint& target = step.hints.target;
   if (target == TargetHint::DONT_CARE) target = later.hints.target;
   if (later.hints.target != TargetHint::DONT_CARE && later.hints.target != target) {
-    step->add_note(message("\"{}\" is not on {}: it is a part of this integer step",
-                           later.names.back(), later.hints.target));
+    step.add_note(message("\"{}\" is not on {}: it is a part of this integer step",
+                          later.names.back(), later.hints.target));
   }
 }
 
@@ -154,13 +113,8 @@ std::vector<SharedConstant> Rewriter::finish() {
   return std::move(constants_);
 }
 
-NodeRecord* Rewriter::emitter_of(ValueId id) {
+const NodeRecord* Rewriter::emitter_of(ValueId id) const {
   return emitters_.contains(id) ? &network_.nodes[emitters_.at(id)] : nullptr;
-}
-
-const NodeRecord* Rewriter::transposer_of(ValueId id) {
-  const NodeRecord* record = emitter_of(id);
-  return record && descriptor_of<Transpose>(*record->node) ? record : nullptr;
 }
 
 void Rewriter::add_relabel(const NodeRecord& origin, ValueId from, ValueId to) {

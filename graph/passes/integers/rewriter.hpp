@@ -32,13 +32,16 @@ class Rewriter {
   // Each original node is either kept, or has its one result replaced.
   void keep(NodeRecord record);
   void replace(const NodeRecord& record, ValueId result);
+  // What stands for an original value now.
+  ValueId successor_of(ValueId id) const {
+    return successors_.contains(id) ? successors_.at(id) : id;
+  }
 
   // Adds a node with the names and hints of `origin`. Gives nothing if it rejects its inputs, or
   // the CPU has no kernel for it.
   MaybeId emit(const NodeRecord& origin, std::shared_ptr<const INode> node, Ids inputs);
-  // The same, but transposes that all inputs have in common come after it. They then meet their
-  // inverses, and a channels-last model gets its epilogues.
-  MaybeId emit_elementwise(const NodeRecord& origin, std::shared_ptr<const INode> node, Ids inputs);
+  // The emitted node that gives the value, or null; it moves when another is added.
+  const NodeRecord* emitter_of(ValueId id) const;
   // Says that the emitted node which gives `result` does the work of `later` too.
   void take_in(ValueId result, const NodeRecord& later);
 
@@ -51,11 +54,6 @@ class Rewriter {
   std::vector<SharedConstant> finish();
 
  private:
-  ValueId successor_of(ValueId id) const {
-    return successors_.contains(id) ? successors_.at(id) : id;
-  }
-  NodeRecord* emitter_of(ValueId id);
-  const NodeRecord* transposer_of(ValueId id);
   void add_relabel(const NodeRecord& origin, ValueId from, ValueId to);
   void push(NodeRecord record);
 

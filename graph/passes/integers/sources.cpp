@@ -7,6 +7,7 @@
 #include "compute/elements.hpp"
 #include "compute/quantized/conversions.hpp"
 #include "graph/passes/integers/moves.hpp"
+#include "graph/passes/integers/shortcuts.hpp"
 
 namespace weft::integers {
 namespace {
@@ -108,7 +109,7 @@ MaybeId Sources::find_codes(ValueId reals, int depth) {
     if (rewriter_.value(*codes).quantization != rewriter_.value(inputs[0]).quantization) return {};
   }
   if (move->fill && !is_exact(*move->fill, rewriter_.value(inputs[0]))) return {};
-  return rewriter_.emit(*record, record->node, inputs);
+  return emit(rewriter_, *record, record->node, inputs);
 }
 
 // Each node's own reference computes the table, so that it holds what the floats would be.

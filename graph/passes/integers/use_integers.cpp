@@ -12,6 +12,8 @@
 #include "graph/passes/integers/moves.hpp"
 #include "graph/passes/integers/passes.hpp"
 #include "graph/passes/integers/products.hpp"
+#include "graph/passes/integers/relabel.hpp"
+#include "graph/passes/integers/shortcuts.hpp"
 
 namespace weft::integers {
 namespace {
@@ -118,9 +120,8 @@ class Encoder {
       lookup.table.push_back(byte);
     }
     const NodeRecord& origin = table.nodes.empty() ? quantize_ : *table.nodes.front();
-    const MaybeId codes = changes
-                              ? rewriter_.emit_elementwise(origin, make_node(lookup), {table.codes})
-                              : table.codes;
+    const MaybeId codes =
+        changes ? emit(rewriter_, origin, make_node(lookup), {table.codes}) : table.codes;
     if (!codes) return {};
     if (changes) sources_.remember(*codes, table, lookup);
     for (const NodeRecord* node : table.nodes) rewriter_.take_in(*codes, *node);
@@ -136,7 +137,7 @@ class Encoder {
       if (!codes) return {};
       inputs[i] = *codes;
     }
-    return rewriter_.emit(record, record.node, inputs);
+    return emit(rewriter_, record, record.node, inputs);
   }
 
   MaybeId encode_arithmetic(const NodeRecord& record, const Arithmetic& arithmetic,
@@ -144,8 +145,7 @@ class Encoder {
     const MaybeId x = sources_.codes_behind(arithmetic.x);
     const MaybeId y = sources_.codes_behind(arithmetic.y);
     if (!x || !y) return {};
-    return rewriter_.emit_elementwise(record, make_node(QuantizedArithmetic{arithmetic.op, wanted}),
-                                      {*x, *y});
+    return emit(rewriter_, record, make_node(QuantizedArithmetic{arithmetic.op, wanted}), {*x, *y});
   }
 
   MaybeId encode_mixing(const NodeRecord& record, const Codes& wanted) {
@@ -154,7 +154,7 @@ class Encoder {
     std::unique_ptr<INode> node = mixing_form(*record.node, rewriter_.value(*x), wanted);
     if (!node) return {};
     const bool is_final = is_any_of<QuantizedAveragePool, QuantizedSoftmax>(*node);
-    const MaybeId codes = rewriter_.emit(record, std::move(node), {*x});
+    const MaybeId codes = emit(rewriter_, record, std::move(node), {*x});
     return !codes || is_final ? codes : look_up(sources_.table_of(*codes), wanted);
   }
 
@@ -163,7 +163,24 @@ class Encoder {
   const NodeRecord& quantize_;
 };
 
+// A node that the graph itself applies to codes is emitted too, for the sake of the shortcuts.
+MaybeId moved_codes(Rewriter& rewriter, const NodeRecord& record, const Move& move) {
+  Ids inputs = record.inputs;
+  for (ValueId& id : inputs) id = rewriter.successor_of(id);
+  const NodeRecord* before = rewriter.emitter_of(inputs[0]);
+  if (before && dynamic_cast<const Relabel*>(before->node.get()) && move.operands == 1 &&
+      !move.fill) {
+    inputs[0] = before->inputs[0];
+  }
+  const Operand x = rewriter.value(inputs[0]);
+  if (size_of(x.type) != 1 || x.quantization.channels() != 1) return {};
+  return emit(rewriter, record, record.node, inputs);
+}
+
 MaybeId integer_form(Rewriter& rewriter, Sources& sources, const NodeRecord& record) {
+  if (const std::optional<Move> move = as_move(*record.node, rewriter.operands_of(record))) {
+    return moved_codes(rewriter, record, *move);
+  }
   const std::optional<Codes> wanted = conversion_of(rewriter, record, TypedOp::QUANTIZE);
   if (!wanted) return product_in_floats(rewriter, sources, record);
   if (wanted->quantization.channels() > 1) return {};

@@ -11,9 +11,15 @@
 namespace weft::cpu {
 namespace {
 
-// Large weights are packed in rounds, after each of which their file's pages are let go.
-constexpr std::int64_t kRoundBytes = std::int64_t{4} << 20;
-constexpr std::int64_t kMostRounds = 8;
+// Weights that are a large share of their model are packed in rounds, after each of which their
+// file's pages are let go.
+std::int64_t rounds_for(std::size_t bytes, std::size_t model_bytes) {
+  constexpr std::size_t kLeastRoundBytes = std::size_t{256} << 10;
+  constexpr std::size_t kRoundsPerModel = 32;
+  constexpr std::int64_t kMostRounds = 8;
+  const std::size_t round_bytes = std::max(model_bytes / kRoundsPerModel, kLeastRoundBytes);
+  return std::clamp<std::int64_t>(bytes / round_bytes, 1, kMostRounds);
+}
 
 }  // namespace
 
@@ -51,8 +57,7 @@ HugePagePool::Block PackedWeights<T>::pack_constant(const Tensor& tensor,
   const auto* const from = static_cast<const T*>(tensor.data);
   auto* const to = static_cast<float*>(packed.data.get());
   engine_.begin_packing(from, to);
-  const std::int64_t rounds =
-      std::clamp<std::int64_t>(tensor.info.bytes() / kRoundBytes, 1, kMostRounds);
+  const std::int64_t rounds = rounds_for(tensor.info.bytes(), device.weight_memory->total_bytes());
   for (std::int64_t round = 0; round < rounds; ++round) {
     if (round > 0) tensor.release_pages();
     pack(piece_of(packing_.pieces, rounds, round), from, to, device.packing_threads.get());

@@ -50,11 +50,12 @@ GraphContext context_of(const Options& options) {
 }
 
 Job::Job(const Options& options, bool invent_inputs)
-    : options_(options),
-      context_(context_of(options)),
-      model_(loaded(options.model)),
-      import_(read_inputs(options, model_, !invent_inputs)),
-      graph_(translated(model_, import_, options)) {
+    : options_(options), context_(context_of(options)) {
+  const ImportedModel model = loaded(options.model);
+  ports_ = model.inputs();
+  output_names_ = model.output_names();
+  import_ = read_inputs(options, model, !invent_inputs);
+  graph_ = translated(model, import_, options);
   for (const std::string& text : options.places) {
     const auto [name, target] = split(text, "--place", "NODE_OR_OPERATOR=TARGET");
     if (graph_.has_operator(name)) {
@@ -65,7 +66,7 @@ Job::Job(const Options& options, bool invent_inputs)
   }
 }
 
-Session Job::make_session() const {
+Session Job::make_session() {
   const auto progress = std::make_shared<Progress>("compiling");
   CompileOptions options{.strict = options_.strict};
   if (options_.debug) options.tap = json_lines(std::cout);
@@ -73,11 +74,13 @@ Session Job::make_session() const {
   options.progress = [line = std::weak_ptr(progress)](std::size_t done, std::size_t total) {
     if (const auto shown = line.lock()) shown->advance(done, total);
   };
-  return Session{compile(graph_, context_, options)};
+  const Model model = compile(graph_, context_, options);
+  graph_ = Graph();
+  return Session{model};
 }
 
 const std::vector<Binding>& Job::inputs() {
-  for (const Port& port : std::span(model_.inputs()).subspan(bindings_.size())) {
+  for (const Port& port : std::span(ports_).subspan(bindings_.size())) {
     bindings_.emplace_back(port.name, tensors_.emplace_back(values_of(port, import_)));
   }
   return bindings_;

@@ -6,6 +6,7 @@
 
 #include "kernels_neon/dense/pairing.hpp"
 #include "kernels_neon/dense/phases.hpp"
+#include "kernels_neon/dense/winograd_edges.hpp"
 #include "kernels_neon/dispatch.hpp"
 
 namespace weft::cpu {
@@ -79,8 +80,8 @@ double winograd_cost(const WinogradForm& form, const RowBlocks& blocks, double t
   const double transforms = (phases.is_strided() ? kRegrouping * depth : 0) +
                             kInputTransform * vectors(phases.channels(), device) +
                             kOutputTransform * vectors(conv.filters, device);
-  return product_cost(tiles * time_share, weights, static_cast<double>(blocks.count()), conv,
-                      device) +
+  return product_cost(tiles * WinogradEdges(form, conv).live_share() * time_share, weights,
+                      static_cast<double>(blocks.count()), conv, device) +
          tiles * positions * transforms;
 }
 

@@ -2,23 +2,28 @@
 // position by position, and its products are transformed back while they are still in cache.
 #include "kernels_neon/dense/winograd.hpp"
 
+#include <numeric>
+#include <span>
+
 #include "compute/message.hpp"
 #include "kernels_neon/dense/pairing.hpp"
 #include "kernels_neon/dense/phases.hpp"
-#include "kernels_neon/dense/winograd_tiles.hpp"
+#include "kernels_neon/dense/winograd_edges.hpp"
 #include "kernels_neon/dispatch.hpp"
 
 namespace weft::cpu {
 namespace {
 
 // Packed filters are [group][panel][position][channel][filter]. Scratch holds the inputs
-// [position][tile][channel], the products [position][tile][filter], and a pointer per tile.
+// [position][tile][channel], the products [position][tile][filter], the `Starts` of the kinds of
+// tiles, and for each tile its outputs and then a pointer.
 class WinogradEngine final : public IEngine {
  public:
   WinogradEngine(const WinogradPlan& plan, const ConvGeometry& conv, const Device& device)
       : form_(plan.form),
         conv_(conv),
         tiles_(form_, conv_),
+        edges_(form_, conv),
         phases_(conv),
         gemm_(product_kernels(plan.paired, device)),
         packer_(kernels<PackKernels>(device.isa)),
@@ -86,80 +91,118 @@ class WinogradEngine final : public IEngine {
   void load(std::int64_t block, const DenseTensors& tensors, std::byte* scratch) const override {
     const std::int64_t group = block / blocks_.count();
     const float* const input = tensors.input + group * conv_.channels * conv_.channel_stride;
-    auto* const inputs = Buffer{scratch}.as<float>();
     const Range tiles = tiles_in(block);
-    for (std::int64_t index = 0; index < tiles.size();) {
-      const std::int64_t run =
-          std::min(tiles.size() - index, tiles_.neighbours_from(tiles.begin + index));
+    Starts next = starts_in(scratch) = starts_of(tiles);
+    for (std::int64_t first = tiles.begin; first < tiles.end;) {
+      const std::int64_t run = std::min(tiles.end - first, tiles_.neighbours_from(first));
+      WinogradTiles::Corner corner = tiles_.corner_of(first);
       // The products have no use for their room yet.
-      InputTile tile =
-          phases_.image(tiles_.input_at(tiles_.corner_of(tiles.begin + index), input), form_.span,
-                        (run - 1) * form_.outputs + form_.span, products_in(scratch));
-      for (const std::int64_t end = index + run; index < end; ++index, tile.left += form_.outputs) {
-        float* const to = inputs + index * tile_floats_;
+      InputTile tile = phases_.image(tiles_.input_at(corner, input), form_.span,
+                                     (run - 1) * form_.outputs + form_.span, products_in(scratch));
+      for (const std::int64_t end = first + run; first < end; ++first) {
+        const std::int64_t index = next[edges_.kind_of(corner)]++;
+        float* const to = inputs_in(scratch) + index * tile_floats_;
         rows_in(scratch)[index] = to;
-        form_.transform_input(tile, {to, input_stride_, depth_});
+        outputs_in(scratch)[index] = tiles_.output_at(corner, tensors, group * conv_.filters);
+        form_.transform_input(tile, outputs_in(scratch)[index], {to, input_stride_, depth_});
+        tile.left += form_.outputs;
+        corner.pixel += form_.outputs;
       }
     }
-    for (std::int64_t position = 0; balancer_ && position < positions_; ++position) {
-      const Segment segment{position * input_stride_, depth_};
-      balancer_->balance({rows_in(scratch), tiles_in(block).size(), &segment, 1, depth_,
-                          tensors.weights + balancer_->factor_offset(group),
-                          inputs + segment.offset});
-    }
+    if (balancer_) balance(tensors.weights + balancer_->factor_offset(group), scratch);
   }
 
   void compute(std::int64_t block, std::int64_t panel, const DenseTensors& tensors,
                std::byte* scratch) const override {
-    multiply(block, panel, tensors.weights, scratch);
+    multiply(block / blocks_.count(), panel, tensors.weights, scratch);
     const Range filters = panels_.columns(panel);
-    const std::int64_t first_filter = block / blocks_.count() * conv_.filters + filters.begin;
-    const Range tiles = tiles_in(block);
-    for (std::int64_t index = 0; index < tiles.size(); ++index) {
-      const OutputTile tile =
-          tiles_.output_at(tiles_.corner_of(tiles.begin + index), tensors, first_filter);
-      form_.transform_output(
-          {products_in(scratch) + index * panels_.widest(), product_stride_, filters.size()}, tile);
-      for (std::int64_t line = 0; tensors.activation != nullptr && line < tile.lines; ++line) {
-        tensors.activate(tile.to.from(line * tile.line_pixels, 0), tile.pixels, filters.size());
+    const std::span tiles(outputs_in(scratch), starts_in(scratch).back());
+    form_.transform_output({{products_in(scratch), product_stride_, filters.size()},
+                            panels_.widest(),
+                            tiles.data(),
+                            std::ssize(tiles),
+                            filters.begin});
+    if (tensors.activation == nullptr) return;
+    for (const OutputTile& tile : tiles) {
+      for (std::int64_t line = 0; line < tile.lines; ++line) {
+        tensors.activate(tile.to.from(line * tile.line_pixels, filters.begin), tile.pixels,
+                         filters.size());
       }
     }
   }
 
  private:
+  using Starts = WinogradEdges::Starts;
+
   Range tiles_in(std::int64_t block) const { return blocks_[block % blocks_.count()]; }
 
-  void multiply(std::int64_t block, std::int64_t panel, const float* packed,
+  Starts starts_of(Range tiles) const {
+    Starts starts{};
+    for (std::int64_t tile = tiles.begin; tile < tiles.end; ++tile)
+      ++starts[edges_.kind_of(tiles_.corner_of(tile)) + 1];
+    std::partial_sum(starts.begin(), starts.end(), starts.begin());
+    return starts;
+  }
+
+  // Calls `body(position, tiles)` for each position that any tiles need.
+  template <class Body>
+  void for_each_position(std::byte* scratch, const Body& body) const {
+    for (std::int64_t y = 0; y < form_.span; ++y) {
+      for (std::int64_t x = 0; x < form_.span; ++x) {
+        const Range tiles = edges_.tiles_at(y, x, starts_in(scratch));
+        if (tiles.size() > 0) body(y * form_.span + x, tiles);
+      }
+    }
+  }
+
+  void balance(const float* factors, std::byte* scratch) const {
+    for_each_position(scratch, [&](std::int64_t position, Range tiles) {
+      const Segment segment{position * input_stride_, depth_};
+      balancer_->balance({rows_in(scratch) + tiles.begin, tiles.size(), &segment, 1, depth_,
+                          factors,
+                          inputs_in(scratch) + segment.offset + tiles.begin * tile_floats_});
+    });
+  }
+
+  void multiply(std::int64_t group, std::int64_t panel, const float* packed,
                 std::byte* scratch) const {
-    const std::int64_t group = block / blocks_.count();
-    const std::int64_t tiles = tiles_in(block).size();
     const std::int64_t width = panels_.width(panel);
-    const float* weights = packed + panels_.offset(group, panel);
-    for (std::int64_t position = 0; position < positions_; ++position) {
+    const float* const first_weights = packed + panels_.offset(group, panel);
+    for_each_position(scratch, [&](std::int64_t position, Range tiles) {
       const Segment segment{position * input_stride_, depth_};
       float* const products = products_in(scratch) + position * product_stride_;
-      const float* const end = weights + depth_ * width;
+      const float* const weights = first_weights + position * depth_ * width;
       gemm_.multiply(
-          {.rows = rows_in(scratch),
-           .row_count = tiles,
+          {.rows = rows_in(scratch) + tiles.begin,
+           .row_count = tiles.size(),
            .segments = &segment,
            .segment_count = 1,
            .depth = depth_,
            .panel = weights,
            .columns = width,
            .notes = balancer_ ? packed + balancer_->note_offset({group, panel, position}) : nullptr,
-           .upcoming = {{end, end - weights}, {products + product_stride_, product_stride_}},
+           .upcoming = {{weights + depth_ * width, depth_ * width},
+                        {products + product_stride_, product_stride_}},
            .resumes = false,
-           .to = {products, panels_.widest()}});
-      weights = end;
-    }
+           .to = {products + tiles.begin * panels_.widest(), panels_.widest()}});
+    });
   }
 
+  static float* inputs_in(std::byte* scratch) { return Buffer{scratch}.as<float>(); }
   float* products_in(std::byte* scratch) const {
-    return Buffer{scratch}.as<float>() + positions_ * input_stride_;
+    return inputs_in(scratch) + positions_ * input_stride_;
+  }
+  std::int64_t starts_offset() const {
+    return positions_ * (input_stride_ + product_stride_) * sizeof(float);
+  }
+  Starts& starts_in(std::byte* scratch) const {
+    return *Buffer{scratch, starts_offset()}.as<Starts>();
+  }
+  OutputTile* outputs_in(std::byte* scratch) const {
+    return (Buffer{scratch, starts_offset()} + sizeof(Starts)).as<OutputTile>();
   }
   std::int64_t rows_offset() const {
-    return positions_ * (input_stride_ + product_stride_) * sizeof(float);
+    return starts_offset() + sizeof(Starts) + blocks_.largest() * sizeof(OutputTile);
   }
   const float** rows_in(std::byte* scratch) const {
     return Buffer{scratch, rows_offset()}.as<const float*>();
@@ -168,6 +211,7 @@ class WinogradEngine final : public IEngine {
   WinogradForm form_;
   ConvGeometry conv_;
   WinogradTiles tiles_;
+  WinogradEdges edges_;
   Phases phases_;
   GemmKernels gemm_;
   PackKernels packer_;

@@ -2,6 +2,7 @@
 
 #include "kernels_neon/dense/winograd_square.hpp"
 #include "kernels_neon/dense/winograd_transforms.hpp"
+#include "kernels_neon/simd/masked_load.hpp"
 
 namespace weft::cpu::WEFT_ISA {
 namespace {
@@ -27,13 +28,44 @@ void transform_filters(const Positions& filters) {
   }
 }
 
-template <int Span>
-void transform_input(const InputTile& tile, const Positions& to) {
+// Along an axis of a tile that has `present` of its outputs.
+template <int Span, int Outputs>
+struct InputTransform {
+  std::int64_t present;
+
+  WEFT_INLINE void operator()(Floats (&line)[Span]) const {
+    if constexpr (Outputs > 2) {
+      if (present <= Outputs - 2) [[unlikely]] {
+        return Winograd<Span, true>::transform_input(line);
+      }
+    }
+    Winograd<Span>::transform_input(line);
+  }
+};
+
+template <int Span, int Outputs>
+struct OutputTransform {
+  std::int64_t present;
+
+  WEFT_INLINE void operator()(Floats (&line)[Span]) const {
+    if constexpr (Outputs > 2) {
+      if (present <= Outputs - 2) [[unlikely]] {
+        return Winograd<Span, true>::template transform_output<Outputs - 2>(line);
+      }
+    }
+    Winograd<Span>::template transform_output<Outputs>(line);
+  }
+};
+
+template <int Span, int Outputs>
+void transform_input(const InputTile& tile, const OutputTile& outputs, const Positions& to) {
   const std::int64_t line_stride = tile.line_stride;
   const std::int64_t pixel_stride = tile.pixel_stride;
   const float* const corner = tile.image + tile.top * line_stride + tile.left * pixel_stride;
   const std::uint32_t lines = inside_mask(tile.top, Span, tile.height);
   const std::uint32_t pixels = inside_mask(tile.left, Span, tile.width);
+  const InputTransform<Span, Outputs> down{outputs.lines};
+  const InputTransform<Span, Outputs> along{outputs.pixels};
   float* const data = to.data;
   const std::int64_t stride = to.stride;
   for_each_vector(to.channels, [&](std::int64_t channel, std::int64_t lanes) WEFT_INLINE_LAMBDA {
@@ -42,39 +74,57 @@ void transform_input(const InputTile& tile, const Positions& to) {
           look_ahead(corner + channel + (x + Span - 2) * pixel_stride + y * line_stride);
           const std::uint32_t present = (pixels >> x & 1) != 0 ? lines : 0;
           if (__builtin_expect((present >> y & 1) == 0, false)) return Floats{};
-          return load_first<Floats>(corner + channel + x * pixel_stride + y * line_stride, lanes);
+          return load_some(corner + channel + x * pixel_stride + y * line_stride, lanes);
         },
-        [](auto& line) WEFT_INLINE_LAMBDA { Winograd<Span>::transform_input(line); },
+        down, along,
         [&](int y, const auto& line)
             WEFT_INLINE_LAMBDA { store_line(data + channel + y * Span * stride, stride, line); });
   });
 }
 
+// One vector of filters.
 template <int Span, int Outputs>
-void transform_output(const Positions& from, const OutputTile& where) {
-  const OutputTile tile = where;
-  const float* const data = from.data;
-  const std::int64_t stride = from.stride;
-  for_each_vector(from.channels, [&](std::int64_t channel, std::int64_t lanes) WEFT_INLINE_LAMBDA {
-    const Floats bias = bias_at(tile.to, channel, lanes);
-    transform_square<Span, Span, Outputs>(
-        [&](int y, int x) WEFT_INLINE_LAMBDA {
-          if (y < Outputs && x < Outputs)
-            look_ahead(tile.to.from(y * tile.line_pixels + x + Outputs, channel).data);
-          return load<Floats>(data + channel + (y * Span + x) * stride);
-        },
-        [](auto& line)
-            WEFT_INLINE_LAMBDA { Winograd<Span>::template transform_output<Outputs>(line); },
-        [&](int y, const auto& line) WEFT_INLINE_LAMBDA {
-          if (y >= tile.lines) return;
-          RegisterBlock<1, Outputs> results;
-          results.for_each([&](Floats& value, int, int x)
-                               WEFT_INLINE_LAMBDA { value = line[x] + bias; });
-          results.finish(tile.to, [&](int, int x) WEFT_INLINE_LAMBDA {
-            return Slot{y * tile.line_pixels + x, channel, lanes, x == 0 || x < tile.pixels};
-          });
+WEFT_INLINE void transform_output(const float* products, std::int64_t stride, const OutputTile tile,
+                                  std::int64_t filter, std::int64_t lanes) {
+  const Floats bias = bias_at(tile.to, filter, lanes);
+  transform_square<Span, Span, Outputs>(
+      [&](int y, int x) WEFT_INLINE_LAMBDA {
+        if (y < Outputs && x < Outputs)
+          look_ahead(tile.to.from(y * tile.line_pixels + x + Outputs, filter).data);
+        return load<Floats>(products + (y * Span + x) * stride);
+      },
+      OutputTransform<Span, Outputs>{tile.lines}, OutputTransform<Span, Outputs>{tile.pixels},
+      [&](int y, const auto& line) WEFT_INLINE_LAMBDA {
+        if (y >= tile.lines) return;
+        RegisterBlock<1, Outputs> results;
+        results.for_each([&](Floats& value, int, int x)
+                             WEFT_INLINE_LAMBDA { value = line[x] + bias; });
+        results.finish(tile.to, [&](int, int x) WEFT_INLINE_LAMBDA {
+          return Slot{y * tile.line_pixels + x, filter, lanes, x == 0 || x < tile.pixels};
         });
-  });
+      });
+}
+
+// Tiles that have all their outputs, and whole vectors, go through a copy without tests.
+template <int Span, int Outputs>
+void transform_output(const OutputTiles& tiles) {
+  const OutputTiles job = tiles;
+  const auto [data, stride, filters] = job.products;
+  for (std::int64_t index = 0; index < job.count; ++index) {
+    const OutputTile tile = job.tiles[index];
+    const float* const products = data + index * job.tile_stride;
+    const bool whole = tile.lines == Outputs && tile.pixels == Outputs;
+    std::int64_t at = 0;
+    for (; whole && at + kFloatLanes <= filters; at += kFloatLanes) {
+      transform_output<Span, Outputs>(products + at, stride,
+                                      {tile.to, tile.line_pixels, Outputs, Outputs},
+                                      job.first_filter + at, kFloatLanes);
+    }
+    for (; at < filters; at += kFloatLanes) {
+      transform_output<Span, Outputs>(products + at, stride, tile, job.first_filter + at,
+                                      smaller(filters - at, kFloatLanes));
+    }
+  }
 }
 
 template <int Outputs, int Size>
@@ -84,7 +134,7 @@ constexpr WinogradForm form() {
           Size,
           kSpan,
           transform_filters<kSpan, Size>,
-          transform_input<kSpan>,
+          transform_input<kSpan, Outputs>,
           transform_output<kSpan, Outputs>};
 }
 

@@ -34,14 +34,31 @@ struct OutputTileOf {
 };
 using OutputTile = OutputTileOf<float>;
 
+// The products of some tiles for one panel of filters, and where their results go.
+struct OutputTiles {
+  Positions products;  // Of the first tile.
+  std::int64_t tile_stride;
+  const OutputTile* tiles;
+  std::int64_t count;
+  std::int64_t first_filter;
+};
+
 struct WinogradForm {
   std::int64_t outputs;
   std::int64_t size;  // Of the filter.
   std::int64_t span;
   // In place: the first positions hold the taps.
   void (*transform_filters)(const Positions& filters);
-  void (*transform_input)(const InputTile& tile, const Positions& to);
-  void (*transform_output)(const Positions& from, const OutputTile& tile);
+  // `outputs` says which of them the tile has.
+  void (*transform_input)(const InputTile& tile, const OutputTile& outputs, const Positions& to);
+  void (*transform_output)(const OutputTiles& tiles);
+
+  // Along one axis, whether a tile with `present` of its outputs needs `position`. The last one
+  // serves only the last output, and the two before it are left out of a short form.
+  bool needs(std::int64_t position, std::int64_t present) const {
+    if (position == span - 1) return present == outputs || present == outputs - 2;
+    return position < span - 3 || present > outputs - 2;
+  }
 };
 
 struct WinogradKernels {

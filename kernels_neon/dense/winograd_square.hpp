@@ -4,24 +4,29 @@
 
 namespace weft::cpu::WEFT_ISA {
 
-// Applies `transform` down the columns of a square, then along its lines: `read(y, x)` gives `From`
-// squared values, and `write(y, line)` takes `To` lines.
-template <int Span, int From, int To, class V = Floats, class Read, class Transform, class Write>
-WEFT_INLINE void transform_square(const Read& read, const Transform& transform,
-                                  const Write& write) {
+// Transforms a square `down` its columns, then `along` its lines: `read(y, x)` gives `From` squared
+// values, and `write(y, line)` takes `To` lines.
+template <int Span, int From, int To, class V = Floats>
+WEFT_INLINE void transform_square(const auto& read, const auto& down, const auto& along,
+                                  const auto& write) {
   V half_done[To][Span];
   for (int x = 0; x < From; ++x) {
     V column[Span];
     unrolled<From>([&](auto y) WEFT_INLINE_LAMBDA { column[y] = read(y, x); });
-    transform(column);
+    down(column);
     unrolled<To>([&](auto y) WEFT_INLINE_LAMBDA { half_done[y][x] = column[y]; });
   }
   for (int y = 0; y < To; ++y) {
     V line[Span];
     unrolled<From>([&](auto x) WEFT_INLINE_LAMBDA { line[x] = half_done[y][x]; });
-    transform(line);
+    along(line);
     write(y, line);
   }
+}
+
+template <int Span, int From, int To, class V = Floats>
+WEFT_INLINE void transform_square(const auto& read, const auto& transform, const auto& write) {
+  transform_square<Span, From, To, V>(read, transform, transform, write);
 }
 
 template <int Span, class V>

@@ -2,28 +2,32 @@
 //
 // A transform of `Span` positions evaluates at 0, at pairs +a and -a, and at infinity, in that
 // order. The two positions of a pair share the sum of their even terms and that of their odd terms.
+//
+// A tile that lacks two of its outputs can do without the last pair. That is its short form, whose
+// other positions keep their places and their filters.
 #pragma once
 
 #include "kernels_neon/dense/register_block.hpp"
 
 namespace weft::cpu::WEFT_ISA {
 
-template <int Span>
+template <int Span, bool Short = false>
 class Winograd {
  public:
   using Line = Floats[Span];
 
   WEFT_INLINE static void transform_input(Line& line) {
     Line result;
-    result[0] = by_roots<kNoPair>(line);
+    result[0] = rescaled(0, by_roots<kNoPair>(line));
     result[Span - 1] = by_roots<kNoPair>(line + 1);
     unrolled<kPairs>([&](auto pair) WEFT_INLINE_LAMBDA {
-      const Floats even = by_roots<pair>(line + 2);
-      const Floats odd = by_roots<pair>(line + 1);
+      const Floats even = rescaled(point(pair), by_roots<pair>(line + 2));
+      const Floats odd = rescaled(point(pair), by_roots<pair>(line + 1));
       result[2 * pair + 1] = add_scaled(even, point(pair), odd);
       result[2 * pair + 2] = add_scaled(even, -point(pair), odd);
     });
-    unrolled<Span>([&](auto i) WEFT_INLINE_LAMBDA { line[i] = result[i]; });
+    unrolled<2 * kPairs + 1>([&](auto i) WEFT_INLINE_LAMBDA { line[i] = result[i]; });
+    line[Span - 1] = result[Span - 1];
   }
 
   // From the first `Size` entries of `line` to all of them.
@@ -56,7 +60,8 @@ class Winograd {
       terms[pair][1] = line[2 * pair + 1] - line[2 * pair + 2];
     });
     unrolled<Outputs>([&](auto k) WEFT_INLINE_LAMBDA {
-      Floats sum = k == 0 ? line[0] : k == Outputs - 1 ? line[Span - 1] : -Floats{};
+      Floats sum = k == 0 ? line[0] : -Floats{};
+      if constexpr (k == Outputs - 1) sum = k == 0 ? sum + line[Span - 1] : line[Span - 1];
       unrolled<kPairs>([&](auto pair) WEFT_INLINE_LAMBDA {
         constexpr double kFactor = power(point(pair), k);
         sum = add_scaled(sum, kFactor, terms[pair][k % 2]);
@@ -66,13 +71,13 @@ class Winograd {
   }
 
  private:
-  static constexpr int kPairs = Span / 2 - 1;
+  static constexpr int kPairs = Span / 2 - (Short ? 2 : 1);
   static constexpr int kNoPair = -1;
 
   // Points whose product is 1 keep the coefficients, and so the rounding error, small.
   static constexpr double point(int pair) {
     constexpr double kPoints[][3] = {{1}, {0.7071067811865476, 1.4142135623730951}, {1, 0.5, 2}};
-    return kPoints[kPairs - 1][pair];
+    return kPoints[Span / 2 - 2][pair];
   }
 
   static constexpr double power(double base, int exponent) {
@@ -106,6 +111,12 @@ class Winograd {
       sum = add_scaled(sum, kFactor, values[2 * degree]);
     });
     return sum;
+  }
+
+  // The filters at a point were divided by its distances from the last pair too.
+  WEFT_INLINE static Floats rescaled(double at, Floats value) {
+    if constexpr (Short) return value * static_cast<float>(power(at, 2) - power(point(kPairs), 2));
+    return value;
   }
 
   // `factor` is a constant, so the branches cost nothing.

@@ -3,6 +3,7 @@
 #include "kernels_neon/dense/depthwise.hpp"
 #include "kernels_neon/dense/phases.hpp"
 #include "kernels_neon/dense/row_product.hpp"
+#include "kernels_neon/dense/sparse_gemm.hpp"
 #include "kernels_neon/dense/window_loader.hpp"
 #include "kernels_neon/dense/winograd.hpp"
 #include "kernels_neon/elementwise/in_float32.hpp"
@@ -19,8 +20,9 @@ struct Algorithm {
 
 std::unique_ptr<const IEngine> make_implicit_gemm(bool paired, const ConvGeometry& conv,
                                                   const Device& device) {
-  return make_gemm_engine(make_window_loader<float>(conv, {}, device),
-                          float_factors(paired, device), device);
+  auto loader = make_window_loader<float>(conv, {}, device);
+  if (conv.constant_weights && !paired) return make_sparse_gemm_engine(std::move(loader), device);
+  return make_gemm_engine(std::move(loader), float_factors(paired, device), device);
 }
 
 bool is_single_pixel(const ConvGeometry& conv) {

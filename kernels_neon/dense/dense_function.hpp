@@ -32,11 +32,12 @@ class DenseFunction final : public IBandedFunction {
     const DenseTensorsOf<T> tensors = tensors_of(call);
     const int threads = thread_count(call);
     for (int thread = 0; thread < threads; ++thread) block_in(part_of(call, thread)) = -1;
-    const std::int64_t cells = grid_.blocks * grid_.panels;
+    const std::int64_t groups = groups_for(threads);
+    const std::int64_t cells = grid_.blocks * groups;
     const std::int64_t tasks =
         threads == 1 ? 1 : std::min({cells, tasks_, threads * kTasksPerThread});
     parallel_for(call, tasks, [&](std::int64_t task, int thread) {
-      compute(piece_of(cells, tasks, task), tensors, part_of(call, thread));
+      compute(piece_of(cells, tasks, task), groups, tensors, part_of(call, thread));
     });
   }
 
@@ -50,13 +51,15 @@ class DenseFunction final : public IBandedFunction {
 
   void run_band(std::int64_t band, const Invocation& call) const override {
     block_in(part_of(call, 0)) = -1;
-    compute({band * grid_.panels, (band + 1) * grid_.panels}, tensors_of(call), part_of(call, 0));
+    const std::int64_t groups = groups_for(1);
+    compute({band * groups, (band + 1) * groups}, groups, tensors_of(call), part_of(call, 0));
   }
 
  private:
   // A few microseconds of work, against the microsecond that handing it to a thread takes.
   static constexpr double kOperationsPerTask = 2e5;
   static constexpr std::int64_t kTasksPerThread = 32;
+  static constexpr std::int64_t kEvenCellsPerThread = 12;
 
   static constexpr std::int64_t kAlignment = HostMemory::kAlignment;
 
@@ -65,13 +68,25 @@ class DenseFunction final : public IBandedFunction {
             ending_.destination(call), ending_.activation()};
   }
 
-  void compute(Range cells, const DenseTensorsOf<T>& tensors, Buffer part) const {
+  // How many groups a block's panels are computed in: as few as give the threads equal shares.
+  std::int64_t groups_for(int threads) const {
+    std::int64_t groups = ceil_div(grid_.panels, grid_.most_together);
+    const auto is_uneven = [&](std::int64_t cells) {
+      return cells % threads != 0 && cells < kEvenCellsPerThread * threads;
+    };
+    while (groups < grid_.panels && is_uneven(grid_.blocks * groups)) ++groups;
+    return groups;
+  }
+
+  void compute(Range cells, std::int64_t groups, const DenseTensorsOf<T>& tensors,
+               Buffer part) const {
     std::int64_t& loaded = block_in(part);
     auto* const scratch = (part + kAlignment).as<std::byte>();
     for (std::int64_t cell = cells.begin; cell < cells.end; ++cell) {
-      const std::int64_t block = cell / grid_.panels;
+      const std::int64_t block = cell / groups;
       if (std::exchange(loaded, block) != block) engine_->load(block, tensors, scratch);
-      engine_->compute(block, cell % grid_.panels, tensors, scratch);
+      engine_->compute_together(block, piece_of(grid_.panels, groups, cell % groups), tensors,
+                                scratch);
     }
   }
 

@@ -44,7 +44,8 @@ struct Packing {
 struct Grid {
   std::int64_t blocks;
   std::int64_t panels;
-  std::size_t block_bytes;  // What a thread needs to hold one block.
+  std::size_t block_bytes;         // What a thread needs to hold one block.
+  std::int64_t most_together = 1;  // Panels, if computing several at once is faster.
 };
 
 template <class T>
@@ -66,6 +67,11 @@ class IEngineOf {
   // Computes one cell of the block that `scratch` holds.
   virtual void compute(std::int64_t block, std::int64_t panel, const DenseTensorsOf<T>& tensors,
                        std::byte* scratch) const = 0;
+  virtual void compute_together(std::int64_t block, Range panels, const DenseTensorsOf<T>& tensors,
+                                std::byte* scratch) const {
+    for (std::int64_t panel = panels.begin; panel < panels.end; ++panel)
+      compute(block, panel, tensors, scratch);
+  }
 };
 using IEngine = IEngineOf<float>;
 

@@ -87,10 +87,10 @@ class GemmEngine final : public IEngineOf<T> {
 
   void load(std::int64_t block, const DenseTensorsOf<T>& tensors,
             std::byte* scratch) const override {
-    const float** const rows = rows_in(scratch);
+    const float** const rows = rows_in<T>(scratch);
     auto* const staging = Buffer{scratch, staging_offset()}.as<float>();
     const LoadedRows loaded = loader_->load(block, tensors, rows, staging);
-    *Buffer{scratch}.as<LoadedRows>() = loaded;
+    loaded_in<T>(scratch) = loaded;
     if (!balancer_) return;
     const Range passes = passes_over(passes_, loaded.steps);
     for (std::int64_t index = passes.begin; index < passes.end; ++index) {
@@ -105,7 +105,7 @@ class GemmEngine final : public IEngineOf<T> {
 
   void compute(std::int64_t /*block*/, std::int64_t panel, const DenseTensorsOf<T>& tensors,
                std::byte* scratch) const override {
-    const LoadedRows& loaded = *Buffer{scratch}.as<LoadedRows>();
+    const LoadedRows& loaded = loaded_in<T>(scratch);
     const Range columns = panels_.columns(panel);
     const std::int64_t width = panels_.width(panel);
     const DestinationOf<T> to = loaded.to.from(0, columns.begin);
@@ -127,7 +127,7 @@ class GemmEngine final : public IEngineOf<T> {
           balancer_ ? tensors.weights + balancer_->note_offset({loaded.matrix, panel, index})
                     : weights + depth_ * width;
       const Segment balanced{balanced_offset(index), pass.depth};
-      factors_.gemm.multiply({.rows = rows_in(scratch),
+      factors_.gemm.multiply({.rows = rows_in<T>(scratch),
                               .row_count = loaded.count,
                               .segments = balancer_ ? &balanced : pass.segments.data(),
                               .segment_count = balancer_ ? 1 : std::ssize(pass.segments),
@@ -151,11 +151,7 @@ class GemmEngine final : public IEngineOf<T> {
     return source;
   }
 
-  // Scratch holds the `LoadedRows`, the row pointers, the loader's staging area, and after that the
-  // balanced rows of each pass.
-  static const float** rows_in(std::byte* scratch) {
-    return Buffer{scratch, sizeof(LoadedRows)}.as<const float*>();
-  }
+  // After the row pointers come the loader's staging area, and the balanced rows of each pass.
   std::int64_t staging_offset() const {
     return round_up(sizeof(LoadedRows) + layout_.block_rows * sizeof(float*),
                     HostMemory::kAlignment);

@@ -53,6 +53,16 @@ class ILoaderOf {
 };
 using ILoader = ILoaderOf<float>;
 
+// The engine's scratch starts with the loaded block's `LoadedRows`, and then its row pointers.
+template <class T>
+LoadedRowsOf<T>& loaded_in(std::byte* scratch) {
+  return *Buffer{scratch}.as<LoadedRowsOf<T>>();
+}
+template <class T>
+const float** rows_in(std::byte* scratch) {
+  return Buffer{scratch, sizeof(LoadedRowsOf<T>)}.as<const float*>();
+}
+
 // How many rows of this depth a block should have at most.
 std::int64_t block_row_limit(std::int64_t depth);
 

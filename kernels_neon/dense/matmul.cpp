@@ -4,6 +4,7 @@
 #include "kernels_neon/dense/pairing.hpp"
 #include "kernels_neon/dense/row_product.hpp"
 #include "kernels_neon/dense/row_product_kernels.hpp"
+#include "kernels_neon/dense/sparse_gemm.hpp"
 #include "kernels_neon/elementwise/in_float32.hpp"
 
 namespace weft::cpu {
@@ -28,6 +29,11 @@ std::unique_ptr<const IEngine> make_gemm(std::unique_ptr<const ILoader> loader, 
   return make_gemm_engine(std::move(loader), float_factors(paired, device), device);
 }
 
+std::unique_ptr<const IEngine> make_sparse_gemm(std::unique_ptr<const ILoader> loader,
+                                                bool /*variant*/, const Device& device) {
+  return make_sparse_gemm_engine(std::move(loader), device);
+}
+
 Algorithm choose_algorithm(const MatMul& matmul, const Signature& signature, const Device& device) {
   const Operand& b = signature.inputs[1];
   const TensorInfo& output = signature.outputs[0];
@@ -42,7 +48,7 @@ Algorithm choose_algorithm(const MatMul& matmul, const Signature& signature, con
              pairing_pays(size_of_product(signature), device)) {
     return {"paired gemm", make_gemm, true};
   }
-  return {"gemm", make_gemm, false};
+  return {"gemm", b.constant ? make_sparse_gemm : make_gemm, false};
 }
 
 }  // namespace

@@ -15,6 +15,7 @@ weft_sources += files(
   'phases.cpp',
   'quantized.cpp',
   'row_product.cpp',
+  'sparse_gemm.cpp',
   'window_loader.cpp',
   'winograd.cpp',
 )
@@ -27,6 +28,7 @@ isa_sources += files(
   'pack_kernels.cpp',
   'paired_kernels.cpp',
   'row_product_kernels.cpp',
+  'sparse_kernels.cpp',
   'winograd_kernels.cpp',
 )
 code_dot_sources = files('code_gemm_kernels.cpp')

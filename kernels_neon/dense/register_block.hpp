@@ -3,6 +3,7 @@
 
 #include "kernels_neon/dense/destination.hpp"
 #include "kernels_neon/dense/tight_loops.hpp"
+#include "kernels_neon/simd/masked_load.hpp"
 
 namespace weft::cpu::WEFT_ISA {
 
@@ -49,7 +50,7 @@ struct RegisterBlock {
   WEFT_INLINE void add(const float* matrix, std::int64_t stride, const SlotOf& slot_of) {
     for_each_in(matrix, stride, slot_of,
                 [](Floats& value, const float* from, std::int64_t lanes)
-                    WEFT_INLINE_LAMBDA { value += load_first<Floats>(from, lanes); });
+                    WEFT_INLINE_LAMBDA { value += load_some(from, lanes); });
   }
 
   template <class To, class SlotOf>
@@ -81,7 +82,7 @@ struct RegisterBlock {
 };
 
 WEFT_INLINE Floats bias_at(const Destination& to, std::int64_t column, std::int64_t lanes) {
-  return to.bias != nullptr ? load_first<Floats>(to.bias + column, lanes) : Floats{};
+  return to.bias != nullptr ? load_some(to.bias + column, lanes) : Floats{};
 }
 
 // Ends one row of sums that lie in memory, padded to whole vectors. `start`, if any, is added.
@@ -89,7 +90,7 @@ WEFT_INLINE void finish_row(const float* sums, const float* start, const Destina
                             std::int64_t row, std::int64_t columns) {
   for_each_vector(columns, [&](std::int64_t column, std::int64_t lanes) WEFT_INLINE_LAMBDA {
     RegisterBlock<1, 1> result{{{load<Floats>(sums + column)}}};
-    if (start != nullptr) result.at[0][0] += load_first<Floats>(start + column, lanes);
+    if (start != nullptr) result.at[0][0] += load_some(start + column, lanes);
     result.finish(to, [&](int, int) WEFT_INLINE_LAMBDA { return Slot{row, column, lanes}; });
   });
 }

@@ -183,6 +183,16 @@ TEST_P(CpuConvTest, WinogradTilesGrowWithTheMap) {
   check_form(5, 15, "winograd 4x4");
 }
 
+TEST_P(CpuConvTest, WinogradEdgesOfEverySize) {
+  for (const std::int64_t size : {3, 4, 5}) {
+    for (std::int64_t edge = 0; edge < 16; ++edge) {
+      const Conv conv{.padding = {1, 1}, .epilogue = residual_and_relu()};
+      check(conv, {1 + edge % 2, 8, 13 + edge / 4, 17 + edge % 4}, {9, 8, size, size},
+            ConvolutionMethod::WINOGRAD);
+    }
+  }
+}
+
 TEST_P(CpuConvTest, WinogradTakesStridesByPhase) {
   for (int round = 0; round < 16; ++round) {
     const std::int64_t stride = random.pick({2, 2, 3, 4});

@@ -166,24 +166,35 @@ class TiledProduct {
   }
 
   // Without masks the tiles write to a padded buffer, which spares each of them a form for a
-  // partial vector.
+  // partial vector. Floats are summed in the same order as without it.
   static void multiply_ragged(const PanelProductOf<T>& product, Lookahead& lookahead) {
     constexpr std::int64_t kBufferRows = 4 * kTileRows;
     alignas(Floats) float sums[kBufferRows][kTileColumns];
-    const DestinationOf<T> to = product.to;
+    alignas(Floats) float bias[kTileColumns];
+    const auto pad = [&](const float* row, float* padded) WEFT_INLINE_LAMBDA {
+      for_each_vector(product.columns, [&](std::int64_t at, std::int64_t lanes) WEFT_INLINE_LAMBDA {
+        store(padded + at, load_some(row + at, lanes));
+      });
+      return padded;
+    };
+    DestinationOf<T> to = product.to;
     PanelProductOf<T> part = product;
     part.columns = round_up(product.columns, kFloatLanes);
-    part.resumes = false;
     part.to = {reinterpret_cast<T*>(sums[0]), kTileColumns};
+    if constexpr (!kIsCode<T>) {
+      if (to.bias != nullptr) part.to.bias = pad(to.bias, bias);
+      to.bias = nullptr;
+    }
     for (std::int64_t first = 0; first < product.row_count; first += kBufferRows) {
       part.rows = product.rows + first;
       part.row_count = smaller(kBufferRows, product.row_count - first);
-      Tiles::multiply(part, lookahead);
-      for (std::int64_t row = first; row < first + part.row_count; ++row) {
-        auto* start = to.bias;
-        if constexpr (!kIsCode<T>) start = product.resumes ? to.data + row * to.stride : start;
-        finish_row(sums[row - first], start, to, row, product.columns);
+      if constexpr (!kIsCode<T>) {
+        for (std::int64_t row = 0; product.resumes && row < part.row_count; ++row)
+          pad(to.from(first + row, 0).data, sums[row]);
       }
+      Tiles::multiply(part, lookahead);
+      for (std::int64_t row = first; row < first + part.row_count; ++row)
+        finish_row(sums[row - first], to.bias, to, row, product.columns);
     }
   }
 };

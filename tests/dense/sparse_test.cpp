@@ -34,8 +34,7 @@ TEST_P(SparseTest, EveryWidthGivesThePlainSums) {
     const MatMul matmul{false, random.coin() ? residual_and_relu() : Epilogue{}};
     if (matmul.epilogue.residual) inputs.push_back(random.floats({rows, columns}));
     expect_matches_reference(matmul, inputs, kTolerance, plain({1}));
-    // Weights that arrive at run time never skip. A plain ragged panel adds its bias last.
-    std::ranges::fill(inputs[2].elements<float>(), 0.0F);
+    // Weights that arrive at run time are never skipped.
     EXPECT_EQ(to_reals(run(matmul, inputs, plain({1}))[0]),
               to_reals(run(matmul, inputs, plain({}))[0]));
   }

@@ -55,7 +55,9 @@ class Weft:
         }
         check(module.peer_build(self.handle, json.dumps(request).encode()))
 
-        arrays = [np.zeros(o["shape"], TYPES[o["type"]]) for o in self.outputs(actual=False)]
+        if case.sized_by_run:
+            self.run()
+        arrays = [np.zeros(o["shape"], TYPES[o["type"]]) for o in self.outputs(case.sized_by_run)]
         self.arrays = [channels_last(a) if case.channels_last and a.ndim > 2 else a for a in arrays]
         bound = json.dumps([describe(array) for array in self.arrays])
         check(module.peer_bind_outputs(self.handle, bound.encode()))

@@ -43,6 +43,8 @@ class Case:
     quantization: Mapping[int, tuple[float, int]] = field(default_factory=dict)
     # Whether Weft writes outputs of three or more axes with axis 1 innermost.
     channels_last: bool = False
+    # Whether only a run tells the outputs' shapes.
+    sized_by_run: bool = False
     tolerance: float = 1e-4
     error: Callable[[Sequence[Array], Sequence[Array]], float] = relative_error
     timed: bool = True

@@ -15,6 +15,8 @@ foreach name : ['networks', 'resize'] + (has_importers ? ['imported'] : []) + fa
       name + '.cpp',
       link_whole: bridge_lib,
       link_with: ceilings_lib,
+      # nnfw.py calls the C API in this module.
+      link_args: name == 'imported' ? ['-Wl,--undefined=nnfw_run'] : [],
       dependencies: [fixtures_dep, name == 'networks' ? examples_dep : []],
       override_options: ['optimization=0'],
       build_by_default: false,

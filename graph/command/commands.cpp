@@ -52,8 +52,7 @@ void run(const Options& options) {
 }
 
 void bench(const Options& options) {
-  constexpr double kWarmUpMs = 200;
-  constexpr double kBudgetMs = 1000;
+  const double budget_ms = 1000 * options.seconds;
   constexpr std::size_t kLeastRuns = 5;
   const Clock::time_point start = Clock::now();
   Job job(options, true);
@@ -72,8 +71,8 @@ void bench(const Options& options) {
     return times;
   };
   job.run_first(session);
-  time_runs(kWarmUpMs, 0);
-  std::vector<double> times = time_runs(kBudgetMs, kLeastRuns);
+  time_runs(budget_ms / 5, 0);
+  std::vector<double> times = time_runs(budget_ms, kLeastRuns);
   std::ranges::sort(times);
   std::cout
       << message(options.json

@@ -84,8 +84,10 @@ void add_commands(CLI::App& app, Options& options) {
   add_model_command(app, "run", "Run a model and save its outputs", options, run)
       .add_option("--output-dir", options.output_dir, "Where output_0.npy and so on go")
       ->type_name("DIR");
-  add_model_command(app, "bench", "Time a model", options, bench)
-      .add_flag("--json", options.json, "Print JSON");
+  CLI::App& timing = add_model_command(app, "bench", "Time a model", options, bench);
+  timing.add_flag("--json", options.json, "Print JSON");
+  timing.add_option("--seconds", options.seconds, "How long to time it; by default 1")
+      ->check(CLI::Range(0.0, 3600.0));
   CLI::App& plan = add_model_command(app, "inspect", "Print a model's plan", options, inspect);
   plan.add_flag("--json", options.json, "As JSON")
       ->excludes(plan.add_flag("--dot", options.dot, "For Graphviz"));

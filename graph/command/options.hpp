@@ -35,6 +35,7 @@ struct Options {
   std::string precision = "f32";
   std::string device;
   std::string profile;
+  double seconds = 1;
   int threads = 0;
   bool strict = false;
   bool debug = false;

@@ -1,7 +1,7 @@
 // Each `TypedOp`, written once in what OpenCL C and C++ have in common.
 //
-// `Lane` is a float or a 64-bit integer, and `Bits` is an unsigned 64-bit integer, in which
-// arithmetic wraps. Narrower integers are extended first and cut afterwards. INTEGER_LANES and
+// `Lane` is a float or an integer, and `Bits` is an unsigned 64-bit integer, in which arithmetic
+// wraps. Integers narrower than a lane are extended first and cut afterwards. INTEGER_LANES and
 // FLOAT_LANES say which functions are wanted.
 
 bool lane_equal(Lane x, Lane y) { return x == y; }
@@ -18,9 +18,9 @@ Lane lane_dequantize(Lane code, Lane scale, Lane zero_point) { return (code - ze
 
 #if INTEGER_LANES
 // All ones below zero, else zero; an unsigned lane is never below zero.
-Lane sign_bits(Lane x) { return x >> 63 >> 1; }
+Lane sign_bits(Lane x) { return x >> (8 * sizeof x - 1) >> 1; }
 bool is_negative(Lane x) { return sign_bits(x) != 0; }
-bool is_minus_one(Lane x) { return is_negative(x) && ~x == 0; }
+bool is_minus_one(Lane x) { return is_negative(x) && x == (Lane)-1; }
 
 Lane lane_add(Lane x, Lane y) { return (Bits)x + (Bits)y; }
 Lane lane_sub(Lane x, Lane y) { return (Bits)x - (Bits)y; }
@@ -30,8 +30,8 @@ Lane lane_maximum(Lane x, Lane y) { return x < y ? y : x; }
 Lane lane_and(Lane x, Lane y) { return x & y; }
 Lane lane_or(Lane x, Lane y) { return x | y; }
 Lane lane_xor(Lane x, Lane y) { return x ^ y; }
-Lane lane_shift_left(Lane x, Lane y) { return (Bits)y < 64 ? (Bits)x << y : 0; }
-Lane lane_shift_right(Lane x, Lane y) { return (Bits)y < 64 ? x >> y : sign_bits(x); }
+Lane lane_shift_left(Lane x, Lane y) { return (Bits)y < 8 * sizeof x ? (Bits)x << y : 0; }
+Lane lane_shift_right(Lane x, Lane y) { return (Bits)y < 8 * sizeof x ? x >> y : sign_bits(x); }
 
 // Dividing by zero may trap, and so may dividing the lowest number by -1.
 Lane lane_div(Lane x, Lane y) { return y == 0 || is_minus_one(y) ? lane_mul(x, y) : x / y; }

@@ -7,10 +7,16 @@
 namespace weft::cpu {
 namespace {
 
+// The common narrow integers have loops of their own, and need no widening.
+bool is_own_lane(DataType type) {
+  return type == DataType::BOOL || type == DataType::U8 || type == DataType::I32;
+}
+
 BlockRecipe recipe_for(TypedOp op, const Signature& signature, const TypedKernels& table) {
   const DataType input = signature.inputs[0].type;
   const DataType output = signature.outputs[0].type;
   if (op == TypedOp::WHERE) return {table.where(output)};
+  if (op > TypedOp::WHERE && is_own_lane(input)) return {table.function(op, input)};
   const DataType lanes = lane_type(signature);
   if (op == TypedOp::CAST && output == lanes) return {table.to_lanes(input, lanes)};
 

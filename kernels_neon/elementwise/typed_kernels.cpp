@@ -188,15 +188,16 @@ BlockKernel comparison(TypedOp op) {
 template <class Lane>
 BlockKernel integer_function(TypedOp op) {
   using F = Formulas<Lane>;
-  using Either = Formulas<Bits>;
+  using U = std::make_unsigned_t<Lane>;
+  using Either = Formulas<U>;
   switch (op) {
-    case TypedOp::ADD: return each_pair<Bits, Bits, &Either::lane_add>;
-    case TypedOp::SUB: return each_pair<Bits, Bits, &Either::lane_sub>;
-    case TypedOp::MUL: return each_pair<Bits, Bits, &Either::lane_mul>;
-    case TypedOp::AND: return each_pair<Bits, Bits, &Either::lane_and>;
-    case TypedOp::OR: return each_pair<Bits, Bits, &Either::lane_or>;
-    case TypedOp::XOR: return each_pair<Bits, Bits, &Either::lane_xor>;
-    case TypedOp::SHIFT_LEFT: return each_pair<Bits, Bits, &Either::lane_shift_left>;
+    case TypedOp::ADD: return each_pair<U, U, &Either::lane_add>;
+    case TypedOp::SUB: return each_pair<U, U, &Either::lane_sub>;
+    case TypedOp::MUL: return each_pair<U, U, &Either::lane_mul>;
+    case TypedOp::AND: return each_pair<U, U, &Either::lane_and>;
+    case TypedOp::OR: return each_pair<U, U, &Either::lane_or>;
+    case TypedOp::XOR: return each_pair<U, U, &Either::lane_xor>;
+    case TypedOp::SHIFT_LEFT: return each_pair<U, U, &Either::lane_shift_left>;
     case TypedOp::SHIFT_RIGHT: return each_pair<Lane, Lane, &F::lane_shift_right>;
     case TypedOp::DIV: return each_pair<Lane, Lane, &F::lane_div>;
     case TypedOp::FMOD: return each_pair<Lane, Lane, &F::lane_fmod>;
@@ -212,6 +213,8 @@ BlockKernel function(TypedOp op, DataType lanes) {
   if (op == TypedOp::QUANTIZE) return each_code<kQuantize>;
   if (op == TypedOp::DEQUANTIZE) return each_code<kDequantize>;
   if (lanes == DataType::F32) return comparison<float>(op);
+  if (size_of(lanes) == 1) return integer_function<std::uint8_t>(op);
+  if (lanes == DataType::I32) return integer_function<std::int32_t>(op);
   return lanes == DataType::U64 ? integer_function<Bits>(op) : integer_function<std::int64_t>(op);
 }
 

@@ -21,7 +21,8 @@ using CopyRun = void (*)(const void* from, std::int64_t from_step, void* to, std
 struct TypedKernels {
   BlockKernel (*to_lanes)(DataType type, DataType lanes);
   BlockKernel (*from_lanes)(DataType type, DataType lanes);
-  // Not for `CAST` or `WHERE`. A comparison gives BOOLs, and the others give lanes.
+  // Not for `CAST` or `WHERE`. A comparison gives BOOLs, and the others give lanes. Its
+  // lanes may also be U8, BOOL or I32.
   BlockKernel (*function)(TypedOp op, DataType lanes);
   // `QUANTIZE` that gives I8 or U8 in place of lanes, and `DEQUANTIZE` that takes them as its x.
   BlockKernel (*to_bytes)(DataType type);

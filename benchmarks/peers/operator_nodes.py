@@ -123,7 +123,7 @@ class Nodes:
         yield node("RoiAlign", [x, boxes, np.zeros(channels, np.int64)], fed=3, **pooled)
         yield node("MaxRoiPool", [x, np.pad(boxes, [(0, 0), (1, 0)])], fed=2, pooled_shape=[7, 7])
         many = self.boxes(height * width // 4)[None]
-        limits = [ints(100), reals(0.5)]
+        limits = [ints(channels), reals(0.5)]
         suppression = node("NonMaxSuppression", [many, (1, 1, many.shape[1]), *limits], fed=2)
         yield replace(suppression, sized_by_run=True)
 

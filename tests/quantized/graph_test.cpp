@@ -226,7 +226,7 @@ TEST(QuantizedGraphs, AreIdenticalOnEveryTarget) {
     EXPECT_EQ(floats_in(expect_same(CPU, {.strict = true})), Strings{}) << seed;
     expect_same(CPU, {.fuse = false});
     expect_same(CPU, {.tap = [](const DebugRecord&) {}});
-    if (on_opencl) expect_same(OPENCL, {});
+    if (on_opencl) expect_same(OPENCL, {.strict = true});
     EXPECT_FALSE(first_difference(graph, context_for(CPU), {{"x", x}}, 0)) << seed;
   }
 }

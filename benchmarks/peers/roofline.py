@@ -1,8 +1,8 @@
 """How far each step of a network is from the least time that its algorithm allows.
 
 That is the longer of two: its multiplications at the FMA peak, and its weights and tensors at the
-rates of a read of the whole model and of a copy of their size. A row product that skips zeros
-can pass it.
+rates of a read of the whole model and of a copy of their size. A product that skips zeros can
+pass it.
 """
 
 import ctypes
@@ -27,14 +27,16 @@ def ceiling(module: ctypes.CDLL, bound: int, size: int, threads: int) -> float:
     return float(module.peer_ceiling(bound, ctypes.c_double(size), threads))
 
 
-def savings(kernel: str, options: dict[str, Any]) -> tuple[float, float]:
+def savings(kernel: str, options: dict[str, Any], sides: list[int]) -> tuple[float, float]:
     """By what factors the kernel needs fewer multiplications than the direct method, and more
     weights."""
     fewer, more = 1.5 if kernel.startswith("paired") else 1.0, 1.0
     if form := re.search(r"winograd (\d)", kernel):
         outputs, size, stride = int(form[1]), options["kernel_shape"][0], options["strides"][0]
-        more = ((outputs + math.ceil(size / stride) - 1) * stride / size) ** 2
-        fewer *= outputs**2 / more
+        overlap = math.ceil(size / stride) - 1
+        more = ((outputs + overlap) * stride / size) ** 2
+        for side in sides:
+            fewer *= side * size / stride / (side + math.ceil(side / outputs) * overlap)
     return fewer, more
 
 
@@ -45,7 +47,7 @@ def work_of(step: Any, parts: list[Any], shapes: dict[str, list[int]]) -> tuple[
     operations, weights = 0.0, 0.0
     for node, kernel in zip(products, kernels, strict=False):
         options = {item.name: onnx.helper.get_attribute_value(item) for item in node.attribute}
-        fewer, more = savings(kernel, options)
+        fewer, more = savings(kernel, options, shapes[node.output[0]][2:])
         filters = shapes[node.input[1]]
         if len(products) > 1:
             operations += 2 * math.prod(shapes[node.output[0]]) * math.prod(filters[1:]) / fewer

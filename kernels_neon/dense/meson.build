@@ -25,6 +25,7 @@ isa_sources += files(
   'code_winograd_kernels.cpp',
   'depthwise_kernels.cpp',
   'gemm_kernels.cpp',
+  'odd_width_kernels.cpp',
   'pack_kernels.cpp',
   'paired_kernels.cpp',
   'row_product_kernels.cpp',

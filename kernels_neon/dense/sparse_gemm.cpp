@@ -4,6 +4,7 @@
 #include <atomic>
 
 #include "compute/host_memory.hpp"
+#include "kernels_neon/dense/odd_width_kernels.hpp"
 #include "kernels_neon/dense/passes.hpp"
 #include "kernels_neon/dense/sparse_kernels.hpp"
 #include "kernels_neon/dispatch.hpp"
@@ -165,12 +166,21 @@ class SparseEngine final : public IEngine {
   std::int64_t own_offset_;
 };
 
+// Too narrow to skip zeros, three or five vectors of columns get a tile that suits them.
+Factors<float> plain_factors(std::int64_t columns, const Device& device) {
+  Factors<float> factors = float_factors(false, device);
+  const GemmKernels odd = kernels<OddWidthKernels>(device.isa).product;
+  if (odd.multiply != nullptr && (columns == 3 * odd.lanes || columns == 5 * odd.lanes))
+    factors.gemm = odd;
+  return factors;
+}
+
 }  // namespace
 
 std::unique_ptr<const IEngine> make_sparse_gemm_engine(std::unique_ptr<const ILoader> loader,
                                                        const Device& device) {
   const ILoader::Layout layout = loader->layout();
-  const Factors<float> factors = float_factors(false, device);
+  const Factors<float> factors = plain_factors(layout.weights.columns, device);
   auto plain = make_gemm_engine(std::move(loader), factors, device);
   if (kernels<SparseKernels>(device.isa).multiply == nullptr || layout.block_rows < kFewestRows ||
       layout.weights.depth == 0 ||

@@ -40,6 +40,17 @@ TEST_P(SparseTest, EveryWidthGivesThePlainSums) {
   }
 }
 
+TEST_P(SparseTest, WidthsTooNarrowToSkip) {
+  for (const std::int64_t columns : {23, 24, 40}) {
+    for (const std::int64_t rows : {2, 3, 5, 8, 21}) {
+      std::vector<Tensor> inputs = sparse_factors(rows, random.integer(1, 70), columns);
+      inputs.push_back(random.floats({columns}));
+      inputs.push_back(random.floats({rows, columns}));
+      expect_matches_reference(MatMul{false, residual_and_relu()}, inputs, kTolerance, plain({1}));
+    }
+  }
+}
+
 TEST_P(SparseTest, EmptyAndFullRowsAmongSparseOnes) {
   constexpr std::int64_t kDepth = 128;
   const std::vector<Tensor> inputs = sparse_factors(250, kDepth, 80);

@@ -39,8 +39,10 @@ Algorithm choose_algorithm(const MatMul& matmul, const Signature& signature, con
   const TensorInfo& output = signature.outputs[0];
   if (output.count() == batch_of(b).count() * output.shape[-1]) {
     const bool in_place = !b.constant && flat_stride(b, {matmul.transpose_b ? -2 : -1}) == 1;
-    // The tile is faster on weights that stay in cache, as a recurrent layer's do.
-    const bool streams = b.constant && b.bytes() > device.l2_bytes / 2;
+    // On weights that stay in cache, as a recurrent layer's do, a tile of four sums is faster.
+    const GemmKernels tile = product_kernels(false, device);
+    const bool streams =
+        b.constant && (b.bytes() > device.l2_bytes / 2 || tile.tile_columns < 4 * tile.lanes);
     if (in_place || streams || output.shape[-1] >= RowProduct::kMostColumns) {
       return {"row product", make_row_product_engine, in_place};
     }

@@ -75,7 +75,8 @@ Value centred_sums(const Product& product, Values in) {
   return with(in[1]) - with(expand(in[3], product.least_right));
 }
 
-Value add_product(Layer layer, const Value& a, const Value& b, const ZeroPoints& zero_points) {
+Value add_product(const Layer& layer, const Value& a, const Value& b,
+                  const ZeroPoints& zero_points) {
   check_operand(a, zero_points.left);
   check_operand(b, zero_points.right);
   return add_layer(layer, {a, b, zero_points.left, zero_points.right}).front();

@@ -31,11 +31,12 @@ template <class T>
   const CodeRounder rounder(formula.rounding);
   for (std::int64_t index = 0; index < job.rows; ++index) {
     const T* const row = static_cast<const T*>(job.from) + index * job.length;
-    const std::int64_t greatest = greatest_in(row, job.length);
+    const T greatest = greatest_in(row, job.length);
     std::uint64_t sum = 0;
 #pragma GCC unroll 4
     for (std::int64_t i = 0; i < job.length; ++i) {
-      const auto weight = static_cast<std::uint32_t>(formula.weights[greatest - row[i]]);
+      const auto weight =
+          static_cast<std::uint32_t>(formula.weights[std::int64_t{greatest} - row[i]]);
       job.scratch[i] = static_cast<std::int32_t>(weight);
       sum += weight;
     }

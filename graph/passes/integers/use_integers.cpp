@@ -19,7 +19,7 @@ namespace weft::integers {
 namespace {
 
 // Bounds on reals before rounding are bounds on codes after it.
-std::optional<Codes> before_clamp(const INode& node, Codes codes) {
+std::optional<Codes> before_clamp(const INode& node, const Codes& codes) {
   const auto* chain = descriptor_of<Elementwise>(node);
   if (chain == nullptr || chain->inputs != 1 || chain->steps.size() != 1) return {};
   const Elementwise::Step& step = chain->steps[0];

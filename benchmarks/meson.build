@@ -87,6 +87,12 @@ if not meson.is_cross_build()
   endif
   if has_opencl and has_importers
     executable(
+      'step_errors',
+      'step_errors.cpp',
+      dependencies: [fixtures_dep, examples_dep],
+      override_options: ['optimization=0'],
+    )
+    executable(
       'resident_benchmarks',
       'resident_benchmarks.cpp',
       dependencies: fixtures_dep,

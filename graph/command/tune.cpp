@@ -15,18 +15,18 @@ namespace {
 std::string microseconds(double seconds) { return message("{:.1f}", 1e6 * seconds); }
 
 void print(const std::vector<opencl::TunedLayer>& layers) {
-  std::vector<std::vector<std::string>> rows{{"layer", "default", "us", "tuned", "us"}};
+  std::vector<std::vector<std::string>> rows{{"default", "us", "tuned", "us", "layer"}};
   opencl::TunedLayer total;
   for (const opencl::TunedLayer& layer : layers) {
-    rows.push_back({layer.layer, layer.default_kernel, microseconds(layer.default_seconds),
-                    layer.kernel, microseconds(layer.seconds)});
+    rows.push_back({layer.default_kernel, microseconds(layer.default_seconds), layer.kernel,
+                    microseconds(layer.seconds), layer.layer});
     total.default_seconds += layer.default_seconds;
     total.seconds += layer.seconds;
     total.tried += layer.tried;
     total.rejected += layer.rejected;
   }
-  rows.push_back({message("{} candidates, {} rejected", total.tried, total.rejected), "",
-                  microseconds(total.default_seconds), "", microseconds(total.seconds)});
+  rows.push_back({"total", microseconds(total.default_seconds), "", microseconds(total.seconds),
+                  message("{} candidates, {} rejected", total.tried, total.rejected)});
   std::cout << format_table(std::move(rows));
 }
 

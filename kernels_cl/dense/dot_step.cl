@@ -7,6 +7,9 @@ typedef WIDE(TERM) Terms;
 
 #if DOT_BY_ARM
 #pragma OPENCL EXTENSION cl_arm_integer_dot_product_int8 : enable
+#elif DOT_BY_KHR && !defined(__opencl_c_integer_dot_product_input_4x8bit_packed)
+// Clang's headers declare it only from OpenCL C 2.0 on.
+int __attribute__((overloadable)) dot_4x8packed_ss_int(uint a, uint b);
 #endif
 
 INLINE uint add_dot(uint a, uint b, uint sum) {

@@ -92,6 +92,7 @@ Program program_for(const Problem& problem, const Tile& tile, const DeviceInfo& 
         .define("DOT_BY_KHR", lists(device, kKhronosDot));
   }
   return program.define("EPILOGUE", tile.calls_epilogue ? "__attribute__((noinline))" : "INLINE")
+      .define("ON_CPU", device.is_cpu)
       .define("SLIDING", problem.sliding)
       .define("ROWS", tile.rows)
       .define("VECTORS", tile.vectors)

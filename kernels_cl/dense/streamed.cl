@@ -84,20 +84,33 @@ INLINE void multiply_steps(Tile* tile, Coding coding, const Pixels* pixels, int 
   }
 }
 
+INLINE void multiply_channels(Tile* tile, const Job* job, const Product* p, const Pixels* pixels,
+                              int channels, const __global WEIGHT* weights, uint panel) {
+  int c = 0;
+  for (; DEPTH > 1 && c + DEPTH <= channels; c += DEPTH, weights += DEPTH * panel) {
+    multiply_steps(tile, job->coding, pixels, c, p->channel_stride, weights, panel, DEPTH);
+  }
+  for (; c < channels; ++c, weights += panel) {
+    multiply_steps(tile, job->coding, pixels, c, p->channel_stride, weights, panel, 1);
+  }
+}
+
+// A CPU branches on each row that may lie in the padding, so it has a second loop for when none does.
 INLINE void multiply_tap(Tile* tile, const Job* job, const Product* p, uint4 tap, int channels,
                          const __global WEIGHT* weights, uint panel) {
   Pixels pixels;
+  bool all_inside = true;
   UNROLLED (int r = 0; r < ROWS; ++r) {
     const uint4 place = tile->rows[r].place + tap;
     pixels.inside[r] = is_inside(p, place);
     pixels.x[r] = job->x + (pixels.inside[r] ? (int)place.w : 0);
+    all_inside &= pixels.inside[r];
   }
-  int c = 0;
-  for (; DEPTH > 1 && c + DEPTH <= channels; c += DEPTH, weights += DEPTH * panel) {
-    multiply_steps(tile, job->coding, &pixels, c, p->channel_stride, weights, panel, DEPTH);
-  }
-  for (; c < channels; ++c, weights += panel) {
-    multiply_steps(tile, job->coding, &pixels, c, p->channel_stride, weights, panel, 1);
+  if (ON_CPU && all_inside) {
+    UNROLLED (int r = 0; r < ROWS; ++r) pixels.inside[r] = true;
+    multiply_channels(tile, job, p, &pixels, channels, weights, panel);
+  } else {
+    multiply_channels(tile, job, p, &pixels, channels, weights, panel);
   }
 }
 

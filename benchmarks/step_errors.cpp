@@ -1,4 +1,4 @@
-// Prints how far a network's first output lies from the CPU's, on a device that poses as a GPU with
+// Prints how far a network's outputs lie from the CPU's, on a device that poses as a GPU with
 // one of the products' steps. A device without the step's instructions runs their twin.
 #include <algorithm>
 #include <iostream>
@@ -41,14 +41,14 @@ void compare(const std::vector<std::string>& arguments) {
   const Precision precision = step == "f16" || step == "halves" ? Precision::F16 : Precision::F32;
   const Model posed = compile(file.graph({}, {.precision = precision}), posing_for(step));
   const Tensor x = test::Random().tensor(posed.inputs().at(0).info);
-  const auto result_of = [&](Session& session) {
-    session.run({{posed.inputs()[0].name, x}});
-    return session.output(file.output_names().at(0));
-  };
   Session on_device{posed};
   Session on_cpu{compile(file.graph(), GraphContext{{.target = TargetHint::CPU}})};
-  const double error = relative_error(result_of(on_device), result_of(on_cpu));
-  std::cout << on_device.plan() << message("\n{}: off by {:.2g}\n", step, error);
+  for (Session* session : {&on_device, &on_cpu}) session->run({{posed.inputs()[0].name, x}});
+  std::cout << on_device.plan() << '\n';
+  for (const std::string& name : file.output_names()) {
+    const double error = relative_error(on_device.output(name), on_cpu.output(name));
+    std::cout << message("{} is off by {:.2g}\n", name, error);
+  }
 }
 
 }  // namespace

@@ -30,7 +30,7 @@ DeviceCoding::DeviceCoding(const Problem& problem, const Device& device,
 
   Table table{{}, coding.lookup};
   table.padding.fill(rules_.x_zero_point);
-  constexpr std::int64_t kTableWords = sizeof table / sizeof(std::uint32_t);
+  constexpr std::int64_t kTableWords = sizeof table / 4;
   std::vector<std::uint32_t> words(kTableWords + problem.weight_matrices() * LINES * pitch);
   std::memcpy(words.data(), &table, sizeof table);
 

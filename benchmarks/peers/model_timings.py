@@ -3,6 +3,9 @@
 An engine's memory is what loading and running add, at their peak, to a process that has started,
 has loaded the engine's library and holds the inputs. Outputs count, as do resident pages of code
 and of the model's file.
+
+In a virtual machine, memory that the host has taken back costs several times more to touch, and
+falls to either engine by chance. So the quickest load is given beside the median.
 """
 
 import json
@@ -12,6 +15,7 @@ import subprocess
 import sys
 import time
 import timeit
+from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 from pathlib import Path
 
@@ -47,11 +51,16 @@ def peer_costs(trial: Trial) -> Costs:
     return Costs(*json.loads(subprocess.check_output([sys.executable, __file__, *arguments])))
 
 
-def median_costs(trial: Trial) -> tuple[Costs, Costs]:
+def costs_by_round(trial: Trial) -> tuple[Sequence[Costs], Sequence[Costs]]:
     """Weft's and the peer's."""
-    rounds = [(astuple(weft_costs(trial)), astuple(peer_costs(trial))) for _ in range(ROUNDS)]
-    ours, theirs = np.median(rounds, axis=0)
-    return Costs(*ours), Costs(*theirs)
+    ours, theirs = zip(
+        *[(weft_costs(trial), peer_costs(trial)) for _ in range(ROUNDS)], strict=True
+    )
+    return ours, theirs
+
+
+def median_of(rounds: Sequence[Costs]) -> Costs:
+    return Costs(*np.median([astuple(costs) for costs in rounds], axis=0))
 
 
 def planned_memory(trial: Trial) -> float:

@@ -1,13 +1,14 @@
 """How far ResNet-18's logits lie from float32 in 8 and 16 bits, with Weft and with its peers.
 
 narrow_logits.py WEFT FOLDER exports timm's trained network to FOLDER, and cuts seeded crops from
-scikit-image's photos. Some photos calibrate, and the others are judged. It fails if a peer is
-closer than Weft's defaults.
+scikit-image's photos. Some photos calibrate, and the others are judged; --swap exchanges the two
+sets. It fails if a peer is closer than Weft's defaults.
 """
 
 import argparse
 import functools
 import json
+import shutil
 import subprocess
 import sys
 import time
@@ -57,11 +58,14 @@ def write_resnet(path: Path) -> None:
 
 
 class Study:
-    def __init__(self, weft: Path, folder: Path) -> None:
+    def __init__(self, weft: Path, folder: Path, swap: bool) -> None:
         self.weft, self.folder = weft, folder
         self.model = Export("trained_resnet18", write_resnet, lambda random: {}).file_in(folder)
         self.calibration, self.images = crops_of(CALIBRATION), crops_of(EVALUATION)
-        (folder / "samples").mkdir(exist_ok=True)
+        if swap:
+            self.calibration, self.images = self.images, self.calibration
+        shutil.rmtree(folder / "samples", ignore_errors=True)
+        (folder / "samples").mkdir()
         for index, image in enumerate(self.calibration):
             np.save(folder / "samples" / f"{index:03}.npy", image[None])
 
@@ -172,8 +176,9 @@ def main() -> int:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--only", choices=["int8", "f16", "bf16", "times"])
     parser.add_argument("--targets", nargs="+", default=["opencl"], help="for 16-bit floats")
+    parser.add_argument("--swap", action="store_true")
     options = parser.parse_args()
-    study = Study(options.weft, options.folder)
+    study = Study(options.weft, options.folder, options.swap)
     if options.only == "times":
         print_times(study)
         return 0

@@ -10,7 +10,7 @@ namespace weft {
 // keeps it. Each member throws with the system's reason.
 class AtomicFile {
  public:
-  // Follows links. A file that is replaced hands its permissions on.
+  // Follows links. A file that is replaced must be writable, and hands its permissions on.
   explicit AtomicFile(const std::string& path);
   AtomicFile(const AtomicFile&) = delete;
   AtomicFile& operator=(const AtomicFile&) = delete;
@@ -18,8 +18,10 @@ class AtomicFile {
   ~AtomicFile();
 
   void write(std::string_view bytes);
-  // Returns when the bytes are on the disk.
+  // Puts the file in its place.
   void commit();
+  // Likewise, and returns only when it would survive a power cut.
+  void commit_to_disk();
 
  private:
   std::filesystem::path path_;

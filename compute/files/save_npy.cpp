@@ -1,12 +1,6 @@
-#include <unistd.h>
-
-#include <cerrno>
-#include <cstdio>
-#include <cstring>
-#include <fstream>
-
 #include <weft/npy.hpp>
 
+#include "compute/files/atomic_file.hpp"
 #include "compute/files/npy_format.hpp"
 #include "compute/message.hpp"
 
@@ -36,15 +30,13 @@ std::string header_for(const TensorInfo& info) {
 
 void save_npy(const std::string& path, const TensorView& tensor) {
   const Tensor values = as_numpy_holds_it(tensor);
-  const std::string partial = message("{}.{}.partial", path, gettid());
-  std::ofstream file(partial, std::ios::binary);
-  file << header_for(values.info)
-       << std::string_view(static_cast<const char*>(values.data), values.info.bytes());
-  file.close();
-  if (!file || std::rename(partial.c_str(), path.c_str()) != 0) {
-    const std::string reason = std::strerror(errno);
-    std::remove(partial.c_str());
-    fail("cannot write {}: {}", path, reason);
+  try {
+    AtomicFile file(path);
+    file.write(header_for(values.info));
+    file.write({static_cast<const char*>(values.data), values.info.bytes()});
+    file.commit();
+  } catch (const Error& error) {
+    fail("cannot write {}: {}", path, error.what());
   }
 }
 

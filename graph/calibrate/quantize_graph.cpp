@@ -80,7 +80,7 @@ class Calibrator {
           });
   }
 
-  // A batch of items gives a row for each, and an empty tensor gives NaN.
+  // A batch of items gives a row for each, and one that is empty or overflows says nothing.
   static void watch_means(const Value& x, int axis, Means& means) {
     const int rank = x.shape().rank();
     Dims others;
@@ -89,9 +89,11 @@ class Calibrator {
     }
     means.values.resize(x.shape()[axis]);
     watch(reduce_mean(x, others), [&means](Floats rows) {
-      for (; !rows.empty() && !std::isnan(rows[0]); rows = rows.subspan(means.values.size())) {
+      const std::size_t size = means.values.size();
+      if (!std::ranges::all_of(rows, [](float mean) { return std::isfinite(mean); })) return;
+      for (; !rows.empty(); rows = rows.subspan(size)) {
         ++means.count;
-        for (std::size_t i = 0; i < means.values.size(); ++i) {
+        for (std::size_t i = 0; i < size; ++i) {
           means.values[i] += (rows[i] - means.values[i]) / means.count;
         }
       }
@@ -162,7 +164,6 @@ class Builder {
   const Scheme& scheme_;
   const Parameters& parameters_;
   Rewriter rewriter_;
-
   std::map<ValueId, Value> codes_;
 };
 
@@ -226,8 +227,10 @@ class Comparison {
     });
   }
 
-  double total(ValueId id) const {
+  // Nothing if the values are NaN or infinite, or their squares pass float32.
+  std::optional<double> total(ValueId id) const {
     const auto [squared_error, energy] = sums_.at(id);
+    if (!std::isfinite(energy)) return std::nullopt;
     return squared_error == 0 ? 0 : std::sqrt(squared_error / energy);
   }
 

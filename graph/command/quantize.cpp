@@ -17,8 +17,12 @@ namespace {
 
 // These two report before the work what would fail after it.
 
-void check_writable(const std::string& path) {
+void check_output(const Options& options) {
+  const std::string& path = options.output;
   try {
+    std::error_code is_missing;
+    require(!std::filesystem::equivalent(options.model, path, is_missing),
+            "it is the model itself, whose float32 weights would be lost");
     const AtomicFile trial(path);
   } catch (const Error& error) {
     fail("cannot save {}: {}", path, error.what());
@@ -88,7 +92,7 @@ QuantizedGraph calibrated(const Graph& graph, const SampleFiles& files, const Op
 }  // namespace
 
 void quantize(const Options& options) {
-  check_writable(options.output);
+  check_output(options);
   const ImportedModel model = loaded(options.model);
   const SampleFiles files(options, model);
   const QuantizedGraph quantized = calibrated(graph_for(model, files, options), files, options);

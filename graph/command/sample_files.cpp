@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include <algorithm>
+#include <set>
 
 #include "graph/command/image_input.hpp"
 #include "graph/command/inputs.hpp"
@@ -12,33 +13,54 @@ namespace {
 
 using Path = std::filesystem::path;
 
-// Labels, notes and hidden files may lie beside the samples.
-bool is_sample(const Path& path) {
+bool is_hidden(const Path& path) { return path.filename().string().starts_with('.'); }
+
+// Labels and notes may lie beside the samples.
+bool is_sample(const std::filesystem::directory_entry& entry) {
   const auto is_its_ending = [&](const char* ending) {
-    return strcasecmp(path.extension().c_str(), ending) == 0;
+    return strcasecmp(entry.path().extension().c_str(), ending) == 0;
   };
-  return !path.filename().string().starts_with('.') &&
+  return !entry.is_directory() &&
          std::ranges::any_of(std::array{".npy", ".jpg", ".jpeg", ".png", ".bmp"}, is_its_ending);
 }
 
-std::vector<Path> samples_in(const std::string& folder) {
-  std::error_code error;
-  std::vector<Path> paths;
-  for (const auto& entry : std::filesystem::directory_iterator(folder, error)) {
-    if (is_sample(entry.path())) paths.push_back(entry.path());
+// By their paths within a folder, less the ending.
+using Listing = std::set<std::pair<Path, Path>>;
+
+Listing samples_in(const Path& folder) {
+  Listing samples;
+  try {
+    constexpr auto kOptions = std::filesystem::directory_options::follow_directory_symlink;
+    for (std::filesystem::recursive_directory_iterator at(folder, kOptions); at != end(at); ++at) {
+      const Path& path = at->path();
+      if (is_hidden(path)) {
+        at.disable_recursion_pending();
+      } else if (is_sample(*at)) {
+        samples.emplace(path.lexically_relative(folder).replace_extension(), path);
+      }
+    }
+  } catch (const std::filesystem::filesystem_error& error) {
+    fail("cannot list the samples in {}: {}", folder.string(), error.code().message());
   }
-  require(!error, "cannot list the samples in {}: {}", folder, error.message());
-  require(!paths.empty(), "{} has no samples; expected .npy, JPEG, PNG or BMP files", folder);
-  std::ranges::sort(paths, {}, [](const Path& path) { return std::pair(path.stem(), path); });
-  return paths;
+  require(!samples.empty(), "{} has no samples; expected .npy, JPEG, PNG or BMP files",
+          folder.string());
+  return samples;
 }
 
-void check_partners(const std::vector<Path>& first, const std::vector<Path>& second) {
-  const auto [a, b] = std::ranges::mismatch(first, second, {}, &Path::stem, &Path::stem);
-  if (a == first.end() && b == second.end()) return;
-  const bool is_first_alone = b == second.end() || (a != first.end() && a->stem() < b->stem());
-  fail("sample {} has no file of that name in {}", (is_first_alone ? a : b)->string(),
-       (is_first_alone ? second : first).front().parent_path().string());
+struct Folder {
+  std::string path;
+  Listing samples;
+};
+
+void check_partners(const Folder& first, const Folder& second) {
+  constexpr auto kName = &Listing::value_type::first;
+  const auto [a, b] = std::ranges::mismatch(first.samples, second.samples, {}, kName, kName);
+  const bool has_first = a != first.samples.end();
+  const bool has_second = b != second.samples.end();
+  if (!has_first && !has_second) return;
+  const bool is_first_alone = !has_second || (has_first && a->first < b->first);
+  fail("sample {} has no file of that name in {}", (is_first_alone ? a : b)->second.string(),
+       (is_first_alone ? second : first).path);
 }
 
 }  // namespace
@@ -49,16 +71,19 @@ SampleFiles::SampleFiles(const Options& options, const ImportedModel& model)
       import_(given_shapes(options)),
       paths_(model.inputs().size()) {
   const std::vector<Port>& ports = model.inputs();
+  std::vector<Folder> folders(ports.size());
   for (const std::string& text : options.samples) {
-    const auto [port, folder] = port_and_path(text, ports, "--samples");
-    std::vector<Path>& paths = paths_[&port - ports.data()];
-    require(paths.empty(), "input \"{}\" is given twice", port.name);
-    paths = samples_in(folder);
+    const auto [port, path] = port_and_path(text, ports, "--samples");
+    Folder& folder = folders[&port - ports.data()];
+    require(folder.samples.empty(), "input \"{}\" is given twice", port.name);
+    folder = {path, samples_in(path)};
   }
   for (std::size_t i = 0; i < ports.size(); ++i) {
-    require(!paths_[i].empty(), "input \"{}\" has no samples; expected --samples {}=DIR with {}",
-            ports[i].name, ports[i].name, ports[i].info);
-    check_partners(paths_.front(), paths_[i]);
+    require(!folders[i].samples.empty(),
+            "input \"{}\" has no samples; expected --samples {}=DIR with {}", ports[i].name,
+            ports[i].name, ports[i].info);
+    check_partners(folders.front(), folders[i]);
+    for (const auto& [name, path] : folders[i].samples) paths_[i].push_back(path);
   }
   check_image_options(images_, std::ranges::any_of(paths_, [](const std::vector<Path>& paths) {
                         return std::ranges::any_of(paths, is_image_path);

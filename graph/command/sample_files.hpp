@@ -8,7 +8,8 @@
 
 namespace weft::command {
 
-// The files in the folders of --samples. Those of one name, less its ending, make one sample.
+// The files under the folders of --samples. Those of one path within them, less its ending, make
+// one sample.
 class SampleFiles {
  public:
   // Throws unless each input has a folder, and all folders have the same names, at least one.

@@ -86,12 +86,17 @@ struct AttributeEncoder {
   std::string operator()(const auto& /*other*/) const { fail("an attribute cannot be written"); }
 };
 
+// Empty for ONNX's own.
+std::string domain_of(const NodeProto& node) {
+  const std::size_t dot = node.type.rfind('.');
+  return dot == std::string::npos ? "" : node.type.substr(0, dot);
+}
+
 std::string node_fields(const NodeProto& node) {
-  const std::string prefix = own_type("");
+  const std::string domain = domain_of(node);
   std::string bytes = each(text, 1, node.inputs) + each(text, 2, node.outputs) + text(3, node.name);
-  bytes += node.type.starts_with(prefix)
-               ? text(4, node.type.substr(prefix.size())) + text(7, kDomain)
-               : text(4, node.type);
+  bytes += domain.empty() ? text(4, node.type)
+                          : text(4, node.type.substr(domain.size() + 1)) + text(7, domain);
   for (const auto& [name, value] : node.attributes) {
     bytes += text(5, text(1, name) + std::visit(AttributeEncoder{}, value));
   }
@@ -113,8 +118,17 @@ std::string port(unsigned number, const SavedPort& saved) {
   return text(number, text(1, saved.name) + text(2, type) + notes(4, saved.notes));
 }
 
-std::string opset(unsigned number, const char* domain, std::int64_t version) {
+std::string opset(unsigned number, std::string_view domain, std::int64_t version) {
   return text(number, text(1, domain) + integer(2, version));
+}
+
+// The importer knows version 1 of any other domain.
+std::string opsets(unsigned number, const FileContents& contents) {
+  std::map<std::string, std::int64_t> versions{{"", contents.opset}, {kDomain, kVersion}};
+  for (const NodeProto& node : contents.nodes) versions.emplace(domain_of(node), 1);
+  std::string bytes;
+  for (const auto& [domain, version] : versions) bytes += opset(number, domain, version);
+  return bytes;
 }
 
 std::string functions_used_by(const FileContents& contents) {
@@ -142,8 +156,7 @@ Piece initializer(const SavedTensor& saved, std::size_t offset) {
 }  // namespace
 
 std::vector<Piece> encode(const FileContents& contents) {
-  const std::string model = integer(1, kIrVersion) + text(2, "weft") +
-                            opset(8, "", contents.opset) + opset(8, kDomain, kVersion) +
+  const std::string model = integer(1, kIrVersion) + text(2, "weft") + opsets(8, contents) +
                             notes(14, contents.notes) + functions_used_by(contents);
   const std::string graph = text(2, "weft") + each(port, 11, contents.inputs) +
                             each(port, 12, contents.outputs) + each(node, 1, contents.nodes);

@@ -35,7 +35,7 @@ void save_model(const std::string& path, const Graph& graph) {
       if (tensor.data != nullptr) write_elements(file, tensor);
       tensor.release_pages();
     }
-    file.commit();
+    file.commit_to_disk();
   } catch (const Error& error) {
     fail("cannot save {}: {}", path, error.what());
   }

@@ -190,6 +190,24 @@ class QuantizeCommandTest(CommandTest):
         (self.folder / "b/7.npy").unlink()
         self.assertIn("a/7.npy has no file of that name", self.quantize(model, a, b).stderr)
 
+    def test_samples_may_lie_in_subfolders_but_not_in_hidden_ones(self):
+        (self.folder / "all/.cache").mkdir(parents=True)
+        (self.folder / "all/.cache/0.npy").write_text("cut")
+        (self.folder / "all/._0.npy").write_text("cut")
+        self.samples("all/cats.png", count=1)
+        dogs = self.samples("all/dogs", count=0)
+        with open(dogs / "0.NPY", "wb") as file:
+            np.save(file, np.full((1, 3, 6, 6), 255, np.float32))
+        options = "--samples", f"{self.folder}/all/", "--json", "--calibration=min-max"
+        result = self.quantize(self.network(), *options)
+        self.saved(result)
+        self.assertTrue(1 < json.loads(result.stdout)["layers"][0]["scale"] < 1.02)
+
+    def test_the_model_is_not_replaced_by_its_own_codes(self):
+        (self.folder / "q.onnx").symlink_to("model")
+        result = self.quantize(self.network(), "--samples", self.samples())
+        self.assertIn("it is the model itself", result.stderr)
+
     def test_a_failure_names_its_cause_and_keeps_the_old_file(self):
         (self.folder / "q.onnx").write_text("old")
         folder, model = self.samples(count=0), self.network()

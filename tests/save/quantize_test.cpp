@@ -165,6 +165,18 @@ TEST(Quantizing, ADeadFilterKeepsItsBias) {
             1e-3);
 }
 
+// Their sums pass float32, and so do their squares.
+TEST(Quantizing, HugeValuesLeaveTheBiasRightAndTheErrorUnknown) {
+  Graph graph;
+  const Tensor weights = Random().tensor({DataType::F32, {2, 3, 1, 1}}, -0.01, 0.01);
+  graph.output("y", conv2d(graph.input("x", kImage), weights));
+  const Tensor x = Random().tensor({DataType::F32, kImage}, 0, 1e38);
+  const Samples samples{1, [&](std::size_t) { return std::vector{x}; }};
+  const QuantizedGraph result = quantized(graph, samples);
+  EXPECT_LT(measured_error(result.graph, graph, samples), 0.02);
+  EXPECT_FALSE(result.outputs.at(0).total);
+}
+
 // Each small weight rounds down by 0.4 steps, and the inputs' mean is 0.5.
 TEST(Quantizing, TheBiasTakesOutTheShiftFromRoundedWeights) {
   std::vector<float> weights(256, 0.4F);

@@ -177,6 +177,15 @@ TEST(Saving, ReplacesTheFileThatTheGraphIsMappedFrom) {
   expect_identical(small_network(), load_model(folder / "m").graph(), {{"x", x}});
 }
 
+TEST(Saving, FollowsALinkToAFileThatIsNotThereYet) {
+  const ScratchFolder folder;
+  fs::create_symlink("m", folder / "link");
+  save_model(folder / "link", small_network());
+  EXPECT_TRUE(fs::is_symlink(folder / "link") && fs::is_regular_file(folder / "m"));
+  fs::create_symlink("loop", folder / "loop");
+  EXPECT_TRUE(fails_with([&] { save_model(folder / "loop", small_network()); }, {"links"}));
+}
+
 TEST(Saving, AFailureLeavesTheOldFileAndNothingElse) {
   const ScratchFolder folder;
   const std::string path = folder.write("m", "old");

@@ -45,7 +45,8 @@ struct LayerError {
   Quantization quantization = {};       ///< Of its result, if that is rounded to codes.
   std::optional<double> weights = {};   ///< From rounding its weights.
   std::optional<double> rounding = {};  ///< From rounding and clipping its result alone.
-  /// Of its result, from all that lies before. A part of an integer step has none.
+  /// Of its result, from all that lies before. A part of an integer step has none, nor has a
+  /// result that holds NaN or is too large to square.
   std::optional<double> total = {};
 };
 

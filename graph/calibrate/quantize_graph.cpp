@@ -201,7 +201,7 @@ class Comparison {
     for (std::size_t i = 0; i < network.nodes.size(); ++i) {
       const NodeRecord& record = network.nodes[i];
       const Role role = scheme_.role(i);
-      if (role == Role::MOVES || record.outputs.empty() ||
+      if (scheme_.only_moves(i) || record.outputs.empty() ||
           !scheme_.is_activation(record.outputs[0]))
         continue;
       LayerError row{record.names.front(), record.operators.front(), role != Role::FLOAT};

@@ -135,6 +135,7 @@ Scheme::Scheme(const Graph& graph, const std::vector<std::string>& keep_float)
       uses_(network().use_counts()),
       values_(network().values.size()) {
   for (const NodeRecord& record : network().nodes) roles_.push_back(first_role(record));
+  first_roles_ = roles_;
   require(std::ranges::count(roles_, Role::PRODUCT) > 0,
           "there is nothing to quantise: no convolution or product has constant float32 weights");
   find_tables();

@@ -36,6 +36,8 @@ class Scheme {
   const Network& network() const { return graph().network; }
   // By node. One that does not run in integers is `FLOAT`.
   Role role(std::size_t node) const { return roles_[node]; }
+  // Whether the node only moves data, be it codes or reals.
+  bool only_moves(std::size_t node) const { return first_roles_[node] == Role::MOVES; }
   // That of the node which gives the value; `FLOAT` if none does.
   Role source_role(ValueId id) const;
   const NodeRecord* source(ValueId id) const {
@@ -63,6 +65,7 @@ class Scheme {
   std::vector<int> uses_;
   std::vector<ValuePlan> values_;
   std::vector<Role> roles_;
+  std::vector<Role> first_roles_;             // Before their neighbours had a say.
   std::map<ValueId, ValueId> table_sources_;  // The tensor that each step of a table depends on.
 };
 

@@ -16,6 +16,8 @@ namespace {
 
 // Leaves half of an int32 to the products.
 constexpr double kMostBiasSteps = 1 << 30;
+// Kernels multiply their sums by no more than this, so that the result is finite.
+constexpr float kGreatestStep = 0x1p96F;
 
 // The weights of one channel of the result, `stride` apart.
 struct Filter {
@@ -88,6 +90,10 @@ ProductCodes product_codes(const INode& product, Operands inputs, float input_sc
     require(std::isfinite(bias[m]), "a bias is {}; expected a finite number", bias[m]);
     scales.push_back(scale_of(filter, std::abs(bias[m]) / input_scale / kMostBiasSteps));
     bias_scales.push_back(input_scale * scales.back());
+    require(bias_scales.back() <= kGreatestStep,
+            "its inputs and weights are too large for integers, whose sums would have steps of "
+            "{:.3g}; keep it in float",
+            bias_scales.back());
     const std::size_t group = m / (channels / groups);
     bias[m] -= round_filter(filter, scales.back(),
                             input_means.subspan(group * group_size, group_size), sums);

@@ -165,16 +165,18 @@ TEST(Quantizing, ADeadFilterKeepsItsBias) {
             1e-3);
 }
 
-// Their sums pass float32, and so do their squares.
-TEST(Quantizing, HugeValuesLeaveTheBiasRightAndTheErrorUnknown) {
+TEST(Quantizing, HugeValuesGiveNoErrorFigureOrAreRefused) {
   Graph graph;
-  const Tensor weights = Random().tensor({DataType::F32, {2, 3, 1, 1}}, -0.01, 0.01);
-  graph.output("y", conv2d(graph.input("x", kImage), weights));
-  const Tensor x = Random().tensor({DataType::F32, kImage}, 0, 1e38);
-  const Samples samples{1, [&](std::size_t) { return std::vector{x}; }};
-  const QuantizedGraph result = quantized(graph, samples);
-  EXPECT_LT(measured_error(result.graph, graph, samples), 0.02);
+  const Tensor weights = Random().floats({2, 3, 1, 1});
+  graph.output("y", conv2d(graph.input("x", {1, 3, 8, 8}), weights).named("it"));
+  const auto up_to = [](double most) {
+    const Tensor x = Random().tensor({DataType::F32, kImage}, 0, most);
+    return Samples{1, [x](std::size_t) { return std::vector{x}; }};
+  };
+  const QuantizedGraph result = quantized(graph, up_to(1e20));
+  EXPECT_LT(measured_error(result.graph, graph, up_to(1e20)), 0.02);
   EXPECT_FALSE(result.outputs.at(0).total);
+  EXPECT_TRUE(fails_with([&] { quantized(graph, up_to(1e38)); }, {"node \"it\"", "too large"}));
 }
 
 // Each small weight rounds down by 0.4 steps, and the inputs' mean is 0.5.

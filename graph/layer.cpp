@@ -4,6 +4,7 @@
 
 #include "compute/message.hpp"
 #include "graph/layer_node.hpp"
+#include "graph/rewrite/origin.hpp"
 
 namespace weft {
 namespace {
@@ -72,7 +73,8 @@ Values add_layer(const Layer& layer, const Values& inputs) {
 
   const std::size_t first = graph->network.nodes.size();
   const bool reads = layer.reads_shapes || !layer.reads_values.empty();
-  const bool rebuilds = !layer.examples.empty() ||
+  const Origin* origin = Origin::of(layer);
+  const bool rebuilds = !layer.examples.empty() || (origin && origin->finds_a_size) ||
                         (reads && (graph->is_open() || std::ranges::any_of(inputs, is_example)));
   Values results = rebuilds ? add_as_one_node(*graph, layer, inputs) : build_layer(layer, inputs);
   if (reads && !rebuilds) graph->has_rigid_layers = true;

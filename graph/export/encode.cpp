@@ -64,6 +64,25 @@ std::string tensor_header(const TensorInfo& info) {
   return each(integer, 1, info.shape) + integer(2, type_number(info.type));
 }
 
+std::string tensor_fields(const Tensor& tensor) {
+  const Tensor dense = Tensor::copy_of(tensor);
+  return tensor_header(dense.info) +
+         text(9, {static_cast<const char*>(dense.data), dense.info.bytes()});
+}
+
+std::string node_fields(const NodeProto& node);
+
+// Runtimes infer the types of its outputs.
+std::string branch_fields(const GraphProto& branch) {
+  std::string bytes = text(2, "branch");
+  for (const NodeProto& node : branch.nodes) bytes += text(1, node_fields(node));
+  for (const auto& [name, tensor] : branch.initializers) {
+    bytes += text(5, text(8, name) + tensor_fields(tensor));
+  }
+  for (const std::string& name : branch.outputs) bytes += text(12, text(1, name));
+  return bytes;
+}
+
 // An attribute's value, and its kind.
 struct AttributeEncoder {
   static std::string kind(int number) { return integer(20, number); }
@@ -72,9 +91,10 @@ struct AttributeEncoder {
   std::string operator()(std::int64_t value) const { return integer(3, value) + kind(2); }
   std::string operator()(const std::string& value) const { return text(4, value) + kind(3); }
   std::string operator()(const Tensor& value) const {
-    const Tensor dense = Tensor::copy_of(value);
-    const std::string_view elements(static_cast<const char*>(dense.data), dense.info.bytes());
-    return text(5, tensor_header(dense.info) + text(9, elements)) + kind(4);
+    return text(5, tensor_fields(value)) + kind(4);
+  }
+  std::string operator()(const std::shared_ptr<const GraphProto>& branch) const {
+    return text(6, branch_fields(*branch)) + kind(5);
   }
   std::string operator()(const std::vector<float>& list) const {
     return each(real, 7, list) + kind(6);
@@ -83,7 +103,9 @@ struct AttributeEncoder {
   std::string operator()(const std::vector<std::string>& list) const {
     return each(text, 9, list) + kind(8);
   }
-  std::string operator()(const auto& /*other*/) const { fail("an attribute cannot be written"); }
+  std::string operator()(std::monostate /*unread*/) const {
+    fail("an attribute cannot be written");
+  }
 };
 
 // Empty for ONNX's own.

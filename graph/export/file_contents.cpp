@@ -95,12 +95,21 @@ class Writer {
     file_.inputs.push_back(std::move(port));
   }
 
+  // That of an imported node is a part of its result's shape.
+  bool is_implied(const OutputRecord& output) const {
+    const int producer = producers_[output.value];
+    return output.hidden && producer >= 0 && LayerNode::of(*network_.nodes[producer].node) &&
+           network_.nodes[producer].outputs.size() > 1;
+  }
+
   // The counts come last, as outputs of their own. Returns the value of each.
   std::vector<ValueId> add_outputs() {
     std::vector<OutputRecord> outputs;
     for (const bool hidden : {false, true}) {
       std::ranges::copy_if(network_.outputs, std::back_inserter(outputs),
-                           [&](const OutputRecord& output) { return output.hidden == hidden; });
+                           [&](const OutputRecord& output) {
+                             return output.hidden == hidden && !is_implied(output);
+                           });
     }
     std::vector<ValueId> values;
     for (const OutputRecord& output : outputs) {
@@ -175,8 +184,11 @@ class Writer {
       if (!names_.contains(id)) names_[id] = tensor_names_.claim(name);
       outputs.push_back(names_[id]);
     }
+    const Naming naming{
+        [&](const Value& x, const std::string& wish) { return name_of(graph_.id_of(x), wish); },
+        [&](const std::string& wish) { return tensor_names_.claim(wish); }};
     const Form form = LayerNode::of(*record.node)
-                          ? imported_form(*record.node, operands_of(record), outputs)
+                          ? imported_form(*record.node, operands_of(record), outputs, naming)
                           : form_of(record);
     notes.insert(form.notes.begin(), form.notes.end());
     if (record.layer_type == form.type) notes.erase(note::kLayer);

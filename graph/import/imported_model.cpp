@@ -100,8 +100,19 @@ std::vector<std::size_t> inputs_for_one_item(const ModelFile& file,
   return has_batch && resizes_others ? std::vector<std::size_t>{} : found;
 }
 
-std::vector<Translated> translate(const ModelFile& file, std::vector<Value> inputs) {
+// Whether the options give any input that the file has for one item another first extent.
+bool asks_for_a_batch(const ModelFile& file, const ImportOptions& options) {
+  return std::ranges::any_of(file.inputs, [&](const Port& port) {
+    const std::vector<Dimension>* shape = entry_for(options.shapes, port.name);
+    return shape && !shape->empty() && port.info.rank() > 0 && port.info.shape[0] == 1 &&
+           (shape->front().size != 1 || !shape->front().name.empty());
+  });
+}
+
+std::vector<Translated> translate(const ModelFile& file, std::vector<Value> inputs,
+                                  bool may_have_a_batch = true) {
   check_inputs(file, inputs);
+  if (!may_have_a_batch) return file.translate(inputs);
   const std::vector<std::size_t> batched = inputs_for_one_item(file, inputs);
   std::vector<Value> batches;
   batches.reserve(batched.size());
@@ -145,7 +156,8 @@ Graph ImportedModel::graph(const ImportOptions& options, const GraphHints& hints
   for (std::size_t i = 0; i < inputs().size(); ++i) {
     values.push_back(add_input(graph, *file_, i, options));
   }
-  const std::vector<Translated> outputs = translate(*file_, values);
+  const std::vector<Translated> outputs =
+      translate(*file_, values, asks_for_a_batch(*file_, options));
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     graph.output(output_names()[i], outputs[i].value, outputs[i].count);
   }

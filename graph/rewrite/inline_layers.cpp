@@ -22,12 +22,23 @@ std::shared_ptr<const BuiltLayer> only_build(const NodeRecord& record, const Gra
   const auto follows_shapes = [&](ValueId id) {
     return varies(id) && graph.network.values[id].constant;
   };
-  const Origin* origin = Origin::of(*layer);
+  const Origin* origin = Origin::of(*record.node);
   if (!origin || !origin->ignores_extents || std::ranges::any_of(record.inputs, follows_shapes)) {
     return nullptr;
   }
   const auto built = layer->build(operands);
   return built->state().has_rigid_layers ? nullptr : built;
+}
+
+// By value: whether it is a count that cuts an imported node's rows to their size. The two layers
+// are one node in ONNX, so both stay.
+std::vector<bool> counts_of_rows(const Network& network) {
+  std::vector<bool> counts(network.values.size());
+  for (const NodeRecord& record : network.nodes) {
+    const Origin* origin = Origin::of(*record.node);
+    if (origin && record.inputs.size() > origin->reads.size()) counts[record.inputs.back()] = true;
+  }
+  return counts;
 }
 
 void splice(const NodeRecord& layer, const BuiltLayer& built, Rewriter& outer) {
@@ -46,8 +57,10 @@ Graph inline_layers(const Graph& graph) {
   prune(source.network);
   Graph inlined;
   Rewriter rewriter(source, inlined);
+  const std::vector<bool> counts = counts_of_rows(source.network);
   for (const NodeRecord& record : source.network.nodes) {
-    const auto built = only_build(record, source, rewriter);
+    const bool gives_a_count = !record.outputs.empty() && counts[record.outputs.back()];
+    const auto built = gives_a_count ? nullptr : only_build(record, source, rewriter);
     if (!built) {
       rewriter.copy(record);
       continue;

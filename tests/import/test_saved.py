@@ -178,6 +178,84 @@ class QuantizeCommandTest(CommandTest):
         weights = np.exp((x @ m)[:, :1] * (x @ m)[:, 1:])
         self.assert_near(found, weights / weights.sum(1, keepdims=True))
 
+    def test_open_sides_stay_open_beside_a_batch_of_1(self):
+        nodes = [node("Conv", ["x", "w"], ["c"]), node("Softmax", ["c"], ["y"], axis=1)]
+        ports = [port("x", [1, 3, "h", "w"])], [port("y", [1, 2, "h", "w"])]
+        model = onnx_model(nodes, *ports, {"w": self.floats(2, 3, 1, 1)}).SerializeToString()
+        saved = self.saved(self.quantize(model, "--samples", self.samples())).SerializeToString()
+        inputs = {"x": self.floats(2, 3, 5, 9) / 2}
+        self.assert_near(self.run_model(saved, inputs)[0], self.run_model(model, inputs)[0])
+
+    def test_a_node_of_another_domain_keeps_it(self):
+        nodes = [
+            node("MatMul", ["x", "m"], ["p"]),
+            node("QuantizeLinear", ["p", "scale", "zero"], ["y"], domain="com.microsoft"),
+        ]
+        constants = {"m": self.floats(4, 4), "scale": np.float32(0.1), "zero": np.int8(0)}
+        ports = [port("x", ["n", 4])], [port("y", ["n", 4], TensorProto.INT8)]
+        model = onnx_model(nodes, *ports, constants, [("", 21), ("com.microsoft", 1)])
+        result = self.quantize(model.SerializeToString(), "--samples", self.samples(shape=(2, 4)))
+        last = self.saved(result).graph.node[-1]
+        self.assertEqual((last.domain, last.op_type), ("com.microsoft", "QuantizeLinear"))
+
+    def detector(self, opset):
+        """Its plan splits at NonZero, at an If, and behind suppression inside and outside that."""
+
+        def with_axes(kind, source, result, axes):
+            if opset < 13:
+                return node(kind, [source], [result], axes=[axes])
+            return node(kind, [source, f"at{axes}"], [result])
+
+        def branch(*steps):
+            outputs = [port(steps[-1].output[0], ["k", 1], TensorProto.INT64)]
+            return helper.make_graph(steps, "branch", [], outputs)
+
+        suppress = ["NonMaxSuppression", ["some boxes", "some scores", "most", "half"]]
+        # Both branches, and the first node, give the same name.
+        some = branch(
+            node(*suppress, ["rows"]),
+            node("Gather", ["rows", "two"], ["column"], axis=1),
+            with_axes("Unsqueeze", "column", "head", 1),
+        )
+        none = branch(node("Identity", ["places"], ["head"]))
+        nodes = [
+            node("MatMul", ["x", "m"], ["scores"], "head"),
+            node("Greater", ["scores", "half"], ["good"]),
+            node("NonZero", ["good"], ["found"]),
+            node("Gather", ["found", "one"], ["indices"]),
+            with_axes("Unsqueeze", "indices", "places", 1),
+            node("Gather", ["boxes", "indices"], ["some boxes"], axis=1),
+            node("Gather", ["scores", "indices"], ["chosen"], axis=1),
+            with_axes("Unsqueeze", "chosen", "some scores", 0),
+            node("Size", ["indices"], ["size"]),
+            node("Cast", ["size"], ["any"], to=TensorProto.BOOL),
+            node("If", ["any"], ["kept"], then_branch=some, else_branch=none),
+            node(*suppress, ["last"]),
+            with_axes("Unsqueeze", "scores", "all scores", 0),
+            node("NonMaxSuppression", ["boxes", "all scores", "most", "half", "half"], ["early"]),
+            node("Neg", ["early"], ["negated"]),
+        ]
+        boxes = np.float32([[[0, 0, 1, 1], [0, 0, 1, 1.1], [2, 2, 3, 3], [4, 4, 5, 5]]])
+        constants = {"m": np.eye(4, dtype=np.float32), "boxes": boxes, "half": np.float32(0.5)}
+        constants |= {"one": 1, "two": 2, "most": [9], "at0": [0], "at1": [1]}
+        widths = {"kept": 1, "last": 3, "negated": 3}
+        outputs = [port(name, [None, n], TensorProto.INT64) for name, n in widths.items()]
+        model = onnx_model(nodes, [port("x", [1, 4])], outputs, constants, [("", opset)])
+        return model.SerializeToString()
+
+    def test_what_lies_behind_a_split_is_carried_over(self):
+        samples = self.samples(shape=(1, 4))
+        for opset in (11, 17):
+            model = self.detector(opset)
+            saved = self.saved(self.quantize(model, "--samples", samples))
+            self.assertEqual({step.domain for step in saved.graph.node}, {""})
+            self.assertIn("DequantizeLinear", {step.op_type for step in saved.graph.node})
+            for scores, kept in ([0.8, 1, 0, 0.7], [[1], [2]]), ([0, 0, 0, 0], []):
+                inputs = {"x": np.float32([scores])}
+                found = self.run_model(saved.SerializeToString(), inputs)
+                self.assertEqual(found[0].tolist(), kept)
+                np.testing.assert_equal(found, self.run_model(model, inputs))
+
     def test_several_inputs_pair_up_by_name(self):
         nodes = [node("Add", ["a", "b"], ["s"]), node("MatMul", ["s", "m"], ["y"])]
         ports = [port("a", [2, 4]), port("b", [4])], [port("y", [2, 3])]

@@ -42,7 +42,8 @@ const Value& exact_value(const std::string& name, Scope& scope) {
   Translated& entry = scope[name];
   if (!entry.count) return entry.value;
   const auto trim = [](const Values& in) { return Values{first_rows(in[0], in[1])}; };
-  entry = {add_layer({trim, name, "", false}, {entry.value, entry.count}).front()};
+  entry = {
+      add_layer(saved_as_identity({trim, name, "", false}), {entry.value, entry.count}).front()};
   return entry.value;
 }
 
@@ -140,7 +141,7 @@ void translate_node(const GraphPointer& graph, const NodeProto& proto, std::int6
     inputs.push_back(name.empty() ? Value{} : exact_value(name, scope));
   }
   Layer layer = layer_for(graph, proto, opset, *translator);
-  remember_origin(layer, proto, opset);
+  remember_origin(layer, proto, opset, names_read(proto));
   std::optional<Values> results = try_to_add(layer, inputs);
   if (!results) results = add_unchecked(std::move(layer), inputs, proto, translator->counted);
   auto next = results->begin();
@@ -175,7 +176,7 @@ Value as_declared(const Value& output, const TensorInfo& declared) {
   const bool has_rank = declared.rank() == 0 || declared.rank() == found.rank();
   if (!is_example(output) || (declared.type == found.type && has_rank)) return output;
   const auto pass = [](const Values& in) { return in; };
-  return add_layer({.build = pass, .examples = {declared}}, {output}).front();
+  return add_layer(saved_as_identity({.build = pass, .examples = {declared}}), {output}).front();
 }
 
 bool is_a_parameter(const std::string& name, const GraphProto& graph) {

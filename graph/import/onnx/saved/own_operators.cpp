@@ -134,8 +134,18 @@ std::optional<NodeProto> in_own_domain(const INode& node) {
   return std::nullopt;
 }
 
-void remember_origin(Layer& layer, const NodeProto& node, std::int64_t opset) {
-  layer.build = Origin{std::move(layer.build), &node, opset, ignores_extents(node)};
+void remember_origin(Layer& layer, const NodeProto& node, std::int64_t opset,
+                     std::vector<std::string> reads) {
+  const bool finds_a_size = node.type == "NonZero" || node.type == "NonMaxSuppression";
+  layer.build = Origin{std::move(layer.build), &node,       opset, std::move(reads),
+                       ignores_extents(node),  finds_a_size};
+}
+
+Layer saved_as_identity(Layer layer) {
+  static const NodeProto identity{"", "Identity", {"x"}, {"y"}, {}};
+  layer.build =
+      Origin{std::move(layer.build), &identity, Origin::kAnyOpset, identity.inputs, false, true};
+  return layer;
 }
 
 Translators own_translators() {

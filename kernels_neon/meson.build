@@ -13,6 +13,8 @@ if host_machine.cpu_family() == 'aarch64'
   extensions = [
     ['neon', 'dotprod', '-march=armv8.2-a+dotprod', code_dot_sources],
     ['neon', 'i8mm', '-march=armv8.2-a+i8mm', code_dot_sources],
+    ['neon', 'fp16', '-march=armv8.2-a+fp16', half_dot_sources],
+    ['neon', 'bf16', '-march=armv8.2-a+bf16', half_dot_sources],
   ]
 elif host_machine.cpu_family() == 'x86_64'
   avx2_flags = ['-mavx2', '-mfma', '-mf16c', '-mbmi2']
@@ -24,6 +26,7 @@ elif host_machine.cpu_family() == 'x86_64'
   extensions = [
     ['avx2', 'vnni', '-mavxvnni', code_dot_sources],
     ['avx512', 'vnni', '-mavx512vnni', code_dot_sources],
+    ['avx512', 'bf16', '-mavx512bf16', half_dot_sources],
   ]
 else
   isa_flags = {'portable': []}

@@ -62,4 +62,23 @@ foreach suite, sources : suites
   if suite != 'oclgrind'
     test(suite, program, args: '--gtest_brief=1', env: {'WEFT_CACHE_DIR': ''}, timeout: 600)
   endif
+  if suite == 'dense' and meson.is_cross_build() and host_machine.cpu_family() == 'aarch64'
+    # Each processor must pick its own dot steps, and never meet an instruction that it lacks.
+    dot_steps = {
+      'cortex-a53': 'int8 gemm by smlal, gemm, gemm',
+      'cortex-a76': 'int8 gemm by sdot, gemm by float16 fmla, gemm',
+      'max': 'int8 gemm by smmla, gemm by float16 fmla, gemm by bfdot',
+    }
+    foreach cpu, steps : dot_steps
+      # The whole suite runs on the emulator's default, which is max.
+      others = cpu == 'max' ? '' : ':*QuantizedProductTest*:*HalfProductTest*'
+      test(
+        'dot_steps_' + cpu,
+        program,
+        args: ['--gtest_brief=1', '--gtest_filter=DotSteps.*' + others],
+        env: {'QEMU_CPU': cpu, 'WEFT_TEST_DOT_STEPS': steps},
+        timeout: 600,
+      )
+    endforeach
+  endif
 endforeach

@@ -71,14 +71,23 @@ Case linear_case(const std::string& family, std::int64_t rows, std::int64_t dept
           {{1, 2}}};
 }
 
-// The same shapes and layouts in signed codes, with scales that keep most results in range.
+// The upper half of a bell whose largest values are five deviations out, as calibration leaves it.
+void as_after_relu(const Tensor& codes, Random& random) {
+  for (std::byte& code : test::footprint_of(codes)) {
+    const double bell = random.real(-51, 51) + random.real(-51, 51) + random.real(-51, 51);
+    code = static_cast<std::byte>(static_cast<int>(std::max(bell, 0.0)) - 128);
+  }
+}
+
+// The same shapes and layouts in signed codes, with scales that keep most results in range. A
+// `uniform` input is the worst case for kernels that expect small codes.
 template <class Op>
-Case in_codes(Case product, Op op, bool residual = false) {
+Case in_codes(Case product, Op op, bool residual = false, bool uniform = false) {
   const Codes codes{DataType::I8, {2000.0F, -128}};
   op.epilogue = {codes, residual ? std::optional(codes) : std::nullopt};
-  product.name = "int8/" + product.name;
+  product.name = "int8/" + product.name + (uniform ? "_uniform" : "");
   product.op = op;
-  product.inputs = [reals = product.inputs](Random& random) {
+  product.inputs = [reals = product.inputs, uniform](Random& random) {
     std::vector<Tensor> tensors = reals(random);
     for (std::size_t i = 0; i < tensors.size(); ++i) {
       const TensorInfo& real = tensors[i].info;
@@ -87,6 +96,7 @@ Case in_codes(Case product, Op op, bool residual = false) {
                                                   {i == 3 ? 2000.0F : 1.0F, i == 1 ? 0 : -128});
       tensors[i] = random.tensor(info.with_strides(real.strides), -128, 127);
     }
+    if (!uniform) as_after_relu(tensors[0], random);
     return tensors;
   };
   if (product.bound == Bound::ARITHMETIC) product.bound = Bound::CODES;
@@ -148,6 +158,7 @@ std::vector<Case> cases() {
   };
   add("baseline", {{28, 128, 512}, {28, 128, 128, 3}, {224, 3, 32, 3, 2}, depthwise(56, 144, 3)});
   add("resnet50", resnet50_layers());
+  all.push_back(in_codes(conv_case("awkward", {28, 512, 128}), QuantizedConv{}, false, true));
   all.push_back(linear_case("resnet50", 1, 2048, 1000));
   all.push_back(in_codes(all.back(), QuantizedMatMul{true}));
   add("alexnet",

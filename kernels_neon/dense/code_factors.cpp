@@ -1,6 +1,9 @@
 #include "kernels_neon/dense/code_factors.hpp"
 
 #include <algorithm>
+#include <cstdlib>
+#include <span>
+#include <utility>
 
 #include "compute/message.hpp"
 #include "compute/quantized/codes.hpp"
@@ -12,6 +15,14 @@ namespace weft::cpu {
 namespace {
 
 constexpr Code kSignBit = 0x80;
+
+// Activations crowd around their zero point, which a ReLU puts at the least code. Splitting rows
+// pays if that is this near to the least code or to the middle one, and the rows are this deep.
+// Measured on an AMD Zen 3.
+constexpr int kNear = 12;
+constexpr std::int64_t kLeastSplitDepth = 48;
+// Fewer channels are likely to be an image's, whose codes are not small.
+constexpr std::int64_t kLeastSplitChannels = 8;
 
 Centring centring_of(const TensorInfo& codes, std::int64_t channel) {
   const Code flip = codes.type == DataType::I8 ? kSignBit : 0;
@@ -34,13 +45,23 @@ void pack(const Panel<Code>& panel, const NarrowKernels<Code>& kernels,
     const std::uint32_t note = sum * -row_zero;
     std::memcpy(panel.to + panel.depth * panel.width + column, &note, sizeof note);
   }
+  if (!kernels.dot.has_unsigned_weights) return;
+  for (Code& weight :
+       std::span(reinterpret_cast<Code*>(panel.to), panel.depth * panel.width * sizeof(float)))
+    weight ^= kSignBit;
 }
 
-void pack_as_floats(const Panel<Code>& panel, const CentredWeights& weights) {
+// See `DepthwiseBand`.
+void pack_as_floats(const Panel<Code>& panel, const CentredWeights& weights, Centring input) {
   const NarrowPanel<float> packed(panel, {"f32", sizeof(float), 1}, 1);
+  const float scale = 1 / depthwise_unit(input);
+  float* const sums = panel.to + panel.depth * panel.width;
+  std::fill_n(sums, panel.width, 0.0F);
   for (std::int64_t column = 0; column < panel.weights.columns; ++column) {
-    packed.write(panel, column, [centring = weights.of(panel.first_filter + column)](Code code) {
-      return static_cast<float>(centred(code, centring));
+    packed.write(panel, column, [&, centring = weights.of(panel.first_filter + column)](Code code) {
+      const float weight = static_cast<float>(centred(code, centring)) * scale;
+      sums[column] += weight;
+      return weight;
     });
   }
 }
@@ -59,11 +80,21 @@ bool CentredWeights::fit_bytes() const {
   return std::ranges::all_of(filters_, [](Centring filter) { return filter.zero == kSignBit; });
 }
 
-NarrowKernels<Code> code_kernels(const TensorInfo& weights, const Device& device) {
+NarrowKernels<Code> code_kernels(Operands inputs, const RowShape& rows, const Device& device) {
   using enum Extension;
   using Kernels = NarrowKernels<Code>;
-  const auto bytes = first_extended_kernels<Kernels, I8MM, DOTPROD, VNNI>(device);
-  return bytes && CentredWeights(weights).fit_bytes() ? *bytes : kernels<Kernels>(device.isa);
+  if (!CentredWeights(inputs[1]).fit_bytes()) return kernels<Kernels>(device.isa);
+  if (const auto bytes = first_extended_kernels<Kernels, I8MM, DOTPROD, VNNI>(device))
+    return *bytes;
+  const SplitKernels split = kernels<SplitKernels>(device.isa);
+  if (split.near_least.split != nullptr && rows.channels >= kLeastSplitChannels &&
+      rows.channels * rows.taps >= kLeastSplitDepth) {
+    const int zero = centring_of(inputs[0]).zero;
+    if (zero <= kNear) return split.near_least;
+    // A single row waits for its weights, which bytes halve.
+    if (std::abs(zero - kSignBit) <= kNear || rows.count == 1) return split.near_middle;
+  }
+  return kernels<Kernels>(device.isa);
 }
 
 void pack_codes(const Panel<Code>& panel, const NarrowKernels<Code>& kernels,
@@ -72,11 +103,10 @@ void pack_codes(const Panel<Code>& panel, const NarrowKernels<Code>& kernels,
   pack<std::int16_t>(panel, kernels, weights, row_zero);
 }
 
-Factors<Code> code_factors(const TensorInfo& input, const TensorInfo& weights,
-                           const Device& device) {
-  const NarrowKernels<Code> kernels = code_kernels(weights, device);
+Factors<Code> code_factors(Operands inputs, const RowShape& shape, const Device& device) {
+  const NarrowKernels<Code> kernels = code_kernels(inputs, shape, device);
   const DotStep& dot = kernels.dot;
-  RowForm<Code> rows{dot.element_bytes, dot.elements, kernels.convert, centring_of(input)};
+  RowForm<Code> rows{dot.element_bytes, dot.elements, kernels.convert, centring_of(inputs[0])};
   int row_zero = 0;
   if (dot.element_bytes == 1) {
     const Code offset = dot.has_unsigned_rows ? 0 : kSignBit;
@@ -84,21 +114,28 @@ Factors<Code> code_factors(const TensorInfo& input, const TensorInfo& weights,
     rows.centring.flip ^= offset;
     rows.padding = static_cast<Code>(row_zero);
   }
-  return {.format = message("{} around {}", dot.name, row_zero),
-          .gemm = kernels.gemm,
-          .pack = [=, centred = CentredWeights(weights)](
+  // Splitting copies the rows anyway, so it flips them, and the loader can leave them in place.
+  const Code flip = kernels.split != nullptr ? std::exchange(rows.centring.flip, 0) : 0;
+  rows.padding ^= flip;
+  return {.format = message("{} around {}{}", dot.name, row_zero,
+                            dot.has_unsigned_weights ? ", unsigned" : ""),
+          .gemm = shape.count == 1 ? kernels.one_row : kernels.gemm,
+          .pack = [=, centred = CentredWeights(inputs[1])](
                       const Panel<Code>& panel) { pack_codes(panel, kernels, centred, row_zero); },
           .rows = rows,
-          .note_rows = 1};
+          .note_rows = 1,
+          .split = kernels.split,
+          .flip = flip};
 }
 
 DepthwiseFilters<Code> code_filters(const TensorInfo& input, const TensorInfo& weights,
                                     const Device& device) {
+  const Centring centring = centring_of(input);
   return {kernels<DepthwiseKernels<Code>>(device.isa),
-          [centred = CentredWeights(weights)](const Panel<Code>& panel) {
-            pack_as_floats(panel, centred);
+          [centring, centred = CentredWeights(weights)](const Panel<Code>& panel) {
+            pack_as_floats(panel, centred, centring);
           },
-          centring_of(input)};
+          centring};
 }
 
 }  // namespace weft::cpu

@@ -24,16 +24,26 @@ class CentredWeights {
 
 inline int centred(Code code, Centring centring) { return (code ^ centring.flip) - centring.zero; }
 
-// Bytes where the processor multiplies them and the weights fit; otherwise 16 bits.
-NarrowKernels<Code> code_kernels(const TensorInfo& weights, const Device& device);
+// Of the rows that meet one matrix of weights.
+struct RowShape {
+  std::int64_t count;
+  std::int64_t channels;
+  std::int64_t taps = 1;
+};
+
+inline RowShape rows_of(const ConvGeometry& conv) {
+  return {conv.output_pixels(), conv.channels, conv.taps()};
+}
+
+// For the two factors in `inputs`: bytes where that is exact and faster, and otherwise 16 bits.
+NarrowKernels<Code> code_kernels(Operands inputs, const RowShape& rows, const Device& device);
 
 // Rows whose zero is the number `row_zero` add that many times a column's sum to each of its
 // results. The note on the column takes it away again.
 void pack_codes(const Panel<Code>& panel, const NarrowKernels<Code>& kernels,
                 const CentredWeights& weights, int row_zero);
 
-Factors<Code> code_factors(const TensorInfo& input, const TensorInfo& weights,
-                           const Device& device);
+Factors<Code> code_factors(Operands inputs, const RowShape& shape, const Device& device);
 
 DepthwiseFilters<Code> code_filters(const TensorInfo& input, const TensorInfo& weights,
                                     const Device& device);

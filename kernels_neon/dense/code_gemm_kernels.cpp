@@ -1,7 +1,6 @@
 // The matrix product of codes. Without an extension it multiplies them as int16, less their zero
-// points: AVX2's product of bytes would saturate.
-#include "kernels_neon/dense/conversion.hpp"
-#include "kernels_neon/dense/gemm_tile.hpp"
+// points: x86's product of bytes could saturate.
+#include "kernels_neon/dense/code_gemm.hpp"
 #include "kernels_neon/extended_table.hpp"
 #include "kernels_neon/simd/integer_dot.hpp"
 
@@ -9,8 +8,6 @@ namespace weft::cpu::WEFT_ISA {
 namespace {
 
 #if defined(WEFT_EXTENSION_I8MM)
-
-constexpr DotStep kDot{"smmla", 1, 8};
 
 // Two rows at a time. While they are summed, `at[2 p][v]` has the first two columns of vector `v`
 // for both rows of pair `p`, and `at[2 p + 1][v]` the other two.
@@ -42,11 +39,14 @@ struct SquareSums : RegisterBlock<round_up(Rows, 2), Vectors, Ints> {
   }
 };
 
-struct CodeDot {
+struct MatrixDot {
+  static constexpr DotStep kForm{"smmla", 1, 8};
+
   using Element = Code;
   template <int Rows, int Vectors>
   using Sums = SquareSums<Rows, Vectors>;
 
+  static constexpr int kRows = 6;
   static constexpr int kStep = 2;
   static constexpr int kRun = 4;
 
@@ -76,44 +76,31 @@ struct CodeDot {
         Register<std::int64_t>{load<std::int64_t>(first), load<std::int64_t>(second)});
   }
 };
+using Dot = MatrixDot;
 
-#else
+#elif defined(WEFT_EXTENSION)
 
-#if defined(WEFT_EXTENSION_DOTPROD)
-constexpr DotStep kDot{"sdot", 1, 4};
-#elif defined(WEFT_EXTENSION_VNNI)
-constexpr DotStep kDot{
-    .name = "vpdpbusd", .element_bytes = 1, .elements = 4, .has_unsigned_rows = true};
-#elif defined(__aarch64__)
-constexpr DotStep kDot{.name = "smlal", .element_bytes = 2, .elements = 2, .splits_words = true};
-#else
-constexpr DotStep kDot{kIsa == Isa::PORTABLE ? "int16 pairs" : "vpmaddwd", 2, 2};
-#endif
-
-struct CodeDot : WordDot<IntegerWords, Code> {};
-
-#endif
-
-// Flips each code; as an int16 it also loses its zero point.
-class Recoder {
- public:
-  using Element = UnsignedOfSize<kDot.element_bytes>;
-  static constexpr int kLanes = kVectorBytes / sizeof(Element);
-
-  WEFT_INLINE explicit Recoder(Centring centring) : centring_(centring) {}
-
-  template <class Codes>
-  WEFT_INLINE Register<Element> operator()(Codes codes) const {
-    if constexpr (sizeof(Codes) == kVectorBytes) {
-      return codes ^ centring_.flip;
-    } else {
-      return zero_extend(codes ^ centring_.flip) - centring_.zero;
-    }
-  }
-
- private:
-  Centring centring_;
+struct ByteDot : WordDot<IntegerWords, Code> {
+  static constexpr bool kIsVnni = kIsa != Isa::NEON;
+  static constexpr DotStep kForm{.name = kIsVnni ? "vpdpbusd" : "sdot",
+                                 .element_bytes = 1,
+                                 .elements = 4,
+                                 .has_unsigned_rows = kIsVnni};
 };
+using Dot = ByteDot;
+
+#else
+
+struct ShortDot : WordDot<IntegerWords, Code> {
+  static constexpr const char* kName = kIsa == Isa::NEON       ? "smlal"
+                                       : kIsa == Isa::PORTABLE ? "int16 pairs"
+                                                               : "vpmaddwd";
+  static constexpr DotStep kForm{
+      .name = kName, .element_bytes = 2, .elements = 2, .splits_words = kIsa == Isa::NEON};
+};
+using Dot = ShortDot;
+
+#endif
 
 }  // namespace
 }  // namespace weft::cpu::WEFT_ISA
@@ -122,8 +109,7 @@ namespace weft::cpu {
 
 template <>
 NarrowKernels<Code> WEFT_KERNELS_FOR(NarrowKernels<Code>)() {
-  using namespace WEFT_ISA;
-  return {kDot, TiledProduct<CodeDot>::kernels(), Converter<Recoder, Code>::convert};
+  return WEFT_ISA::kernels_of_codes<WEFT_ISA::Dot>();
 }
 
 }  // namespace weft::cpu

@@ -9,9 +9,8 @@ namespace weft::cpu {
 
 // The form that is estimated to be fastest among those that are exact for any such weights. Unless
 // `forced`, it must also beat the plain product.
-std::optional<CodeWinogradForm> choose_code_winograd(const ConvGeometry& conv,
-                                                     const TensorInfo& weights, bool forced,
-                                                     const Device& device);
+std::optional<CodeWinogradForm> choose_code_winograd(const ConvGeometry& conv, Operands inputs,
+                                                     bool forced, const Device& device);
 
 // The input has adjacent channels.
 std::unique_ptr<const IEngineOf<Code>> make_code_winograd_engine(const CodeWinogradForm& form,

@@ -12,6 +12,24 @@ namespace weft::cpu {
 // The transforms take each code less this, rather than less its zero point, which halves the range.
 inline constexpr Code kMiddleCode = 128;
 
+// The depth is a multiple of this many words.
+inline constexpr std::int64_t kWinogradRun = 4;
+
+// Some transformed tiles times one panel of filters, and from there to the output.
+struct TileProduct {
+  const float* inputs;  // [tile][position][word]
+  std::int64_t tile_stride;
+  std::int64_t position_stride;
+  const OutputTileOf<Code>* tiles;  // From the group's first filter on.
+  std::int64_t row_count;           // Of tiles.
+  std::int64_t depth;
+  // [position][word][filter], and then an int32 per filter that is added to its sums. As much again
+  // after it is fetched into the cache meanwhile.
+  const float* panel;
+  std::int64_t first_filter;
+  std::int64_t columns;
+};
+
 struct CodeWinogradForm {
   std::int64_t outputs;
   std::int64_t span;
@@ -20,9 +38,7 @@ struct CodeWinogradForm {
   // The positions hold int16; their `channels` are words for the filters.
   void (*transform_filters)(const Positions& filters);
   void (*transform_input)(const InputTileOf<Code>& tile, Centring centring, const Positions& to);
-  // Each filter's note is an int32 that is added to its sums.
-  void (*transform_output)(const Positions& from, const float* notes,
-                           const OutputTileOf<Code>& tile);
+  void (*multiply)(const TileProduct& product);
 };
 
 struct CodeWinogradKernels {

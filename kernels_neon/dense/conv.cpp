@@ -1,6 +1,7 @@
 #include "compute/message.hpp"
 #include "kernels_neon/dense/conv_cost.hpp"
 #include "kernels_neon/dense/depthwise.hpp"
+#include "kernels_neon/dense/half_factors.hpp"
 #include "kernels_neon/dense/phases.hpp"
 #include "kernels_neon/dense/row_product.hpp"
 #include "kernels_neon/dense/sparse_gemm.hpp"
@@ -16,13 +17,16 @@ struct Algorithm {
   std::string name;
   bool reads_planes;
   std::function<std::unique_ptr<const IEngine>(const ConvGeometry&, const Device&)> make_engine;
+  Precision precision = Precision::F32;
 };
 
-std::unique_ptr<const IEngine> make_implicit_gemm(bool paired, const ConvGeometry& conv,
-                                                  const Device& device) {
-  auto loader = make_window_loader<float>(conv, {}, device);
-  if (conv.constant_weights && !paired) return make_sparse_gemm_engine(std::move(loader), device);
-  return make_gemm_engine(std::move(loader), float_factors(paired, device), device);
+std::unique_ptr<const IEngine> make_sparse_gemm(const ConvGeometry& conv, const Device& device) {
+  return make_sparse_gemm_engine(make_window_loader<float>(conv, {}, device), device);
+}
+
+std::unique_ptr<const IEngine> make_implicit_gemm(const Factors<float>& factors,
+                                                  const ConvGeometry& conv, const Device& device) {
+  return make_gemm_engine(make_window_loader(conv, factors.rows, device), factors, device);
 }
 
 bool is_single_pixel(const ConvGeometry& conv) {
@@ -38,14 +42,16 @@ std::unique_ptr<const IEngine> make_depthwise(const ConvGeometry& conv, const De
   return make_depthwise_engine(conv, float_filters(device), device);
 }
 
-// A method that does not apply gives way to the fastest one that does, Winograd apart.
-Algorithm choose_algorithm(const ConvGeometry& conv, ConvolutionMethod wanted,
+// A method that does not apply gives way to the fastest one that does, Winograd apart. That saves
+// more than 16-bit products do, so it stays in float32.
+Algorithm choose_algorithm(const ConvGeometry& conv, ConvolutionMethod wanted, Precision precision,
                            const Device& device) {
   using enum ConvolutionMethod;
   if (conv.is_depthwise() && wanted != GEMM) {
     return {DIRECT, "depthwise", false, make_depthwise};
   }
-  if (conv.constant_weights && is_single_pixel(conv))
+  const auto halves = half_factors(precision, conv.channels, device);
+  if (!halves && conv.constant_weights && is_single_pixel(conv))
     return {GEMM, "row product", false, make_row_product};
   if (wanted == AUTOMATIC || wanted == WINOGRAD) {
     if (const auto winograd = choose_winograd(conv, wanted == WINOGRAD, device)) {
@@ -53,11 +59,18 @@ Algorithm choose_algorithm(const ConvGeometry& conv, ConvolutionMethod wanted,
               std::bind_front(make_winograd_engine, *winograd)};
     }
   }
+  if (halves) {
+    return {GEMM, "implicit gemm by " + halves->format, true,
+            std::bind_front(make_implicit_gemm, *halves), precision};
+  }
   // A paired product has no method of its own: asking for GEMM is how to get a plain one.
   if (wanted == AUTOMATIC && gemm_time_share(conv, device) < 1) {
-    return {AUTOMATIC, "paired implicit gemm", true, std::bind_front(make_implicit_gemm, true)};
+    return {AUTOMATIC, "paired implicit gemm", true,
+            std::bind_front(make_implicit_gemm, float_factors(true, device))};
   }
-  return {GEMM, "implicit gemm", true, std::bind_front(make_implicit_gemm, false)};
+  if (conv.constant_weights) return {GEMM, "implicit gemm", true, make_sparse_gemm};
+  return {GEMM, "implicit gemm", true,
+          std::bind_front(make_implicit_gemm, float_factors(false, device))};
 }
 
 }  // namespace
@@ -65,13 +78,15 @@ Algorithm choose_algorithm(const ConvGeometry& conv, ConvolutionMethod wanted,
 template <>
 Selection select(const Conv& conv, Signature signature, const Device& device) {
   if (has_narrow_floats(signature)) {
+    signature.precision = precision_for(signature);
     return select_in_float32(std::move(signature), device.isa,
                              [&](Signature wide) { return select(conv, std::move(wide), device); });
   }
   if (std::string refusal = dense_refusal(signature); !refusal.empty()) return {std::move(refusal)};
-  const Algorithm algorithm =
-      choose_algorithm(geometry_of(conv, signature), signature.convolution, device);
+  const Algorithm algorithm = choose_algorithm(geometry_of(conv, signature), signature.convolution,
+                                               signature.precision, device);
   signature.convolution = algorithm.method;
+  signature.precision = algorithm.precision;
   settle_layouts(conv.epilogue.residual, algorithm.reads_planes, signature);
   const double operations = conv.operations(signature);
   return select_engine(algorithm.name, std::move(signature), conv.epilogue, operations, device,

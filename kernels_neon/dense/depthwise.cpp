@@ -27,7 +27,8 @@ class DepthwiseEngine final : public IEngineOf<T> {
 
   Packing packing() const override {
     const std::int64_t vectors = ceil_div(filters_, lanes_);
-    return {message("f32 depthwise in {} lanes", lanes_), vectors * vector_floats(), vectors};
+    return {message("f32 depthwise in {} lanes, over {}", lanes_, depthwise_unit(centring_)),
+            vectors * vector_floats(), vectors};
   }
 
   void pack(std::int64_t vector, const T* weights, float* packed) const override {
@@ -79,7 +80,7 @@ class DepthwiseEngine final : public IEngineOf<T> {
   }
 
  private:
-  std::int64_t vector_floats() const { return conv_.taps() * lanes_; }
+  std::int64_t vector_floats() const { return (conv_.taps() + (kIsCode<T> ? 1 : 0)) * lanes_; }
 
   SlidingAxis axis_of(int axis, std::int64_t first_output, std::int64_t outputs) const {
     const Window& window = conv_.window;

@@ -15,6 +15,11 @@ struct SlidingAxis {
   std::int64_t outputs;
 };
 
+// What the code 1 is read as. A signed byte is cheapest to read as the top of an int32.
+[[gnu::always_inline]] constexpr float depthwise_unit(Centring input) {
+  return input.flip != 0 ? 0x1p24F : 1;
+}
+
 // A rectangle of one output plane, with all its channels.
 template <class T>
 struct DepthwiseBand {
@@ -24,6 +29,7 @@ struct DepthwiseBand {
   SlidingAxis lines;
   SlidingAxis pixels;
   // [vector][tap][lane]. The last vector ends at the last filter, so it may overlap the one before.
+  // For codes they are divided by the `depthwise_unit`, and after the taps comes their sum.
   const float* weights;
   std::int64_t filters;
   std::int64_t multiplier;  // Filters per input channel.

@@ -1,5 +1,5 @@
 // A tile is a few pixels of a line or two. It runs through all channels, a vector at a time, so
-// that memory is read in order. Taps in the padding are skipped.
+// that memory is read in order. The padding is never read.
 #pragma once
 
 #include "compute/arithmetic.hpp"
@@ -62,7 +62,7 @@ template <class Windows, class T>
   const std::int64_t pixels = Windows::kWholeWidth ? kPixels : band.pixels.outputs - pixel;
   const std::int64_t lanes =
       Windows::kWholeVectors ? kFloatLanes : smaller(filters.size(), kFloatLanes);
-  const std::int64_t weight_step = windows.taps() * kFloatLanes;
+  const std::int64_t weight_step = (windows.taps() + (kIsCode<T> ? 1 : 0)) * kFloatLanes;
   const float* weights = band.weights + ceil_div(filters.begin, kFloatLanes) * weight_step;
   for (std::int64_t filter = filters.begin; filter < filters.end; filter += kFloatLanes) {
     const Bias<T> bias(to, filter, lanes);
@@ -105,8 +105,9 @@ void convolve(const DepthwiseBand<T>& band) {
     return convolve_with<AnyWindows<T, false>>(band);
   }
   convolve_with_first_fit<SquareWindows<T, 3, 1>, SquareWindows<T, 3, 2>, SquareWindows<T, 5, 1>,
-                          SquareWindows<T, 5, 2>, SquareWindows<T, 7, 1>, AnyWindows<T, true>>(
-      band);
+                          SquareWindows<T, 5, 2>, SquareWindows<T, 7, 1>,
+                          SquareWindows<T, 3, 1, false>, SquareWindows<T, 3, 2, false>,
+                          AnyWindows<T, true>>(band);
 }
 
 }  // namespace weft::cpu::WEFT_ISA::depthwise

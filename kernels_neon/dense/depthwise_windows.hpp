@@ -4,6 +4,7 @@
 #include "kernels_neon/dense/depthwise_kernels.hpp"
 #include "kernels_neon/dense/requantize.hpp"
 #include "kernels_neon/simd/by_lane.hpp"
+#include "kernels_neon/simd/byte_lanes.hpp"
 
 namespace weft::cpu::WEFT_ISA::depthwise {
 
@@ -21,12 +22,29 @@ WEFT_INLINE bool inside(const SlidingAxis& axis, std::int64_t position) {
   return position >= 0 && position < axis.extent;
 }
 
-// The windows of a tile under a square filter without dilation: each input is loaded once.
-template <class T, int Size, int Step>
+// Reads codes as they are, so that the padding is not zero.
+class CodeReader {
+ public:
+  WEFT_INLINE explicit CodeReader(Centring centring)
+      : padding(
+            floats(static_cast<float>(centring.zero - centring.flip) * depthwise_unit(centring))),
+        read_(centring.flip != 0) {}
+
+  WEFT_INLINE Floats operator()(const Code* from) const { return convert<float>(read_(from)); }
+
+  Floats padding;
+
+ private:
+  ByteLanes read_;
+};
+
+// The windows of a tile under a square filter without dilation: each input is loaded once. Unless
+// `WholeWidth`, the image is narrower than the tile, and any column may be padding.
+template <class T, int Size, int Step, bool WholeWidth = true>
 class SquareWindows {
  public:
   static constexpr bool kWholeVectors = true;
-  static constexpr bool kWholeWidth = true;
+  static constexpr bool kWholeWidth = WholeWidth;
 
   static bool fit(const DepthwiseBand<T>& band) {
     const auto slides = [](const SlidingAxis& axis) {
@@ -34,9 +52,10 @@ class SquareWindows {
     };
     const SlidingAxis& pixels = band.pixels;
     return band.planes.size == 1 && inside(band.planes, band.planes.first) && slides(band.lines) &&
-           slides(pixels) && pixels.outputs >= kPixels &&
-           inside(pixels, source(pixels, 0, kFringe)) &&
-           inside(pixels, source(pixels, pixels.outputs - 1, kFringe));
+           slides(pixels) &&
+           (!WholeWidth ||
+            (pixels.outputs >= kPixels && inside(pixels, source(pixels, 0, kFringe)) &&
+             inside(pixels, source(pixels, pixels.outputs - 1, kFringe))));
   }
 
   WEFT_INLINE SquareWindows(const DepthwiseBand<T>& band, std::int64_t line, std::int64_t pixel,
@@ -59,10 +78,16 @@ class SquareWindows {
     present_ = pinned(present_);  // Or each of its bits would be given a register.
   }
 
+  // The sums are all the same at first.
   WEFT_INLINE void accumulate(Sums& sums, const float* weights) const {
+    if constexpr (kIsCode<T>) {
+      const Floats start =
+          fma(read_.padding, -load<Floats>(weights + taps() * kFloatLanes), sums.at[0][0]);
+      sums.for_each([&](Floats& sum, int, int) WEFT_INLINE_LAMBDA { sum = start; });
+    }
 #pragma GCC unroll 16
     for (int y = 0; y < kHeight; ++y) {
-      if (is_padding(kWidth + y)) continue;
+      if (!kIsCode<T> && is_padding(kWidth + y)) continue;
       Floats taps[kLines][Size];
       for_each_use(y, [&](int line, int tap_line) WEFT_INLINE_LAMBDA {
 #pragma GCC unroll 8
@@ -70,11 +95,19 @@ class SquareWindows {
           taps[line][x] = load<Floats>(weights + (tap_line * Size + x) * kFloatLanes);
         }
       });
+      if constexpr (kIsCode<T>) {
+        if (is_padding(kWidth + y)) {
+          for_each_use(y, [&](int line, int /*tap_line*/)
+                              WEFT_INLINE_LAMBDA { add_padding(sums.at[line], taps[line]); });
+          continue;
+        }
+      }
       const T* const input = y == 0 ? corner_ : pinned(corner_ + y * line_stride_);
 #pragma GCC unroll 32
       for (int x = 0; x < kWidth; ++x) {
-        if ((x < kFringe || x >= kWidth - kFringe) && is_padding(x)) continue;
-        const Floats value = read_(bytes_on(input, columns_[x]));
+        const bool is_outside = (x < kFringe || x >= kWidth - kFringe) && is_padding(x);
+        if (!kIsCode<T> && is_outside) continue;
+        const Floats value = is_outside ? padding() : read_(bytes_on(input, columns_[x]));
         for_each_use(y, [&](int line, int /*tap_line*/) WEFT_INLINE_LAMBDA {
           for_each_use<kPixels>(x, [&](int pixel, int tap) WEFT_INLINE_LAMBDA {
             sums.at[line][pixel] = fma(value, taps[line][tap], sums.at[line][pixel]);
@@ -85,9 +118,22 @@ class SquareWindows {
   }
 
  private:
-  static constexpr int kFringe = Size / 2;  // The columns on each side that may be padding.
   static constexpr int kHeight = (kLines - 1) * Step + Size;
   static constexpr int kWidth = (kPixels - 1) * Step + Size;
+  // The columns on each side that may be padding.
+  static constexpr int kFringe = WholeWidth ? Size / 2 : kWidth;
+
+  WEFT_INLINE Floats padding() const {
+    if constexpr (kIsCode<T>) return read_.padding;
+    return Floats{};
+  }
+
+  // A whole line of it.
+  WEFT_INLINE void add_padding(Floats (&sums)[kPixels], const Floats (&taps)[Size]) const {
+    Floats weight = taps[0];
+    unrolled<Size - 1>([&](int x) WEFT_INLINE_LAMBDA { weight += taps[x + 1]; });
+    unrolled<kPixels>([&](int x) WEFT_INLINE_LAMBDA { sums[x] = fma(padding(), weight, sums[x]); });
+  }
 
   // Calls `body(output, tap)` for each output along an axis whose window holds `input`.
   template <int Outputs = kLines, class Body>
@@ -103,7 +149,7 @@ class SquareWindows {
     return __builtin_expect((present_ & 1U << bit) == 0, false);
   }
 
-  FloatReader<T> read_;
+  std::conditional_t<kIsCode<T>, CodeReader, FloatReader<T>> read_;
   std::int64_t line_stride_;
   const T* corner_;
   std::uint32_t present_;  // A bit per column, then one per line.
@@ -150,7 +196,7 @@ class AnyWindows {
   class Reader {
    public:
     WEFT_INLINE Reader(const DepthwiseBand<T>& band, std::int64_t filter)
-        : read_(band.centring), first_(band.image + filter) {
+        : read_(band.centring, depthwise_unit(band.centring)), first_(band.image + filter) {
       if constexpr (!WholeVectors) {
         const std::int64_t channels = band.filters / band.multiplier;
         lanes_ = smaller(channels, kFloatLanes);

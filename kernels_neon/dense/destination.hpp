@@ -48,6 +48,7 @@ struct Centring {
 struct CodeRange {
   float low;
   float high;
+  std::int16_t whole_low;
   Code lowest;  // The code of `low`.
 };
 

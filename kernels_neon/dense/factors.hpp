@@ -49,6 +49,9 @@ struct Factors {
   RowForm<T> rows = {};
   std::int64_t note_rows = 0;
   bool paired = false;
+  // If the loaded rows are yet to be split, and their codes flipped.
+  void (*split)(const RowSplitting& rows) = nullptr;
+  Code flip = 0;
 };
 
 // Only constant weights may be `paired`.

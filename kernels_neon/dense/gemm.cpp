@@ -80,7 +80,9 @@ class GemmEngine final : public IEngineOf<T> {
 
   Grid grid() const override {
     const std::int64_t balanced = balanced_offset(balancer_ ? std::ssize(passes_) : 0);
-    return {layout_.blocks, panels_.count(), staging_offset() + balanced * sizeof(float)};
+    const std::int64_t split =
+        factors_.split != nullptr ? layout_.block_rows * split_row_words(depth_) : 0;
+    return {layout_.blocks, panels_.count(), staging_offset() + (balanced + split) * sizeof(float)};
   }
 
   std::optional<Reach> reach(std::int64_t block) const override { return loader_->reach(block); }
@@ -91,6 +93,11 @@ class GemmEngine final : public IEngineOf<T> {
     auto* const staging = Buffer{scratch, staging_offset()}.as<float>();
     const LoadedRows loaded = loader_->load(block, tensors, rows, staging);
     loaded_in<T>(scratch) = loaded;
+    if (factors_.split != nullptr) {
+      const std::vector<Segment>& segments = passes_[0].segments;
+      factors_.split({rows, loaded.count, segments.data(), std::ssize(segments), depth_,
+                      factors_.flip, staging + balanced_offset(0)});
+    }
     if (!balancer_) return;
     const Range passes = passes_over(passes_, loaded.steps);
     for (std::int64_t index = passes.begin; index < passes.end; ++index) {
@@ -126,11 +133,12 @@ class GemmEngine final : public IEngineOf<T> {
       const float* const notes =
           balancer_ ? tensors.weights + balancer_->note_offset({loaded.matrix, panel, index})
                     : weights + depth_ * width;
-      const Segment balanced{balanced_offset(index), pass.depth};
+      const bool copied = balancer_ || factors_.split != nullptr;
+      const Segment copy{balancer_ ? balanced_offset(index) : 0, pass.depth};
       factors_.gemm.multiply({.rows = rows_in<T>(scratch),
                               .row_count = loaded.count,
-                              .segments = balancer_ ? &balanced : pass.segments.data(),
-                              .segment_count = balancer_ ? 1 : std::ssize(pass.segments),
+                              .segments = copied ? &copy : pass.segments.data(),
+                              .segment_count = copied ? 1 : std::ssize(pass.segments),
                               .depth = pass.depth,
                               .panel = weights + pass.first_step * width,
                               .columns = columns.size(),
@@ -151,7 +159,8 @@ class GemmEngine final : public IEngineOf<T> {
     return source;
   }
 
-  // After the row pointers come the loader's staging area, and the balanced rows of each pass.
+  // After the row pointers come the loader's staging area, and the balanced rows of each pass or
+  // the split rows.
   std::int64_t staging_offset() const {
     return round_up(sizeof(LoadedRows) + layout_.block_rows * sizeof(float*),
                     HostMemory::kAlignment);

@@ -18,13 +18,14 @@ struct WordDot {
   using Sums =
       std::conditional_t<kIsCode<T>, CodeBlock<Rows, Vectors>, RegisterBlock<Rows, Vectors>>;
 
+  static constexpr int kRows = 6;  // Three quarters of the registers hold sums.
   static constexpr int kStep = 1;  // The fewest words that can be taken.
   static constexpr int kRun = 4;   // The words that are taken together.
 
   // How many vectors of the panel there are registers for. NEON keeps the rows' scalars in them
   // too.
   static constexpr int held_vectors(int vectors) {
-    return kIsa == Isa::NEON && vectors == 4 ? 2 : vectors;
+    return vectors > 4 ? 1 : kIsa == Isa::NEON && vectors == 4 ? 2 : vectors;
   }
 
   // Adds `Steps` outer products to `sums`.
@@ -37,7 +38,7 @@ struct WordDot {
     for (int row = 0; row < Rows; ++row) left[row].read(rows[row] + at);
     unrolled<Steps>([&](auto step) WEFT_INLINE_LAMBDA {
       constexpr int kHeld = held_vectors(Vectors);
-#pragma GCC unroll 4
+#pragma GCC unroll 8
       for (int first = 0; first < Vectors; first += kHeld) {
         Sum right[kHeld];
 #pragma GCC unroll 4
@@ -133,11 +134,14 @@ class Tile {
         Dot::template accumulate<Dot::kStep>(sums, rows, at, panel);
       }
     }
+    if constexpr (requires { Dot::add_lists(sums, rows, product); })
+      Dot::add_lists(sums, rows, product);
   }
 };
 
-// A whole `PanelProduct` in tiles of one dot step.
-template <class Dot>
+// A whole `PanelProduct` in tiles of one dot step. Each `Dot` needs a name of its own, even in an
+// unnamed namespace: GCC lets objects share what it makes from `DotTile`.
+template <class Dot, int MostRows = Dot::kRows, int MostVectors = kVectorRegisters / 8>
 class TiledProduct {
  public:
   using T = typename Dot::Element;
@@ -147,9 +151,8 @@ class TiledProduct {
   }
 
  private:
-  // Three quarters of the registers hold sums.
-  static constexpr int kTileRows = 6;
-  static constexpr int kTileVectors = kVectorRegisters / 8;
+  static constexpr int kTileRows = MostRows;
+  static constexpr int kTileVectors = MostVectors;
   static constexpr int kTileColumns = kTileVectors * kFloatLanes;
 
   template <int Rows, int Vectors>

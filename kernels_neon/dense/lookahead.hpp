@@ -18,9 +18,9 @@ class Lookahead {
     }
   }
 
-  template <int Vectors>
+  template <int Vectors, int Stretches = 2>
   WEFT_INLINE void advance() {
-    unrolled<2>([&](auto i) WEFT_INLINE_LAMBDA {
+    unrolled<Stretches>([&](auto i) WEFT_INLINE_LAMBDA {
       unrolled<requests(i, Vectors)>([&](int) WEFT_INLINE_LAMBDA {
         prefetch_for_later(next_[i]);
         next_[i] = pinned(next_[i] + step_[i]);

@@ -1,5 +1,6 @@
 #include <weft/operators/matmul.hpp>
 
+#include "kernels_neon/dense/half_factors.hpp"
 #include "kernels_neon/dense/matrix_loader.hpp"
 #include "kernels_neon/dense/pairing.hpp"
 #include "kernels_neon/dense/row_product.hpp"
@@ -12,45 +13,50 @@ namespace {
 
 // Per matrix of weights.
 ProductSize size_of_product(const Signature& signature) {
-  const TensorInfo& output = signature.outputs[0];
-  const std::int64_t per_row = batch_of(signature.inputs[1]).count() * output.shape[-1];
-  return {output.count() / per_row, signature.inputs[0].shape[-1], output.shape[-1]};
+  return {rows_per_matrix(signature), signature.inputs[0].shape[-1],
+          signature.outputs[0].shape[-1]};
 }
+
+using Loader = std::unique_ptr<const ILoader>;
 
 struct Algorithm {
-  const char* name;
-  std::unique_ptr<const IEngine> (*make_engine)(std::unique_ptr<const ILoader>, bool,
-                                                const Device&);
-  bool variant;  // In place, or paired.
+  std::string name;
+  std::function<std::unique_ptr<const IEngine>(Loader, const Device&)> make_engine;
+  RowForm<float> rows = {};
 };
 
-std::unique_ptr<const IEngine> make_gemm(std::unique_ptr<const ILoader> loader, bool paired,
-                                         const Device& device) {
-  return make_gemm_engine(std::move(loader), float_factors(paired, device), device);
-}
-
-std::unique_ptr<const IEngine> make_sparse_gemm(std::unique_ptr<const ILoader> loader,
-                                                bool /*variant*/, const Device& device) {
-  return make_sparse_gemm_engine(std::move(loader), device);
+Algorithm gemm_of(std::string name, const Factors<float>& factors) {
+  return {std::move(name),
+          [factors](Loader loader, const Device& device) {
+            return make_gemm_engine(std::move(loader), factors, device);
+          },
+          factors.rows};
 }
 
 Algorithm choose_algorithm(const MatMul& matmul, const Signature& signature, const Device& device) {
   const Operand& b = signature.inputs[1];
   const TensorInfo& output = signature.outputs[0];
-  if (output.count() == batch_of(b).count() * output.shape[-1]) {
+  const bool is_one_row = rows_per_matrix(signature) <= 1;
+  // Rounding weights in every run would take longer than one row's products.
+  const auto halves = half_factors(signature.precision, signature.inputs[0].shape[-1], device);
+  if (halves && (b.constant || !is_one_row)) return gemm_of("gemm by " + halves->format, *halves);
+  if (is_one_row) {
     const bool in_place = !b.constant && flat_stride(b, {matmul.transpose_b ? -2 : -1}) == 1;
     // On weights that stay in cache, as a recurrent layer's do, a tile of four sums is faster.
     const GemmKernels tile = product_kernels(false, device);
     const bool streams =
         b.constant && (b.bytes() > device.l2_bytes / 2 || tile.tile_columns < 4 * tile.lanes);
     if (in_place || streams || output.shape[-1] >= RowProduct::kMostColumns) {
-      return {"row product", make_row_product_engine, in_place};
+      return {"row product", [in_place](Loader loader, const Device& own) {
+                return make_row_product_engine(std::move(loader), in_place, own);
+              }};
     }
   } else if (b.constant && signature.convolution == ConvolutionMethod::AUTOMATIC &&
              pairing_pays(size_of_product(signature), device)) {
-    return {"paired gemm", make_gemm, true};
+    return gemm_of("paired gemm", float_factors(true, device));
   }
-  return {"gemm", b.constant ? make_sparse_gemm : make_gemm, false};
+  if (b.constant) return {"gemm", make_sparse_gemm_engine};
+  return gemm_of("gemm", float_factors(false, device));
 }
 
 }  // namespace
@@ -58,6 +64,7 @@ Algorithm choose_algorithm(const MatMul& matmul, const Signature& signature, con
 template <>
 Selection select(const MatMul& matmul, Signature signature, const Device& device) {
   if (has_narrow_floats(signature)) {
+    signature.precision = precision_for(signature);
     return select_in_float32(std::move(signature), device.isa, [&](Signature wide) {
       return select(matmul, std::move(wide), device);
     });
@@ -66,12 +73,12 @@ Selection select(const MatMul& matmul, Signature signature, const Device& device
   settle_matrix_layouts(matmul.epilogue.residual, signature);
 
   const Algorithm algorithm = choose_algorithm(matmul, signature, device);
+  if (!algorithm.rows.is_narrow()) signature.precision = Precision::F32;
   const double operations = matmul.operations(signature);
   return select_engine(algorithm.name, std::move(signature), matmul.epilogue, operations, device,
                        [=](const Signature& accepted) {
                          return algorithm.make_engine(
-                             make_matrix_loader<float>(matmul, accepted, {}, device),
-                             algorithm.variant, device);
+                             make_matrix_loader(matmul, accepted, algorithm.rows, device), device);
                        });
 }
 

@@ -132,6 +132,12 @@ TensorInfo batch_of(const TensorInfo& tensor) {
       .with_strides(tensor.strides.slice(0, rank));
 }
 
+std::int64_t rows_per_matrix(const Signature& signature) {
+  const TensorInfo& output = signature.outputs[0];
+  const std::int64_t per_row = batch_of(signature.inputs[1]).count() * output.shape[-1];
+  return per_row == 0 ? 0 : output.count() / per_row;
+}
+
 void settle_matrix_layouts(bool has_residual, Signature& signature) {
   want_adjacent_columns(signature.inputs[0]);
   want_adjacent_columns(signature.outputs[0]);

@@ -9,6 +9,9 @@ namespace weft::cpu {
 // The tensor's batch axes alone.
 TensorInfo batch_of(const TensorInfo& tensor);
 
+// How many rows meet each matrix of weights.
+std::int64_t rows_per_matrix(const Signature& signature);
+
 // Asks for the layouts that the loader takes.
 void settle_matrix_layouts(bool has_residual, Signature& signature);
 

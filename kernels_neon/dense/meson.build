@@ -7,6 +7,7 @@ weft_sources += files(
   'depthwise.cpp',
   'engine.cpp',
   'gemm.cpp',
+  'half_factors.cpp',
   'matmul.cpp',
   'matrix_loader.cpp',
   'packed_weights.cpp',
@@ -30,6 +31,8 @@ isa_sources += files(
   'paired_kernels.cpp',
   'row_product_kernels.cpp',
   'sparse_kernels.cpp',
+  'split_gemm_kernels.cpp',
   'winograd_kernels.cpp',
 )
 code_dot_sources = files('code_gemm_kernels.cpp')
+half_dot_sources = files('half_gemm_kernels.cpp')

@@ -1,6 +1,7 @@
 // Matrix products whose words hold several elements; see gemm_kernels.hpp.
 #pragma once
 
+#include "compute/arithmetic.hpp"
 #include "kernels_neon/dense/gemm_kernels.hpp"
 
 namespace weft::cpu {
@@ -22,16 +23,46 @@ struct Conversion {
 struct DotStep {
   const char* name;
   std::int64_t element_bytes;
-  std::int64_t elements;  // Of a row, at once. In a panel, those of one column are adjacent.
+  std::int64_t elements;             // Of a row, at once.
+  std::int64_t adjacent = elements;  // Of one column of a panel.
   bool has_unsigned_rows = false;
+  bool has_unsigned_weights = false;
   bool splits_words = false;  // A vector of a panel has all its first elements, then the second.
 };
+
+// Copies rows of codes, each to one segment and a list; see split_gemm_kernels.cpp.
+struct RowSplitting {
+  const float** rows;  // They then point at the copies.
+  std::int64_t row_count;
+  const Segment* segments;
+  std::int64_t segment_count;
+  std::int64_t depth;
+  Code flip;  // Gives them the dot step's sign.
+  float* to;
+};
+
+inline constexpr std::int64_t kSplitNoteWords = 2;
+inline constexpr std::int64_t kSplitWordsPerStep = 3;
+
+// With room to list every step of two words.
+[[gnu::always_inline]] constexpr std::int64_t split_row_words(std::int64_t depth) {
+  return round_up(depth + kSplitNoteWords + depth / 2 * kSplitWordsPerStep, 8);
+}
 
 template <class T>
 struct NarrowKernels {
   DotStep dot;
   GemmKernelsOf<T> gemm;
   void (*convert)(const Conversion<T>& conversion);
+  GemmKernelsOf<T> one_row = {};  // For codes: wider panels, for a product of a single row.
+  void (*split)(const RowSplitting& rows) = nullptr;  // If `gemm` takes split rows.
+};
+
+// For codes that mostly lie near the least one, or near the middle one. Both are empty where the
+// instruction set has no use for that.
+struct SplitKernels {
+  NarrowKernels<Code> near_least;
+  NarrowKernels<Code> near_middle;
 };
 
 }  // namespace weft::cpu

@@ -15,7 +15,8 @@ class NarrowPanel {
   NarrowPanel(const Panel<T>& panel, const DotStep& dot, std::int64_t lanes)
       : to_(reinterpret_cast<std::byte*>(panel.to)),
         width_(panel.width),
-        step_(dot.elements),
+        granule_(dot.elements),
+        step_(dot.adjacent),
         lanes_(dot.splits_words ? lanes : 1) {
     std::memset(to_, 0, panel.depth * panel.width * sizeof(float));
   }
@@ -37,7 +38,7 @@ class NarrowPanel {
         own.set(step++, value_of(weight));
         if (--left_in_run > 0) continue;
         left_in_run = panel.run;
-        step = round_up(step, own.step_);
+        step = round_up(step, own.granule_);
       }
     }
   }
@@ -59,8 +60,9 @@ class NarrowPanel {
  private:
   std::byte* to_;
   std::int64_t width_;
-  std::int64_t step_;   // A power of two.
-  std::int64_t lanes_;  // How many columns take turns within a step.
+  std::int64_t granule_;  // Of a run.
+  std::int64_t step_;     // A power of two.
+  std::int64_t lanes_;    // How many columns take turns within a step.
 };
 
 }  // namespace weft::cpu

@@ -15,7 +15,9 @@ namespace {
 
 CodeRange range_of(const Rounding& rounding) {
   return {static_cast<float>(rounding.low - rounding.zero_point),
-          static_cast<float>(rounding.high - rounding.zero_point), static_cast<Code>(rounding.low)};
+          static_cast<float>(rounding.high - rounding.zero_point),
+          static_cast<std::int16_t>(rounding.low - rounding.zero_point),
+          static_cast<Code>(rounding.low)};
 }
 
 // A `Requantization` as the engines take it. The output has its channels along `Axis`.
@@ -79,12 +81,12 @@ CodeEngine make_depthwise(const ConvGeometry& conv, Operands inputs, const Devic
 }
 
 CodeEngine make_implicit_gemm(const ConvGeometry& conv, Operands inputs, const Device& device) {
-  const Factors<Code> factors = code_factors(inputs[0], inputs[1], device);
+  const Factors<Code> factors = code_factors(inputs, rows_of(conv), device);
   return make_gemm_engine(make_window_loader(conv, factors.rows, device), factors, device);
 }
 
-std::string name_of(std::string_view engine, const TensorInfo& weights, const Device& device) {
-  return message("int8 {} by {}", engine, code_kernels(weights, device).dot.name);
+std::string name_of(std::string_view engine, const NarrowKernels<Code>& kernels) {
+  return message("int8 {} by {}", engine, kernels.dot.name);
 }
 
 Algorithm choose_algorithm(const ConvGeometry& conv, const Signature& signature,
@@ -96,13 +98,14 @@ Algorithm choose_algorithm(const ConvGeometry& conv, const Signature& signature,
   }
   if (wanted == AUTOMATIC || wanted == WINOGRAD) {
     if (const auto form =
-            choose_code_winograd(conv, signature.inputs[1], wanted == WINOGRAD, device)) {
-      const char* const dot = kernels<NarrowKernels<Code>>(device.isa).dot.name;
-      return {WINOGRAD, message("int8 winograd {0}x{0} by {1}", form->outputs, dot), false,
+            choose_code_winograd(conv, signature.inputs, wanted == WINOGRAD, device)) {
+      const std::string engine = message("winograd {0}x{0}", form->outputs);
+      return {WINOGRAD, name_of(engine, kernels<NarrowKernels<Code>>(device.isa)), false,
               std::bind_front(make_code_winograd_engine, *form)};
     }
   }
-  return {GEMM, name_of("implicit gemm", signature.inputs[1], device), true, make_implicit_gemm};
+  return {GEMM, name_of("implicit gemm", code_kernels(signature.inputs, rows_of(conv), device)),
+          true, make_implicit_gemm};
 }
 
 }  // namespace
@@ -124,12 +127,13 @@ template <>
 Selection select(const QuantizedMatMul& op, Signature signature, const Device& device) {
   const MatMul matmul{op.transpose_b, {.residual = op.epilogue.residual.has_value()}};
   settle_matrix_layouts(matmul.epilogue.residual, signature);
-  std::string name = name_of("gemm", signature.inputs[1], device);
+  const RowShape rows{rows_per_matrix(signature), signature.inputs[0].shape[-1]};
+  std::string name = name_of("gemm", code_kernels(signature.inputs, rows, device));
   const double operations = op.operations(signature);
   return select_dense_function<CodeEnding<-1>>(
       std::move(name), std::move(signature), op.epilogue, operations, device,
       [=](const Signature& accepted) {
-        const Factors<Code> factors = code_factors(accepted.inputs[0], accepted.inputs[1], device);
+        const Factors<Code> factors = code_factors(accepted.inputs, rows, device);
         return make_gemm_engine(make_matrix_loader(matmul, accepted, factors.rows, device), factors,
                                 device);
       });

@@ -12,7 +12,7 @@ namespace weft::cpu::WEFT_ISA {
 template <class T>
 class FloatReader {
  public:
-  WEFT_INLINE explicit FloatReader(Centring /*centring*/) {}
+  WEFT_INLINE explicit FloatReader(Centring /*centring*/, float /*unit*/ = 1) {}
 
   WEFT_INLINE Floats operator()(const float* from) const { return load<Floats>(from); }
   WEFT_INLINE Floats operator()(const float* from, std::int64_t lanes) const {
@@ -20,13 +20,16 @@ class FloatReader {
   }
 };
 
-// With a byte as its lowest bits, the float 2^23 has grown by that byte.
+// With a byte as its lowest bits, the float 2^23 has grown by that byte; likewise in any `unit`
+// that is a power of two.
 template <>
 class FloatReader<Code> {
  public:
-  WEFT_INLINE explicit FloatReader(Centring centring)
-      : flip_(splat<Ints>(kBase | centring.flip)),
-        zero_(bit_cast<Floats>(splat<Ints>(kBase | centring.zero))) {}
+  WEFT_INLINE explicit FloatReader(Centring centring, float unit = 1)
+      : flip_(splat<Ints>(bit_cast<std::int32_t>(0x1p23F * unit) | centring.flip)),
+        zero_(
+            bit_cast<Floats>(splat<Ints>(bit_cast<std::int32_t>(0x1p23F * unit) | centring.zero))) {
+  }
 
   WEFT_INLINE Floats operator()(const Code* from, std::int64_t lanes = kFloatLanes) const {
     return bit_cast<Floats>(widen_bytes(load_first<Vector<Code, kFloatLanes>>(from, lanes)) ^
@@ -35,8 +38,6 @@ class FloatReader<Code> {
   }
 
  private:
-  static constexpr std::int32_t kBase = __builtin_bit_cast(std::int32_t, 0x1p23F);
-
   Ints flip_;
   Floats zero_;
 };
@@ -58,7 +59,7 @@ WEFT_INLINE void store_codes(const RegisterBlock<Height, Width>& steps, const Co
     const int index = smaller(stretch, kStretches - 1) * Adjacent + smaller(within, Adjacent - 1);
     return steps.at[index / Width][index % Width];
   };
-  const auto low = static_cast<std::int16_t>(range.low);
+  const std::int16_t low = range.whole_low;
   const Code lowest = range.lowest;
   Code* const data = to.data;
   const std::int64_t stride = to.stride;
@@ -122,7 +123,10 @@ struct CodeBlock : RegisterBlock<Height, Width, Ints> {
   }
 
   // As `RegisterBlock::finish`. By default, the registers of a line lie side by side in memory.
-  template <int Adjacent = Width, class SlotOf>
+  template <int Adjacent = Width <= 4       ? Width
+                           : Width % 4 == 0 ? 4
+                                            : 1,
+            class SlotOf>
   WEFT_INLINE void finish(const CodeDestination& to, const SlotOf& slot_of) {
     if (!to.stores_codes()) return store_words(to, slot_of);
     RegisterBlock<Height, Width> sums = as_floats();

@@ -1,37 +1,32 @@
 // The integer counterparts of `Scalars`: each lane of a sum gains the products of the elements in
-// one word of a row and in one word of the factor. Sums wrap, and nothing saturates.
+// one word of a row and in one word of the factor. Sums wrap.
 //
 // The elements are int16, or bytes in a build with an extension. Instructions are spelled out for
 // the reason that by_lane.hpp gives.
 #pragma once
 
 #include "kernels_neon/simd/narrowing.hpp"
+#include "kernels_neon/simd/row_words.hpp"
 
 namespace weft::cpu::WEFT_ISA {
 
 #if defined(__aarch64__)
 
 template <int Count>
-class IntegerWords {
- public:
-  WEFT_INLINE void read(const float* from) {
-    lanes_ = Count == 1 ? Ints{load<std::int32_t>(from)} : load<Ints>(from);
-  }
-
+struct IntegerWords : RowWords<Count> {
   template <int Index>
   WEFT_INLINE Ints fma_by(Ints factor, Ints sum) const {
 #if defined(WEFT_EXTENSION_DOTPROD)
-    asm("sdot %0.4s, %1.16b, %2.4b[%3]" : "+w"(sum) : "w"(factor), "w"(lanes_), "i"(Index));
+    asm("sdot %0.4s, %1.16b, %2.4b[%3]" : "+w"(sum) : "w"(factor), "w"(this->lanes), "i"(Index));
 #else
     // The factor has the first element of each lane in its lower half.
-    asm("smlal %0.4s, %1.4h, %2.h[%3]" : "+w"(sum) : "w"(factor), "x"(lanes_), "i"(2 * Index));
-    asm("smlal2 %0.4s, %1.8h, %2.h[%3]" : "+w"(sum) : "w"(factor), "x"(lanes_), "i"(2 * Index + 1));
+    asm("smlal %0.4s, %1.4h, %2.h[%3]" : "+w"(sum) : "w"(factor), "x"(this->lanes), "i"(2 * Index));
+    asm("smlal2 %0.4s, %1.8h, %2.h[%3]"
+        : "+w"(sum)
+        : "w"(factor), "x"(this->lanes), "i"(2 * Index + 1));
 #endif
     return sum;
   }
-
- private:
-  Ints lanes_;
 };
 
 // Each factor has two rows of eight int8; `sum` is the two by two matrix of their products.
@@ -61,18 +56,44 @@ WEFT_INLINE Ints add_products(Ints row, Ints factor, Ints sum) {
 }
 
 template <int Count>
-class IntegerWords {
- public:
-  WEFT_INLINE void read(const float* from) { from_ = from; }
-
+struct IntegerWords : RowWords<Count> {
   template <int Index>
   WEFT_INLINE Ints fma_by(Ints factor, Ints sum) const {
-    return add_products(splat<Ints>(load<std::int32_t>(from_ + Index)), factor, sum);
+    return add_products(this->spread(Index), factor, sum);
   }
-
- private:
-  const float* from_;
 };
+
+#endif
+
+#if defined(WEFT_ISA_AVX512) || defined(WEFT_ISA_AVX2)
+
+// `Times` the products of two words of unsigned bytes and two of signed ones. They pass through 16
+// bits, four at a time: those of the same half of both words.
+template <std::int16_t Times>
+WEFT_INLINE Ints add_small_products(const Ints* unsigned_words, const Ints* signed_words,
+                                    Ints sum) {
+  static constexpr Register<std::int16_t> kTimes = Times - Register<std::int16_t>{};
+  Ints first;
+  Ints second;
+  asm("vpmaddubsw %5, %3, %1\n\tvpmaddubsw %6, %4, %2\n\tvpaddw %2, %1, %1\n\t"
+      "vpmaddwd %7, %1, %1\n\tvpaddd %1, %0, %0"
+      : "+v"(sum), "=&v"(first), "=&v"(second)
+      : "v"(unsigned_words[0]), "v"(unsigned_words[1]), "v"(signed_words[0]), "v"(signed_words[1]),
+        "vm"(kTimes));
+  return sum;
+}
+
+// Of each two neighbouring bytes.
+template <class Bytes>
+WEFT_INLINE Register<std::int16_t> pair_sums(Bytes bytes) {
+  constexpr bool kSigned = std::is_signed_v<LaneOf<Bytes>>;
+  const auto ones = splat<Bytes>(1);
+  Register<std::int16_t> sums;
+  asm("vpmaddubsw %2, %1, %0"
+      : "=v"(sums)
+      : "v"(kSigned ? ones : bytes), "v"(kSigned ? bytes : ones));
+  return sums;
+}
 
 #endif
 

@@ -55,6 +55,10 @@ template <class Part, int Index, class V>
 WEFT_INLINE Part part_of(V whole) {
   if constexpr (sizeof(Part) <= sizeof(std::uint64_t)) {
     return bit_cast<Part>(bit_cast<Register<UnsignedOfSize<sizeof(Part)>>>(whole)[Index]);
+#if defined(WEFT_ISA_AVX2)
+  } else if constexpr (Index == 1) {
+    return bit_cast<Part>(_mm256_extracti128_si256(bit_cast<__m256i>(whole), 1));
+#endif
   } else {
     return pick_lanes<Index * kLanesOf<Part>, 1>(whole, whole,
                                                  std::make_index_sequence<kLanesOf<Part>>{});

@@ -1,4 +1,5 @@
 // Products of codes, on each instruction set with each of its dot steps.
+#include <array>
 #include <cmath>
 #include <map>
 
@@ -31,9 +32,15 @@ class QuantizedProductTest : public ConvTest {
     return codes;
   }
 
+  // Anywhere, or crowded around a zero point that is near the least code or the middle one.
   Tensor activations(const Shape& shape) {
     const Codes codes = any_codes(1);
-    return random.bits({codes.type, shape, codes.quantization});
+    if (random.coin()) return random.bits({codes.type, shape, codes.quantization});
+    const int least = least_of(codes.type);
+    const int zero = least + random.pick({0, 0, 9, 128, 121});
+    const int reach = random.pick({60, 100, 255});
+    return random.tensor({codes.type, shape, {0.5F, zero}}, std::max(zero - reach, least),
+                         std::min(zero + reach, least + 255));
   }
 
   // Mostly symmetric, as the byte products need them.
@@ -99,12 +106,34 @@ class QuantizedProductTest : public ConvTest {
 };
 
 TEST_P(QuantizedProductTest, NamesItsDotStep) {
-  const std::map<std::string, std::string> steps = {
-      {"portable", "int16 pairs"}, {"neon", "smlal"},          {"neon_dotprod", "sdot"},
-      {"neon_i8mm", "smmla"},      {"avx2", "vpmaddwd"},       {"avx512", "vpmaddwd"},
-      {"avx2_vnni", "vpdpbusd"},   {"avx512_vnni", "vpdpbusd"}};
-  const std::vector<Tensor> inputs{filled(U8, {2, 4}, 1), filled(I8, {4, 2}, 1)};
-  EXPECT_EQ(select(QuantizedMatMul{}, inputs).kernel, "int8 gemm by " + steps.at(GetParam()));
+  // For any codes, and for those around the least or the middle one.
+  const std::map<std::string, std::array<std::string, 2>> steps = {
+      {"portable", {"int16 pairs", "int16 pairs"}}, {"neon", {"smlal", "smlal"}},
+      {"neon_dotprod", {"sdot", "sdot"}},           {"neon_i8mm", {"smmla", "smmla"}},
+      {"avx2", {"vpmaddwd", "vpmaddubsw"}},         {"avx512", {"vpmaddwd", "vpmaddubsw"}},
+      {"avx2_vnni", {"vpdpbusd", "vpdpbusd"}},      {"avx512_vnni", {"vpdpbusd", "vpdpbusd"}}};
+  const auto kernel_for = [&](std::int32_t zero_point) {
+    return select(QuantizedMatMul{}, {filled(U8, {2, 64}, 1, zero_point), filled(I8, {64, 2}, 1)})
+        .kernel;
+  };
+  EXPECT_EQ(kernel_for(64), "int8 gemm by " + steps.at(GetParam())[0]);
+  EXPECT_EQ(kernel_for(128), "int8 gemm by " + steps.at(GetParam())[1]);
+  EXPECT_EQ(kernel_for(0), "int8 gemm by " + steps.at(GetParam())[1]);
+}
+
+// Four codes that add up to 256, or signed ones to 128, are the most that may meet in 16 bits.
+TEST_P(QuantizedProductTest, SumsOfFourCodesAroundTheLimitOfSixteenBits) {
+  for (const auto& [type, code] : {std::pair{U8, 64}, {I8, 32}, {I8, -32}}) {
+    Tensor a = filled(type, {2 * 56, 56}, code);
+    auto* const bytes = static_cast<std::uint8_t*>(a.data);
+    for (int step = 0; step < 56; ++step) {
+      ++bytes[step * 56 + step];
+      --bytes[(56 + step) * 56 + step];
+    }
+    for (const int weight : {-128, 127}) {
+      expect_matches_reference(QuantizedMatMul{}, {a, filled(I8, {56, 2}, weight)}, kExact);
+    }
+  }
 }
 
 TEST_P(QuantizedProductTest, ExtremeCodesDoNotSaturate) {
@@ -155,7 +184,7 @@ TEST_P(QuantizedProductTest, FirstLayersReadPlanes) {
 TEST_P(QuantizedProductTest, PointwiseInEveryTileShape) {
   for (std::int64_t pixels = 1; pixels <= 7; ++pixels) {
     for (const std::int64_t filters : {4, 8, 12, 16, 32, 48, 64, 75}) {
-      check_conv({}, {1, 24, 1, pixels}, {filters, 24, 1, 1});
+      check_conv({}, {1, 56, 1, pixels}, {filters, 56, 1, 1});
     }
   }
   check_conv({.stride = {2, 2}}, {2, 72, 9, 31}, {16, 72, 1, 1});
@@ -207,6 +236,7 @@ TEST_P(QuantizedProductTest, DepthwiseAsMobileNetworksHaveIt) {
       const Conv conv{{stride, stride}, {size / 2, size / 2}, {}, 20};
       check_conv(conv, {1, 20, 5, 29}, {20, 1, size, size});
       check_conv(conv, {2, 20, 3, 7}, {20, 1, size, size});
+      check_conv(conv, {1, 20, 4, 5}, {20, 1, size, size});
     }
   }
 }
@@ -215,7 +245,7 @@ TEST_P(QuantizedProductTest, AnyMatrices) {
   for (int round = 0; round < 40; ++round) {
     const bool transposed = random.coin();
     const std::int64_t depth = random.pick({0, 1, 3, 8, 21, 64, 130});
-    const std::int64_t columns = random.pick({1, 5, 16, 40});
+    const std::int64_t columns = random.pick({1, 5, 16, 40, 56, 130});
     Shape b = transposed ? Shape{columns, depth} : Shape{depth, columns};
     if (random.coin()) b = {2, b[0], b[1]};
     const Shape a{random.integer(1, 2), random.pick({1, 1, 5, 14}), depth};

@@ -7,6 +7,7 @@
 #include "compute/host_memory.hpp"
 #include "compute/message.hpp"
 #include "tests/support/guarded_memory.hpp"
+#include "tests/support/selections.hpp"
 
 namespace weft::test {
 namespace {
@@ -136,20 +137,29 @@ Selection KernelTest::select(const AnyOperator& op, const std::vector<Tensor>& i
 
 std::vector<Tensor> KernelTest::run(const AnyOperator& op, const std::vector<Tensor>& inputs,
                                     const Offer& offer) const {
-  const Selection selection = select(op, inputs, offer);
-  return run_pass(*make(selection), selection.signature, inputs, GetParam(), Pass::PLAIN);
+  return run_selection(select(op, inputs, offer), inputs, GetParam());
 }
 
 void KernelTest::expect_matches_reference(const AnyOperator& op, const std::vector<Tensor>& inputs,
                                           double tolerance, const Offer& offer) const {
-  const Selection selection = select(op, inputs, offer);
+  expect_selection_matches(op, select(op, inputs, offer), inputs, tolerance, GetParam());
+}
+
+std::vector<Tensor> run_selection(const Selection& selection, const std::vector<Tensor>& inputs,
+                                  const std::string& target) {
+  return run_pass(*make(selection), selection.signature, inputs, target, Pass::PLAIN);
+}
+
+void expect_selection_matches(const AnyOperator& op, const Selection& selection,
+                              const std::vector<Tensor>& inputs, double tolerance,
+                              const std::string& target) {
   SCOPED_TRACE(account_of(op, selection));
   const std::unique_ptr<IFunction> function = make(selection);
   const std::vector<Tensor> expected = op.reference(inputs);
   for (const Pass pass : {Pass::PLAIN, Pass::AWKWARD}) {
     SCOPED_TRACE(pass == Pass::PLAIN ? "plain pass" : "awkward pass");
     const std::vector<Tensor> found =
-        run_pass(*function, selection.signature, inputs, GetParam(), pass);
+        run_pass(*function, selection.signature, inputs, target, pass);
     for (std::size_t i = 0; i < expected.size(); ++i) {
       if (tolerance == kExact || !is_float(expected[i].info.type)) {
         EXPECT_TRUE(same_bits(found[i], expected[i]))

@@ -1,0 +1,217 @@
+// The product of codes as bytes, for x86 without VNNI.
+//
+// vpmaddubsw multiplies twice as many elements as vpmaddwd, unsigned by signed, but its sums have
+// 16 bits. Four small codes cannot overflow those, whatever the weights:
+//
+//   unsigned codes that add up to 256 at most, by signed weights; or
+//   signed codes whose positive and whose negative ones add up to 128 at most, by the weights plus
+//   128, which the row's sum then makes up for.
+//
+// Nearly all calibrated activations are that small. So a row is taken in steps of eight codes, and
+// one that is too large is split: its lowest two bits stay, and a quarter of the rest is listed
+// after the row.
+#include "kernels_neon/dense/narrow_kernels.hpp"
+#include "kernels_neon/simd/simd.hpp"
+
+#if defined(WEFT_ISA_AVX2) || defined(WEFT_ISA_AVX512)
+
+#include "kernels_neon/dense/code_gemm.hpp"
+#include "kernels_neon/simd/integer_dot.hpp"
+#include "kernels_neon/simd/lane_bits.hpp"
+
+namespace weft::cpu::WEFT_ISA {
+namespace {
+
+using Step = std::uint64_t;
+constexpr int kStepWords = 2;
+
+// What follows a row; and then come its quarters.
+struct RowNotes {
+  std::int32_t quarters;
+  std::int32_t correction;  // Of each sum, for signed codes.
+};
+static_assert(sizeof(RowNotes) == kSplitNoteWords * sizeof(float));
+
+struct [[gnu::packed]] Quarter {
+  std::int32_t word;  // Where its step starts.
+  Step codes;
+};
+static_assert(sizeof(Quarter) == kSplitWordsPerStep * sizeof(float));
+
+template <bool Signed>
+class RowSplitter {
+ public:
+  static void split(const RowSplitting& rows) {
+    const RowSplitting job = rows;
+    for (std::int64_t row = 0; row < job.row_count; ++row) {
+      RowSplitter splitter(job.to + row * split_row_words(job.depth), job);
+      for (std::int64_t index = 0; index < job.segment_count; ++index) {
+        splitter.add(job.rows[row] + job.segments[index].offset, job.segments[index].length);
+      }
+      store(splitter.row_ + job.depth, splitter.notes());
+      job.rows[row] = splitter.row_;
+    }
+  }
+
+ private:
+  using Steps = Register<Step>;
+  using Shorts = Register<std::int16_t>;
+  static constexpr Step kEachByte = 0x0101010101010101;
+
+  WEFT_INLINE RowSplitter(float* row, const RowSplitting& job)
+      : row_(row), list_(row + job.depth + kSplitNoteWords), flip_(job.flip * kEachByte) {}
+
+  WEFT_INLINE void add(const float* from, std::int64_t words) {
+    for (; words >= kFloatLanes; words -= kFloatLanes, from += kFloatLanes, word_ += kFloatLanes) {
+      const Steps steps = load<Steps>(from) ^ flip_;
+      store(row_ + word_, steps);
+      check(steps);
+    }
+    for (; words > 0; words -= kStepWords, from += kStepWords, word_ += kStepWords) {
+      const Step step = load<Step>(from) ^ flip_;
+      store(row_ + word_, step);
+      check(Steps{step});
+    }
+  }
+
+  // A 16-bit sum meets the same half of both words of a step. These come in its first word.
+  WEFT_INLINE static Shorts sums_of_four(Steps steps) {
+    const Shorts pairs = Signed ? pair_sums(bit_cast<Register<std::int8_t>>(steps))
+                                : pair_sums(bit_cast<Register<std::uint8_t>>(steps));
+    return pairs + bit_cast<Shorts>(bit_cast<Steps>(pairs) >> 32);
+  }
+
+  WEFT_INLINE void check(Steps steps) {
+    const Shorts sums = sums_of_four(steps);
+    Shorts too_large = sums > 256;
+    if constexpr (Signed) {
+      const auto codes = bit_cast<Register<std::int8_t>>(steps);
+      const Shorts above = sums_of_four(bit_cast<Steps>(codes > 0 ? codes : 0));
+      too_large = (above > 128) | (above - sums > 128);
+      total_ = add_products(bit_cast<Ints>(sums), bit_cast<Ints>(Steps{} + 0xff80ff80), total_);
+    }
+    std::uint32_t words = lane_bits(bit_cast<Ints>(too_large) != 0) & 0x5555;
+    for (; words != 0; words &= words - 1) [[unlikely]]
+      split_step(word_ + __builtin_ctz(words));
+  }
+
+  WEFT_INLINE void split_step(std::int64_t word) {
+    const auto step = load<Step>(row_ + word);
+    const Step signs = Signed ? step & 0x80 * kEachByte : 0;
+    store(row_ + word, step & 3 * kEachByte);
+    store(list_ + quarters_++ * kSplitWordsPerStep,
+          Quarter{static_cast<std::int32_t>(word),
+                  (step >> 2 & 63 * kEachByte) | signs | signs >> 1});
+  }
+
+  WEFT_INLINE RowNotes notes() const {
+    std::uint32_t correction = 0;
+    if constexpr (Signed) {
+      unrolled<kFloatLanes / kStepWords>(
+          [&](int step) WEFT_INLINE_LAMBDA { correction += total_[step * kStepWords]; });
+    }
+    return {quarters_, static_cast<std::int32_t>(correction)};
+  }
+
+  float* row_;
+  float* list_;
+  Step flip_;
+  std::int64_t word_ = 0;
+  std::int32_t quarters_ = 0;
+  Ints total_{};  // The codes so far, times -128.
+};
+
+template <bool Signed>
+struct SplitDot {
+  static constexpr DotStep kForm{.name = "vpmaddubsw",
+                                 .element_bytes = 1,
+                                 .elements = 8,
+                                 .adjacent = 4,
+                                 .has_unsigned_rows = !Signed,
+                                 .has_unsigned_weights = Signed};
+
+  using Element = Code;
+  template <int Rows, int Vectors>
+  using Sums = CodeBlock<Rows, Vectors>;
+
+  static constexpr int kRows = 4;  // A step holds two words of weights for each vector.
+  static constexpr int kStep = kStepWords;
+  static constexpr int kRun = 8;
+
+  template <int Words, int Rows, int Vectors>
+  WEFT_INLINE static void accumulate(Sums<Rows, Vectors>& sums, const float* const (&rows)[Rows],
+                                     std::int64_t at, const float* panel) {
+    unrolled<Words / kStep>([&](int step) WEFT_INLINE_LAMBDA {
+      add_step<1>(sums.at, rows, at + step * kStep, panel + step * kStep * Vectors * kFloatLanes);
+    });
+  }
+
+  template <int Rows, int Vectors>
+  WEFT_INLINE static void add_lists(Sums<Rows, Vectors>& sums, const float* const (&rows)[Rows],
+                                    const PanelProductOf<Code>& product) {
+    unrolled<Rows>([&](int row) WEFT_INLINE_LAMBDA {
+      const float* const notes = rows[row] + product.depth;
+      const float* quarter[] = {notes + kSplitNoteWords};
+      for (auto left = load<RowNotes>(notes).quarters; left > 0;
+           --left, *quarter += kSplitWordsPerStep) {
+        add_step<4>(
+            &sums.at[row], quarter, 1,
+            product.panel + std::int64_t{load<std::int32_t>(*quarter)} * Vectors * kFloatLanes);
+      }
+      if constexpr (Signed) {
+        const auto correction = splat<Ints>(load<std::int32_t>(notes + 1));
+        unrolled<Vectors>([&](int v) WEFT_INLINE_LAMBDA {
+          sums.at[row][v] = wrapping_add(sums.at[row][v], correction);
+        });
+      }
+    });
+  }
+
+ private:
+  template <std::int16_t Times, int Rows, int Vectors>
+  WEFT_INLINE static void add_step(Ints (*sums)[Vectors], const float* const (&rows)[Rows],
+                                   std::int64_t at, const float* panel) {
+    constexpr int kHeld = Rows == 1 ? 1 : Vectors;
+    unrolled<Vectors / kHeld>([&](int first) WEFT_INLINE_LAMBDA {
+      Ints weights[kHeld][kStep];
+      unrolled<kHeld * kStep>([&](int i) WEFT_INLINE_LAMBDA {
+        weights[i % kHeld][i / kHeld] =
+            load<Ints>(panel + (i / kHeld * Vectors + first + i % kHeld) * kFloatLanes);
+      });
+      unrolled<Rows>([&](int row) WEFT_INLINE_LAMBDA {
+        const Ints codes[] = {splat<Ints>(load<std::int32_t>(rows[row] + at)),
+                              splat<Ints>(load<std::int32_t>(rows[row] + at + 1))};
+        unrolled<kHeld>([&](int v) WEFT_INLINE_LAMBDA {
+          Ints& sum = sums[row][first + v];
+          sum = add_small_products<Times>(Signed ? weights[v] : codes, Signed ? codes : weights[v],
+                                          sum);
+        });
+      });
+    });
+  }
+};
+
+template <bool Signed>
+WEFT_INLINE NarrowKernels<Code> split_kernels() {
+  NarrowKernels<Code> kernels = kernels_of_codes<SplitDot<Signed>>();
+  kernels.split = RowSplitter<Signed>::split;
+  return kernels;
+}
+
+}  // namespace
+}  // namespace weft::cpu::WEFT_ISA
+
+#endif
+
+namespace weft::cpu {
+
+template <>
+SplitKernels kernels_for<SplitKernels, WEFT_ISA::kIsa>() {
+#if defined(WEFT_ISA_AVX2) || defined(WEFT_ISA_AVX512)
+  return {WEFT_ISA::split_kernels<false>(), WEFT_ISA::split_kernels<true>()};
+#else
+  return {};
+#endif
+}
+
+}  // namespace weft::cpu

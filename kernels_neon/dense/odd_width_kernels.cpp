@@ -5,19 +5,12 @@
 namespace weft::cpu::WEFT_ISA {
 namespace {
 
-template <int Rows, int Vectors>
-using OddWidthTile = Tile<FloatDot, Rows, Vectors>;
+struct OddWidthDot : FloatDot {};
 
-template <bool Available, int Rows = 4, int Vectors = 3>
+template <bool Available, class Dot = OddWidthDot>
 OddWidthKernels odd_width_kernels() {
   if constexpr (Available) {
-    const auto multiply = [](const PanelProduct& product) {
-      const std::int64_t runs =
-          ceil_div(product.row_count, Rows) * (product.depth / FloatDot::kRun);
-      Lookahead lookahead(product.upcoming, runs, static_cast<int>(product.columns / kFloatLanes));
-      Tiling<OddWidthTile, Rows, Vectors>::multiply(product, lookahead);
-    };
-    return {{kFloatLanes, Rows, Vectors * kFloatLanes, multiply}};
+    return {TiledProduct<Dot, 4, 3>::kernels()};
   } else {
     return {};
   }

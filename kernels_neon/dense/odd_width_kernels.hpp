@@ -5,8 +5,8 @@
 namespace weft::cpu {
 
 // Where the usual tile is two vectors wide, an odd vector of columns has too few sums to keep the
-// multipliers busy. This product has a lower tile of three vectors, and takes only whole ones.
-// Empty for other instruction sets.
+// multipliers busy. This product has a lower tile of three vectors. Empty for other
+// instruction sets.
 struct OddWidthKernels {
   GemmKernels product;
 };

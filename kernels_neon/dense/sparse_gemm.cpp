@@ -170,8 +170,8 @@ class SparseEngine final : public IEngine {
 Factors<float> plain_factors(std::int64_t columns, const Device& device) {
   Factors<float> factors = float_factors(false, device);
   const GemmKernels odd = kernels<OddWidthKernels>(device.isa).product;
-  if (odd.multiply != nullptr && (columns == 3 * odd.lanes || columns == 5 * odd.lanes))
-    factors.gemm = odd;
+  const std::int64_t vectors = ceil_div(columns, factors.gemm.lanes);
+  if (odd.multiply != nullptr && (vectors == 3 || vectors == 5)) factors.gemm = odd;
   return factors;
 }
 

@@ -41,7 +41,7 @@ TEST_P(SparseTest, EveryWidthGivesThePlainSums) {
 }
 
 TEST_P(SparseTest, WidthsTooNarrowToSkip) {
-  for (const std::int64_t columns : {23, 24, 40}) {
+  for (const std::int64_t columns : {19, 24, 35, 40}) {
     for (const std::int64_t rows : {2, 3, 5, 8, 21}) {
       std::vector<Tensor> inputs = sparse_factors(rows, random.integer(1, 70), columns);
       inputs.push_back(random.floats({columns}));

@@ -85,6 +85,13 @@ class Narrowing {
     return static_cast<bool>(select_for(*record.node, context_, record.hints, signature));
   }
 
+  // The CPU's products may round their factors, while their tensors stay float32.
+  bool multiplies_narrowly(const NodeRecord& record) const {
+    return record.hints.target == TargetHint::CPU && is_any_of<Conv, MatMul>(*record.node) &&
+           select_for(*record.node, context_, record.hints, network_.signature_of(record))
+                   .signature.precision != Precision::F32;
+  }
+
   // A cast from or to the hinted type is dropped where a twin is its result. Values that cross a
   // split must keep their ids.
   bool absorb_cast(const NodeRecord& record, DataType type) {
@@ -113,7 +120,9 @@ class Narrowing {
     if (asked == Precision::F32 || record.outputs.size() != 1 || !should_narrow(record, type)) {
       type = DataType::F32;
     }
-    if (asked != Precision::F32 && type == DataType::F32) record.add_note("computes in f32");
+    if (asked != Precision::F32 && type == DataType::F32 && !multiplies_narrowly(record)) {
+      record.add_note("computes in f32");
+    }
     for (ValueId& id : record.inputs) id = obtain(id, type);
     for (ValueId& id : record.outputs) {
       ValueState& value = values_[id];

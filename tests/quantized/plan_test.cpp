@@ -160,6 +160,19 @@ TEST_F(QuantizedPlans, TapsSeeEveryNode) {
   EXPECT_EQ(seen.at("end"), I8);
 }
 
+TEST(NarrowFloats, PlanSaysWhetherTheCpuUsesThem) {
+  for (const Precision precision : {Precision::F16, Precision::BF16}) {
+    const auto step_in = [](Precision asked) {
+      Graph graph;
+      graph.hints().precision = asked;
+      graph.output("y", linear(graph.input("x", {32, 64}), Random().floats({32, 64})).named("fc"));
+      return session_for(graph, CPU).plan().step_of("fc");
+    };
+    const PlanStep step = step_in(precision);
+    EXPECT_EQ(step.note, step.kernel == step_in(Precision::F32).kernel ? "computes in f32" : "");
+  }
+}
+
 TEST(DequantizedConstants, StayCodesUntilTheirFloatsAreNeeded) {
   Random random;
   const Tensor codes = random.bits({I8, {3, 200, 30}, {{0.5F, 0.25F, 2}, {1, 2, 3}, 0}});

@@ -1,26 +1,25 @@
 #pragma once
 
-#include <algorithm>
-#include <array>
-#include <span>
+#include <vector>
 
 #include "kernels_neon/dense/destination.hpp"
+#include "kernels_neon/quantized/elementwise_kernels.hpp"
 
 namespace weft::cpu {
 
 // The `Activation` of a product of codes.
 class CodeTable {
  public:
-  explicit CodeTable(std::span<const Code> table) { std::ranges::copy(table, table_.begin()); }
+  CodeTable(std::vector<Code> table, const CodeBlockKernels& kernels)
+      : table_(std::move(table)), kernels_(kernels) {}
 
   void apply(Code* data, std::int64_t rows, std::int64_t row_stride, std::int64_t columns) const {
-    for (std::int64_t row = 0; row < rows; ++row) {
-      for (Code& code : std::span(data + row * row_stride, columns)) code = table_[code];
-    }
+    kernels_.look_up_rows(table_.data(), data, {data, rows, columns, row_stride, 1});
   }
 
  private:
-  std::array<Code, 256> table_{};
+  std::vector<Code> table_;
+  CodeBlockKernels kernels_;
 };
 
 }  // namespace weft::cpu

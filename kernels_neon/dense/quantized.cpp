@@ -26,7 +26,7 @@ class CodeEnding {
  public:
   using Element = Code;
 
-  CodeEnding(const Requantization& epilogue, const Signature& signature, const Device& /*device*/)
+  CodeEnding(const Requantization& epilogue, const Signature& signature, const Device& device)
       : has_bias_(has_bias(epilogue, signature.inputs.size())),
         has_residual_(epilogue.residual.has_value()),
         factors_(signature.outputs[0].shape[Axis] + kMostLanes),
@@ -43,7 +43,8 @@ class CodeEnding {
       epilogue_.residual_factor = formula.y_factor;
       epilogue_.residual = centring_of(signature.inputs.back());
     }
-    if (epilogue.activation) table_.emplace(epilogue.activation->table);
+    if (epilogue.activation)
+      table_.emplace(epilogue.activation->table, kernels<CodeBlockKernels>(device.isa));
   }
 
   CodeDestination destination(const Invocation& call) const {

@@ -67,7 +67,7 @@ def inner_loop(instructions: dict[int, str], step: Step) -> list[str]:
         if (target := branch_target(branch)) is not None and target < end and branch[1] != "\t"
     ]
     most = max(multiply_adds(loop, step) for loop in loops)
-    return min((loop for loop in loops if multiply_adds(loop, step) > 0.7 * most), key=len)
+    return min((loop for loop in loops if multiply_adds(loop, step) > 0.6 * most), key=len)
 
 
 def cycles_of(loop: list[str], core: str) -> float:

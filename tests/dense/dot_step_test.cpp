@@ -4,6 +4,7 @@
 
 #include <weft/operators/matmul.hpp>
 #include <weft/operators/quantized.hpp>
+#include <weft/weft.hpp>
 
 #include "tests/dense/conv_fixture.hpp"
 #include "tests/support/extensions.hpp"
@@ -31,6 +32,17 @@ TEST(DotSteps, AreThoseOfThisProcessor) {
   EXPECT_EQ(float_kernel(Precision::F32), "gemm");
   EXPECT_EQ(float_kernel(Precision::F16) != "gemm", cpu::Device().has(cpu::Extension::FP16));
   EXPECT_EQ(float_kernel(Precision::BF16) != "gemm", cpu::Device().has(cpu::Extension::BF16));
+}
+
+TEST(DotSteps, ThePlanSaysWhetherAProductIsNarrow) {
+  Graph graph;
+  graph.hints().precision = Precision::BF16;
+  graph.output("y", linear(graph.input("x", {2, 8}), Random().floats({4, 8})).named("fc"));
+  Session session{compile(graph, GraphContext{{.target = TargetHint::CPU}})};
+  const PlanStep step = session.plan().step_of("fc");
+  const bool is_narrow = cpu::Device().has(cpu::Extension::BF16);
+  EXPECT_EQ(step.kernel.starts_with("gemm by "), is_narrow);
+  EXPECT_EQ(step.note, is_narrow ? "" : "computes in f32");
 }
 
 class HalfProductTest : public ConvTest {

@@ -7,6 +7,7 @@
 #include "compute/footprint.hpp"
 #include "compute/join.hpp"
 #include "compute/message.hpp"
+#include "compute/substitute.hpp"
 #include "graph/builtin_node.hpp"
 #include "graph/plan/constants.hpp"
 #include "graph/plan/transfers.hpp"
@@ -98,7 +99,11 @@ void ScheduleBuilder::compute(const NodeRecord& record, const Selection& selecti
 
 void ScheduleBuilder::set_function(Step& step, std::unique_ptr<IFunction> function) {
   const std::size_t bytes = function->scratch_bytes(context_.thread_pool().threads());
-  schedule_.plan.steps[step.row].scratch_bytes = bytes;
+  PlanStep& row = schedule_.plan.steps[step.row];
+  row.scratch_bytes = bytes;
+  if (const auto* other = dynamic_cast<const Substitute*>(function.get())) {
+    row.kernel = other->kernel();
+  }
   const Space space = step.kind == Step::Kind::HOST ? Space::HOST : Space::DEVICE;
   if (bytes > 0) step.scratch = add_block({Block::Kind::ARENA, space, bytes});
   step.function = std::move(function);

@@ -1,11 +1,13 @@
 // What convolution and matrix product accept, and the layouts that they ask for.
 #include "kernels_cl/dense/select.hpp"
 
+#include <array>
 #include <utility>
 
 #include "compute/dense/conv.hpp"
 #include "compute/dense/epilogue.hpp"
 #include "compute/message.hpp"
+#include "compute/substitute.hpp"
 #include "kernels_cl/dense/trial.hpp"
 #include "kernels_cl/dense/tuning.hpp"
 #include "kernels_cl/dense/weights.hpp"
@@ -76,14 +78,16 @@ std::unique_ptr<IFunction> make(const Layer& layer, const Device& device) {
                                       : nullptr;
   };
   if (auto function = attempt(chosen_form(layer, device))) return function;
-  const Problem& problem = layer.problems.front();
-  DeviceInfo info = device.info();
-  info.matrix_units = MatrixUnits::NONE;
-  if (auto function = attempt(default_form(problem, info))) return function;
-  info = plain(info);
-  if (auto function = attempt(default_form(problem, info))) return function;
-  info.has_local_memory = false;
-  return attempt(default_form(problem, info));
+  std::array lesser{device.info(), plain(device.info()), plain(device.info())};
+  lesser[0].matrix_units = MatrixUnits::NONE;
+  lesser[2].has_local_memory = false;
+  for (const DeviceInfo& info : lesser) {
+    const Form form = default_form(layer.problems.front(), info);
+    if (auto function = attempt(form)) {
+      return std::make_unique<Substitute>(name_of(form), std::move(function));
+    }
+  }
+  fail("the device can run no kernel for {}", layer.name);
 }
 
 // The usual method first.

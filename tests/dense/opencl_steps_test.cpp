@@ -1,4 +1,7 @@
 // Each type and each tile is a program, so more combinations are left to tests/oclgrind.
+#include <weft/weft.hpp>
+
+#include "graph/operator_node.hpp"
 #include "tests/dense/steps_fixture.hpp"
 
 namespace weft::test {
@@ -70,6 +73,15 @@ TEST_P(Steps, AFailedTrialLeavesThePlainStep) {
   });
   expects_to_pass = false;
   check_windows(boaster, "byte dot", 4);
+
+  Graph graph;
+  const Tensor x = codes(U8, {3, 8});
+  const QuantizedMatMul op{true, {result()}};
+  graph.output(
+      "y", add_operator(op, {graph.input_like("x", x.info), weights(I8, {5, 8}, 0)}).named("fc"));
+  const Session session{
+      compile(graph, GraphContext{{.target = TargetHint::OPENCL, .opencl_device = boaster}})};
+  EXPECT_EQ(session.plan().step_of("fc").kernel, "streamed gemm 4x8");
 }
 
 INSTANTIATE_TEST_SUITE_P(On, Steps, testing::Values("opencl"),

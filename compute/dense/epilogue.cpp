@@ -9,12 +9,17 @@
 
 namespace weft {
 
+// The bias of 16-bit floats may be float32.
 void check_dense_inputs(const Epilogue& epilogue, Operands inputs) {
   const std::size_t least = epilogue.residual ? 3 : 2;
   require_input_count(inputs, least, least + 1);
   require_float(inputs[0], "the input");
   for (std::size_t i = 1; i < inputs.size(); ++i) {
-    require_type(inputs[i], message("input {}", i), {inputs[0].type});
+    if (i == 2 && has_bias(epilogue, inputs.size()) && size_of(inputs[0].type) == 2) {
+      require_type(inputs[i], "the bias", {inputs[0].type, DataType::F32});
+    } else {
+      require_type(inputs[i], message("input {}", i), {inputs[0].type});
+    }
   }
 }
 

@@ -56,8 +56,13 @@ Attributes window_attributes(const Shape& input, const WindowParameters& paramet
 
 // Products and pools.
 
+// ONNX has no epilogue, and no bias of another type.
+bool is_plain_product(const Epilogue& epilogue, const Site& site) {
+  return is_empty(epilogue) && site.in.back().info().type == site.out.type;
+}
+
 MaybeForm form_of(const Conv& op, const Site& site) {
-  if (!is_empty(op.epilogue)) return {};
+  if (!is_plain_product(op.epilogue, site)) return {};
   const Shape filters = site.in[1].shape();
   Form form{"Conv", site.in,
             window_attributes(site.in[0].shape(), {filters.slice(2, filters.rank()), op.stride,
@@ -68,7 +73,7 @@ MaybeForm form_of(const Conv& op, const Site& site) {
 }
 
 MaybeForm form_of(const MatMul& op, const Site& site) {
-  if (!is_empty(op.epilogue)) return {};
+  if (!is_plain_product(op.epilogue, site)) return {};
   const bool has_bias = site.in.size() > 2;
   if (!op.transpose_b) return has_bias ? MaybeForm() : Form{"MatMul", site.in};
   if (site.in[1].shape().rank() != 2) return {};

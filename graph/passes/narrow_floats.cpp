@@ -14,6 +14,7 @@
 #include <weft/operators/slice.hpp>
 #include <weft/operators/typed.hpp>
 
+#include "compute/dense/epilogue.hpp"
 #include "compute/half.hpp"
 #include "compute/relayout.hpp"
 #include "graph/builtin_node.hpp"
@@ -31,6 +32,17 @@ bool follows_its_input(const INode& node) {
   }
   return is_any_of<Elementwise, Pool, Concat, Reshape, Flatten, Transpose, Slice, Crop, Pad,
                    DepthToSpace, SpaceToDepth>(node);
+}
+
+// A bias stays in float32: it is small, and its rounding would shift a whole channel one way.
+DataType input_type(const NodeRecord& record, std::size_t index, DataType type) {
+  const auto takes_bias = [&](const auto* op) {
+    return op != nullptr && index == 2 && has_bias(op->epilogue, record.inputs.size());
+  };
+  const INode& node = *record.node;
+  const bool is_bias =
+      takes_bias(descriptor_of<Conv>(node)) || takes_bias(descriptor_of<MatMul>(node));
+  return is_bias ? DataType::F32 : type;
 }
 
 Tensor narrowed(const Tensor& wide, const TensorInfo& info) {
@@ -78,8 +90,9 @@ class Narrowing {
       return false;
     }
     Signature signature = network_.signature_of(record);
-    for (Operand& input : signature.inputs) {
-      if (input.type == DataType::F32) input = TensorInfo(type, input.shape);
+    for (std::size_t i = 0; i < signature.inputs.size(); ++i) {
+      Operand& input = signature.inputs[i];
+      if (input.type == DataType::F32) input = TensorInfo(input_type(record, i, type), input.shape);
     }
     signature.outputs[0].type = type;
     return static_cast<bool>(select_for(*record.node, context_, record.hints, signature));
@@ -123,7 +136,9 @@ class Narrowing {
     if (asked != Precision::F32 && type == DataType::F32 && !multiplies_narrowly(record)) {
       record.add_note("computes in f32");
     }
-    for (ValueId& id : record.inputs) id = obtain(id, type);
+    for (std::size_t i = 0; i < record.inputs.size(); ++i) {
+      record.inputs[i] = obtain(record.inputs[i], input_type(record, i, type));
+    }
     for (ValueId& id : record.outputs) {
       ValueState& value = values_[id];
       value.name = record.names.back();

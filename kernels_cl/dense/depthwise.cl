@@ -52,7 +52,7 @@ INLINE void finish(const Tensors* at, uint channel, int y, int residual, Sums su
 INLINE Terms load_tap(const __global WEIGHT* at) { return weight_terms(load_stored(at, true)); }
 
 INLINE Sums bias_at(const Tensors* at, const Depthwise* p, uint channel, bool aligned) {
-  return !MAXIMUM && p->has_bias ? WIDEN(load_stored(at->bias + channel, aligned)) : 0;
+  return !MAXIMUM && p->has_bias ? load_whole_bias(at->bias + channel, aligned) : 0;
 }
 
 INLINE void finish(const Tensors* at, uint channel, int y, int residual, Sums sums, Sums bias,
@@ -111,7 +111,8 @@ INLINE void slide(const Tensors* at, const Depthwise* p, bool aligned) {
 
 #if MAXIMUM
 __kernel void depthwise(const Depthwise p, const __global T* x, __global T* y) {
-  const __global T *weights = x, *bias = x;
+  const __global T* weights = x;
+  const __global Bias* bias = 0;
 #else
 __kernel void depthwise(const Depthwise p, const __global T* x, __global RESULT* y,
                         const __global WEIGHT* weights,
@@ -120,8 +121,8 @@ __kernel void depthwise(const Depthwise p, const __global T* x, __global RESULT*
   if (get_global_id(0) >= p.items) return;
   const Tensors at = {x + p.x_start, RESIDUAL_OR(y) + p.residual_start, weights,
                       bias + p.bias_start, y + p.y_start, OPEN_CODING(p.low, p.high)};
-  const size_t addresses = (size_t)at.x | (size_t)at.bias | (size_t)at.residual | (size_t)at.y;
-  if ((addresses | p.alignment) % sizeof(Stored) == 0) {
+  const size_t addresses = (size_t)at.x | (size_t)at.residual | (size_t)at.y;
+  if ((addresses | p.alignment) % sizeof(Stored) == 0 && (CODES || IS_ALIGNED(at.bias))) {
     slide(&at, &p, true);
   } else {
     slide(&at, &p, false);

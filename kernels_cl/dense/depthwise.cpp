@@ -60,7 +60,7 @@ class DepthwiseFunction final : public IFunction {
       : arguments_(arguments_for(problem, schedule)),
         has_residual_(problem.product.has_residual),
         type_(problem.type),
-        bias_type_(problem.bias_type()),
+        bias_type_(problem.bias_type),
         result_type_(problem.result_type),
         weights_(std::move(weights)),
         coding_(problem, device),

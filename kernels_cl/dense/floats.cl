@@ -1,7 +1,6 @@
-// How sums of floats start and end. Every tensor has the type T, and `activate` is defined ahead of
-// this file. `left` is the number of columns from a pointer on, and may be negative.
-
-typedef T Bias;
+// How sums of floats start and end. Every tensor has the type T, but with FLOAT_BIAS the bias of
+// 16-bit floats is float32. `activate` is defined ahead of this file. `left` is the number of
+// columns from a pointer on, and may be negative.
 
 typedef struct {
   float low, high;
@@ -23,9 +22,34 @@ EPILOGUE Lanes load_columns(const __global T* at, int left) {
   return left > 0 ? LOAD_LANES(at, 1, min(left, WIDTH)) : 0;
 }
 
+// A whole bias is WIDTH of them, and `aligned` vouches for IS_ALIGNED(at).
+#if FLOAT_BIAS
+
+typedef float Bias;
+
+EPILOGUE Lanes load_bias_columns(const __global Bias* at, int left) {
+  return left > 0 ? load_f32(at, 1, min(left, WIDTH)) : 0;
+}
+
+INLINE Lanes load_whole_bias(const __global Bias* at, bool aligned) {
+  return aligned ? *(const __global Lanes*)at : WIDE(vload)(0, at);
+}
+
+#else
+
+typedef T Bias;
+
+INLINE Lanes load_bias_columns(const __global Bias* at, int left) { return load_columns(at, left); }
+
+INLINE Lanes load_whole_bias(const __global Bias* at, bool aligned) {
+  return WIDEN(load_stored(at, aligned));
+}
+
+#endif
+
 // What each row's sums get besides the products.
 INLINE Sums load_bias(Coding coding, uint column, const __global Bias* at, bool exists, int left) {
-  return exists ? load_columns(at, left) : 0;
+  return exists ? load_bias_columns(at, left) : 0;
 }
 
 // The residual, if it belongs in the sums.

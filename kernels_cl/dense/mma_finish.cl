@@ -47,11 +47,13 @@ INLINE void set_chunk(__local Results* results, uint row, Sums sums) {
 
 // Brings what the end of the job reads into the cache while it multiplies.
 INLINE void prefetch_epilogue(const Job* job, const Product* p) {
+  const uint in_tile = item() * (128 / sizeof(Bias));
+  if (p->has_bias && in_tile < min(p->columns - job->column, 32U * TILE_PANELS)) {
+    prefetch_line(job->bias + job->column + in_tile);
+  }
   const uint lines = (TILE_PANELS * 32 * sizeof(T) + 127) / 128;
   const uint column = job->column + item() % lines * (128 / sizeof(T));
-  if (column >= p->columns) return;
-  if (p->has_bias && item() < lines) prefetch_line(job->bias + column);
-  if (!RESIDUAL || split_of_job() != 0) return;
+  if (!RESIDUAL || column >= p->columns || split_of_job() != 0) return;
 #pragma unroll 1
   for (uint row = item() / lines; row < job->rows; row += ITEMS / lines) {
     prefetch_line(job->residual + (int)(job->row + row) * p->residual_pitch + column);
@@ -164,7 +166,7 @@ INLINE uint4 finished_chunk(Lanes sums, const Product* p) {
 
 INLINE void store_chunks(const __local Results* results, const Job* job, const Product* p,
                          uint column) {
-  const uint4 bias = p->has_bias ? *(const __global uint4*)(job->bias + column) : 0;
+  const Sums bias = p->has_bias ? load_whole_bias(job->bias + column, true) : 0;
 #pragma unroll 1
   for (int first = 0; stored_row(first) < job->rows; first += STORES_TOGETHER) {
     uint4 residuals[STORES_TOGETHER];
@@ -176,7 +178,7 @@ INLINE void store_chunks(const __local Results* results, const Job* job, const P
     UNROLLED(int i = 0; i < STORES_TOGETHER; ++i) {
       const uint r = stored_row(first + i);
       if (r >= job->rows) break;
-      Sums sums = get_chunk(results, 0, r) + widened(bias);
+      Sums sums = get_chunk(results, 0, r) + bias;
       if (RESIDUAL) sums += widened(residuals[i]);
       const int at = (job->row + r) * p->y_pitch + column;
       *(__global uint4*)(job->y + at) = finished_chunk(sums, p);
@@ -190,9 +192,9 @@ INLINE void store_rows(const __local Results* results, const Job* job, const Pro
   const uint column = stored_column(job, pass);
   if (column >= p->columns) return;
 #if !CODES
-  const size_t addresses = (size_t)job->bias | (size_t)job->residual | (size_t)job->y;
+  const size_t addresses = (size_t)job->residual | (size_t)job->y;
   if (column + WIDTH <= p->columns && (p->residual_pitch | p->y_pitch) % WIDTH == 0 &&
-      addresses % 16 == 0) {
+      addresses % 16 == 0 && IS_ALIGNED(job->bias)) {
     store_chunks(results, job, p, column);
     return;
   }

@@ -76,7 +76,7 @@ class MmaFunction final : public IFunction {
         has_windows_(!pixel_pitch(problem.product)),
         has_residual_(problem.product.has_residual),
         type_(problem.type),
-        bias_type_(problem.bias_type()),
+        bias_type_(problem.bias_type),
         result_type_(problem.result_type),
         weights_(upload_fragments(problem, weights, device)),
         coding_(problem, device, column_sums(problem, weights)),

@@ -52,6 +52,7 @@ Problem completed(Problem problem, const Epilogue& epilogue, const Signature& si
   product.high = clamp ? clamp->high : INFINITY;
   if (!clamp) problem.activation = epilogue.activation;
   problem.type = signature.inputs[0].type;
+  if (product.has_bias) problem.bias_type = signature.inputs[2].type;
   problem.result_type = signature.outputs[0].type;
   problem.may_use_halves = problem.type == DataType::F16 && signature.precision == Precision::F16;
   problem.weights.type = signature.inputs[1].type;

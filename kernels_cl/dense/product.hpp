@@ -77,7 +77,8 @@ struct Coding;
 
 struct Problem {
   Product product;
-  DataType type = DataType::F32;  // Of x.
+  DataType type = DataType::F32;       // Of x.
+  DataType bias_type = DataType::F32;  // Also without a bias, to share programs with most layers.
   DataType result_type = DataType::F32;
   std::shared_ptr<const Coding> coding;  // Null for floats.
   Step step = Step::PLAIN;
@@ -89,7 +90,6 @@ struct Problem {
   bool may_use_halves = false;
   Elementwise activation;  // The identity if the clamp is all there is.
 
-  DataType bias_type() const { return coding ? DataType::I32 : type; }
   std::int64_t weight_matrices() const {
     return weights.shape.slice(0, weights.rank() - 1 - step_axes).product();
   }

@@ -68,6 +68,7 @@ Program product_program(const Problem& problem, int lanes, Sources form) {
     return program.define("GIVES_CODES", gives_codes).define("RESULT", gives_codes ? "T" : "uint");
   }
   return program.define("RESULT", "T")
+      .define("FLOAT_BIAS", problem.bias_type != type)
       .define("LOAD_LANES", message("load_{}", type))
       .define("STORE_LANES", message("store_{}", type))
       .define("WIDEN", conversion("from", type))

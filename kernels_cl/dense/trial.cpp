@@ -16,7 +16,7 @@ Signature signature_like(const Problem& like) {
   Operand weights(std::make_shared<const Constant>(seeded({weight_type, {24, 16, 3, 3}}, 9)));
   weights.packed = true;
   const TensorInfo y = TensorInfo(like.type, {1, 24, 3, 5}).channels_last();
-  const TensorInfo bias(like.coding ? DataType::I32 : like.type, {24});
+  const TensorInfo bias(like.coding ? DataType::I32 : DataType::F32, {24});
   return {{TensorInfo(like.type, {1, 16, 3, 5}).channels_last(), weights, bias, y},
           {y},
           ConvolutionMethod::GEMM,
@@ -59,7 +59,7 @@ bool agrees_with_the_plain_form(const Problem& like, const DeviceInfo& info, con
 bool passes_trial(const Form& form, const Device& device) {
   const Problem& problem = *form.problem;
   const bool on_matrix_units = std::holds_alternative<MmaSchedule>(form.schedule);
-  if (on_matrix_units ? size_of(problem.type) == 2 : problem.step == Step::PLAIN) return true;
+  if (!on_matrix_units && problem.step == Step::PLAIN) return true;
   DeviceInfo info = device.info();
   if (!on_matrix_units) info.matrix_units = MatrixUnits::NONE;
   return records_of(device).passes(

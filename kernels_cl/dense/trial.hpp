@@ -5,8 +5,7 @@
 namespace weft::opencl::dense {
 
 // Whether the form may run. One that rests on an extension or on inline PTX must first have given
-// the plain form's answer for a small layer of the same types, on this device and driver. Only the
-// 16-bit floats on matrix units are exempt, since they have been checked on a card.
+// the plain form's answer for a small layer of the same types, on this device and driver.
 bool passes_trial(const Form& form, const Device& device);
 
 }  // namespace weft::opencl::dense

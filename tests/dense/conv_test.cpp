@@ -242,12 +242,13 @@ TEST_P(CpuConvTest, ComputesNarrowFloatsInFloat32) {
     const auto any = [&](const Shape& shape) {
       return random.tensor(random.layout({type, shape}));
     };
+    const Tensor bias = random.tensor(random.layout({trial % 4 < 2 ? type : DataType::F32, {7}}));
     const Offer offer{trial < 4 ? std::vector{1, 2} : std::vector<int>{}};
     const double tolerance = type == DataType::F16 ? 1e-3 : 8e-3;
     expect_matches_reference(Conv{.epilogue = {.residual = true}},
-                             {any({2, 5, 4, 6}), any({7, 5, 2, 3}), any({7}), any({2, 7, 3, 4})},
+                             {any({2, 5, 4, 6}), any({7, 5, 2, 3}), bias, any({2, 7, 3, 4})},
                              tolerance, offer);
-    expect_matches_reference(MatMul{}, {any({2, 3, 19}), any({19, 7}), any({7})}, tolerance, offer);
+    expect_matches_reference(MatMul{}, {any({2, 3, 19}), any({19, 7}), bias}, tolerance, offer);
   }
 }
 

@@ -51,8 +51,9 @@ TEST_P(MatrixUnits, LongReductionsAreSplitInOneLaunch) {
 TEST_P(MatrixUnits, WindowsThatOverhangEverySide) {
   const Conv conv{{2, 1}, {1, 2, 0, 1}, {1, 2}, 2, residual_and_clamp_};
   for (const std::int64_t channels : {15, 16}) {
-    const auto inputs = tensors(
+    auto inputs = tensors(
         {{2, 2 * channels, 22, 12}, {232, channels, 3, 3}, {232}, {2, 232, 11, 11}}, DataType::F16);
+    if (channels == 16) inputs[2] = random.floats({232});
     check(conv, inputs, "x128", 1e-3, kConstantWeights);
   }
 }

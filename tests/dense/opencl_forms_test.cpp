@@ -32,7 +32,9 @@ class DenseForms : public KernelTest {
   }
 
   void check_narrow_floats(DataType type, const std::string& form, double rounding) {
-    check(MatMul{false, {true}}, tensors({{5, 36}, {36, 14}, {14}, {5, 14}}, type), form, rounding);
+    std::vector inputs = tensors({{5, 36}, {36, 14}, {14}, {5, 14}}, type);
+    inputs[2] = random.floats({14});
+    check(MatMul{false, {true}}, inputs, form, rounding);
     // A sum in 16 bits would stall far below this total.
     const Tensor ones = tensor_of({type, {2, 4096}}, std::vector(2 * 4096UL, 1.0));
     EXPECT_EQ(to_reals(run(MatMul{true}, {ones, ones})[0]), std::vector(4, 4096.0));
@@ -81,9 +83,13 @@ TEST_P(MobileDenseForms, DepthwiseWindowsOverhangEverySide) {
     EXPECT_EQ(select(conv, inputs, offer).kernel, kernel);
     expect_matches_reference(conv, inputs, tolerance, offer);
   };
-  check_depthwise({{3, 1}, {1, 2, 0, 1}, {}, 48, {.residual = true}},
-                  tensors({{2, 48, 26, 21}, {48, 1, 3, 3}, {48}, {2, 48, 9, 22}}, DataType::F16),
-                  "depthwise 4x8", 1e-3);
+  std::vector halves =
+      tensors({{2, 48, 26, 21}, {48, 1, 3, 3}, {48}, {2, 48, 9, 22}}, DataType::F16);
+  for (const DataType bias : {DataType::F16, DataType::F32}) {
+    halves[2] = random.tensor({bias, {48}});
+    check_depthwise({{3, 1}, {1, 2, 0, 1}, {}, 48, {.residual = true}}, halves, "depthwise 4x8",
+                    1e-3);
+  }
   check_depthwise({{1, 2}, {2, 1, 3, 2}, {}, 6}, tensors({{2, 6, 4, 7}, {6, 1, 5, 5}}),
                   "depthwise 1x2", kTolerance);
 }

@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include "tests/graph/graph_test.hpp"
+#include "tests/save/round_trip.hpp"
 
 namespace weft::test {
 namespace {
@@ -52,6 +53,28 @@ TEST(Precision, NarrowInputsAndOutputsNeedNoCast) {
   EXPECT_LT(
       relative_error(result_of(session, halves), result_on(TargetHint::REFERENCE, graph, halves)),
       2e-3);
+}
+
+// In 16 bits this bias would be 2048, and cancel the product.
+TEST(Precision, BiasesStayInFloat32) {
+  Graph graph;
+  graph.hints().precision = Precision::F16;
+  const Tensor weights({1, 1}, std::vector{-2048.0F});
+  graph.output("y", linear(graph.input("x", {1, 1}), weights, Tensor({1}, std::vector{2048.25F})));
+  const Tensor y = result_on(TargetHint::OPENCL, graph, Tensor({1, 1}, std::vector{1.0F}));
+  EXPECT_EQ(y.elements<float>()[0], 0.25F);
+}
+
+TEST(Precision, NarrowProductsWithFloat32BiasesCanBeSaved) {
+  Random random;
+  const auto halves = [&](const Shape& shape) { return random.tensor({DataType::F16, shape}); };
+  const Tensor x = halves({1, 2, 3, 3});
+  Graph graph;
+  const Value y = conv2d(graph.input_like("x", x.info), halves({4, 2, 2, 2}), random.floats({4}));
+  graph.output("y", linear(y, halves({5, 2}), random.floats({5})));
+  expect_identical(graph, reloaded(graph), {{"x", x}});
+  EXPECT_TRUE(fails_with([&] { linear(y, halves({5, 2}), random.tensor({DataType::BF16, {5}})); },
+                         {"the bias has type bf16; expected f16 or f32"}));
 }
 
 TEST(Precision, PlansShareTheNarrowedWeights) {

@@ -36,7 +36,7 @@ TEST_P(SmallSteps, FloatsOnMatrixUnitsSplitWithAResidual) {
   const auto tensor = [&](const Shape& shape) { return random.tensor({F16, shape}); };
   schedule = {kDeep, 2};
   check(opencl_device("opencl_mma"), "mma gemm 8x64, 2 splits", MatMul{false, {.residual = true}},
-        {tensor({3, 72}), tensor({72, 40}), tensor({40}), tensor({3, 40})}, {{1}}, 1e-3);
+        {tensor({3, 72}), tensor({72, 40}), random.floats({40}), tensor({3, 40})}, {{1}}, 1e-3);
 }
 
 TEST_P(SmallSteps, SplitFloatsOnMatrixUnitsMeetAnInfinity) {

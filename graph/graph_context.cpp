@@ -3,6 +3,8 @@
 #include <weft/error.hpp>
 #include <weft/graph_context.hpp>
 
+#include "graph/gpu_drivers.hpp"
+
 namespace weft {
 
 struct GraphContext::State {
@@ -11,6 +13,7 @@ struct GraphContext::State {
         threads(options.thread_pool ? options.thread_pool
                                     : make_thread_pool(options.threads, options.cores)),
         cpu(options.isa ? cpu::Device(*options.isa) : cpu::Device()),
+        is_device_chosen(options.opencl_device || !options.device.empty()),
         opencl(options.opencl_device) {
     cpu.packing_threads = threads;
     if (!opencl && !options.device.empty()) opencl = opencl::open_device(options.device);
@@ -30,6 +33,7 @@ struct GraphContext::State {
   TargetHint target;
   std::shared_ptr<IThreadPool> threads;
   cpu::Device cpu;
+  bool is_device_chosen;
   std::once_flag opencl_tried;
   std::shared_ptr<const opencl::Device> opencl;
   std::string opencl_absence;
@@ -46,6 +50,12 @@ const cpu::Device& GraphContext::cpu_device() const { return state_->cpu; }
 
 const opencl::Device* GraphContext::opencl_device() const {
   return state_->with_opencl_tried().opencl.get();
+}
+
+const opencl::Device* GraphContext::opencl_accelerator() const {
+  if (!state_->is_device_chosen && !may_have_gpu_driver()) return nullptr;
+  const opencl::Device* device = opencl_device();
+  return device != nullptr && !device->info().is_cpu ? device : nullptr;
 }
 
 const std::string& GraphContext::opencl_absence() const {

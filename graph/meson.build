@@ -8,6 +8,7 @@ graph_sources = files(
   'constant_pool.cpp',
   'dequantized.cpp',
   'evaluate_constant.cpp',
+  'gpu_drivers.cpp',
   'graph.cpp',
   'graph_context.cpp',
   'graph_state.cpp',

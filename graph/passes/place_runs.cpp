@@ -33,8 +33,7 @@ const opencl::Device* device_worth_trying(const Network& network, const GraphCon
     data_on_device = data_on_device || record.hints.target == TargetHint::OPENCL;
   }
   if (!data_on_device && seconds < 2 * kWaitSeconds + kLaunchSeconds) return nullptr;
-  const opencl::Device* device = context.opencl_device();
-  return device != nullptr && !device->info().is_cpu ? device : nullptr;
+  return context.opencl_accelerator();
 }
 
 class Runs {

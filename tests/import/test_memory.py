@@ -1,5 +1,6 @@
 """What loading a model costs in memory."""
 
+import os
 import re
 import subprocess
 import time
@@ -23,9 +24,9 @@ class MemoryTest(CommandTest):
         (self.folder / "model").write_bytes(model)
         return sum(array.nbytes for array in constants.values())
 
-    def peak_bytes(self):
+    def peak_bytes(self, target="cpu"):
         """Asked while the command runs: its resource usage would start at this process's peak."""
-        arguments = [WEFT, "bench", self.folder / "model", "--target", "cpu", "--threads", "1"]
+        arguments = [WEFT, "bench", self.folder / "model", "--target", target, "--threads", "1"]
         peaks = []
         with subprocess.Popen(arguments, stdout=subprocess.DEVNULL) as bench:
             while bench.poll() is None:
@@ -41,3 +42,11 @@ class MemoryTest(CommandTest):
         bare = self.peak_bytes()
         weights = self.write_products([256, 1024, 512, 1216, 1024])
         self.assertLess(self.peak_bytes() - bare, 1.2 * weights)
+
+    def test_placement_does_not_load_pocl_to_find_the_cpu(self):
+        drivers = [path.name for path in Path("/etc/OpenCL/vendors").glob("*.icd")]
+        redirected = any(name.startswith(("OCL_ICD", "OPENCL_VENDOR")) for name in os.environ)
+        if drivers != ["pocl.icd"] or redirected or Path("/dev/nvidiactl").exists():
+            self.skipTest("there may be a GPU")
+        weights = self.write_products([2048, 2048, 2048])
+        self.assertLess(self.peak_bytes("auto"), weights + 2**24)

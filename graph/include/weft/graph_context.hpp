@@ -37,6 +37,8 @@ class GraphContext {
   const cpu::Device& cpu_device() const;
   /// The OpenCL device, or null if there is none.
   const opencl::Device* opencl_device() const;
+  /// The same, or null if it is itself the CPU. Where PoCL is the only driver, this loads none.
+  const opencl::Device* opencl_accelerator() const;
   /// Why there is no OpenCL device; empty if there is one.
   const std::string& opencl_absence() const;
 

@@ -142,7 +142,9 @@ const std::vector<std::string>& ImportedModel::output_names() const { return fil
 
 std::vector<Value> ImportedModel::operator()(const std::vector<Value>& inputs) const {
   std::vector<Value> outputs;
-  for (const Translated& output : translate(*file_, inputs)) outputs.push_back(output.value);
+  for (const auto& [value, count] : translate(*file_, inputs)) {
+    outputs.push_back(count ? first_rows(value, count) : value);
+  }
   return outputs;
 }
 

@@ -38,7 +38,7 @@ class ImportedModel {
   /// Adds the network to the graph of `inputs`, which may have any shapes that its operators take.
   /// One that is written for a batch of 1 takes any batch, through `for_each_item`.
   /// Each node keeps its name in the file, and has the file's operator as its layer type.
-  /// @return the outputs; the direct result of a suppression has its full capacity.
+  /// @return the outputs; the direct result of a suppression is cut by `first_rows`.
   /// @throws Error listing every node that cannot be translated, each with its reason.
   std::vector<Value> operator()(const std::vector<Value>& inputs) const;
 

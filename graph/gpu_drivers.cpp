@@ -1,10 +1,9 @@
 #include "graph/gpu_drivers.hpp"
 
-#include <dirent.h>
+#include <glob.h>
 #include <unistd.h>
 
 #include <cstdlib>
-#include <memory>
 #include <string_view>
 
 namespace weft {
@@ -14,15 +13,12 @@ bool may_have_gpu_driver() {
     if (std::getenv(redirect) != nullptr) return true;
   }
   if (access("/dev/nvidiactl", F_OK) == 0) return true;  // PoCL may be built for CUDA.
-  const std::unique_ptr<DIR, int (*)(DIR*)> vendors(opendir("/etc/OpenCL/vendors"), closedir);
-  bool has_pocl = false;
-  while (const dirent* entry = vendors ? readdir(vendors.get()) : nullptr) {
-    const std::string_view name = entry->d_name;
-    if (!name.ends_with(".icd")) continue;
-    if (name != "pocl.icd") return true;
-    has_pocl = true;
-  }
-  return !has_pocl;  // A board's own library needs no list.
+  glob_t drivers{};
+  const bool only_pocl = glob("/etc/OpenCL/vendors/*.icd", 0, nullptr, &drivers) == 0 &&
+                         drivers.gl_pathc == 1 &&
+                         std::string_view(drivers.gl_pathv[0]).ends_with("/pocl.icd");
+  globfree(&drivers);
+  return !only_pocl;
 }
 
 }  // namespace weft

@@ -47,7 +47,7 @@ enum class ConvolutionMethod : std::uint8_t {
 /// The narrowest arithmetic that a float32 node may use.
 enum class Precision : std::uint8_t {
   F32,   ///< Float32 throughout.
-  F16,   ///< Float16 products, summed in float32.
+  F16,   ///< Float16 products; short runs of them may be summed in float16, the rest in float32.
   BF16,  ///< Bfloat16 products, summed in float32.
 };
 

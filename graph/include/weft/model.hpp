@@ -36,7 +36,7 @@ class Model {
   const std::vector<Port>& inputs() const;
   /// The outputs, in the order of adding.
   const std::vector<Port>& outputs() const;
-  /// The size of the weights that kernels have packed or uploaded so far, for all sessions.
+  /// The size of the weights that kernels have packed, uploaded or read in place so far.
   std::size_t packed_bytes() const;
 
  private:

@@ -38,10 +38,10 @@ struct PlanStep {
 
 /// How a session runs a model for one set of input shapes and layouts.
 struct Plan {
-  std::vector<PlanStep> steps;     ///< In the order of running; before a run, up to any split.
-  std::size_t host_bytes = 0;      ///< Host memory for intermediate tensors and scratch.
-  std::size_t device_bytes = 0;    ///< The same on the OpenCL device.
-  std::size_t weight_bytes = 0;    ///< The model's packed weights, which sessions share.
+  std::vector<PlanStep> steps;   ///< In the order of running; before a run, up to any split.
+  std::size_t host_bytes = 0;    ///< Host memory for intermediate tensors and scratch.
+  std::size_t device_bytes = 0;  ///< The same on the OpenCL device.
+  std::size_t weight_bytes = 0;  ///< The model's weights, packed or in place; sessions share them.
   std::string opencl_device = {};  ///< The device's name, if the plan uses it.
 
   /// The step that holds the node, input or output of this name. Throws if there is none.

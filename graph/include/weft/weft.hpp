@@ -20,7 +20,11 @@
 #include <weft/nodes/sampling.hpp>
 #include <weft/nodes/typed.hpp>
 #include <weft/npy.hpp>
+#include <weft/quantize.hpp>
+#include <weft/save.hpp>
 #include <weft/session.hpp>
+#include <weft/state.hpp>
 #include <weft/support.hpp>
+#include <weft/tune.hpp>
 #include <weft/verify.hpp>
 #include <weft/weights.hpp>

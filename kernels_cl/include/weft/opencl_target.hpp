@@ -17,7 +17,7 @@ enum class MatrixUnits : std::uint8_t {
   EMULATED,  ///< With a slow model of that in plain OpenCL, for a pose in tests.
 };
 
-/// What a device offers. Kernels choose their form from this alone.
+/// What a device offers. Untuned kernels choose their form from this alone.
 struct DeviceInfo {
   std::string name;            ///< Such as "NVIDIA H100 80GB HBM3".
   std::string vendor;          ///< Who made it.
@@ -35,7 +35,7 @@ struct DeviceInfo {
   std::size_t max_work_group;  ///< The most work-items in a group.
   std::size_t local_bytes;     ///< Local memory per group.
   std::size_t max_allocation;  ///< The largest single buffer, in bytes.
-  /// Whether float32 may use the matrix units as two bfloat16 halves, which keep 16 of its 24 bits.
+  /// Whether float32 may use the matrix units as two TF32 pieces, which keep 21 of its 24 bits.
   /// Only a pose sets this.
   bool splits_float32 = false;
   bool has_half = false;      ///< Whether kernels can compute in float16, not only store it.

@@ -38,7 +38,7 @@ private_includes = [public_includes, include_directories('.')]
 # Each operator family has a folder of this name in every layer that it needs.
 families = ['copy', 'dense', 'detection', 'elementwise', 'indexing', 'normalize', 'pool', 'quantized', 'reduce', 'sampling']
 
-precompiled = meson.current_source_dir() / 'scripts/pch/standard.hpp'
+precompiled = meson.current_source_dir() / 'scripts/pch/library.hpp'
 weft_sources = []
 weft_parts = []
 foreach layer : layers

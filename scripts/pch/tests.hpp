@@ -1,4 +1,6 @@
 // What most tests include besides.
 #include <gtest/gtest.h>
 
-#include "standard.hpp"
+#include <weft/weft.hpp>
+
+#include "library.hpp"

@@ -1,4 +1,4 @@
-// The standard headers that most of the library's files include. Compiling them once nearly halves
+// The headers that most of the library's files include. Compiling them once nearly halves
 // the time of each file. Files still include what they use.
 #include <algorithm>
 #include <array>
@@ -14,3 +14,7 @@
 #include <string>
 #include <utility>
 #include <vector>
+
+#include <weft/operator.hpp>
+
+#include "compute/message.hpp"

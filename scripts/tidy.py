@@ -25,7 +25,7 @@ def main() -> int:
         Path(database, "compile_commands.json").write_text(json.dumps(list(by_file.values())))
 
         def passes(file: Path) -> bool:
-            command = ["clang-tidy-19", "--quiet", "-p", database, str(file)]
+            command = ["clang-tidy-22", "--quiet", "-p", database, str(file)]
             result = subprocess.run(command, capture_output=True, text=True, check=False)
             if result.returncode != 0:
                 print(result.stdout or result.stderr, flush=True)

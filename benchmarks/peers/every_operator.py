@@ -38,8 +38,10 @@ def ratios_of(case: Case, module: ctypes.CDLL, build: Path) -> dict[str, float]:
     model = Path(case.attributes["path"])
     peer = case.peers["onnxruntime"](inputs, 1)
     expected = as_arrays(peer())
-    graph = Weft(module, case, inputs, "cpu", 1)
-    sessions = {"graph": graph, "C": NnfwSession(module, model, inputs, expected)}
+    sessions: dict[str, Weft | NnfwSession] = {
+        "graph": Weft(module, case, inputs, "cpu", 1),
+        "C": NnfwSession(module, model, inputs, expected),
+    }
     for name, session in sessions.items():
         if (error := case.error(session.results(), expected)) > case.tolerance:
             raise RuntimeError(f"{name} is off by {error:.1g}")

@@ -1,6 +1,6 @@
 #include "kernels_neon/pool/overlap_kernels.hpp"
 
-#include "kernels_neon/simd/storage.hpp"
+#include "kernels_neon/simd/masked_load.hpp"
 
 namespace weft::cpu::WEFT_ISA {
 namespace {
@@ -13,7 +13,7 @@ WEFT_INLINE void sum_channels(const OverlapRow& row, std::int64_t pixel, std::in
   const auto add = [&](const float* from) __attribute__((always_inline)) {
 #pragma GCC unroll 4
     for (int i = 0; i < kVectors; ++i) {
-      sums[i] += load_floats(from + channel + i * kFloatLanes, count);
+      sums[i] += load_some(from + channel + i * kFloatLanes, count);
     }
   };
   if (row.bias != nullptr) add(row.bias);

@@ -26,7 +26,8 @@ class Value {
   TensorInfo info() const;
   /// Its shape, as in `info`.
   Shape shape() const { return info().shape; }
-  /// Its data if it is a constant that belongs to no graph, else null.
+  /// Its data if it is a constant that belongs to no graph, else null. Dequantised weights give
+  /// null.
   const Tensor* constant() const { return constant_.get(); }
 
   /// Names the node that made it, for plans, profiles and errors. Throws if no node did.

@@ -24,6 +24,7 @@ Value quantize(const Value& x, DataType type, const Quantization& quantization);
 Value quantize(const Value& x, const Value& scale, const Value& zero_point);
 
 /// scale (code - zero point), by the `Quantization` of `x`; a plain integer stands for itself.
+/// A constant of two axes or more stays stored as codes.
 /// @throws Error unless `x` is I8, U8, I16, U16 or I32, and `type` is a float type.
 Value dequantize(const Value& x, DataType type = DataType::F32);
 

@@ -6,7 +6,7 @@ namespace weft {
 
 /// Convolution (cross-correlation) over one to three spatial axes, in a float type.
 /// Inputs: x [N, C, spatial...], weights [M, C / groups, window...], an optional bias [M], and the
-/// epilogue's residual if it has one. Output: [N, M, spatial...].
+/// epilogue's residual if it has one. Output: [N, M, spatial...]. The bias may always be f32.
 struct Conv {
   Dims stride = {};    ///< Per spatial axis; 1 by default.
   Dims padding = {};   ///< Zeros on both sides of each axis, or all befores and then all afters.

@@ -6,7 +6,8 @@ namespace weft {
 
 /// Matrix product in a float type; also the fully connected layer.
 /// Inputs: a [batch..., M, K], b [batch..., K, N], an optional bias [N], and the epilogue's
-/// residual if it has one. Batch axes broadcast. Output: [batch..., M, N].
+/// residual if it has one. Batch axes broadcast. Output: [batch..., M, N]. The bias may always be
+/// f32.
 struct MatMul {
   bool transpose_b = false;  ///< b is [batch..., N, K], as fully connected weights are stored.
   Epilogue epilogue = {};    ///< Fused work on the result.

@@ -138,6 +138,7 @@ Selection select_in_float32(Signature signature, Isa isa,
   }
   signature.outputs[0].strides = wide.signature.outputs[0].strides;
   signature.convolution = wide.signature.convolution;
+  signature.precision = wide.signature.precision;
   return {.kernel = wide.kernel + " in f32",
           .signature = std::move(signature),
           .make = [wide, isa](const Signature& accepted) {

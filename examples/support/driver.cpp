@@ -47,8 +47,9 @@ double median_milliseconds(Session& session, Bindings inputs) {
   constexpr std::size_t kMostRuns = 21;
   session.run(inputs);
   std::vector<double> times;
-  for (double spent = 0; spent < kBudget && times.size() < kMostRuns; spent += times.back()) {
-    times.push_back(milliseconds_of([&] { session.run(inputs); }));
+  double spent = 0;
+  while (spent < kBudget && times.size() < kMostRuns) {
+    spent += times.emplace_back(milliseconds_of([&] { session.run(inputs); }));
   }
   std::ranges::sort(times);
   return times[times.size() / 2];

@@ -47,12 +47,25 @@ BlockKernel arithmetic(bool multiplies, DataType x, DataType y) {
   return multiplies ? combine_of<true>(x, y) : combine_of<false>(x, y);
 }
 
-void look_up_block(const void* x, const void*, const void* z, void* result) {
-  const ByteTable table(static_cast<const std::uint8_t*>(z));
-  for (std::int64_t i = 0; i < kTypedBlock; i += kVectorBytes) {
-    store(static_cast<std::uint8_t*>(result) + i,
-          table(load<Bytes>(static_cast<const std::uint8_t*>(x) + i)));
+// Where rows are adjacent they are one, so that only its end is short of a vector.
+void look_up_rows(const std::uint8_t* bytes, const std::uint8_t* from, const StoredBlock& to) {
+  const ByteTable table(bytes);
+  const bool is_dense = to.row_stride == to.columns;
+  for (std::int64_t row = 0; row < (is_dense ? 1 : to.rows); ++row) {
+    const std::uint8_t* const codes = from + row * to.row_stride;
+    std::uint8_t* const results = static_cast<std::uint8_t*>(to.data) + row * to.row_stride;
+    const std::int64_t count = is_dense ? to.rows * to.columns : to.columns;
+    std::int64_t i = 0;
+    for (; i + kVectorBytes <= count; i += kVectorBytes) {
+      store(results + i, table(load<Bytes>(codes + i)));
+    }
+    for (; i < count; ++i) results[i] = bytes[codes[i]];
   }
+}
+
+void look_up_block(const void* x, const void*, const void* z, void* result) {
+  look_up_rows(static_cast<const std::uint8_t*>(z), static_cast<const std::uint8_t*>(x),
+               {result, 1, kTypedBlock, kTypedBlock, 1});
 }
 
 }  // namespace
@@ -61,5 +74,5 @@ void look_up_block(const void* x, const void*, const void* z, void* result) {
 template <>
 weft::cpu::CodeBlockKernels
 weft::cpu::kernels_for<weft::cpu::CodeBlockKernels, weft::cpu::WEFT_ISA::kIsa>() {
-  return {WEFT_ISA::arithmetic, WEFT_ISA::look_up_block};
+  return {WEFT_ISA::arithmetic, WEFT_ISA::look_up_block, WEFT_ISA::look_up_rows};
 }

@@ -73,6 +73,7 @@ inline void reference(const test::Posed& op, Views inputs, Views outputs) {
 
 template <>
 inline Selection cpu::select(const test::Posed& op, Signature signature, const Device& device) {
+  signature.precision = op.precision;
   return op.op.select(signature, device);
 }
 

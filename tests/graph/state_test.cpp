@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include <weft/state.hpp>
 
 #include "tests/graph/graph_test.hpp"

@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include <weft/quantize.hpp>
 
 #include "graph/calibrate/histogram.hpp"

@@ -40,6 +40,8 @@ families = ['copy', 'dense', 'detection', 'elementwise', 'indexing', 'normalize'
 
 precompiled = meson.current_source_dir() / 'scripts/pch/library.hpp'
 weft_sources = []
+# Those that run once per plan or per error. They are built for size, with the graph.
+planning_sources = []
 weft_parts = []
 foreach layer : layers
   subdir(layer)

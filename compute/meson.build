@@ -12,7 +12,6 @@ weft_sources += files(
   'half.cpp',
   'host_memory.cpp',
   'huge_page_pool.cpp',
-  'message.cpp',
   'operator.cpp',
   'relayout.cpp',
   'shape_rules.cpp',
@@ -23,6 +22,7 @@ weft_sources += files(
   'threads/thread_pool.cpp',
   'window.cpp',
 )
+planning_sources += files('message.cpp')
 foreach family : families
   subdir(family)
 endforeach

@@ -98,7 +98,7 @@ subdir('export')
 # Almost all of this runs once per plan, so its size matters more than its speed.
 weft_parts += static_library(
   'weft_graph',
-  graph_sources,
+  graph_sources + planning_sources,
   cpp_pch: precompiled,
   include_directories: private_includes,
   dependencies: has_opencl ? opencl_dep : [],

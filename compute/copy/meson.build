@@ -1,4 +1,4 @@
-weft_sources += files(
+planning_sources += files(
   'batch_blocks.cpp',
   'blocks.cpp',
   'codes.cpp',

@@ -1,24 +1,26 @@
 weft_sources += files(
   'code_factors.cpp',
   'code_winograd.cpp',
-  'conv.cpp',
-  'conv_cost.cpp',
-  'conv_geometry.cpp',
   'depthwise.cpp',
   'engine.cpp',
   'gemm.cpp',
   'half_factors.cpp',
-  'matmul.cpp',
   'matrix_loader.cpp',
   'packed_weights.cpp',
   'pairing.cpp',
   'passes.cpp',
   'phases.cpp',
-  'quantized.cpp',
   'row_product.cpp',
   'sparse_gemm.cpp',
   'window_loader.cpp',
   'winograd.cpp',
+)
+planning_sources += files(
+  'conv.cpp',
+  'conv_cost.cpp',
+  'conv_geometry.cpp',
+  'matmul.cpp',
+  'quantized.cpp',
 )
 isa_sources += files(
   'code_depthwise_kernels.cpp',

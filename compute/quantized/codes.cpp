@@ -67,7 +67,7 @@ std::int32_t Rounding::operator()(float steps) const {
 // The bounds keep every product with an int32 finite and normal, so no target meets a NaN or
 // flushes a denormal.
 float factor_of(float a, float b, double c) {
-  return static_cast<float>(std::clamp(static_cast<double>(a) * b / c, 0x1p-126, 0x1p96));
+  return static_cast<float>(std::clamp(static_cast<double>(a) * b / c, 0x1p-126, kMostFactor));
 }
 
 CodeFormula::CodeFormula(const QuantizedArithmetic& op, const Quantization& x,

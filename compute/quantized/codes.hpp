@@ -29,7 +29,9 @@ struct Rounding {
   std::int32_t operator()(float steps) const;
 };
 
-// a b / c as a finite float32.
+inline constexpr double kMostFactor = 0x1p96;
+
+// a b / c as a normal float32, of `kMostFactor` at most.
 float factor_of(float a, float b, double c);
 
 // `QuantizedArithmetic` as numbers. A difference is a sum whose `y_factor` is negative, and a

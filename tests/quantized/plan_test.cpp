@@ -48,6 +48,20 @@ TEST_F(QuantizedPlans, MobileBlockWithSqueezeExciteHasNoFloats) {
   EXPECT_EQ(computed_in(plan).size(), 9U) << plan;
 }
 
+TEST_F(QuantizedPlans, FactorsBeyondTheKernelsRangeStayInFloats) {
+  const auto codes = [&](const char* name, float scale) {
+    return dequantize(quantize(graph.input(name, {1, 1}), I8, {scale, 0}));
+  };
+  const Value huge = codes("huge", 1e15F);
+  graph.output("product", matmul(huge, huge));
+  graph.output("sum", quantize(codes("a", 1) + codes("b", 0.01F), I8, {1e-32F, 0}));
+  Session session = session_for(graph, CPU);
+  const auto one = [](float value) { return Tensor({1, 1}, std::vector{value}); };
+  session.run({{"huge", one(2e15F)}, {"a", one(1)}, {"b", one(-0.02F)}});
+  EXPECT_NEAR(to_reals(session.output("product"))[0], 4e30, 1e24);
+  EXPECT_EQ(session.output("sum").elements<std::int8_t>()[0], 127);
+}
+
 TEST_F(QuantizedPlans, FireModuleIsJoinedInPlace) {
   const Value squeezed = p.rounded(relu(p.conv(input(), 8, 1)));
   const Value joined =

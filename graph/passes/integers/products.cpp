@@ -61,7 +61,7 @@ std::optional<Tensor> bias_steps(const Rewriter& rewriter, const Product& produc
     const double whole = std::nearbyint(bias[channel] / step);
     const double largest_sum = reach_of(x, 0) * reach_of(weights, channel) * product.depth;
     const double allowed = std::max(slack, std::abs(bias[channel]) * 0x1p-21);
-    const bool fits = std::abs(whole) + largest_sum <= INT32_MAX;
+    const bool fits = std::abs(whole) + largest_sum <= INT32_MAX && step <= kMostFactor;
     if (!fits || std::abs(whole * step - bias[channel]) > allowed) return {};
     steps[channel] = static_cast<std::int32_t>(whole);
   }

@@ -78,7 +78,7 @@ void Sources::remember(ValueId codes, const Table& table, const Lookup& lookup) 
 
 std::optional<Table> Sources::over(ValueId codes, Table table) const {
   while (table.codes != codes) {
-    if (!lookups_.contains(table.codes)) return {};
+    if (!lookups_.contains(table.codes) || std::ssize(table.nodes) > kMaxDepth) return {};
     const auto& [before, lookup] = lookups_.at(table.codes);
     const Tensor later = std::exchange(table.reals, Tensor(table.reals.info));
     std::ranges::transform(lookup.table, table.reals.elements<float>().begin(),

@@ -9,6 +9,7 @@
 #include <weft/operators/softmax.hpp>
 
 #include "compute/pool/pool.hpp"
+#include "compute/quantized/codes.hpp"
 #include "graph/passes/integers/moves.hpp"
 #include "graph/passes/integers/passes.hpp"
 #include "graph/passes/integers/products.hpp"
@@ -145,6 +146,9 @@ class Encoder {
     const MaybeId x = sources_.codes_behind(arithmetic.x);
     const MaybeId y = sources_.codes_behind(arithmetic.y);
     if (!x || !y) return {};
+    const double scale =
+        std::max(scale_of(rewriter_.value(*x), 0), scale_of(rewriter_.value(*y), 0));
+    if (scale / wanted.quantization.scale() > kMostFactor) return {};
     return emit(rewriter_, record, make_node(QuantizedArithmetic{arithmetic.op, wanted}), {*x, *y});
   }
 

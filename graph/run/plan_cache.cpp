@@ -25,8 +25,8 @@ void PlanCache::select(const ModelState& model, const std::shared_ptr<const Netw
     plans_.splice(plans_.begin(), plans_, known);
   } else {
     plans_.remove_if([](const Executable& plan) { return plan.is_orphaned(); });
-    while (plans_.size() >= plans_worth_keeping(*network)) plans_.pop_back();
     plans_.emplace_front(model, network, request);
+    while (plans_.size() > plans_worth_keeping(*network)) plans_.pop_back();
   }
   current().move_into(arena_);
   is_in_arena_ = true;

@@ -109,6 +109,7 @@ class NothingToDo final : public IFunction {
 };
 
 template <class Ending, class Epilogue>
+// NOLINTNEXTLINE(performance-unnecessary-value-param): `kernel` is moved.
 Selection select_dense_function(std::string kernel, Signature signature, const Epilogue& epilogue,
                                 double operations, const Device& device,
                                 const EngineMaker<typename Ending::Element>& make_engine) {

@@ -105,6 +105,7 @@ class SquareWindows {
       const T* const input = y == 0 ? corner_ : pinned(corner_ + y * line_stride_);
 #pragma GCC unroll 32
       for (int x = 0; x < kWidth; ++x) {
+        // NOLINTNEXTLINE(misc-redundant-expression): the fringe may be the whole width.
         const bool is_outside = (x < kFringe || x >= kWidth - kFringe) && is_padding(x);
         if (!kIsCode<T> && is_outside) continue;
         const Floats value = is_outside ? padding() : read_(bytes_on(input, columns_[x]));

@@ -23,8 +23,8 @@ std::int64_t pass_limit(const Factors<T>& factors, const Device& device) {
 // The cells of a block fetch the rows below it, each a share as large as itself.
 template <class T>
 Stretch share_below(const T* block, std::int64_t stride, std::int64_t rows, Range columns) {
-  return {block + rows * (stride + columns.begin),
-          rows * columns.size() / std::int64_t{sizeof(float) / sizeof(T)}};
+  const std::int64_t bytes = rows * columns.size() * sizeof(T);
+  return {block + rows * (stride + columns.begin), bytes / std::int64_t{sizeof(float)}};
 }
 
 // A packed panel has a row of words for each word of a row, and then the notes of `Factors::pack`.

@@ -1,5 +1,6 @@
 // Products whose rows are mostly zeros, as after a ReLU. Where they are not skipped, these tests
 // show that the plain product gives the same.
+#include <algorithm>
 #include <cmath>
 
 #include <weft/operators/matmul.hpp>

@@ -1,5 +1,7 @@
 #include "tests/support/kernel_test.hpp"
 
+#include <algorithm>
+
 #include <weft/operators/quantized_pool.hpp>
 #include <weft/operators/quantized_softmax.hpp>
 

@@ -139,6 +139,20 @@ TEST(Saving, RefusesWhatNoFileCanHold) {
                          {"2 GiB at most"}));
 }
 
+TEST(Saving, ACountedOutputIsCutWhenTheModelIsUsedInCode) {
+  const ScratchFolder folder;
+  Graph saved;
+  const Positions found = non_zero(saved.input("x", {4}));
+  saved.output("places", found.indices, found.count);
+  save_model(folder / "m", saved);
+
+  Graph graph;
+  graph.output("places", load_model(folder / "m")({graph.input("x", {4})}).front());
+  Session session{compile(graph)};
+  session.run({{"x", Tensor({4}, std::vector{0.0F, 2.0F, 0.0F, 5.0F})}});
+  EXPECT_EQ(to_reals(session.output("places")), (std::vector{1.0, 3.0}));
+}
+
 TEST(Saving, LoadedWeightsLieAlignedInTheMappedFile) {
   const ScratchFolder folder;
   save_model(folder / "m", small_network());

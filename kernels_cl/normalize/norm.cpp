@@ -1,6 +1,7 @@
 #include "compute/elementwise/broadcast.hpp"
 #include "compute/normalize/normalize.hpp"
 #include "kernels_cl/elementwise/lanes.hpp"
+#include "kernels_cl/narrow.hpp"
 #include "kernels_cl/normalize/team.hpp"
 #include "norm.cl.hpp"
 #include "team.cl.hpp"
@@ -21,8 +22,6 @@ struct Arguments {
   std::uint32_t team, parameters, centred;
   float weight, epsilon, least;
 };
-
-std::uint32_t narrow(std::int64_t value) { return static_cast<std::uint32_t>(value); }
 
 Arguments arguments_for(const Normalize& op, const NormLayout& layout, const Teams& teams,
                         std::int64_t parameters) {

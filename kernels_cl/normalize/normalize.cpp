@@ -4,6 +4,7 @@
 #include "compute/normalize/batch_norm.hpp"
 #include "compute/normalize/slices.hpp"
 #include "kernels_cl/elementwise/lanes.hpp"
+#include "kernels_cl/narrow.hpp"
 #include "kernels_cl/normalize/team.hpp"
 #include "lrn.cl.hpp"
 #include "softmax.cl.hpp"
@@ -11,8 +12,6 @@
 
 namespace weft::opencl {
 namespace {
-
-std::uint32_t narrow(std::int64_t value) { return static_cast<std::uint32_t>(value); }
 
 class TeamSoftmax final : public IFunction {
  public:

@@ -7,6 +7,7 @@
 #include <weft/opencl_kernel.hpp>
 
 #include "compute/arithmetic.hpp"
+#include "kernels_cl/narrow.hpp"
 
 namespace weft::opencl {
 
@@ -21,7 +22,6 @@ struct Teams {
 
   // Enough members for a slice of `length`, while `inner` adjacent slices still fill a transaction.
   Teams(std::int64_t length, std::int64_t inner, const Device& device, const Kernel& kernel) {
-    const auto narrow = [](std::int64_t value) { return static_cast<std::uint32_t>(value); };
     const std::int64_t members = device.info().is_cpu ? 1 : ceil_div(length, kPerMember);
     const std::uint32_t columns = std::bit_floor(narrow(std::min(inner, kMaxColumns)));
     const std::int64_t wanted = members * columns > kUsualGroup ? kMaxGroup : kUsualGroup;

@@ -1,12 +1,11 @@
 #include "compute/pool/overlap_add.hpp"
 
 #include "kernels_cl/elementwise/lanes.hpp"
+#include "kernels_cl/narrow.hpp"
 #include "overlap_add.cl.hpp"
 
 namespace weft::opencl {
 namespace {
-
-std::uint32_t narrow(std::int64_t value) { return static_cast<std::uint32_t>(value); }
 
 Memory upload(const Device& device, const std::vector<std::int64_t>& table) {
   return device.allocate(table.size() * sizeof(std::int64_t), table.data());

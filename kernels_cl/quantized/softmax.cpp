@@ -4,6 +4,7 @@
 #include "code_softmax.cl.hpp"
 #include "compute/normalize/slices.hpp"
 #include "kernels_cl/elementwise/lanes.hpp"
+#include "kernels_cl/narrow.hpp"
 #include "kernels_cl/normalize/team.hpp"
 #include "team.cl.hpp"
 
@@ -23,7 +24,6 @@ class CodeSoftmax final : public IFunction {
   }
 
   void run(const Invocation& call) override {
-    const auto narrow = [](std::int64_t value) { return static_cast<std::uint32_t>(value); };
     const std::int64_t count = slices_.outer * slices_.inner;
     kernel_.launch(call, teams_.grid(count), call.inputs[0], call.outputs[0], formula_.buffer(),
                    narrow(count), narrow(slices_.length), narrow(slices_.inner), teams_.size,

@@ -91,13 +91,7 @@ class CodeWinogradEngine final : public IEngineOf<Code> {
                     .panel = tensors.weights + panels_.offset(block / blocks_.count(), panel),
                     .first_filter = filters.begin,
                     .columns = filters.size()});
-    if (tensors.activation == nullptr) return;
-    for (const Output& tile : tiles) {
-      for (std::int64_t line = 0; line < tile.lines; ++line) {
-        tensors.activate(tile.to.from(line * tile.line_pixels, filters.begin), tile.pixels,
-                         filters.size());
-      }
-    }
+    activate_tiles(tensors, tiles, filters);
   }
 
  private:

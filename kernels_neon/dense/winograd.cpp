@@ -122,13 +122,7 @@ class WinogradEngine final : public IEngine {
                             tiles.data(),
                             std::ssize(tiles),
                             filters.begin});
-    if (tensors.activation == nullptr) return;
-    for (const OutputTile& tile : tiles) {
-      for (std::int64_t line = 0; line < tile.lines; ++line) {
-        tensors.activate(tile.to.from(line * tile.line_pixels, filters.begin), tile.pixels,
-                         filters.size());
-      }
-    }
+    activate_tiles<float>(tensors, tiles, filters);
   }
 
  private:

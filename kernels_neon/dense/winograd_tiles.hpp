@@ -3,8 +3,10 @@
 #pragma once
 
 #include <algorithm>
+#include <span>
 
 #include "kernels_neon/dense/conv_geometry.hpp"
+#include "kernels_neon/dense/engine.hpp"
 #include "kernels_neon/dense/winograd_kernels.hpp"
 
 namespace weft::cpu {
@@ -13,6 +15,19 @@ namespace weft::cpu {
 inline std::int64_t position_stride(std::int64_t floats) {
   constexpr std::int64_t kLineFloats = 16;
   return (ceil_div(floats, kLineFloats) | 1) * kLineFloats;
+}
+
+// Ends the epilogue on these filters of tiles that have just been stored.
+template <class T>
+void activate_tiles(const DenseTensorsOf<T>& tensors, std::span<const OutputTileOf<T>> tiles,
+                    Range filters) {
+  if (tensors.activation == nullptr) return;
+  for (const OutputTileOf<T>& tile : tiles) {
+    for (std::int64_t line = 0; line < tile.lines; ++line) {
+      tensors.activate(tile.to.from(line * tile.line_pixels, filters.begin), tile.pixels,
+                       filters.size());
+    }
+  }
 }
 
 class WinogradTiles {

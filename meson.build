@@ -10,13 +10,16 @@ cpp = meson.get_compiler('cpp')
 python = find_program('python3')
 
 # Arithmetic is fused only where the code says `fma`, so that targets agree. A section per function
-# lets a static link drop the operators that a program never builds.
+# lets a static link drop the operators that a program never builds. Only what the public headers
+# declare is visible.
 add_project_arguments(
   '-ffp-contract=off',
   '-fno-math-errno',
   '-fno-semantic-interposition',
   '-ffunction-sections',
   '-fdata-sections',
+  '-fvisibility=hidden',
+  '-fvisibility-inlines-hidden',
   language: 'cpp',
 )
 

@@ -3,7 +3,7 @@
 
 namespace weft {
 
-ImportedModel load_model(const std::string& path) {
+ImportedModel load_model(const std::string& path, const Limits& /*limits*/) {
   try {
     const auto file = std::make_shared<const MappedFile>(path);
     const std::string_view bytes = file->bytes();

@@ -9,6 +9,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#pragma GCC visibility push(default)
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -127,5 +128,6 @@ NNFW_STATUS nnfw_get_last_error_message(nnfw_session* session, char* buffer, siz
 #ifdef __cplusplus
 }
 #endif
+#pragma GCC visibility pop
 
 #endif

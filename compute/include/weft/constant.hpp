@@ -6,6 +6,7 @@
 
 #include <weft/tensor.hpp>
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 /// A tensor that is known before any run, with the packed forms that kernels have made of it. Every
@@ -54,3 +55,4 @@ class Constant {
 };
 
 }  // namespace weft
+#pragma GCC visibility pop

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string>
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 /// How one element is stored. A quantised tensor is an integer type plus a `Quantization`.
@@ -68,3 +69,4 @@ template <> inline constexpr DataType kDataTypeOf<bool> = DataType::BOOL;
 // clang-format on
 
 }  // namespace weft
+#pragma GCC visibility pop

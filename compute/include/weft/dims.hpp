@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 /// The most axes that a tensor can have.
@@ -67,3 +68,4 @@ using Strides = Dims;
 std::string to_string(const Dims& dims);
 
 }  // namespace weft
+#pragma GCC visibility pop

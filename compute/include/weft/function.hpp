@@ -5,6 +5,7 @@
 
 #include <weft/thread_pool.hpp>
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 namespace opencl {
@@ -46,3 +47,4 @@ class IFunction {
 };
 
 }  // namespace weft
+#pragma GCC visibility pop

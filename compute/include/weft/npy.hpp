@@ -4,6 +4,7 @@
 
 #include <weft/tensor.hpp>
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 /// Reads a NumPy .npy file of floats, integers or booleans: format versions 1 to 3, either byte
@@ -17,3 +18,4 @@ Tensor load_npy(const std::string& path);
 void save_npy(const std::string& path, const TensorView& tensor);
 
 }  // namespace weft
+#pragma GCC visibility pop

@@ -14,6 +14,7 @@
 // and `reference` below, and `cpu::select` and `opencl::select`. Nothing lists all operators, so a
 // static link keeps only those that a program uses.
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 /// An input of an operator, with its value if that is known in advance.
@@ -119,3 +120,4 @@ void check_outputs(const Signature& signature, std::span<const TensorInfo> infer
 Selection select_plain_loops(Signature signature, std::function<void(Views, Views)> compute);
 
 }  // namespace weft
+#pragma GCC visibility pop

@@ -7,6 +7,7 @@
 
 #include <weft/tensor_info.hpp>
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 /// Host memory that someone else owns, seen as a tensor. Inputs are never written through it.
@@ -84,3 +85,4 @@ void store_reals(std::span<const double> reals, const TensorView& view);
 double relative_error(const TensorView& result, const TensorView& expected);
 
 }  // namespace weft
+#pragma GCC visibility pop

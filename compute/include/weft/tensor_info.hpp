@@ -8,6 +8,7 @@
 #include <weft/data_type.hpp>
 #include <weft/dims.hpp>
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 /// The meaning of integer codes: real = scale x (code - zero point). Copies never allocate.
@@ -87,3 +88,4 @@ struct TensorInfo {
 std::string to_string(const TensorInfo& info);
 
 }  // namespace weft
+#pragma GCC visibility pop

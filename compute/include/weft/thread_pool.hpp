@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 /// A borrowed callable `void(std::int64_t index, int thread)`. It never allocates.
@@ -45,3 +46,4 @@ class IThreadPool {
 std::shared_ptr<IThreadPool> make_thread_pool(int threads = 0, const std::vector<int>& cores = {});
 
 }  // namespace weft
+#pragma GCC visibility pop

@@ -7,6 +7,7 @@
 
 #include <weft/tensor.hpp>
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 /// Tensors by name. Copies share their data.
@@ -34,3 +35,4 @@ class Weights {
 Weights load_safetensors(const std::string& path);
 
 }  // namespace weft
+#pragma GCC visibility pop

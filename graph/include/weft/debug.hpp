@@ -8,6 +8,7 @@
 
 #include <weft/value.hpp>
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 /// One tensor as a run saw it. It is valid only during the call.
@@ -42,3 +43,4 @@ struct DebugLabel {
 Value debug(const Value& x, DebugSink sink, const DebugLabel& label = {});
 
 }  // namespace weft
+#pragma GCC visibility pop

@@ -4,8 +4,10 @@
 #include <string>
 #include <vector>
 
+#include <weft/limits.hpp>
 #include <weft/value.hpp>
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 /// One axis of a graph's input.
@@ -26,6 +28,8 @@ class Graph {
  public:
   /// An empty graph.
   Graph();
+  /// An empty graph that keeps to other limits than the default ones, as its models do.
+  explicit Graph(const Limits& limits);
   /// Takes over `other`, and with it its values.
   Graph(Graph&& other) = default;
   /// Takes over `other`, and with it its values.
@@ -66,3 +70,4 @@ class Graph {
 };
 
 }  // namespace weft
+#pragma GCC visibility pop

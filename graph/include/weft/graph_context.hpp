@@ -9,6 +9,7 @@
 #include <weft/hints.hpp>
 #include <weft/opencl_target.hpp>
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 /// The hardware that a `GraphContext` stands for.
@@ -48,3 +49,4 @@ class GraphContext {
 };
 
 }  // namespace weft
+#pragma GCC visibility pop

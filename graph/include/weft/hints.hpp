@@ -4,6 +4,7 @@
 
 #include <weft/operator.hpp>
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 /// Where a node should run.
@@ -26,3 +27,4 @@ struct GraphHints {
 };
 
 }  // namespace weft
+#pragma GCC visibility pop

@@ -7,6 +7,7 @@
 
 #include <weft/model.hpp>
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 class ModelFile;
@@ -49,8 +50,9 @@ class ImportedModel {
   std::shared_ptr<const ModelFile> file_;
 };
 
-/// Reads a model file, whose contents say which format it has.
+/// Reads a model file, whose contents say which format it has. Its `graph` keeps to `limits` too.
 /// @throws Error naming the file and the fault.
-ImportedModel load_model(const std::string& path);
+ImportedModel load_model(const std::string& path, const Limits& limits = {});
 
 }  // namespace weft
+#pragma GCC visibility pop

@@ -6,6 +6,7 @@
 
 #include <weft/value.hpp>
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 /// Some nodes under one name, which may depend on their inputs' shapes or values.
@@ -57,3 +58,4 @@ std::vector<Value> for_each_item(
     const std::vector<Value>& batches);
 
 }  // namespace weft
+#pragma GCC visibility pop

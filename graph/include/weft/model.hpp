@@ -8,6 +8,7 @@
 #include <weft/debug.hpp>
 #include <weft/graph.hpp>
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 struct ModelState;
@@ -52,3 +53,4 @@ Model compile(const Graph& graph, const GraphContext& context = GraphContext{},
               const CompileOptions& options = {});
 
 }  // namespace weft
+#pragma GCC visibility pop

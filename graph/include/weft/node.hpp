@@ -7,6 +7,7 @@
 
 #include <weft/graph_context.hpp>
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 /// An operator in a graph. Derive from it to add your own. Nodes do not change once added, and
@@ -55,3 +56,4 @@ template <class Op>
 std::unique_ptr<INode> make_node(const Op& op);
 
 }  // namespace weft
+#pragma GCC visibility pop

@@ -7,6 +7,7 @@
 #include <weft/opencl_kernel.hpp>
 #include <weft/session.hpp>
 
+#pragma GCC visibility push(default)
 namespace weft::opencl {
 
 /// Starts a run once the events in `after` are complete, and returns without waiting. The bound
@@ -20,3 +21,4 @@ cl_event run_async(Session& session, Bindings inputs, Bindings outputs = {},
                    std::span<const cl_event> after = {});
 
 }  // namespace weft::opencl
+#pragma GCC visibility pop

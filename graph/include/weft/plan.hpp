@@ -6,6 +6,7 @@
 
 #include <weft/hints.hpp>
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 /// One row of a plan.
@@ -58,3 +59,4 @@ std::ostream& operator<<(std::ostream& stream, const Plan& plan);
 std::string to_dot(const Plan& plan);
 
 }  // namespace weft
+#pragma GCC visibility pop

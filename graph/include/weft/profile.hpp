@@ -6,6 +6,7 @@
 
 #include <weft/plan.hpp>
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 /// Where the time of one run went.
@@ -27,3 +28,4 @@ std::ostream& operator<<(std::ostream& stream, const Profile& profile);
 std::string to_trace(const Profile& profile);
 
 }  // namespace weft
+#pragma GCC visibility pop

@@ -7,6 +7,7 @@
 
 #include <weft/graph.hpp>
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 /// Inputs like those that a graph will meet. They are read one at a time, and not kept.
@@ -72,3 +73,4 @@ std::string to_string(const QuantizedGraph& quantized);
 std::string to_json(const QuantizedGraph& quantized);
 
 }  // namespace weft
+#pragma GCC visibility pop

@@ -4,6 +4,7 @@
 
 #include <weft/graph.hpp>
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 /// Writes a graph, with its weights, names and hints, as one ONNX file that `load_model` maps.
@@ -15,3 +16,4 @@ namespace weft {
 void save_model(const std::string& path, const Graph& graph);
 
 }  // namespace weft
+#pragma GCC visibility pop

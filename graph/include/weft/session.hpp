@@ -9,6 +9,7 @@
 #include <weft/model.hpp>
 #include <weft/profile.hpp>
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 class SessionState;
@@ -83,3 +84,4 @@ class Session {
 };
 
 }  // namespace weft
+#pragma GCC visibility pop

@@ -5,6 +5,7 @@
 #include <weft/session.hpp>
 #include <weft/value.hpp>
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 /// A tensor that each session keeps from one run to the next, in host memory. Copies are the same
@@ -28,3 +29,4 @@ class State {
 void reset_states(Session& session);
 
 }  // namespace weft
+#pragma GCC visibility pop

@@ -6,6 +6,7 @@
 
 #include <weft/node.hpp>
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 /// Whether a target can run an operator.
@@ -31,3 +32,4 @@ Support is_supported(TargetHint target, const Op& op, const std::vector<TensorIn
 }
 
 }  // namespace weft
+#pragma GCC visibility pop

@@ -3,6 +3,7 @@
 #include <weft/opencl_tuner.hpp>
 #include <weft/session.hpp>
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 /// Finds the fastest OpenCL kernel for each convolution and matrix product that the graph places on
@@ -14,3 +15,4 @@ std::vector<opencl::TunedLayer> tune(const Graph& graph, const GraphContext& con
                                      Bindings inputs, const opencl::TuningProgress& progress = {});
 
 }  // namespace weft
+#pragma GCC visibility pop

@@ -6,6 +6,7 @@
 
 #include <weft/node.hpp>
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 struct GraphState;
@@ -50,3 +51,4 @@ class Value {
 std::vector<Value> add_node(std::unique_ptr<INode> node, const std::vector<Value>& inputs);
 
 }  // namespace weft
+#pragma GCC visibility pop

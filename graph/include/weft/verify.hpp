@@ -5,6 +5,7 @@
 
 #include <weft/session.hpp>
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 /// The first place where a graph's targets and the reference part ways.
@@ -22,3 +23,4 @@ std::optional<Difference> first_difference(const Graph& graph, const GraphContex
                                            Bindings inputs, double tolerance = 1e-4);
 
 }  // namespace weft
+#pragma GCC visibility pop

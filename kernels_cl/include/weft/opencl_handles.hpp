@@ -7,6 +7,7 @@
 
 #include <weft/opencl_target.hpp>
 
+#pragma GCC visibility push(default)
 namespace weft::opencl {
 
 /// A device in a context of your own, which Weft retains.
@@ -26,3 +27,4 @@ cl_device_id handle_of(const Device& device);
 cl_command_queue handle_of(Queue& queue);
 
 }  // namespace weft::opencl
+#pragma GCC visibility pop

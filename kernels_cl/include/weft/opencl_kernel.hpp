@@ -8,6 +8,7 @@
 
 #include <weft/opencl_target.hpp>
 
+#pragma GCC visibility push(default)
 namespace weft::opencl {
 
 /// The text of a program: macro definitions, Weft's `common.cl`, and the given sources in order.
@@ -91,3 +92,4 @@ std::shared_ptr<const Memory> upload_packed(const Device& device, const Constant
                                             const std::function<Tensor(const Tensor&)>& pack);
 
 }  // namespace weft::opencl
+#pragma GCC visibility pop

@@ -7,6 +7,7 @@
 
 #include <weft/operator.hpp>
 
+#pragma GCC visibility push(default)
 /// The OpenCL target. It works without a graph; `<weft/opencl.hpp>` adds the native handles.
 namespace weft::opencl {
 
@@ -131,3 +132,4 @@ std::unique_ptr<IFunction> make_function(const Op& op, const Signature& signatur
 }
 
 }  // namespace weft::opencl
+#pragma GCC visibility pop

@@ -7,6 +7,7 @@
 
 #include <weft/opencl_target.hpp>
 
+#pragma GCC visibility push(default)
 namespace weft::opencl {
 
 /// What the search found for one convolution or matrix product.
@@ -44,3 +45,4 @@ class Tuner {
 };
 
 }  // namespace weft::opencl
+#pragma GCC visibility pop

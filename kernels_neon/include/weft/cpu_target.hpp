@@ -7,6 +7,7 @@
 #include <weft/isa.hpp>
 #include <weft/operator.hpp>
 
+#pragma GCC visibility push(default)
 namespace weft {
 class HugePagePool;
 }
@@ -59,3 +60,4 @@ std::unique_ptr<IFunction> make_function(const Op& op, const Signature& signatur
 }
 
 }  // namespace weft::cpu
+#pragma GCC visibility pop

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#pragma GCC visibility push(default)
 namespace weft::cpu {
 
 /// An instruction set that the kernels are compiled for.
@@ -22,3 +23,4 @@ enum class Extension : std::uint8_t {
 };
 
 }  // namespace weft::cpu
+#pragma GCC visibility pop

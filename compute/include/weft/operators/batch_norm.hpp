@@ -2,6 +2,7 @@
 
 #include <weft/operator.hpp>
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 /// Batch normalisation with fixed statistics: (x - mean) scale / sqrt(variance + epsilon) + bias.
@@ -12,3 +13,4 @@ struct BatchNorm {
 };
 
 }  // namespace weft
+#pragma GCC visibility pop

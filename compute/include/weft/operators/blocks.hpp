@@ -5,6 +5,7 @@
 // These move blocks of pixels to and from the channels or the batch. Each takes any type and any
 // layout, and throws if an axis that it changes has scales of its own.
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 /// Where the channels of a block lie, for row i and column j of a b x b block and channel c of C.
@@ -44,3 +45,4 @@ struct SpaceToBatch {
 };
 
 }  // namespace weft
+#pragma GCC visibility pop

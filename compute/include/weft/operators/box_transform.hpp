@@ -4,6 +4,7 @@
 
 #include <weft/operator.hpp>
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 /// What the four numbers of a box mean. Both axes are treated alike, so y may come first, as in
@@ -39,3 +40,4 @@ struct BoxTransform {
 };
 
 }  // namespace weft
+#pragma GCC visibility pop

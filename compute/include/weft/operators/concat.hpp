@@ -2,6 +2,7 @@
 
 #include <weft/operator.hpp>
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 /// Joins one or more inputs of any type, each in any layout. Throws unless they agree in type, in
@@ -11,3 +12,4 @@ struct Concat {
 };
 
 }  // namespace weft
+#pragma GCC visibility pop

@@ -2,6 +2,7 @@
 
 #include <weft/operators/elementwise.hpp>
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 /// Convolution (cross-correlation) over one to three spatial axes, in a float type.
@@ -19,3 +20,4 @@ struct Conv {
 };
 
 }  // namespace weft
+#pragma GCC visibility pop

@@ -6,6 +6,7 @@
 #include <weft/operator.hpp>
 #include <weft/operators/interpolation.hpp>
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 /// Where the samples of a box lie.
@@ -71,3 +72,4 @@ struct CropResize {
 };
 
 }  // namespace weft
+#pragma GCC visibility pop

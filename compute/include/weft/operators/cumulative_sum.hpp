@@ -2,6 +2,7 @@
 
 #include <weft/operator.hpp>
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 /// Running totals along an axis. The input has a float type, i32 or i64, no quantisation and any
@@ -13,3 +14,4 @@ struct CumulativeSum {
 };
 
 }  // namespace weft
+#pragma GCC visibility pop

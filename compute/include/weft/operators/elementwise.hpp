@@ -4,6 +4,7 @@
 
 #include <weft/operator.hpp>
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 /// A function of one element `x`, or of two, `x` and `y`, with parameters `alpha` and `beta`.
@@ -86,3 +87,4 @@ struct Epilogue {
 };
 
 }  // namespace weft
+#pragma GCC visibility pop

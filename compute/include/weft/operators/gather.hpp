@@ -5,6 +5,7 @@
 // Inputs of each: the data, of any type, quantised per tensor or not at all; and i32 or i64
 // indices. Any layout. A negative index counts from the end, and one out of range gives real zero.
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 /// NumPy's `take`: the output has the data's shape, with the indices' shape in place of `axis`.
@@ -25,3 +26,4 @@ struct GatherNd {
 };
 
 }  // namespace weft
+#pragma GCC visibility pop

@@ -2,6 +2,7 @@
 
 #include <weft/operators/box_transform.hpp>
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 /// The proposals of a region proposal network, as Caffe2 defines them. Candidate (y W + x) A + a is
@@ -26,3 +27,4 @@ struct GenerateProposals {
 };
 
 }  // namespace weft
+#pragma GCC visibility pop

@@ -3,6 +3,7 @@
 #include <weft/operator.hpp>
 #include <weft/operators/interpolation.hpp>
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 /// What a grid finds beyond the ends of an axis.
@@ -30,3 +31,4 @@ struct GridSample {
 };
 
 }  // namespace weft
+#pragma GCC visibility pop

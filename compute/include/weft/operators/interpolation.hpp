@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 /// How a position between pixels gets its value. Along other than two axes, each works alike.
@@ -12,3 +13,4 @@ enum class Interpolation : std::uint8_t {
 };
 
 }  // namespace weft
+#pragma GCC visibility pop

@@ -2,6 +2,7 @@
 
 #include <weft/operator.hpp>
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 /// Local response normalisation across channels: x / (bias + alpha / size * sum of squares)^beta.
@@ -18,3 +19,4 @@ struct Lrn {
 };
 
 }  // namespace weft
+#pragma GCC visibility pop

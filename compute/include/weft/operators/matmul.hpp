@@ -2,6 +2,7 @@
 
 #include <weft/operators/elementwise.hpp>
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 /// Matrix product in a float type; also the fully connected layer.
@@ -17,3 +18,4 @@ struct MatMul {
 };
 
 }  // namespace weft
+#pragma GCC visibility pop

@@ -2,6 +2,7 @@
 
 #include <weft/operators/box_transform.hpp>
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 /// As a limit on a number of boxes: none.
@@ -44,3 +45,4 @@ struct NonMaxSuppression {
 };
 
 }  // namespace weft
+#pragma GCC visibility pop

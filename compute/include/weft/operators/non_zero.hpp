@@ -2,6 +2,7 @@
 
 #include <weft/operator.hpp>
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 /// Where a mask is true, in row-major order: NumPy's `argwhere`.
@@ -11,3 +12,4 @@ namespace weft {
 struct NonZero {};
 
 }  // namespace weft
+#pragma GCC visibility pop

@@ -2,6 +2,7 @@
 
 #include <weft/operator.hpp>
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 /// What a slice is measured by.
@@ -24,3 +25,4 @@ struct Normalize {
 };
 
 }  // namespace weft
+#pragma GCC visibility pop

@@ -2,6 +2,7 @@
 
 #include <weft/operator.hpp>
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 /// Lays patches over an image where a sliding window would read them, and sums where they overlap;
@@ -21,3 +22,4 @@ struct OverlapAdd {
 };
 
 }  // namespace weft
+#pragma GCC visibility pop

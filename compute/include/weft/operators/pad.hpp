@@ -2,6 +2,7 @@
 
 #include <weft/operator.hpp>
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 /// What lies beyond the ends of an axis, shown for two elements before `a b c`.
@@ -23,3 +24,4 @@ struct Pad {
 };
 
 }  // namespace weft
+#pragma GCC visibility pop

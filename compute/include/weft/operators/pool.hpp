@@ -2,6 +2,7 @@
 
 #include <weft/operator.hpp>
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 /// What a pool makes of the elements in a window. A NaN among them gives NaN.
@@ -34,3 +35,4 @@ struct Pool {
 };
 
 }  // namespace weft
+#pragma GCC visibility pop

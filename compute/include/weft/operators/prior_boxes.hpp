@@ -4,6 +4,7 @@
 
 #include <weft/operators/box_transform.hpp>
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 /// SSD's default boxes, as fractions of the image. For each of `min_sizes` a cell has a square of
@@ -25,3 +26,4 @@ struct PriorBoxes {
 };
 
 }  // namespace weft
+#pragma GCC visibility pop

@@ -11,6 +11,7 @@
 
 #include <weft/operators/conv.hpp>
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 /// How a number of steps becomes a code: rounded with ties to even, plus the zero point, saturated
@@ -69,3 +70,4 @@ struct QuantizedMatMul {
 };
 
 }  // namespace weft
+#pragma GCC visibility pop

@@ -3,6 +3,7 @@
 #include <weft/operators/pool.hpp>
 #include <weft/operators/quantized.hpp>
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 /// The average `Pool` of codes, bit-identical on every target. With n for the elements that a
@@ -17,3 +18,4 @@ struct QuantizedAveragePool {
 };
 
 }  // namespace weft
+#pragma GCC visibility pop

@@ -2,6 +2,7 @@
 
 #include <weft/operators/quantized.hpp>
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 /// `Softmax` of codes, bit-identical on every target. A code that is d below the greatest of its
@@ -14,3 +15,4 @@ struct QuantizedSoftmax {
 };
 
 }  // namespace weft
+#pragma GCC visibility pop

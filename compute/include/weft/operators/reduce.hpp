@@ -2,6 +2,7 @@
 
 #include <weft/operator.hpp>
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 /// What a reduction makes of its elements, and of none.
@@ -35,3 +36,4 @@ struct Reduce {
 };
 
 }  // namespace weft
+#pragma GCC visibility pop

@@ -4,6 +4,7 @@
 
 #include <weft/operator.hpp>
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 /// Repeats along new axes and axes of extent 1. Any type and layout, quantised per tensor or not at
@@ -22,3 +23,4 @@ struct Repeat {
 };
 
 }  // namespace weft
+#pragma GCC visibility pop

@@ -4,6 +4,7 @@
 
 #include <weft/operator.hpp>
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 /// The same elements in the same row-major order, under another shape. Any type and layout.
@@ -32,3 +33,4 @@ struct Transpose {
 };
 
 }  // namespace weft
+#pragma GCC visibility pop

@@ -5,6 +5,7 @@
 #include <weft/operator.hpp>
 #include <weft/operators/interpolation.hpp>
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 /// Where output i lies among the n inputs of an axis that is scaled by s, to a length m = s n.
@@ -63,3 +64,4 @@ struct Resize {
 };
 
 }  // namespace weft
+#pragma GCC visibility pop

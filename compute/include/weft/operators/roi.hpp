@@ -2,6 +2,7 @@
 
 #include <weft/operator.hpp>
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 /// Cuts each region of interest into cells and averages bilinear samples in each, as torchvision.
@@ -33,3 +34,4 @@ struct RoiPool {
 };
 
 }  // namespace weft
+#pragma GCC visibility pop

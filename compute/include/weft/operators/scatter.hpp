@@ -6,6 +6,7 @@
 // Any layout. The output is the data with the updates applied in row-major order. A negative index
 // counts from the end, and an update whose index is out of range is dropped.
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 /// How an update meets the element that is there. All but REPLACE take a float type, i32 or i64,
@@ -31,3 +32,4 @@ struct ScatterNd {
 };
 
 }  // namespace weft
+#pragma GCC visibility pop

@@ -4,6 +4,7 @@
 
 #include <weft/operator.hpp>
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 /// NumPy's `x[start:stop:step]` on some axes. Any type and layout. A negative index counts from the
@@ -31,3 +32,4 @@ struct Crop {
 };
 
 }  // namespace weft
+#pragma GCC visibility pop

@@ -2,6 +2,7 @@
 
 #include <weft/operator.hpp>
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 /// exp(x) / sum(exp(x)) along one axis of a float tensor. The output has the input's type and
@@ -13,3 +14,4 @@ struct Softmax {
 };
 
 }  // namespace weft
+#pragma GCC visibility pop

@@ -2,6 +2,7 @@
 
 #include <weft/operators/box_transform.hpp>
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 /// The end of a one-stage detector, as TensorFlow Lite's detection post-process defines it: decodes
@@ -26,3 +27,4 @@ struct SsdPostprocess {
 };
 
 }  // namespace weft
+#pragma GCC visibility pop

@@ -2,6 +2,7 @@
 
 #include <weft/operator.hpp>
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 /// The k largest or smallest elements along an axis, the best first. Ties go to the lowest index,
@@ -16,3 +17,4 @@ struct TopK {
 };
 
 }  // namespace weft
+#pragma GCC visibility pop

@@ -2,6 +2,7 @@
 
 #include <weft/operator.hpp>
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 /// An element-wise function that changes the type, or that float32 could not compute exactly.
@@ -39,3 +40,4 @@ struct TypedElementwise {
 };
 
 }  // namespace weft
+#pragma GCC visibility pop

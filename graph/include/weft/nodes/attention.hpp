@@ -4,6 +4,7 @@
 
 #include <weft/value.hpp>
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 /// How `attention` scores L queries against S keys.
@@ -46,3 +47,4 @@ AttentionSteps attention_steps(const Value& queries, const Value& keys, const Va
                                const AttentionOptions& options = {});
 
 }  // namespace weft
+#pragma GCC visibility pop

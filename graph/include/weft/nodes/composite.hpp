@@ -5,6 +5,7 @@
 
 #include <weft/value.hpp>
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 /// Interleaves groups of channels, as ShuffleNet does: channel g n + i moves to i groups + g.
@@ -45,3 +46,4 @@ Value reverse(const Value& x, const Dims& axes);
 Value normalize_planar_yuv(const Value& x, const Value& mean, const Value& deviation);
 
 }  // namespace weft
+#pragma GCC visibility pop

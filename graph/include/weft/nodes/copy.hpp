@@ -8,6 +8,7 @@
 #include <weft/operators/slice.hpp>
 #include <weft/value.hpp>
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 /// The same elements in row-major order under another shape; a view where the strides allow.
@@ -81,3 +82,4 @@ Value slice(const Value& x, const Slice& ranges);
 Value pad(const Value& x, const Pad& options);
 
 }  // namespace weft
+#pragma GCC visibility pop

@@ -4,6 +4,7 @@
 #include <weft/operators/matmul.hpp>
 #include <weft/value.hpp>
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 /// Convolution over one to three spatial axes. Operator type "conv".
@@ -77,3 +78,4 @@ Value conv_integer(const Value& x, const Value& weights, const ZeroPoints& zero_
 Value matmul_integer(const Value& a, const Value& b, const ZeroPoints& zero_points = {});
 
 }  // namespace weft
+#pragma GCC visibility pop

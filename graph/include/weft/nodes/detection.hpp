@@ -9,6 +9,7 @@
 #include <weft/operators/top_k.hpp>
 #include <weft/value.hpp>
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 /// What `top_k` finds.
@@ -103,3 +104,4 @@ Detections ssd_postprocess(const Value& deltas, const Value& scores, const Value
                            const SsdPostprocess& options = {});
 
 }  // namespace weft
+#pragma GCC visibility pop

@@ -9,6 +9,7 @@
 #include <weft/operators/elementwise.hpp>
 #include <weft/value.hpp>
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 /// max(x, 0), element by element.
@@ -145,3 +146,4 @@ Value operator/(const Value& x, const Value& y);
 Value elementwise(const Elementwise& chain, const std::vector<Value>& inputs);
 
 }  // namespace weft
+#pragma GCC visibility pop

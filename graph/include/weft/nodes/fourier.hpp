@@ -4,6 +4,7 @@
 
 #include <weft/value.hpp>
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 /// Which transform `dft` computes.
@@ -28,3 +29,4 @@ struct DftOptions {
 Value dft(const Value& x, const DftOptions& options = {});
 
 }  // namespace weft
+#pragma GCC visibility pop

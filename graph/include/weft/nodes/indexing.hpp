@@ -6,6 +6,7 @@
 #include <weft/operators/scatter.hpp>
 #include <weft/value.hpp>
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 /// Slices along one axis, such as the rows of an embedding table.
@@ -69,3 +70,4 @@ Value expand(const Value& x, const Shape& shape);
 Value tile(const Value& x, const Dims& copies);
 
 }  // namespace weft
+#pragma GCC visibility pop

@@ -6,6 +6,7 @@
 #include <weft/operators/softmax.hpp>
 #include <weft/value.hpp>
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 /// exp(x) / sum(exp(x)) along one axis, without overflow.
@@ -76,3 +77,4 @@ Value group_norm(const Value& x, std::int64_t groups, const Value& scale = {},
 Value l2_normalize(const Value& x, std::int64_t axis = -1, float epsilon = 1e-12F);
 
 }  // namespace weft
+#pragma GCC visibility pop

@@ -4,6 +4,7 @@
 #include <weft/operators/pool.hpp>
 #include <weft/value.hpp>
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 /// The largest element of each window; NaN if one is. Padding never counts.
@@ -58,3 +59,4 @@ Value global_average_pool(const Value& x);
 Value global_max_pool(const Value& x);
 
 }  // namespace weft
+#pragma GCC visibility pop

@@ -8,6 +8,7 @@
 
 #include <weft/value.hpp>
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 /// The parameters of one direction, in the type of the sequence. Its G gates lie one after another.
@@ -66,3 +67,4 @@ Recurrence lstm(const Value& x, const RecurrentWeights& weights,
                 const RecurrentOptions& options = {});
 
 }  // namespace weft
+#pragma GCC visibility pop

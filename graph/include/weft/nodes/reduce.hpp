@@ -3,6 +3,7 @@
 #include <weft/operators/reduce.hpp>
 #include <weft/value.hpp>
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 /// How a reduction shapes and quantises its result.
@@ -58,3 +59,4 @@ Value argmax(const Value& x, const Dims& axes = {}, const IndexOptions& options 
 Value argmin(const Value& x, const Dims& axes = {}, const IndexOptions& options = {});
 
 }  // namespace weft
+#pragma GCC visibility pop

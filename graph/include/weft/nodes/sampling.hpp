@@ -8,6 +8,7 @@
 #include <weft/operators/roi.hpp>
 #include <weft/value.hpp>
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 /// Resamples axes at evenly spaced positions. Operator type "resize".
@@ -75,3 +76,4 @@ Value roi_pool(const Value& features, const Value& regions, const RoiPool& optio
                const Value& count = {});
 
 }  // namespace weft
+#pragma GCC visibility pop

@@ -6,6 +6,7 @@
 #include <weft/operators/typed.hpp>
 #include <weft/value.hpp>
 
+#pragma GCC visibility push(default)
 namespace weft {
 
 /// Each element as `type`. Floats become integers by truncation, saturated, and NaN becomes 0;
@@ -85,3 +86,4 @@ Value shift_right(const Value& x, const Value& count);
 Value mod(const Value& x, const Value& y);
 
 }  // namespace weft
+#pragma GCC visibility pop

@@ -58,12 +58,13 @@ def seeded(name: str, size: int, branch_gain: float = 1, **options: Any) -> Any:
 
     `branch_gain` scales what each bottleneck of a ResNet adds to its input.
     """
-    import timm
     import torch
     import torchvision
 
     torch.manual_seed(1)
-    build = timm.create_model if name.startswith("timm.") else torchvision.models.get_model
+    build = torchvision.models.get_model
+    if name.startswith("timm."):
+        from timm import create_model as build
     network = build(name.removeprefix("timm."), **options).eval()
     for module in network.modules():
         if isinstance(module, torch.nn.Conv2d | torch.nn.Linear):

@@ -9,6 +9,7 @@
 
 #include "compute/huge_page_pool.hpp"
 #include "compute/message.hpp"
+#include "kernels_neon/built_isas.hpp"
 
 namespace weft::cpu {
 namespace {
@@ -45,7 +46,7 @@ bool has_spare_adders() {
 #endif
 }
 
-std::vector<Extension> extensions_of([[maybe_unused]] Isa isa) {
+std::vector<Extension> extensions_of(Isa isa) {
   std::vector<Extension> found;
 #if defined(__aarch64__)
   const unsigned long first = getauxval(AT_HWCAP);
@@ -62,6 +63,7 @@ std::vector<Extension> extensions_of([[maybe_unused]] Isa isa) {
     found.push_back(Extension::VNNI);
   }
 #endif
+  std::erase_if(found, [isa](Extension extension) { return !is_built(isa, extension); });
   return found;
 }
 
@@ -78,9 +80,6 @@ std::string to_string(Isa isa) {
 }
 
 std::vector<Isa> available_isas() {
-#if defined(__aarch64__)
-  return {Isa::NEON};
-#else
   std::vector<Isa> isas;
 #if defined(__x86_64__)
   if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
@@ -89,9 +88,9 @@ std::vector<Isa> available_isas() {
   }
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) isas.push_back(Isa::AVX2);
 #endif
-  isas.push_back(Isa::PORTABLE);
+  isas.push_back(kBaselineIsa);
+  std::erase_if(isas, [](Isa isa) { return !is_built(isa); });
   return isas;
-#endif
 }
 
 Device::Device() : Device(default_isa()) {}

@@ -8,21 +8,20 @@
 
 #include <weft/cpu_target.hpp>
 
+#include "kernels_neon/built_isas.hpp"
 #include "kernels_neon/kernel_table.hpp"
 
 namespace weft::cpu {
 
 template <class Table>
 Table kernels([[maybe_unused]] Isa isa) {
-#if defined(__aarch64__)
-  return kernels_for<Table, Isa::NEON>();
-#else
-#if defined(__x86_64__)
-  if (isa == Isa::AVX512) return kernels_for<Table, Isa::AVX512>();
-  if (isa == Isa::AVX2) return kernels_for<Table, Isa::AVX2>();
-#endif
-  return kernels_for<Table, Isa::PORTABLE>();
-#endif
+  if constexpr (is_built(Isa::AVX512)) {
+    if (isa == Isa::AVX512) return kernels_for<Table, Isa::AVX512>();
+  }
+  if constexpr (is_built(Isa::AVX2)) {
+    if (isa == Isa::AVX2) return kernels_for<Table, Isa::AVX2>();
+  }
+  return kernels_for<Table, kBaselineIsa>();
 }
 
 }  // namespace weft::cpu

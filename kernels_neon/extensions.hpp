@@ -9,6 +9,7 @@
 
 #include <weft/cpu_target.hpp>
 
+#include "kernels_neon/built_isas.hpp"
 #include "kernels_neon/extended_table.hpp"
 
 namespace weft::cpu {
@@ -17,17 +18,15 @@ namespace weft::cpu {
 template <class Table, Extension extension>
 std::optional<Table> extended_kernels(const Device& device) {
   if (!device.has(extension)) return std::nullopt;
-#if defined(__aarch64__)
-  if constexpr (extension != Extension::VNNI)
-    return extended_kernels_for<Table, Isa::NEON, extension>();
-#elif defined(__x86_64__)
-  if constexpr (extension == Extension::VNNI || extension == Extension::BF16) {
-    if (device.isa == Isa::AVX512) return extended_kernels_for<Table, Isa::AVX512, extension>();
+  if constexpr (is_built(Isa::NEON, extension)) {
+    if (device.isa == Isa::NEON) return extended_kernels_for<Table, Isa::NEON, extension>();
   }
-  if constexpr (extension == Extension::VNNI) {
+  if constexpr (is_built(Isa::AVX2, extension)) {
     if (device.isa == Isa::AVX2) return extended_kernels_for<Table, Isa::AVX2, extension>();
   }
-#endif
+  if constexpr (is_built(Isa::AVX512, extension)) {
+    if (device.isa == Isa::AVX512) return extended_kernels_for<Table, Isa::AVX512, extension>();
+  }
   return std::nullopt;
 }
 

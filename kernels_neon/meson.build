@@ -6,7 +6,7 @@ foreach family : families
   subdir(family)
 endforeach
 
-# An extension is its instruction set, its name, its flag and the files that use it.
+# The first instruction set is the baseline. An extension is its instruction set, its name, its flag and the files that use it.
 if host_machine.cpu_family() == 'aarch64'
   # GCC's first scheduling pass makes the register tiles spill.
   isa_flags = {'neon': cpp.get_id() == 'gcc' ? ['-fno-schedule-insns'] : []}
@@ -33,17 +33,37 @@ else
   extensions = []
 endif
 
+# AVX-512 leaves narrow rows to the AVX2 kernels, so it brings them along.
+wanted_isas = get_option('isas') + ('avx512' in get_option('isas') ? ['avx2'] : [])
+
 isa_arguments = {}
 cpu_builds = {}
+built_isas = []
 foreach isa, flags : isa_flags
-  isa_arguments += {isa: flags + ['-DWEFT_ISA=' + isa, '-DWEFT_ISA_' + isa.to_upper(), '-Wno-psabi']}
-  cpu_builds += {isa: [isa_sources, isa_arguments[isa]]}
+  if built_isas == [] or isa in wanted_isas
+    isa_arguments += {isa: flags + ['-DWEFT_ISA=' + isa, '-DWEFT_ISA_' + isa.to_upper(), '-Wno-psabi']}
+    cpu_builds += {isa: [isa_sources, isa_arguments[isa]]}
+    built_isas += isa.to_upper()
+  endif
 endforeach
+built_extensions = []
 foreach extension : extensions
-  name = extension[1].to_upper()
-  flags = [extension[2], '-DWEFT_EXTENSION=' + name, '-DWEFT_EXTENSION_' + name]
-  cpu_builds += {extension[0] + '_' + extension[1]: [extension[3], isa_arguments[extension[0]] + flags]}
+  if extension[0] in isa_arguments and extension[1] in wanted_isas
+    name = extension[1].to_upper()
+    flags = [extension[2], '-DWEFT_EXTENSION=' + name, '-DWEFT_EXTENSION_' + name]
+    cpu_builds += {extension[0] + '_' + extension[1]: [extension[3], isa_arguments[extension[0]] + flags]}
+    built_extensions += '{Isa::@0@, Extension::@1@}'.format(extension[0].to_upper(), name)
+  endif
 endforeach
+configure_file(
+  input: 'built_isas.hpp.in',
+  output: 'built_isas.hpp',
+  configuration: {
+    'baseline': built_isas[0],
+    'isas': ', '.join(built_isas),
+    'extensions': ', '.join(built_extensions),
+  },
+)
 
 foreach name, build : cpu_builds
   # Optimised in every build type, so that shared inline code is inlined, never emitted.

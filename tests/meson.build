@@ -64,10 +64,14 @@ foreach suite, sources : suites
   endif
   if suite == 'dense' and meson.is_cross_build() and host_machine.cpu_family() == 'aarch64'
     # Each processor must pick its own dot steps, and never meet an instruction that it lacks.
+    sdot = 'neon_dotprod' in cpu_builds ? 'sdot' : 'smlal'
+    smmla = 'neon_i8mm' in cpu_builds ? 'smmla' : sdot
+    fmla = 'neon_fp16' in cpu_builds ? 'gemm by float16 fmla' : 'gemm'
+    bfdot = 'neon_bf16' in cpu_builds ? 'gemm by bfdot' : 'gemm'
     dot_steps = {
       'cortex-a53': 'int8 gemm by smlal, gemm, gemm',
-      'cortex-a76': 'int8 gemm by sdot, gemm by float16 fmla, gemm',
-      'max': 'int8 gemm by smmla, gemm by float16 fmla, gemm by bfdot',
+      'cortex-a76': f'int8 gemm by @sdot@, @fmla@, gemm',
+      'max': f'int8 gemm by @smmla@, @fmla@, @bfdot@',
     }
     foreach cpu, steps : dot_steps
       # The whole suite runs on the emulator's default, which is max.

@@ -22,6 +22,7 @@ examples = {}
 foreach name : [
   'alexnet',
   'classify',
+  'compute_library_port',
   'detect_classify',
   'detection_head',
   'resnet',

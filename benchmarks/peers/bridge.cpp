@@ -82,6 +82,7 @@ const char* attempt(Runner* runner, const Action& action) {
 
 }  // namespace
 
+#pragma GCC visibility push(default)
 extern "C" {
 
 Runner* peer_create() { return new Runner; }
@@ -133,5 +134,6 @@ const char* peer_profile(Runner* runner) {
 }
 
 }  // extern "C"
+#pragma GCC visibility pop
 
 }  // namespace weft::peers

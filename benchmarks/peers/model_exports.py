@@ -64,7 +64,9 @@ def seeded(name: str, size: int, branch_gain: float = 1, **options: Any) -> Any:
     torch.manual_seed(1)
     build = torchvision.models.get_model
     if name.startswith("timm."):
-        from timm import create_model as build
+        import timm
+
+        build = timm.create_model
     network = build(name.removeprefix("timm."), **options).eval()
     for module in network.modules():
         if isinstance(module, torch.nn.Conv2d | torch.nn.Linear):

@@ -21,7 +21,8 @@ Builders builders() {
 }
 
 // The best of a few samples.
-extern "C" double peer_ceiling(int bound, double bytes, int threads) {
+extern "C" [[gnu::visibility("default")]] double peer_ceiling(int bound, double bytes,
+                                                              int threads) {
   const auto pool = make_thread_pool(threads);
   const bench::Ceiling ceiling = bench::cpu_ceiling(static_cast<bench::Bound>(bound), bytes, *pool);
   return std::max({ceiling(), ceiling(), ceiling(), ceiling()});

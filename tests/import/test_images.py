@@ -8,7 +8,7 @@ import numpy as np
 from command import BUILD, CommandTest
 from flatbuffers import flexbuffers
 from onnx import helper
-from test_onnx_command import model_of
+from onnx_files import x_to_y
 from tflite_files import Network, fed, one_operator, operand, quantised
 
 IMAGENET = np.float32([0.485, 0.456, 0.406]), np.float32([0.229, 0.224, 0.225])
@@ -29,7 +29,7 @@ def png(pixels, orientation=1):
 
 
 def onnx_identity(*shape):
-    return model_of([helper.make_node("Identity", ["x"], ["y"])], shape)
+    return x_to_y([helper.make_node("Identity", ["x"], ["y"])], shape)
 
 
 def tflite_identity(x):
@@ -158,7 +158,7 @@ def strongest_colour(*shape):
         helper.make_node("GlobalAveragePool", ["x"], ["mean"]),
         helper.make_node("Reshape", ["mean", "row"], ["y"]),
     ]
-    return model_of(nodes, shape, row=[1, 3])
+    return x_to_y(nodes, shape, row=[1, 3])
 
 
 class DetectClassifyTest(CommandTest):

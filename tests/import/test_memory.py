@@ -8,7 +8,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from command import WEFT, CommandTest
-from test_onnx_command import model_of, node
+from onnx_files import node, x_to_y
 
 
 class MemoryTest(CommandTest):
@@ -20,7 +20,7 @@ class MemoryTest(CommandTest):
             nodes.append(node("Gemm", [last, f"w{i}", f"b{i}"], [f"v{i}"], transB=1))
             last = f"v{i}"
         nodes.append(node("Identity", [last], ["y"]))
-        model = model_of(nodes, [1, widths[0]], **constants)
+        model = x_to_y(nodes, [1, widths[0]], **constants)
         (self.folder / "model").write_bytes(model)
         return sum(array.nbytes for array in constants.values())
 

@@ -8,21 +8,9 @@ import subprocess
 
 import numpy as np
 from command import WEFT, CommandTest
-from onnx import TensorProto, helper, numpy_helper
+from onnx import TensorProto
 from onnx.reference import ReferenceEvaluator
-
-node = helper.make_node
-
-
-def model_of(nodes, shape, **constants):
-    """From float32 "x" to "y"."""
-    ports = [helper.make_tensor_value_info(n, TensorProto.FLOAT, shape) for n in ("x", "y")]
-    tensors = [
-        value if isinstance(value, TensorProto) else numpy_helper.from_array(np.array(value), name)
-        for name, value in constants.items()
-    ]
-    graph = helper.make_graph(nodes, "test", ports[:1], ports[1:], tensors)
-    return helper.make_model(graph, opset_imports=[helper.make_opsetid("", 21)]).SerializeToString()
+from onnx_files import node, onnx_file, port, x_to_y
 
 
 class OnnxCommandTest(CommandTest):
@@ -35,7 +23,7 @@ class OnnxCommandTest(CommandTest):
             node("Reshape", ["r", "shape"], ["flat"]),
             node("Softmax", ["flat"], ["y"], "scores"),
         ]
-        return model_of(nodes, ["n", 3, "h", 6], w=self.floats(4, 3, 2, 3), rest=[-1])
+        return x_to_y(nodes, ["n", 3, "h", 6], w=self.floats(4, 3, 2, 3), rest=[-1])
 
     def test_open_dimensions_and_npy_as_numpy_writes_it(self):
         model, x = self.network(), self.floats(2, 3, 5, 6)
@@ -91,14 +79,9 @@ class OnnxCommandTest(CommandTest):
         )
 
     def test_a_named_dimension_may_lie_on_different_axes(self):
-        shapes = {"x": ["batch", 3], "h": [1, "batch", 3], "y": None}
-        x, h, y = (
-            helper.make_tensor_value_info(n, TensorProto.FLOAT, s) for n, s in shapes.items()
-        )
-        graph = helper.make_graph([node("Add", ["x", "h"], ["y"])], "test", [x, h], [y])
-        self.assertIn(
-            "f32[1, 1, 3]", self.output_of("inspect", helper.make_model(graph).SerializeToString())
-        )
+        inputs = [port("x", ["batch", 3]), port("h", [1, "batch", 3])]
+        model = onnx_file([node("Add", ["x", "h"], ["y"])], inputs, [port("y")])
+        self.assertIn("f32[1, 1, 3]", self.output_of("inspect", model))
 
     def test_one_message_lists_every_unsupported_node(self):
         nodes = [
@@ -106,7 +89,7 @@ class OnnxCommandTest(CommandTest):
             node("Relu", ["a"], ["b"], "innocent"),
             node("Fancy", ["b"], ["y"], "second", domain="com.example"),
         ]
-        error = self.error_of("inspect", model_of(nodes, [1]))
+        error = self.error_of("inspect", x_to_y(nodes, [1]))
         self.assertIn('"first" (Relu): attribute "flavour" is not understood', error)
         self.assertIn('"second" (com.example.Fancy): the operator is not supported', error)
         self.assertNotIn("innocent", error)
@@ -116,7 +99,7 @@ class OnnxCommandTest(CommandTest):
             w = TensorProto(name="w", data_type=TensorProto.FLOAT, dims=[1], data_location=1)
             w.external_data.add(key="location", value=location)
             w.external_data.add(key="offset", value="4")
-            return model_of([node("Add", ["x", "w"], ["y"])], [1], w=w)
+            return x_to_y([node("Add", ["x", "w"], ["y"])], [1], w=w)
 
         np.float32([0, 5]).tofile(self.folder / "data")
         (y,) = self.run_model(model_reading("data"), {"x": np.float32([1])})

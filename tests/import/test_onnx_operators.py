@@ -3,19 +3,17 @@
 import numpy as np
 import onnx
 from command import CommandTest
-from onnx import helper, numpy_helper
 from onnx.reference import ReferenceEvaluator
+from onnx_files import node, onnx_model, port_like
 
 
 def single_node(operator, opset, x, constants=(), shape=None, **attributes):
     """From "x", of the declared `shape`, and then the constants, to "y"."""
-    tensors = [numpy_helper.from_array(np.array(c), f"c{i}") for i, c in enumerate(constants)]
+    named = {f"c{i}": constant for i, constant in enumerate(constants)}
     results = ["y", "indices"] if operator == "TopK" else ["y"]
-    node = helper.make_node(operator, ["x", *[t.name for t in tensors]], results, **attributes)
-    kind = helper.np_dtype_to_tensor_dtype(x.dtype)
-    port = helper.make_tensor_value_info("x", kind, shape or x.shape)
-    graph = helper.make_graph([node], "test", [port], [onnx.ValueInfoProto(name="y")], tensors)
-    return helper.make_model(graph, opset_imports=[helper.make_opsetid("", opset)])
+    ports = [port_like("x", x, shape)], [onnx.ValueInfoProto(name="y")]
+    step = node(operator, ["x", *named], results, **attributes)
+    return onnx_model([step], *ports, named, [("", opset)])
 
 
 class OnnxOperatorsTest(CommandTest):

@@ -5,8 +5,8 @@ import json
 import numpy as np
 import onnx
 from command import CommandTest
-from onnx import helper, numpy_helper
 from onnx.reference import ReferenceEvaluator
+from onnx_files import node, onnx_model, port_like
 
 F32 = np.float32
 X, Y = [F32(0.02), np.uint8(120)], [F32(0.05), np.uint8(100)]
@@ -16,16 +16,11 @@ def model_of(operator, operands, **attributes):
     """The first array of several axes is the input "x"; the other operands are constants."""
     x = next(operand for operand in operands if np.ndim(operand) > 1)
     names = ["x" if o is x else "" if o is None else f"c{i}" for i, o in enumerate(operands)]
-    constants = [
-        numpy_helper.from_array(np.array(operand), name)
-        for operand, name in zip(operands, names, strict=True)
-        if name.startswith("c")
-    ]
+    constants = {n: o for n, o in zip(names, operands, strict=True) if n.startswith("c")}
     domain = "" if onnx.defs.has(operator) else "com.microsoft"
-    node = helper.make_node(operator, names, ["y"], domain=domain, **attributes)
-    port = helper.make_tensor_value_info("x", helper.np_dtype_to_tensor_dtype(x.dtype), x.shape)
-    graph = helper.make_graph([node], "test", [port], [onnx.ValueInfoProto(name="y")], constants)
-    return helper.make_model(graph, opset_imports=[helper.make_opsetid("", 21)]), {"x": x}
+    step = node(operator, names, ["y"], domain=domain, **attributes)
+    ports = [port_like("x", x)], [onnx.ValueInfoProto(name="y")]
+    return onnx_model([step], *ports, constants), {"x": x}
 
 
 def in_floats(operator, *operands, **attributes):

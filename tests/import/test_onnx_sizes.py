@@ -2,24 +2,13 @@
 
 import numpy as np
 from command import CommandTest
-from onnx import TensorProto, helper, numpy_helper
+from onnx import TensorProto, helper
 from onnx.reference import ReferenceEvaluator
-
-node = helper.make_node
-
-
-def port(name, shape=None, kind=TensorProto.FLOAT):
-    return helper.make_tensor_value_info(name, kind, shape)
+from onnx_files import node, onnx_file, port
 
 
 def branch(*nodes):
     return helper.make_graph(nodes, "branch", [], [port(nodes[-1].output[0])])
-
-
-def model_of(nodes, inputs, outputs, **constants):
-    tensors = [numpy_helper.from_array(np.array(value), name) for name, value in constants.items()]
-    graph = helper.make_graph(nodes, "test", inputs, outputs, tensors)
-    return helper.make_model(graph, opset_imports=[helper.make_opsetid("", 21)]).SerializeToString()
 
 
 class OnnxSizesTest(CommandTest):
@@ -40,7 +29,7 @@ class OnnxSizesTest(CommandTest):
             node("Relu", ["kept"], ["y"]),
         ]
         outputs = [port("y", ["n"]), port("columns", [2, "n"], TensorProto.INT64)]
-        model = model_of(nodes, [port("x", [2, 3])], outputs)
+        model = onnx_file(nodes, [port("x", [2, 3])], outputs)
         self.check(model, {"x": np.float32([[0, -0.0, 2], [-1, np.nan, 0]])})
         self.check(model, {"x": np.zeros((2, 3), np.float32)})
 
@@ -50,7 +39,7 @@ class OnnxSizesTest(CommandTest):
             node("Reshape", ["found", "pair"], ["two"], "exactly two"),
             node("Neg", ["two"], ["y"]),
         ]
-        model = model_of(nodes, [port("x", [5])], [port("y", [2], TensorProto.INT64)], pair=[2])
+        model = onnx_file(nodes, [port("x", [5])], [port("y", [2], TensorProto.INT64)], pair=[2])
         self.check(model, {"x": np.float32([0, 1, 0, 1, 0])})
         self.assertIn('"exactly two"', self.error_of("run", model, {"x": np.ones(5, np.float32)}))
 
@@ -63,7 +52,7 @@ class OnnxSizesTest(CommandTest):
             node("Conv", ["row", "w"], ["y"]),
         ]
         outputs = [port("y"), port("places", ["k"], TensorProto.INT64)]
-        model = model_of(nodes, [port("x", [6])], outputs, one=[1], w=self.floats(2, 1, 2))
+        model = onnx_file(nodes, [port("x", [6])], outputs, one=[1], w=self.floats(2, 1, 2))
         self.check(model, {"x": np.float32([1, 2, 3, 9, 4, 5])}, {"x": np.float32(range(6))})
 
     def test_a_condition_that_a_run_computes(self):
@@ -80,7 +69,7 @@ class OnnxSizesTest(CommandTest):
                     else_branch=branch(node(operator, ["x"], ["other"])),
                 ),
             ]
-            return model_of(nodes, [port("x", [2])], [port("y")], zero=np.float32(0))
+            return onnx_file(nodes, [port("x", [2])], [port("y")], zero=np.float32(0))
 
         self.check(model_with("Neg"), {"x": np.float32([1, 2])}, {"x": np.float32([1, -2])})
         self.assertIn("has a Fancy", self.error_of("inspect", model_with("Fancy")))
@@ -93,7 +82,7 @@ class OnnxSizesTest(CommandTest):
                 node("Gather", ["boxes", "indices"], ["y"], "pick", axis=1, **attributes),
             ]
             inputs = [port("boxes", [1, 3, 4]), port("scores", [1, 1, 3])]
-            return model_of(nodes, inputs, [port("y")], most=[9], overlap=np.float32([0.5]), two=2)
+            return onnx_file(nodes, inputs, [port("y")], most=[9], overlap=np.float32([0.5]), two=2)
 
         boxes = np.float32([[[0, 0, 1, 1], [0, 0, 1, 1.1], [5, 5, 6, 6]]])
         feed = {"boxes": boxes, "scores": np.float32([[[0.1, 0.9, 0.5]]])}
@@ -108,7 +97,7 @@ class OnnxSizesTest(CommandTest):
             node("Concat", ["token", "flat"], ["joined"], axis=1),
             node("Softmax", ["joined"], ["y"]),
         ]
-        model = model_of(
+        model = onnx_file(
             nodes, [port("x", [1, 2, 3])], [port("y")], row=[1, -1], token=self.floats(1, 1)
         )
         x = self.floats(3, 2, 3)
@@ -118,7 +107,7 @@ class OnnxSizesTest(CommandTest):
             self.assert_close(y, np.concatenate(items))
 
     def test_an_input_of_unknown_rank_takes_the_callers(self):
-        model = model_of([node("Relu", ["x"], ["y"])], [port("x")], [port("y")])
+        model = onnx_file([node("Relu", ["x"], ["y"])], [port("x")], [port("y")])
         self.check(model, {"x": self.floats(2, 3)}, {"x": self.floats()}, targets=["cpu"])
         self.assertIn("f32[4, 5]", self.output_of("inspect", model, {}, "--shape", "x=4x5"))
         self.assertIn('how many axes input "x" has', self.error_of("inspect", model))
@@ -129,7 +118,7 @@ class OnnxSizesTest(CommandTest):
             node("ReduceSum", ["w"], ["total"]),
             node("Sum", ["x", "top", "total"], ["y"]),
         ]
-        model = model_of(nodes, [port("x", [1, 2]), port("w", [1, "n"])], [port("y")])
+        model = onnx_file(nodes, [port("x", [1, 2]), port("w", [1, "n"])], [port("y")])
         x, w = self.floats(3, 2), self.floats(1, 5)
         (y,) = self.run_model(model, {"x": x, "w": w})
         self.assert_close(y, x + x.max(1, keepdims=True) + w.sum())

@@ -11,8 +11,7 @@ import onnx
 from command import ROOT, CommandTest
 from onnx import TensorProto, helper, numpy_helper
 from onnx.reference import ReferenceEvaluator
-
-node = helper.make_node
+from onnx_files import node, onnx_model, port
 
 
 def own(kind, inputs, outputs, attributes):
@@ -24,16 +23,6 @@ def own(kind, inputs, outputs, attributes):
 def noted(item, **notes):
     helper.set_metadata_props(item, {f"weft.{key}": value for key, value in notes.items()})
     return item
-
-
-def port(name, shape, kind=TensorProto.FLOAT):
-    return helper.make_tensor_value_info(name, kind, shape)
-
-
-def onnx_model(nodes, inputs, outputs, constants, opsets=(("", 21),)):
-    tensors = [numpy_helper.from_array(np.array(value), name) for name, value in constants.items()]
-    graph = helper.make_graph(nodes, "test", inputs, outputs, tensors)
-    return helper.make_model(graph, opset_imports=[helper.make_opsetid(*pair) for pair in opsets])
 
 
 class PinnedFormatTest(CommandTest):

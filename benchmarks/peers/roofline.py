@@ -11,13 +11,14 @@ import math
 import re
 import statistics
 from collections import defaultdict
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import onnx
 from bridge import Weft
 
-ARITHMETIC, COPY, READ = range(3)
+ARITHMETIC, COPY, READ, WRITE, CODES = range(5)  # `Bound`, in its order.
 
 
 @functools.cache
@@ -57,6 +58,26 @@ def work_of(step: Any, parts: list[Any], shapes: dict[str, list[int]]) -> tuple[
     return operations if products else step["operations"], weights
 
 
+def copy_seconds(weft: Weft, step: Any, threads: int) -> float:
+    size: int = step["bytes"]
+    return size / ceiling(weft.module, COPY, 1 << size.bit_length(), threads)
+
+
+def print_steps(weft: Weft, least_seconds: Callable[[Any], float]) -> None:
+    """Each step, and then each kind of kernel."""
+    totals: dict[str, list[float]] = defaultdict(lambda: [0.0, 0.0])
+    for runs in zip(*(weft.profile() for _ in range(9)), strict=True):
+        step, taken = runs[0], statistics.median(run["us"] for run in runs)
+        least = 1e6 * least_seconds(step)
+        kernel = re.sub(r"int8 | by [^>]*\w", "", step["kernel"])
+        print(f"  {step['nodes'][0][-44:]:45}{kernel:44}{taken:9.1f} us{least / taken:6.0%}")
+        totals[kernel][0] += taken
+        totals[kernel][1] += least
+    whole = sum(taken for taken, _ in totals.values())
+    for kernel, (taken, least) in sorted(totals.items(), key=lambda item: -item[1][0]):
+        print(f"  {kernel:44}{taken / whole:4.0%} of the time, at {least / taken:.0%} of roofline")
+
+
 def print_roofline(weft: Weft, model: Path, threads: int) -> None:
     graph = onnx.shape_inference.infer_shapes(onnx.load(model), data_prop=True).graph
     shapes = {tensor.name: list(tensor.dims) for tensor in graph.initializer}
@@ -66,21 +87,22 @@ def print_roofline(weft: Weft, model: Path, threads: int) -> None:
     peak = ceiling(weft.module, ARITHMETIC, 0, threads)
     read = ceiling(weft.module, READ, model.stat().st_size, threads)
 
-    totals: dict[str, list[float]] = defaultdict(lambda: [0.0, 0.0])
-    for runs in zip(*(weft.profile() for _ in range(9)), strict=True):
-        step, taken = runs[0], statistics.median(run["us"] for run in runs)
+    def least_seconds(step: Any) -> float:
         parts = [nodes[name] for name in step["nodes"] if name in nodes]
         operations, weights = work_of(step, parts, shapes)
-        copy = ceiling(weft.module, COPY, 1 << step["bytes"].bit_length(), threads)
-        least = 1e6 * max(operations / peak, weights / read + step["bytes"] / copy)
-        print(
-            f"  {step['nodes'][0][-44:]:45}{step['kernel']:28}{taken:9.1f} us{least / taken:6.0%}"
-        )
-        totals[step["kernel"]][0] += taken
-        totals[step["kernel"]][1] += least
+        return max(operations / peak, weights / read + copy_seconds(weft, step, threads))
 
-    whole = sum(taken for taken, _ in totals.values())
-    for kernel, (taken, least) in sorted(totals.items(), key=lambda item: -item[1][0]):
-        print(
-            f"  {kernel:28}{taken / whole:4.0%} of the time, at {least / taken:.0%} of its roofline"
-        )
+    print_steps(weft, least_seconds)
+
+
+def print_int8_roofline(weft: Weft, threads: int) -> None:
+    """Multiplications count at the peak of the dot step, and weights are left out."""
+    peak = ceiling(weft.module, CODES, 0, threads)
+
+    def least_seconds(step: Any) -> float:
+        operations: float = step["operations"]
+        if form := re.search(r"winograd (\d)", step["kernel"]):
+            operations *= ((int(form[1]) + 2) / 3 / int(form[1])) ** 2
+        return max(operations / peak, copy_seconds(weft, step, threads))
+
+    print_steps(weft, least_seconds)

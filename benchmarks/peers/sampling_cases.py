@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 from case import Array, Case, Peer, Run, channels_last, floats
-from engines import onnx_model_peer, onnx_peer, tensorflow_peer, torch_peer
+from engines import onnx_peer, tensorflow_peer, torch_peer
 
 Shape = tuple[int, int, int, int]
 
@@ -28,20 +28,6 @@ def images(random: np.random.Generator, shape: Shape, nhwc: bool, kind: str = "f
 
 def title(shape: Shape, nhwc: bool) -> str:
     return "x".join(map(str, shape)) + (" nhwc" if nhwc else " nchw")
-
-
-def onnx_crop_model(inputs: Sequence[Array], size: int, method: str) -> bytes:
-    from onnx import ValueInfoProto, helper, numpy_helper
-
-    types = [helper.np_dtype_to_tensor_dtype(array.dtype) for array in inputs]
-    fed = [helper.make_tensor_value_info(str(i), types[i], x.shape) for i, x in enumerate(inputs)]
-    node = helper.make_node(
-        "CropAndResize", ["0", "1", "2", "size"], ["y"], domain="com.microsoft", mode=method
-    )
-    fixed = [numpy_helper.from_array(np.array([size, size], np.int32), "size")]
-    graph = helper.make_graph([node], "g", fed, [ValueInfoProto(name="y")], fixed)
-    opsets = [helper.make_opsetid("", 21), helper.make_opsetid("com.microsoft", 1)]
-    return bytes(helper.make_model(graph, opset_imports=opsets, ir_version=10).SerializeToString())
 
 
 def crop_case(
@@ -75,7 +61,8 @@ def crop_case(
 
     peers: dict[str, Peer] = {"tensorflow": tensorflow}
     if kind == "f4" and not wild:
-        peers["onnxruntime"] = onnx_model_peer(lambda x: onnx_crop_model(x, size, method))
+        options = {"domain": "com.microsoft", "mode": method}
+        peers["onnxruntime"] = onnx_peer("CropAndResize", options, [np.full(2, size, np.int32)])
     return Case(
         name=f"crop {kind} {title(shape, nhwc)} {count} to {size} {method}" + " wild" * wild,
         builder="crop_resize",

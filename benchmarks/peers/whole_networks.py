@@ -4,46 +4,19 @@ Every answer is checked against PyTorch in float64. A ratio is the peer's time o
 """
 
 import argparse
-import statistics
 import sys
-import warnings
-from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-from bridge import Weft, load_module
-from case import Array, Case, Run, floats, relative_error
-from compare import as_arrays, interleaved_medians
-from model_exports import CLASSIFIERS, seeded
+from case import Array, Run, relative_error
+from compare import as_arrays
+from model_exports import CLASSIFIERS
+from race import Network, parse_options, print_summary, race, weft_on
 from roofline import print_roofline
 from runtimes import RUNTIMES
 
 # A peer that is further off than this has not computed the same network.
 PEER_TOLERANCE = 1e-3
 TOLERANCE = 1e-4
-
-
-@dataclass(frozen=True)
-class Network:
-    name: str
-    batch: int = 1
-    size: int = 224
-
-    def image(self) -> Array:
-        return floats(np.random.default_rng(1), self.batch, 3, self.size, self.size)
-
-    def export(self, folder: Path) -> tuple[Path, Array]:
-        """The ONNX file and the right answer, which are kept for later runs."""
-        model = folder / f"{self.name.replace('.', '_')}_{self.batch}x{self.size}.onnx"
-        answer = model.with_suffix(".npy")
-        if not answer.exists():
-            import torch
-
-            folder.mkdir(parents=True, exist_ok=True)
-            network, image = seeded(self.name, self.size), torch.from_numpy(self.image())
-            torch.onnx.export(network, (image,), model, input_names=["x0"], dynamo=False)
-            np.save(answer, network.double()(image.double()).detach().numpy())
-        return model, np.load(answer)
 
 
 # No kernel or constant was tuned on these.
@@ -73,17 +46,10 @@ def compare(network: Network, options: argparse.Namespace) -> tuple[float, float
     """Prints the network's line; gives Weft's error and its ratio to the fastest peer."""
     model, answer = network.export(options.build / "models")
     x = network.image()
-    case = Case(model.stem, "file", lambda random: [x], {}, {"path": str(model)})
-    module = load_module(options.build / "benchmarks/peers/libnetworks.so")
-    weft = Weft(module, case, [x], "cpu", options.threads)
+    weft = weft_on(model, x, options)
     error = relative_error(weft.results(), [answer])
     peers = peers_for(model, x, answer, options.threads)
-    seconds = interleaved_medians({"weft": weft.run, **peers}, options.threads)
-    ratios = {name: seconds[name] / seconds["weft"] for name in peers}
-    each = "  ".join(f"{name} {ratio:.2f}x" for name, ratio in ratios.items())
-    least = min(ratios.values())
-    ours = f"{1e3 * seconds['weft']:7.2f} ms  error {error:.0e}"
-    print(f"{model.stem:34}{ours}  {least:.2f}x  ({each})", flush=True)
+    least = race(model.stem, weft, peers, options.threads, f"  error {error:.0e}")
     if options.layers:
         print_roofline(weft, model, options.threads)
     return error, least
@@ -93,18 +59,12 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", help="only these networks")
     parser.add_argument("--unseen", action="store_true", help="five others, in place of the ten")
-    parser.add_argument("--layers", action="store_true", help="show each step's roofline")
-    parser.add_argument("--threads", type=int, default=1)
-    parser.add_argument("--build", type=Path, default=Path("build/native"))
-    options = parser.parse_args()
-    warnings.simplefilter("ignore", DeprecationWarning)
+    options = parse_options(parser)
 
     networks = UNSEEN if options.unseen else [Network(name) for name in CLASSIFIERS]
     chosen = [network for network in networks if network.name in options.names or not options.names]
     errors, ratios = zip(*(compare(network, options) for network in chosen), strict=True)
-    print(
-        f"over the fastest peer: {statistics.geometric_mean(ratios):.2f}x, least {min(ratios):.2f}x"
-    )
+    print_summary(ratios)
     return 0 if max(errors) <= TOLERANCE else 1
 
 

@@ -5,8 +5,10 @@
 
 namespace weft::calibrate {
 
+using Floats = std::span<const float>;
+
 // Hands the float32 `x` to `sink` in every run, in any order of its elements.
-void watch(const Value& x, std::function<void(std::span<const float>)> sink);
+void watch(const Value& x, std::function<void(Floats)> sink);
 
 // Runs the graph on `runs` of the samples, spread evenly, and calls `after_each`. Errors name the
 // sample.

@@ -8,6 +8,10 @@
 
 namespace weft {
 
+inline bool is_empty(const Epilogue& epilogue) {
+  return !epilogue.residual && epilogue.activation.steps.empty();
+}
+
 // The operands after the two factors are the bias, if any, and then the residual, if any.
 inline bool has_bias(const Epilogue& epilogue, std::size_t input_count) {
   return input_count == (epilogue.residual ? 4U : 3U);

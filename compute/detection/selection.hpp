@@ -38,3 +38,18 @@ Selection select_on(const Engines& engines, const Op& op, Signature signature) {
 }
 
 }  // namespace weft::detection
+
+// Specialises a target's `select`, in its namespace, to use the `engines` of its `device`.
+#define WEFT_SELECT_ON_ENGINES(Op, engines)                                   \
+  template <>                                                                 \
+  Selection select(const Op& op, Signature signature, const Device& device) { \
+    return detection::select_on(engines, op, std::move(signature));           \
+  }
+
+#define WEFT_SELECT_EACH_DETECTION_OPERATOR(engines) \
+  WEFT_SELECT_ON_ENGINES(BoxTransform, engines)      \
+  WEFT_SELECT_ON_ENGINES(GenerateProposals, engines) \
+  WEFT_SELECT_ON_ENGINES(NonMaxSuppression, engines) \
+  WEFT_SELECT_ON_ENGINES(PriorBoxes, engines)        \
+  WEFT_SELECT_ON_ENGINES(SsdPostprocess, engines)    \
+  WEFT_SELECT_ON_ENGINES(TopK, engines)

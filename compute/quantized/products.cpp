@@ -1,6 +1,7 @@
 #include "compute/quantized/products.hpp"
 
 #include "compute/dense/conv.hpp"
+#include "compute/dense/epilogue.hpp"
 #include "compute/dense/matmul.hpp"
 #include "compute/elements.hpp"
 #include "compute/message.hpp"
@@ -102,9 +103,7 @@ Description describe(const QuantizedConv& product) {
 
 template <>
 std::vector<TensorInfo> infer(const QuantizedConv& product, Operands inputs) {
-  const Epilogue& own = product.conv.epilogue;
-  require(!own.residual && own.activation.steps.empty(),
-          "the convolution has a float epilogue; expected none");
+  require(is_empty(product.conv.epilogue), "the convolution has a float epilogue; expected none");
   const Shape shape = infer(product.conv, as_floats(product.epilogue, inputs)).front().shape;
   return {checked_output(product.epilogue, inputs, shape, {.weights = 0, .output = 1})};
 }

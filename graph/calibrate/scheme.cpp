@@ -9,9 +9,11 @@
 #include <weft/operators/reduce.hpp>
 #include <weft/operators/resize.hpp>
 
+#include "compute/dense/epilogue.hpp"
 #include "compute/message.hpp"
 #include "graph/builtin_node.hpp"
 #include "graph/layer_node.hpp"
+#include "graph/passes/as_binary.hpp"
 #include "graph/passes/fold_batch_norm.hpp"
 #include "graph/passes/integers/moves.hpp"
 #include "graph/passes/resolve_hints.hpp"
@@ -67,10 +69,9 @@ Graph folded(const Graph& graph, Names& kept) {
 bool is_constant(const Operand& operand) { return operand.constant != nullptr; }
 
 Role product_role(const Epilogue& epilogue, Operands inputs) {
-  const bool is_plain = !epilogue.residual && epilogue.activation.steps.empty();
   const bool has_weights =
       std::ranges::all_of(inputs.subspan(1), is_constant) && inputs[1].count() > 0;
-  return is_plain && has_weights ? Role::PRODUCT : Role::FLOAT;
+  return is_empty(epilogue) && has_weights ? Role::PRODUCT : Role::FLOAT;
 }
 
 Role chain_role(const Elementwise& chain) {
@@ -182,10 +183,8 @@ Role Scheme::first_role(const NodeRecord& record) const {
 
 // ONNX writes a fully connected layer of more than two axes as a product and a sum.
 bool Scheme::is_bias(const NodeRecord& record) const {
-  const auto* chain = descriptor_of<Elementwise>(*record.node);
-  if (!chain || chain->inputs != 2 || chain->steps.size() != 1 ||
-      chain->steps[0].op != ElementOp::ADD)
-    return false;
+  const auto step = as_binary(*record.node);
+  if (!step || step->op != ElementOp::ADD) return false;
   const int first = is_fixed(record.inputs[0]) ? 1 : 0;
   const ValueId sums = record.inputs[first];
   const ValueId bias = record.inputs[1 - first];

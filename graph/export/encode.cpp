@@ -153,6 +153,28 @@ std::string opsets(unsigned number, const FileContents& contents) {
   return bytes;
 }
 
+// An operator of Weft's domain that a file defines in standard ones, for other runtimes. Its
+// result is "y".
+struct Function {
+  std::string name;
+  std::vector<std::string> inputs;
+  std::vector<NodeProto> nodes;
+};
+
+std::vector<Function> functions() {
+  const auto node = [](const char* type, std::vector<std::string> inputs, const char* output) {
+    return NodeProto{output, type, std::move(inputs), {output}, {}};
+  };
+  const NodeProto columns = node("Transpose", {"weights"}, "columns");
+  return {
+      {"Linear", {"x", "weights"}, {columns, node("MatMul", {"x", "columns"}, "y")}},
+      {"LinearWithBias",
+       {"x", "weights", "bias"},
+       {columns, node("MatMul", {"x", "columns"}, "sums"), node("Add", {"sums", "bias"}, "y")}},
+      {"Silu", {"x"}, {node("Sigmoid", {"x"}, "gate"), node("Mul", {"x", "gate"}, "y")}},
+  };
+}
+
 std::string functions_used_by(const FileContents& contents) {
   std::string bytes;
   for (const Function& function : functions()) {

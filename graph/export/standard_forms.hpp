@@ -32,16 +32,6 @@ std::optional<Form> standard_form(const INode& node, const Site& site);
 // From the bare codes of a constant to its reals.
 Form dequantizing_form(Tensor codes, std::int64_t opset);
 
-// An operator of Weft's domain that a file defines in standard ones, for other runtimes. Its
-// result is "y".
-struct Function {
-  std::string name;
-  std::vector<std::string> inputs;
-  std::vector<NodeProto> nodes;
-};
-
-std::vector<Function> functions();
-
 // The TensorProto.DataType number.
 std::int64_t type_number(DataType type);
 

@@ -8,9 +8,11 @@
 #include <weft/operators/batch_norm.hpp>
 #include <weft/operators/conv.hpp>
 
+#include "compute/dense/epilogue.hpp"
 #include "compute/temporary_tensor.hpp"
 #include "graph/builtin_node.hpp"
 #include "graph/dequantized.hpp"
+#include "graph/passes/as_binary.hpp"
 
 namespace weft {
 namespace {
@@ -36,9 +38,7 @@ Affine affine_of(const BatchNorm& norm, Operands inputs) {
 
 // A frozen batch norm is exported as a product and a sum, with one number for each channel. An
 // operand of the full shape is left to be a residual.
-std::optional<Affine> affine_of(const Elementwise& chain, Operands inputs) {
-  if (chain.inputs != 2 || chain.steps.size() != 1 || chain.steps[0].x == chain.steps[0].y)
-    return {};
+std::optional<Affine> affine_of(ElementOp op, Operands inputs) {
   const TensorInfo& x = inputs[0];
   const TensorInfo& numbers = inputs[1];
   const int extra_axes = numbers.rank() - (x.rank() - 1);
@@ -46,15 +46,15 @@ std::optional<Affine> affine_of(const Elementwise& chain, Operands inputs) {
       numbers.count() != x.shape[1] || numbers.shape == x.shape) {
     return {};
   }
-  if (chain.steps[0].op == ElementOp::ADD) return Affine{{}, reals_of(inputs[1])};
-  if (chain.steps[0].op != ElementOp::MUL) return {};
+  if (op == ElementOp::ADD) return Affine{{}, reals_of(inputs[1])};
+  if (op != ElementOp::MUL) return {};
   return Affine{reals_of(inputs[1]), std::vector<double>(x.shape[1])};
 }
 
 std::optional<Affine> affine_of(const INode& node, Operands inputs) {
   if (const auto* norm = descriptor_of<BatchNorm>(node)) return affine_of(*norm, inputs);
-  const auto* chain = descriptor_of<Elementwise>(node);
-  return chain ? affine_of(*chain, inputs) : std::nullopt;
+  const auto step = as_binary(node);
+  return step ? affine_of(step->op, inputs) : std::nullopt;
 }
 
 Tensor folded_bias(const Affine& affine, Operands conv_inputs) {
@@ -107,8 +107,7 @@ std::vector<bool> fixed_constants(const Network& network, const std::vector<int>
 
 bool can_fold(const Network& network, const NodeRecord& conv, const NodeRecord& norm) {
   const Conv* descriptor = descriptor_of<Conv>(*conv.node);
-  return descriptor != nullptr && !descriptor->epilogue.residual &&
-         descriptor->epilogue.activation.steps.empty() &&
+  return descriptor != nullptr && is_empty(descriptor->epilogue) &&
          network.values[conv.outputs[0]].type == DataType::F32 &&
          codes_of(network.values[conv.inputs[1]].constant) == nullptr &&
          conv.hints.target == norm.hints.target && conv.hints.target != TargetHint::REFERENCE;

@@ -76,34 +76,6 @@ std::unique_ptr<IFunction> DetectionEngines::operator()(const DecodePlan& plan) 
   return std::make_unique<DecodeFunction>(plan, *device);
 }
 
-template <>
-Selection select(const BoxTransform& op, Signature signature, const Device& device) {
-  return detection::select_on(DetectionEngines{&device}, op, std::move(signature));
-}
-
-template <>
-Selection select(const TopK& op, Signature signature, const Device& device) {
-  return detection::select_on(DetectionEngines{&device}, op, std::move(signature));
-}
-
-template <>
-Selection select(const NonMaxSuppression& op, Signature signature, const Device& device) {
-  return detection::select_on(DetectionEngines{&device}, op, std::move(signature));
-}
-
-template <>
-Selection select(const PriorBoxes& op, Signature signature, const Device& device) {
-  return detection::select_on(DetectionEngines{&device}, op, std::move(signature));
-}
-
-template <>
-Selection select(const GenerateProposals& op, Signature signature, const Device& device) {
-  return detection::select_on(DetectionEngines{&device}, op, std::move(signature));
-}
-
-template <>
-Selection select(const SsdPostprocess& op, Signature signature, const Device& device) {
-  return detection::select_on(DetectionEngines{&device}, op, std::move(signature));
-}
+WEFT_SELECT_EACH_DETECTION_OPERATOR(DetectionEngines{&device})
 
 }  // namespace weft::opencl

@@ -109,34 +109,6 @@ std::unique_ptr<IFunction> DetectionEngines::operator()(const TopKPlan& plan) co
   return std::make_unique<TopKFunction>(plan, isa);
 }
 
-template <>
-Selection select(const BoxTransform& op, Signature signature, const Device& device) {
-  return select_on(DetectionEngines{device.isa}, op, std::move(signature));
-}
-
-template <>
-Selection select(const TopK& op, Signature signature, const Device& device) {
-  return select_on(DetectionEngines{device.isa}, op, std::move(signature));
-}
-
-template <>
-Selection select(const NonMaxSuppression& op, Signature signature, const Device& device) {
-  return select_on(DetectionEngines{device.isa}, op, std::move(signature));
-}
-
-template <>
-Selection select(const PriorBoxes& op, Signature signature, const Device& device) {
-  return select_on(DetectionEngines{device.isa}, op, std::move(signature));
-}
-
-template <>
-Selection select(const GenerateProposals& op, Signature signature, const Device& device) {
-  return select_on(DetectionEngines{device.isa}, op, std::move(signature));
-}
-
-template <>
-Selection select(const SsdPostprocess& op, Signature signature, const Device& device) {
-  return select_on(DetectionEngines{device.isa}, op, std::move(signature));
-}
+WEFT_SELECT_EACH_DETECTION_OPERATOR(DetectionEngines{device.isa})
 
 }  // namespace weft::cpu

@@ -6,6 +6,7 @@
 #include <weft/operators/matmul.hpp>
 #include <weft/operators/reshape.hpp>
 
+#include "compute/dense/epilogue.hpp"
 #include "compute/quantized/codes.hpp"
 #include "graph/passes/integers/shortcuts.hpp"
 
@@ -19,10 +20,6 @@ struct Product {
   std::int64_t depth;  // The terms of each sum.
   Shape channels;      // The result's channel axis, and a 1 for each axis after it.
 };
-
-bool is_empty(const Epilogue& epilogue) {
-  return !epilogue.residual && epilogue.activation.steps.empty();
-}
 
 std::optional<Product> as_product(Rewriter& rewriter, Sources& sources, const NodeRecord& record) {
   const auto* conv = descriptor_of<Conv>(*record.node);

@@ -6,6 +6,7 @@
 
 #include "compute/elements.hpp"
 #include "compute/quantized/conversions.hpp"
+#include "graph/passes/as_binary.hpp"
 #include "graph/passes/integers/moves.hpp"
 #include "graph/passes/integers/shortcuts.hpp"
 
@@ -37,11 +38,9 @@ std::optional<Codes> conversion_of(const Rewriter& rewriter, const NodeRecord& r
 
 std::optional<Arithmetic> as_arithmetic(const NodeRecord& record) {
   using enum ElementOp;
-  const auto* chain = descriptor_of<Elementwise>(*record.node);
-  if (chain == nullptr || chain->inputs != 2 || chain->steps.size() != 1) return {};
-  const Elementwise::Step& step = chain->steps[0];
-  if ((step.op != ADD && step.op != SUB && step.op != MUL) || step.x == step.y) return {};
-  return Arithmetic{step.op, record.inputs[step.x], record.inputs[step.y]};
+  const auto step = as_binary(*record.node);
+  if (!step || (step->op != ADD && step->op != SUB && step->op != MUL)) return {};
+  return Arithmetic{step->op, record.inputs[step->x], record.inputs[step->y]};
 }
 
 std::int32_t code_of(double real, const Codes& codes) {

@@ -24,6 +24,7 @@ GraphHints hints_of(const Options& options) {
   if (options.precision != "f32") {
     hints.precision = options.precision == "f16" ? Precision::F16 : Precision::BF16;
   }
+  if (options.convolution == "gemm") hints.convolution = ConvolutionMethod::GEMM;
   return hints;
 }
 

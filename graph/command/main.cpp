@@ -57,6 +57,8 @@ CLI::App& add_model_command(CLI::App& app, const char* name, const char* purpose
                "A target for some nodes");
   command.add_option("--precision", options.precision, "The narrowest arithmetic allowed")
       ->check(CLI::IsMember({"f32", "f16", "bf16"}));
+  command.add_option("--convolution", options.convolution, "The method; gemm rounds least")
+      ->check(CLI::IsMember({"auto", "gemm"}));
   command.add_flag("--strict", options.strict, "A target that cannot be served is an error");
   command.add_flag("--debug", options.debug, "Print every node's outputs as JSON lines");
   command.add_option("--profile", options.profile, "Write a trace for Perfetto")->type_name("FILE");

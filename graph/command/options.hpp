@@ -33,6 +33,7 @@ struct Options {
   std::string output_dir;
   std::string target = "auto";
   std::string precision = "f32";
+  std::string convolution = "auto";
   std::string device;
   std::string profile;
   double seconds = 1;

@@ -57,6 +57,7 @@ std::optional<Placed> Joins::place_part(const NodeRecord& record, Selection& sel
   const TensorInfo layout =
       whole ? whole->info : network_.values[join->outputs[0]].in_order(alone.axis_order());
   Signature offer = selection.signature;
+  offer.convolution = record.hints.convolution;
   offer.outputs[0].strides = layout.strides;
   Selection inside = select_for(*record.node, context_, record.hints, offer);
   if (!inside || !runs_alike(selection, inside) ||

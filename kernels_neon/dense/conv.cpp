@@ -20,8 +20,9 @@ struct Algorithm {
   Precision precision = Precision::F32;
 };
 
-std::unique_ptr<const IEngine> make_sparse_gemm(const ConvGeometry& conv, const Device& device) {
-  return make_sparse_gemm_engine(make_window_loader<float>(conv, {}, device), device);
+std::unique_ptr<const IEngine> make_sparse_gemm(ConvolutionMethod wanted, const ConvGeometry& conv,
+                                                const Device& device) {
+  return make_sparse_gemm_engine(make_window_loader<float>(conv, {}, device), wanted, device);
 }
 
 std::unique_ptr<const IEngine> make_implicit_gemm(const Factors<float>& factors,
@@ -68,9 +69,10 @@ Algorithm choose_algorithm(const ConvGeometry& conv, ConvolutionMethod wanted, P
     return {AUTOMATIC, "paired implicit gemm", true,
             std::bind_front(make_implicit_gemm, float_factors(true, device))};
   }
-  if (conv.constant_weights) return {GEMM, "implicit gemm", true, make_sparse_gemm};
+  if (conv.constant_weights)
+    return {GEMM, "implicit gemm", true, std::bind_front(make_sparse_gemm, wanted)};
   return {GEMM, "implicit gemm", true,
-          std::bind_front(make_implicit_gemm, float_factors(false, device))};
+          std::bind_front(make_implicit_gemm, plain_factors(wanted, device))};
 }
 
 }  // namespace

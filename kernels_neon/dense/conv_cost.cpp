@@ -22,6 +22,10 @@ constexpr double kOutputTransform = 10;
 // Per float at each position of a strided tile.
 constexpr double kRegrouping = 1;
 
+// Of the plain product's cost. A dilated tile's pixels lie far apart, and on a Zen 3 an estimate of
+// 0.83 turned out to be 1.1.
+constexpr double kLargestDilatedShare = 0.75;
+
 // Rounding error grows with the span and the channels. For a span of 8 it is 7e-6 of the largest
 // result at 64 channels and 2e-5 at 512, which a deep network would add up to too much.
 bool accurate_enough(const WinogradForm& form, const ConvGeometry& conv) {
@@ -98,7 +102,8 @@ double gemm_time_share(const ConvGeometry& conv, const Device& device) {
 std::optional<WinogradPlan> choose_winograd(const ConvGeometry& conv, bool forced,
                                             const Device& device) {
   std::optional<WinogradPlan> best;
-  double least = forced ? INFINITY : gemm_cost(conv, device);
+  const double share = conv.window.dilation[kPixels] > 1 ? kLargestDilatedShare : 1;
+  double least = forced ? INFINITY : share * gemm_cost(conv, device);
   for (const WinogradForm& form : kernels<WinogradKernels>(device.isa).forms) {
     if (!winograd_applies(form, conv) || !accurate_enough(form, conv)) continue;
     const RowBlocks blocks = winograd_blocks(form, conv, device);

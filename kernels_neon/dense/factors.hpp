@@ -49,6 +49,7 @@ struct Factors {
   RowForm<T> rows = {};
   std::int64_t note_rows = 0;
   bool paired = false;
+  bool rounds_least = false;  // Whether that is worth a sixth more time.
   // If the loaded rows are yet to be split, and their codes flipped.
   void (*split)(const RowSplitting& rows) = nullptr;
   Code flip = 0;
@@ -56,5 +57,7 @@ struct Factors {
 
 // Only constant weights may be `paired`.
 Factors<float> float_factors(bool paired, const Device& device);
+// Not paired. They round least where GEMM is asked for by name.
+Factors<float> plain_factors(ConvolutionMethod wanted, const Device& device);
 
 }  // namespace weft::cpu

@@ -1,23 +1,31 @@
 #include "kernels_neon/dense/gemm.hpp"
 
+#include <cmath>
+
 #include "compute/host_memory.hpp"
 #include "compute/message.hpp"
 #include "kernels_neon/dense/code_table.hpp"
 #include "kernels_neon/dense/pairing.hpp"
-#include "kernels_neon/dense/passes.hpp"
 #include "kernels_neon/dispatch.hpp"
 
 namespace weft::cpu {
 namespace {
 
+// Each pass is summed from zero, so n terms round least in passes of about sqrt(n). On a Zen 3,
+// passes of 512 steps cost ResNet-50 under 1%.
+std::int64_t longest_sum(bool rounds_least, std::int64_t depth) {
+  if (!rounds_least) return 512;
+  return std::max<std::int64_t>(std::lround(2 * std::sqrt(static_cast<double>(depth))), 32);
+}
+
 // A pass and the next one, which is on its way, take half of the second-level cache at most. An
 // output of codes has no room for unfinished sums.
 template <class T>
-std::int64_t pass_limit(const Factors<T>& factors, const Device& device) {
+std::int64_t pass_limit(const Factors<T>& factors, std::int64_t depth, const Device& device) {
   if (kIsCode<T>) return INT32_MAX;
   if (factors.paired) return kMostPairedDepth;
-  return std::max<std::int64_t>(device.l2_bytes / 4 / (factors.gemm.tile_columns * sizeof(float)),
-                                1);
+  return std::clamp<std::int64_t>(device.l2_bytes / 4 / (factors.gemm.tile_columns * sizeof(float)),
+                                  1, longest_sum(factors.rounds_least, depth));
 }
 
 // The cells of a block fetch the rows below it, each a share as large as itself.
@@ -36,7 +44,7 @@ class GemmEngine final : public IEngineOf<T> {
       : factors_(factors),
         loader_(std::move(loader)),
         layout_(loader_->layout()),
-        passes_(passes_of(layout_.segments, pass_limit(factors, device))),
+        passes_(passes_for(layout_, factors, device)),
         depth_(passes_.back().first_step + passes_.back().depth),
         panels_(depth_ + factors.note_rows, layout_.weights.columns, factors.gemm.tile_columns,
                 factors.gemm.lanes),
@@ -145,7 +153,7 @@ class GemmEngine final : public IEngineOf<T> {
                               .notes = notes,
                               .upcoming = {next_input, next_output},
                               .resumes = index > passes.begin,
-                              .to = last ? to : DestinationOf<T>{to.data, to.stride, to.bias}});
+                              .to = destination_of_pass(to, last)});
     }
     tensors.activate(to, loaded.count, columns.size());
   }
@@ -196,6 +204,20 @@ Factors<float> float_factors(bool paired, const Device& device) {
                   const Panel<float>& panel) { packer.pack(panel.weights, panel.to, panel.width); },
       .paired = paired};
 }
+
+Factors<float> plain_factors(ConvolutionMethod wanted, const Device& device) {
+  Factors<float> factors = float_factors(false, device);
+  factors.rounds_least = wanted == ConvolutionMethod::GEMM;
+  return factors;
+}
+
+template <class T>
+std::vector<Pass> passes_for(const typename ILoaderOf<T>::Layout& layout, const Factors<T>& factors,
+                             const Device& device) {
+  return passes_of(layout.segments, pass_limit(factors, layout.weights.depth, device));
+}
+
+template std::vector<Pass> passes_for(const ILoader::Layout&, const Factors<float>&, const Device&);
 
 template <class T>
 std::unique_ptr<const IEngineOf<T>> make_gemm_engine(std::unique_ptr<const ILoaderOf<T>> loader,

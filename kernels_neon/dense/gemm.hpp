@@ -5,6 +5,7 @@
 #include "kernels_neon/dense/engine.hpp"
 #include "kernels_neon/dense/factors.hpp"
 #include "kernels_neon/dense/panels.hpp"
+#include "kernels_neon/dense/passes.hpp"
 
 namespace weft::cpu {
 
@@ -65,6 +66,11 @@ const float** rows_in(std::byte* scratch) {
 
 // How many rows of this depth a block should have at most.
 std::int64_t block_row_limit(std::int64_t depth);
+
+// The passes in which an engine with these factors takes its rows.
+template <class T>
+std::vector<Pass> passes_for(const typename ILoaderOf<T>::Layout& layout, const Factors<T>& factors,
+                             const Device& device);
 
 // The loader's rows have the form that `factors` asks for.
 template <class T>

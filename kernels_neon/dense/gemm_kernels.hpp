@@ -38,7 +38,8 @@ struct PanelProductOf {
   const float* notes;
   // Fetched into the cache meanwhile, as far as there is time; the first faster.
   Stretch upcoming[2];
-  bool resumes;  // Starts from the sums in the destination, not from the bias.
+  // Sums from zero, which rounds least, and then adds what the destination holds, and any bias.
+  bool resumes;
   DestinationOf<T> to;
 };
 using PanelProduct = PanelProductOf<float>;

@@ -80,6 +80,9 @@ class Tile {
       start(sums, product, slot_of);
       sums.prefetch_residual(product.to, slot_of);
       accumulate(sums, product, product.rows + first, ahead);
+      if constexpr (!kIsCode<typename Dot::Element>) {
+        if (product.resumes) sums.add_earlier(product.to, slot_of);
+      }
       sums.finish(product.to, slot_of);
     }
     lookahead = ahead;
@@ -102,17 +105,11 @@ class Tile {
 
   template <class SlotOf>
   WEFT_INLINE static void start(Sums& sums, const PanelProduct& product, const SlotOf& slot_of) {
-    const Destination& to = product.to;
-    if (product.resumes) {
-      sums.for_each_in(to.data, to.stride, slot_of,
-                       [](Floats& sum, const float* from, std::int64_t lanes)
-                           WEFT_INLINE_LAMBDA { sum = load_first<Floats>(from, lanes); });
-    } else {
-      sums.for_each([&](Floats& sum, int row, int vector) WEFT_INLINE_LAMBDA {
-        const Slot slot = slot_of(row, vector);
-        sum = row == 0 ? bias_at(to, slot.column, slot.lanes) : sums.at[0][vector];
-      });
-    }
+    const float* const bias = product.resumes ? nullptr : product.to.bias;
+    sums.for_each([&](Floats& sum, int row, int vector) WEFT_INLINE_LAMBDA {
+      const Slot slot = slot_of(row, vector);
+      sum = row == 0 ? bias_at(bias, slot.column, slot.lanes) : sums.at[0][vector];
+    });
   }
 
   WEFT_INLINE static void accumulate(Sums& sums, const Product& product,

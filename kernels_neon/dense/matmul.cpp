@@ -55,8 +55,12 @@ Algorithm choose_algorithm(const MatMul& matmul, const Signature& signature, con
              pairing_pays(size_of_product(signature), device)) {
     return gemm_of("paired gemm", float_factors(true, device));
   }
-  if (b.constant) return {"gemm", make_sparse_gemm_engine};
-  return gemm_of("gemm", float_factors(false, device));
+  if (b.constant) {
+    return {"gemm", [wanted = signature.convolution](Loader loader, const Device& own) {
+              return make_sparse_gemm_engine(std::move(loader), wanted, own);
+            }};
+  }
+  return gemm_of("gemm", plain_factors(signature.convolution, device));
 }
 
 }  // namespace

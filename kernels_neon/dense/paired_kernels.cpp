@@ -118,7 +118,7 @@ class PairedTile {
     }
   }
 
-  // Also adds the bias, or the sums to resume from.
+  // Also adds the bias, and the sums to resume from.
   template <class SlotOf>
   WEFT_INLINE void scale_back(const PanelProduct& product, const SlotOf& slot_of) {
     const Destination& to = product.to;
@@ -126,7 +126,7 @@ class PairedTile {
     Weights bias;
     unrolled<Vectors>([&](int v) WEFT_INLINE_LAMBDA {
       scale[v] = column_note(v, kScale);
-      bias[v] = product.resumes ? Floats{} : bias_at(to, slot_of(0, v).column, slot_of(0, v).lanes);
+      bias[v] = bias_at(to, slot_of(0, v).column, slot_of(0, v).lanes);
     });
     sums_.for_each([&](Floats& sum, int row, int v) WEFT_INLINE_LAMBDA {
       sum = fma(sum * scale[v], floats(row_note(row, kScale)), bias[v]);

@@ -18,6 +18,12 @@ struct Pass {
 // about `limit` steps at most. There is always one pass.
 std::vector<Pass> passes_of(const std::vector<Segment>& segments, std::int64_t limit);
 
+// Only the last pass of a product has the bias and the epilogue.
+template <class Destination>
+Destination destination_of_pass(const Destination& to, bool last) {
+  return last ? to : Destination{to.data, to.stride};
+}
+
 // The passes that hold any of `steps`; one at least.
 Range passes_over(const std::vector<Pass>& passes, Range steps);
 

@@ -15,6 +15,14 @@ struct Slot {
   bool exists = true;
 };
 
+WEFT_INLINE Floats bias_at(const float* bias, std::int64_t column, std::int64_t lanes) {
+  return bias != nullptr ? load_some(bias + column, lanes) : Floats{};
+}
+
+WEFT_INLINE Floats bias_at(const Destination& to, std::int64_t column, std::int64_t lanes) {
+  return bias_at(to.bias, column, lanes);
+}
+
 template <int Height, int Width, class V = Floats>
 struct RegisterBlock {
   V at[Height][Width];
@@ -53,6 +61,13 @@ struct RegisterBlock {
                     WEFT_INLINE_LAMBDA { value += load_some(from, lanes); });
   }
 
+  // Adds the sums of a product's earlier passes, and then any bias.
+  template <class SlotOf>
+  WEFT_INLINE void add_earlier(const Destination& to, const SlotOf& slot_of) {
+    add(to.data, to.stride, slot_of);
+    if (to.bias != nullptr) add(to.bias, 0, slot_of);
+  }
+
   template <class To, class SlotOf>
   WEFT_INLINE void prefetch_residual(const To& to, const SlotOf& slot_of) {
     if (to.residual == nullptr) return;
@@ -80,10 +95,6 @@ struct RegisterBlock {
     for_each([&](Floats& value, int, int) WEFT_INLINE_LAMBDA { value = Keep(value, limit); });
   }
 };
-
-WEFT_INLINE Floats bias_at(const Destination& to, std::int64_t column, std::int64_t lanes) {
-  return to.bias != nullptr ? load_some(to.bias + column, lanes) : Floats{};
-}
 
 // Ends one row of sums that lie in memory, padded to whole vectors. `start`, if any, is added.
 WEFT_INLINE void finish_row(const float* sums, const float* start, const Destination& to,

@@ -5,7 +5,6 @@
 
 #include "compute/host_memory.hpp"
 #include "kernels_neon/dense/odd_width_kernels.hpp"
-#include "kernels_neon/dense/passes.hpp"
 #include "kernels_neon/dense/sparse_kernels.hpp"
 #include "kernels_neon/dispatch.hpp"
 
@@ -28,22 +27,26 @@ constexpr double kLeastDensity = 0.4;
 
 // How a product's columns and steps are cut, and how many zeros that takes to pay.
 struct SparsePlan {
-  SparsePlan(const ILoader::Layout& layout, const GemmKernels& gemm, const Device& device)
-      : panels(layout.weights.depth, layout.weights.columns, gemm.tile_columns, gemm.lanes),
+  SparsePlan(const ILoader::Layout& layout, const Factors<float>& factors, const Device& device)
+      : panels(layout.weights.depth, layout.weights.columns, factors.gemm.tile_columns,
+               factors.gemm.lanes),
+        passes(passes_for(layout, factors, device)),
         most_together(
             ceil_div(panels.count(),
                      std::max<std::int64_t>((panels.count() + kBestPanels / 2) / kBestPanels, 1))) {
+    const GemmKernels& gemm = factors.gemm;
     const std::int64_t groups = ceil_div(panels.count(), most_together);
     const std::int64_t step_bytes = most_together * panels.widest() * sizeof(float);
     // A quarter of the cache is left for the rows and their sums.
     const std::int64_t limit =
         std::min<std::int64_t>(device.l1_bytes * 3 / 4 / step_bytes, SparseKernels::kMostSteps);
-    for (const Pass& pass : passes_of(layout.segments, INT32_MAX)) {
+    for (const Pass& pass : passes) {
       for (const auto [offset, length] : pass.segments) {
         const RowBlocks parts(1, length, gemm.lanes, limit);
         for (std::int64_t i = 0; i < parts.count(); ++i)
           chunks.push_back({offset + parts[i].begin, parts[i].size()});
       }
+      first_chunks.push_back(std::ssize(chunks));
     }
     const auto depth = static_cast<double>(layout.weights.depth);
     const auto vectors = static_cast<double>(ceil_div(layout.weights.columns, gemm.lanes));
@@ -55,8 +58,10 @@ struct SparsePlan {
   }
 
   Panels panels;
+  std::vector<Pass> passes;  // Those of the plain product.
   std::int64_t most_together;
   std::vector<Segment> chunks;
+  std::vector<std::int64_t> first_chunks{0};  // Of each pass, and then the end of the last.
   double most_density;  // The share of values other than zero at which both ways are as fast.
 };
 
@@ -120,12 +125,19 @@ class SparseEngine final : public IEngine {
       return plain_->compute_together(block, panels, tensors, scratch);
     const LoadedRows& loaded = loaded_in<float>(scratch);
     const Destination to = loaded.to.from(0, columns.begin);
-    kernels_.multiply({.left = survey_of(rows_in<float>(scratch), loaded.count, scratch),
-                       .panels = tensors.weights + plan_.panels.offset(loaded.matrix, panels.begin),
-                       .panel_floats = depth_ * plan_.panels.widest(),
-                       .columns = columns.size(),
-                       .sums = Buffer{scratch, sums_offset()}.as<float>(),
-                       .to = to});
+    const Range passes = passes_over(plan_.passes, loaded.steps);
+    for (std::int64_t index = passes.begin; index < passes.end; ++index) {
+      kernels_.multiply(
+          {.left = survey_of(rows_in<float>(scratch), loaded.count, scratch),
+           .chunks = {plan_.first_chunks[index], plan_.first_chunks[index + 1]},
+           .first_step = plan_.passes[index].first_step,
+           .panels = tensors.weights + plan_.panels.offset(loaded.matrix, panels.begin),
+           .panel_floats = depth_ * plan_.panels.widest(),
+           .columns = columns.size(),
+           .sums = Buffer{scratch, sums_offset()}.as<float>(),
+           .resumes = index > passes.begin,
+           .to = destination_of_pass(to, index + 1 == passes.end)});
+    }
     tensors.activate(to, loaded.count, columns.size());
   }
 
@@ -167,8 +179,8 @@ class SparseEngine final : public IEngine {
 };
 
 // Too narrow to skip zeros, three or five vectors of columns get a tile that suits them.
-Factors<float> plain_factors(std::int64_t columns, const Device& device) {
-  Factors<float> factors = float_factors(false, device);
+Factors<float> factors_for(std::int64_t columns, ConvolutionMethod wanted, const Device& device) {
+  Factors<float> factors = plain_factors(wanted, device);
   const GemmKernels odd = kernels<OddWidthKernels>(device.isa).product;
   const std::int64_t vectors = ceil_div(columns, factors.gemm.lanes);
   if (odd.multiply != nullptr && (vectors == 3 || vectors == 5)) factors.gemm = odd;
@@ -178,16 +190,17 @@ Factors<float> plain_factors(std::int64_t columns, const Device& device) {
 }  // namespace
 
 std::unique_ptr<const IEngine> make_sparse_gemm_engine(std::unique_ptr<const ILoader> loader,
+                                                       ConvolutionMethod wanted,
                                                        const Device& device) {
   const ILoader::Layout layout = loader->layout();
-  const Factors<float> factors = plain_factors(layout.weights.columns, device);
+  const Factors<float> factors = factors_for(layout.weights.columns, wanted, device);
   auto plain = make_gemm_engine(std::move(loader), factors, device);
   if (kernels<SparseKernels>(device.isa).multiply == nullptr || layout.block_rows < kFewestRows ||
       layout.weights.depth == 0 ||
       ceil_div(layout.weights.columns, factors.gemm.lanes) < SparseKernels::kFewestVectors) {
     return plain;
   }
-  SparsePlan plan(layout, factors.gemm, device);
+  SparsePlan plan(layout, factors, device);
   if (plan.most_density < kLeastDensity) return plain;
   return std::make_unique<SparseEngine>(std::move(plain), std::move(plan), layout, device);
 }

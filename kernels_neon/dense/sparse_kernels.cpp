@@ -33,7 +33,8 @@ class SparseTile {
  public:
   static void multiply(const SparseProduct& product) {
     SparseTile tile(product);
-    for (std::int64_t index = 0; index < product.left.chunk_count; ++index) tile.add_chunk(index);
+    for (std::int64_t index = product.chunks.begin; index < product.chunks.end; ++index)
+      tile.add_chunk(index);
   }
 
  private:
@@ -47,10 +48,12 @@ class SparseTile {
 
   WEFT_INLINE explicit SparseTile(const SparseProduct& product) : product_(product) {
     unrolled<kPanels>([&](int panel) WEFT_INLINE_LAMBDA {
-      weights_[panel] = product.panels + panel * product.panel_floats;
+      weights_[panel] =
+          product.panels + panel * product.panel_floats + product.first_step * width_of(panel);
     });
+    const float* const bias = product.resumes ? nullptr : product.to.bias;
     unrolled<Vectors>([&](int v) WEFT_INLINE_LAMBDA {
-      store(bias_ + v * kFloatLanes, bias_at(product.to, v * kFloatLanes, lanes_of(v)));
+      store(bias_ + v * kFloatLanes, bias_at(bias, v * kFloatLanes, lanes_of(v)));
     });
   }
 
@@ -61,11 +64,12 @@ class SparseTile {
   WEFT_INLINE void add_chunk(std::int64_t index) {
     const RowSurvey& left = product_.left;
     const Segment chunk = left.chunks[index];
-    const bool last = index + 1 == left.chunk_count;
+    const bool last = index + 1 == product_.chunks.end;
     const StepMask* const masks = left.masks + index * left.row_count;
     // The next chunk, or else the first one of the next panels.
-    const float* ahead = last ? product_.panels + kPanels * product_.panel_floats
-                              : weights_[0] + chunk.length * width_of(0);
+    const float* ahead = index + 1 == left.chunk_count
+                             ? product_.panels + kPanels * product_.panel_floats
+                             : weights_[0] + chunk.length * width_of(0);
     const std::int64_t ahead_step =
         smaller(chunk.length * width_of(0) / left.row_count + 1, width_of(0));
     for (std::int64_t row = 0; row < left.row_count; ++row, ahead += ahead_step) {
@@ -74,15 +78,17 @@ class SparseTile {
       });
       if (last) prefetch_results(row);
       float* const kept = product_.sums + row * kWidth;
-      const float* const start = index == 0 ? bias_ : kept;
+      const float* const start = index == product_.chunks.begin ? bias_ : kept;
       Sums sums;
       sums.for_each([&](Floats& sum, int, int v)
                         WEFT_INLINE_LAMBDA { sum = load<Floats>(start + v * kFloatLanes); });
       accumulate(sums, pinned(left.rows[row] + chunk.offset), masks[row]);
       if (last) {
-        sums.finish(product_.to, [&](int, int v) WEFT_INLINE_LAMBDA {
+        const auto slot_of = [&](int, int v) WEFT_INLINE_LAMBDA {
           return Slot{row, v * kFloatLanes, lanes_of(v)};
-        });
+        };
+        if (product_.resumes) sums.add_earlier(product_.to, slot_of);
+        sums.finish(product_.to, slot_of);
       } else {
         sums.for_each([&](Floats sum, int, int v)
                           WEFT_INLINE_LAMBDA { store(kept + v * kFloatLanes, sum); });

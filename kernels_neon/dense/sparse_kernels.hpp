@@ -5,6 +5,7 @@
 // there. Terms are added in the order of a plain product, which finite weights make the same sums.
 #pragma once
 
+#include "compute/arithmetic.hpp"
 #include "kernels_neon/dense/gemm_kernels.hpp"
 
 namespace weft::cpu {
@@ -20,13 +21,16 @@ struct RowSurvey {
   StepMask* masks;  // [chunk][row]
 };
 
-// Some rows times some adjacent panels. All but the last are two vectors wide.
+// One pass of some rows times some adjacent panels. All but the last are two vectors wide.
 struct SparseProduct {
   RowSurvey left;
+  Range chunks;
+  std::int64_t first_step;
   const float* panels;
   std::int64_t panel_floats;
   std::int64_t columns;
-  float* sums;  // Room for the rows' sums between chunks, in whole vectors.
+  float* sums;   // Room for the rows' sums between chunks, in whole vectors.
+  bool resumes;  // As in a `PanelProduct`.
   Destination to;
 };
 

@@ -41,6 +41,20 @@ TEST_P(SparseTest, EveryWidthGivesThePlainSums) {
   }
 }
 
+// The terms have one sign, so the sum grows and each addition rounds more than the one before. In
+// one pass, the worst result would be off by about 2e-6.
+TEST_P(SparseTest, LongSumsRoundLittleAndLikeThePlainOnes) {
+  std::vector<Tensor> inputs = sparse_factors(20, 8000, 80);
+  inputs.push_back(random.floats({80}));
+  for (const Tensor& input : inputs) {
+    for (float& value : input.elements<float>()) value = std::abs(value);
+  }
+  expect_matches_reference(MatMul{}, inputs, 5e-7, plain({1}));
+  expect_matches_reference(MatMul{}, inputs, 5e-7);
+  EXPECT_EQ(to_reals(run(MatMul{}, inputs, plain({1}))[0]),
+            to_reals(run(MatMul{}, inputs, plain({}))[0]));
+}
+
 TEST_P(SparseTest, WidthsTooNarrowToSkip) {
   for (const std::int64_t columns : {19, 24, 35, 40}) {
     for (const std::int64_t rows : {2, 3, 5, 8, 21}) {

@@ -33,8 +33,11 @@ Values add_as_one_node(GraphState& graph, const Layer& layer, const Values& inpu
     operands.push_back(graph.network.values[id]);
   }
   auto node = std::make_unique<LayerNode>(layer, std::move(has_input), operands);
-  const BuiltLayer* first = node->first_build();
+  LayerNode& added = *node;
+  const std::shared_ptr<const BuiltLayer> first = added.first_build();
   Values outputs = graph.add(std::move(node), present);
+  // Plans seldom meet the sizes of examples.
+  if (std::ranges::any_of(present, is_example)) added.forget_first_build();
   if (first == nullptr || first->state().has_examples()) graph.mark_as_examples(outputs);
   if (first == nullptr) return outputs;
   if (!first->network().nodes.empty()) {

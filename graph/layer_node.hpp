@@ -36,7 +36,8 @@ class LayerNode final : public INode {
 
   // The first build serves again wherever the operands are the same.
   std::shared_ptr<const BuiltLayer> build(Operands operands) const;
-  const BuiltLayer* first_build() const { return first_build_.get(); }
+  std::shared_ptr<const BuiltLayer> first_build() const { return first_build_; }
+  void forget_first_build() { first_build_ = nullptr; }
   const Layer& layer() const { return layer_; }
   // The results of `build`, or the layer's examples if it has any.
   std::vector<Operand> results(Operands operands) const;

@@ -40,6 +40,7 @@ graph_sources = files(
   'nodes/resize.cpp',
   'nodes/sizes.cpp',
   'nodes/typed.cpp',
+  'passes/compact.cpp',
   'passes/contract_gelu.cpp',
   'passes/cost.cpp',
   'passes/fold_batch_norm.cpp',

@@ -2,6 +2,7 @@
 #include "compute/message.hpp"
 #include "graph/inspect/non_finite.hpp"
 #include "graph/model_state.hpp"
+#include "graph/passes/compact.hpp"
 #include "graph/passes/fold_batch_norm.hpp"
 #include "graph/passes/prune.hpp"
 #include "graph/passes/resolve_hints.hpp"
@@ -30,6 +31,7 @@ ModelState::ModelState(const GraphState& graph, GraphContext context, CompileOpt
   if (this->options.tap) tap_every_node(network, this->options.tap);
   if (this->options.fuse) fold_batch_norm(network);
   prune(network);
+  compact(network);
 
   for (const InputRecord& input : network.inputs) inputs.push_back(input.port);
   for (const OutputRecord& output : network.outputs) {

@@ -18,20 +18,18 @@ constexpr ValueId kNone = -1;
 
 class Specializer {
  public:
-  explicit Specializer(Network& network) : network_(network), fates_(network.values.size()) {}
+  explicit Specializer(Network& network) : network_(network) {
+    for (const int uses : network.use_counts()) fates_.push_back({.uses = uses});
+    for (const InputRecord& input : network.inputs) ++fates_[input.value].uses;
+  }
 
-  void add(NodeRecord record) {
-    for (ValueId& id : record.inputs) id = successor_of(id);
-    const LayerNode* layer = LayerNode::of(*record.node);
-    if (must_wait(record, layer)) {
-      for (const ValueId id : record.outputs) fates_[id].waits = true;
-      return waiting_.push_back(std::move(record));
-    }
-    const std::vector<Operand> operands = network_.operands_of(record);
-    if (layer) return splice(record, *on_behalf_of(record, [&] { return layer->build(operands); }));
-    on_behalf_of(record, [&] { network_.set_outputs(record, infer_node(*record.node, operands)); });
-    if (record.outputs.empty() || network_.values[record.outputs[0]].constant == nullptr) {
-      network_.nodes.push_back(std::move(record));
+  // Shape arithmetic leaves many constants, each of which goes with its last use.
+  void take(NodeRecord record) {
+    const std::vector<ValueId> inputs = record.inputs;
+    add(std::move(record));
+    for (const ValueId input : inputs) {
+      const ValueId id = successor_of(input);
+      if (--fates_[id].uses == 0) network_.values[id].constant = nullptr;
     }
   }
 
@@ -44,7 +42,28 @@ class Specializer {
   struct Fate {
     ValueId successor = kNone;  // What stands for the value now, if it was a layer's result.
     bool waits = false;         // Whether it lies behind a split.
+    int uses = 0;               // By nodes that are yet to be taken, or that stay.
   };
+
+  void add(NodeRecord record) {
+    for (ValueId& id : record.inputs) id = successor_of(id);
+    const LayerNode* layer = LayerNode::of(*record.node);
+    if (must_wait(record, layer)) {
+      for (const ValueId id : record.outputs) fates_[id].waits = true;
+      return keep(std::move(record), waiting_);
+    }
+    const std::vector<Operand> operands = network_.operands_of(record);
+    if (layer) return splice(record, *on_behalf_of(record, [&] { return layer->build(operands); }));
+    on_behalf_of(record, [&] { network_.set_outputs(record, infer_node(*record.node, operands)); });
+    if (record.outputs.empty() || network_.values[record.outputs[0]].constant == nullptr) {
+      keep(std::move(record), network_.nodes);
+    }
+  }
+
+  void keep(NodeRecord record, std::vector<NodeRecord>& nodes) {
+    for (const ValueId id : record.inputs) ++fates_[id].uses;
+    nodes.push_back(std::move(record));
+  }
 
   bool must_wait(const NodeRecord& record, const LayerNode* layer) const {
     const auto waits = [&](ValueId id) { return fates_[id].waits; };
@@ -54,10 +73,8 @@ class Specializer {
   }
 
   // A build may serve several models, and packed weights belong to one.
-  ValueId adopt(const Operand& value) {
-    fates_.emplace_back();
-    if (!value.constant) return network_.add_value(value);
-    return network_.add_value(fresh_copy(value.constant));
+  static Operand adopted(const Operand& value) {
+    return value.constant ? Operand(fresh_copy(value.constant)) : value;
   }
 
   void splice(const NodeRecord& layer, const BuiltLayer& built) {
@@ -65,9 +82,16 @@ class Specializer {
             layer.label(), built.outputs.size(), layer.outputs.size());
     std::vector<ValueId> outer(built.network().values.size(), kNone);
     for (std::size_t i = 0; i < built.inputs.size(); ++i) outer[built.inputs[i]] = layer.inputs[i];
+    for (std::size_t i = 0; i < built.outputs.size(); ++i) {
+      const ValueId id = built.outputs[i];
+      if (outer[id] != kNone) continue;
+      outer[id] = layer.outputs[i];
+      network_.values[outer[id]] = adopted(built.network().values[id]);
+    }
     const auto translate = [&](ValueId id) {
-      if (outer[id] == kNone) outer[id] = adopt(built.network().values[id]);
-      return outer[id];
+      if (outer[id] != kNone) return outer[id];
+      fates_.emplace_back();
+      return outer[id] = network_.add_value(adopted(built.network().values[id]));
     };
     for (NodeRecord record : built.network().nodes) {
       for (ValueId& id : record.inputs) id = translate(id);
@@ -76,12 +100,14 @@ class Specializer {
       if (built.state().has_examples()) {
         add(std::move(record));
       } else {
-        network_.nodes.push_back(std::move(record));
+        keep(std::move(record), network_.nodes);
       }
     }
     for (std::size_t i = 0; i < built.outputs.size(); ++i) {
       const ValueId result = successor_of(translate(built.outputs[i]));
+      const int uses = std::exchange(fates_[layer.outputs[i]].uses, 0);
       fates_[layer.outputs[i]].successor = result;
+      fates_[result].uses += uses;
     }
   }
 
@@ -103,7 +129,7 @@ class Specializer {
 
 void specialize(Network& network) {
   Specializer specializer(network);
-  for (NodeRecord& record : std::exchange(network.nodes, {})) specializer.add(std::move(record));
+  for (NodeRecord& record : std::exchange(network.nodes, {})) specializer.take(std::move(record));
   for (OutputRecord& output : network.outputs)
     output.value = specializer.successor_of(output.value);
   std::vector<NodeRecord> waiting = specializer.take_waiting();

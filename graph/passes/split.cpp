@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "graph/layer_node.hpp"
+#include "graph/passes/compact.hpp"
 #include "graph/passes/prune.hpp"
 
 namespace weft {
@@ -48,6 +49,7 @@ void split(Network& network, std::vector<NodeRecord> waiting) {
     rest.inputs.push_back({port, id, 0, waited_for[id]});
     network.outputs.push_back({port.name, id});
   }
+  compact(rest);
   network.rest = std::make_shared<const Network>(std::move(rest));
 }
 

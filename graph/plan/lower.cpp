@@ -252,11 +252,11 @@ class Lowering {
   void hand_over(const std::vector<InputRecord>& inputs) {
     std::vector<Placed> tensors;
     for (const InputRecord& input : inputs) {
+      const ValueId id = network_.outputs[tensors.size()].value;
       const TensorInfo info = input.port.info.row_major();
-      tensors.push_back(
-          input.shapes_the_plan
-              ? write_to(input.value, builder_.temporary(info, Space::HOST))
-              : builder_.unshared(values_[input.value].copies.front(), input.port.name));
+      tensors.push_back(input.shapes_the_plan
+                            ? write_to(id, builder_.temporary(info, Space::HOST))
+                            : builder_.unshared(values_[id].copies.front(), input.port.name));
     }
     builder_.split(network_.rest, tensors);
   }

@@ -4,6 +4,7 @@
 
 #include "compute/message.hpp"
 #include "graph/conversion_node.hpp"
+#include "graph/passes/compact.hpp"
 #include "graph/passes/fuse.hpp"
 #include "graph/passes/infer_shapes.hpp"
 #include "graph/passes/narrow_floats.hpp"
@@ -108,6 +109,7 @@ Prepared prepare(const ModelState& model, const Network& part, const Request& re
   }
   if (model.tap_after_fusion) tap_every_node(network, model.tap_after_fusion);
   keep(narrow_floats(network, model.context, pool));
+  compact(network);
   return {request, std::move(network), std::move(shared)};
 }
 

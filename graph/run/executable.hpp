@@ -21,6 +21,8 @@ class Executable {
   }
   // Whether it lies behind the split of a plan that has gone, and so can never run again.
   bool is_orphaned() const { return network_.expired(); }
+  // Those that layers have brought in. Holding them keeps their packed forms for other plans.
+  const std::vector<SharedConstant>& layer_constants() const { return schedule_.layer_constants; }
   const Plan& plan() const { return schedule_.plan; }
   const std::vector<TensorInfo>& outputs() const { return schedule_.outputs; }
   // Null if nothing of the plan touches a device.

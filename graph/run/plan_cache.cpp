@@ -24,9 +24,16 @@ void PlanCache::select(const ModelState& model, const std::shared_ptr<const Netw
   if (known != plans_.end()) {
     plans_.splice(plans_.begin(), plans_, known);
   } else {
-    plans_.remove_if([](const Executable& plan) { return plan.is_orphaned(); });
+    // Old plans make room first, but their weights wait for the new one.
+    std::vector<SharedConstant> weights;
+    std::size_t kept = 0;
+    const std::size_t most_kept = plans_worth_keeping(*network) - 1;
+    plans_.remove_if([&](const Executable& plan) {
+      if (!plan.is_orphaned() && kept++ < most_kept) return false;
+      weights.insert(weights.end(), plan.layer_constants().begin(), plan.layer_constants().end());
+      return true;
+    });
     plans_.emplace_front(model, network, request);
-    while (plans_.size() > plans_worth_keeping(*network)) plans_.pop_back();
   }
   current().move_into(arena_);
   is_in_arena_ = true;

@@ -2,7 +2,7 @@
 
 import numpy as np
 from command import CommandTest
-from onnx import TensorProto, helper
+from onnx import TensorProto, helper, numpy_helper
 from onnx.reference import ReferenceEvaluator
 from onnx_files import node, onnx_file, port
 
@@ -32,6 +32,28 @@ class OnnxSizesTest(CommandTest):
         model = onnx_file(nodes, [port("x", [2, 3])], outputs)
         self.check(model, {"x": np.float32([[0, -0.0, 2], [-1, np.nan, 0]])})
         self.check(model, {"x": np.zeros((2, 3), np.float32)})
+
+    def test_repeated_positions_and_constants_are_found_once(self):
+        def constant(name, value):
+            return node("Constant", [], [name], value=numpy_helper.from_array(value))
+
+        nodes = [constant("a", np.float32([2])), constant("b", np.float32([2]))]
+        nodes += [constant("c", np.float32([3])), constant("d", np.float32([[2]]))]
+        for name, mask, order in ("axf", "bxf", "czf", "dxk"):
+            nodes += [
+                node("NonZero", [mask], [f"{name}0"]),
+                node(
+                    "Transpose", [f"{name}0"], [f"{name}1"], perm=[1, 0] if order == "f" else [0, 1]
+                ),
+                node("Cast", [f"{name}1"], [f"{name}2"], to=TensorProto.FLOAT),
+                node("Mul", [f"{name}2", name], [f"{name}3"]),
+            ]
+        outputs = [port(f"{name}3") for name in "abcd"] + [port("b1", None, TensorProto.INT64)]
+        model = onnx_file(nodes, [port("x", [4]), port("z", [4])], outputs)
+        feed = {"x": np.float32([0, 1, 0, 1]), "z": np.float32([1, 1, 1, 0])}
+        self.check(model, feed, targets=["cpu"])
+        plan = self.output_of("inspect", model, feed, "--json")
+        self.assertEqual(plan.count('"operators": "non_zero"'), 2)
 
     def test_a_node_that_fits_only_the_real_size(self):
         nodes = [

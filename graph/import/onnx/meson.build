@@ -3,6 +3,7 @@ graph_sources += files(
   'onnx_file.cpp',
   'parse_graph.cpp',
   'parse_tensor.cpp',
+  'repeats.cpp',
   'saved/format.cpp',
   'saved/own_operators.cpp',
   'saved/saved_file.cpp',

@@ -7,6 +7,7 @@
 
 #include "compute/message.hpp"
 #include "graph/import/model_file.hpp"
+#include "graph/import/onnx/repeats.hpp"
 #include "graph/import/onnx/saved/own_operators.hpp"
 #include "graph/import/onnx/saved/saved_file.hpp"
 #include "graph/import/onnx/translators.hpp"
@@ -70,11 +71,12 @@ std::optional<Translator> translator_for(const NodeProto& proto) {
 }
 
 // Its results are the outputs that the node names, and then any count.
-Layer layer_for(const GraphPointer& graph, const NodeProto& proto, std::int64_t opset,
-                const Translator& translator) {
-  // `graph` keeps `proto` alive for as long as the layer may be built again.
-  auto build = [graph, &proto, opset, translate = translator.translate,
+Layer layer_for(const NodeProto& original, std::int64_t opset, const Translator& translator) {
+  // A layer that may be built again keeps its own node, and not the whole file's.
+  const auto kept = std::make_shared<const NodeProto>(original);
+  auto build = [kept, opset, translate = translator.translate,
                 counted = translator.counted](const Values& values) {
+    const NodeProto& proto = *kept;
     Node node(proto, opset, values);
     const Values given = translate(node);
     node.check_all_understood();
@@ -87,8 +89,10 @@ Layer layer_for(const GraphPointer& graph, const NodeProto& proto, std::int64_t 
     if (counted) results.push_back(given.back());
     return results;
   };
-  return {std::move(build), proto.name, proto.type, translator.reads_shapes(proto),
-          translator.parameters};
+  Layer layer{std::move(build), kept->name, kept->type, translator.reads_shapes(*kept),
+              translator.parameters};
+  remember_origin(layer, *kept, opset, names_read(*kept));
+  return layer;
 }
 
 // Nothing if only a run can tell whether the layer builds: it reads values that a run computes, or
@@ -130,8 +134,8 @@ Values add_unchecked(Layer layer, const Values& inputs, const NodeProto& proto, 
 }
 
 // Leaves the outputs out of `scope` if an input is missing from it: its node has failed already.
-void translate_node(const GraphPointer& graph, const NodeProto& proto, std::int64_t opset,
-                    const std::set<std::string>& failed, Scope& scope) {
+void translate_node(const NodeProto& proto, std::int64_t opset, const std::set<std::string>& failed,
+                    Scope& scope) {
   const std::optional<Translator> translator = translator_for(proto);
   require(translator.has_value(), "the operator is not supported");
   Values inputs;
@@ -140,8 +144,7 @@ void translate_node(const GraphPointer& graph, const NodeProto& proto, std::int6
     require(name.empty() || scope.contains(name), "nothing before it gives its input \"{}\"", name);
     inputs.push_back(name.empty() ? Value{} : exact_value(name, scope));
   }
-  Layer layer = layer_for(graph, proto, opset, *translator);
-  remember_origin(layer, proto, opset, names_read(proto));
+  Layer layer = layer_for(proto, opset, *translator);
   std::optional<Values> results = try_to_add(layer, inputs);
   if (!results) results = add_unchecked(std::move(layer), inputs, proto, translator->counted);
   auto next = results->begin();
@@ -154,9 +157,15 @@ void translate_nodes(const GraphPointer& graph, std::int64_t opset, Scope& scope
   for (const auto& [name, tensor] : graph->initializers) scope[name] = {tensor};
   std::vector<std::string> problems;
   std::set<std::string> failed;
+  Repeats repeats;
   for (const NodeProto& proto : graph->nodes) {
+    const std::string* original = repeats.original_of(proto);
+    if (original != nullptr && scope.contains(*original)) {
+      scope[proto.outputs[0]] = scope[*original];
+      continue;
+    }
     try {
-      translate_node(graph, proto, opset, failed, scope);
+      translate_node(proto, opset, failed, scope);
     } catch (const Error& error) {
       problems.push_back(message("node \"{}\" ({}): {}", proto.name, proto.type, error.what()));
     }

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <unordered_map>
+
+#include "graph/import/onnx/proto.hpp"
+
+namespace weft::onnx {
+
+// Finds the nodes of one graph that PyTorch's exporter writes many times over: each small constant
+// wherever it is used, and a mask's positions for each tensor that it selects from. Every repeat of
+// those would cost a detector one more size to plan for.
+class Repeats {
+ public:
+  // Takes the nodes in order. Gives the earlier output that equals the node's only one, or null.
+  const std::string* original_of(const NodeProto& node);
+
+ private:
+  std::unordered_map<std::string, const std::string*> outputs_by_recipe_;
+  std::unordered_map<std::string, const std::string*> positions_;  // Each with its original.
+};
+
+}  // namespace weft::onnx

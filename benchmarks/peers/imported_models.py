@@ -25,6 +25,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("names", nargs="*", default=["*"], help="models, such as 'vit*' or vgg16")
     parser.add_argument("--target", default="cpu")
     parser.add_argument("--threads", type=int, default=1)
+    parser.add_argument("--rounds", type=int, default=7, help="fresh processes for each engine")
     parser.add_argument("--untimed", action="store_true", help="only check the results")
     parser.add_argument(
         "--models",
@@ -47,7 +48,7 @@ def print_row(export: Export, scratch: Path, options: argparse.Namespace) -> boo
         return False
     cells = [export.name, f"{error:.0e}" + ("" if error <= TOLERANCE else ", too much")]
     if not options.untimed:
-        rounds = costs_by_round(trial)
+        rounds = costs_by_round(trial, options.rounds)
         ours, theirs = map(median_of, rounds)
         our_best, their_best = (min(costs.load for costs in engine) for engine in rounds)
         cells += [f"{ours.run:.1f} ms", f"{theirs.run / ours.run:.2f}x"]

@@ -53,11 +53,20 @@ class Export:
         return path
 
 
-def seeded(name: str, size: int, branch_gain: float = 1, **options: Any) -> Any:
-    """One of torchvision's, or of timm's if the name starts with "timm.".
+def calibrated(network: Any, size: int) -> Any:
+    """Gives each batch norm the statistics of four images of noise."""
+    import torch
 
-    `branch_gain` scales what each bottleneck of a ResNet adds to its input.
-    """
+    for module in network.modules():
+        if isinstance(module, torch.nn.BatchNorm2d):
+            module.train().momentum = 1.0
+    with torch.no_grad():
+        network(torch.randn(4, 3, size, size))
+    return network.eval()
+
+
+def seeded(name: str, size: int, **options: Any) -> Any:
+    """One of torchvision's, or of timm's if the name starts with "timm."."""
     import torch
     import torchvision
 
@@ -71,13 +80,26 @@ def seeded(name: str, size: int, branch_gain: float = 1, **options: Any) -> Any:
     for module in network.modules():
         if isinstance(module, torch.nn.Conv2d | torch.nn.Linear):
             torch.nn.init.kaiming_normal_(module.weight)
-        if isinstance(module, torch.nn.BatchNorm2d):
-            module.train().momentum = 1.0
+    return calibrated(network, size)
+
+
+def deeplab(branch_gain: float | None = None) -> Any:
+    """With torchvision's own initial weights.
+
+    Given a `branch_gain`, that scales what each bottleneck adds to its input, and the batch norms
+    are calibrated.
+    """
+    import torch
+    import torchvision
+
+    torch.manual_seed(1)
+    network = torchvision.models.get_model("deeplabv3_resnet50", weights_backbone=None).eval()
+    if branch_gain is None:
+        return network
+    for module in network.modules():
         if isinstance(module, torchvision.models.resnet.Bottleneck):
             torch.nn.init.constant_(module.bn3.weight, branch_gain)
-    with torch.no_grad():
-        network(torch.randn(4, 3, size, size))
-    return network.eval()
+    return calibrated(network, 224)
 
 
 def trained(repository: str, head: str, *outputs: str) -> Any:
@@ -144,9 +166,9 @@ def exports() -> Iterator[Export]:
         yield from_torch("vit-base-patch16-224", vit, 224, 224, dynamo)
         yield from_torch("detr-resnet-50", detr, 320, 416, dynamo)
     yield sentence_encoder()
-    # At full gain the untrained backbone amplifies rounding fifty times, whichever images calibrate
-    # it: PyTorch is then 1.1e-4 from float64, and ONNX Runtime 0.9e-4.
-    deeplab = partial(seeded, "deeplabv3_resnet50", 224, branch_gain=0.25, weights_backbone=None)
-    yield from_torch("deeplabv3_resnet50", deeplab, 224, 224)
+    yield from_torch("deeplabv3_resnet50.initial", deeplab, 224, 224)
+    # Calibrated, the untrained layers amplify rounding hundreds of times. At full gain ONNX Runtime
+    # is 1.0e-4 from float64, and 1.1e-4 from itself at another level of optimisation.
+    yield from_torch("deeplabv3_resnet50.calibrated", partial(deeplab, 0.5), 224, 224)
     ssdlite = partial(seeded, "ssdlite320_mobilenet_v3_large", 320, weights_backbone=None)
     yield from_torch("ssdlite320_mobilenet_v3_large", ssdlite, 320, 320)

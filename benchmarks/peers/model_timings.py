@@ -22,7 +22,6 @@ from pathlib import Path
 import numpy as np
 from model_checks import Trial, peer_session
 
-ROUNDS = 3
 UNITS = {"B": 2**-20, "KiB": 2**-10, "MiB": 1, "GiB": 2**10}
 
 
@@ -40,7 +39,7 @@ def weft_costs(trial: Trial) -> Costs:
     wrapper = ["time", "--format=%M", f"--output={peak}"]
     subprocess.run([*wrapper, trial.weft, "--version"], stdout=subprocess.DEVNULL, check=True)
     before = int(peak.read_text()) / 2**10 + sum(x.nbytes for x in trial.feed.values()) / 2**20
-    report = json.loads(trial.command("bench", "--json", wrapper=wrapper))
+    report = json.loads(trial.command("bench", "--json", "--seconds", "0.2", wrapper=wrapper))
     whole = int(peak.read_text()) / 2**10
     return Costs(report["median_ms"], report["load_ms"], whole - before, whole)
 
@@ -51,10 +50,10 @@ def peer_costs(trial: Trial) -> Costs:
     return Costs(*json.loads(subprocess.check_output([sys.executable, __file__, *arguments])))
 
 
-def costs_by_round(trial: Trial) -> tuple[Sequence[Costs], Sequence[Costs]]:
+def costs_by_round(trial: Trial, rounds: int) -> tuple[Sequence[Costs], Sequence[Costs]]:
     """Weft's and the peer's."""
     ours, theirs = zip(
-        *[(weft_costs(trial), peer_costs(trial)) for _ in range(ROUNDS)], strict=True
+        *[(weft_costs(trial), peer_costs(trial)) for _ in range(rounds)], strict=True
     )
     return ours, theirs
 
@@ -86,7 +85,7 @@ def measure_peer(model: str, threads: str, inputs: str) -> Costs:
     start = time.perf_counter()
     session = peer_session(Path(model), int(threads))
     load = time.perf_counter() - start
-    runs = timeit.repeat(lambda: session.run(None, feed), number=1, repeat=5)
+    runs = timeit.repeat(lambda: session.run(None, feed), number=1, repeat=3)
     whole = own_memory("VmHWM")
     return Costs(1e3 * statistics.median(runs), 1e3 * load, whole - before, whole)
 

@@ -4,7 +4,7 @@
 
 #include <new>
 
-#include "compute/message.hpp"
+#include "compute/faults.hpp"
 
 namespace weft {
 
@@ -12,7 +12,7 @@ HostMemory::HostMemory(std::size_t bytes, std::size_t alignment) : bytes_(bytes)
   const bool huge = bytes >= kHugePage;
   if (huge) alignment = kHugePage;
   void* block = operator new(bytes, std::align_val_t{alignment}, std::nothrow);
-  require(block != nullptr, "out of host memory: cannot allocate {} bytes", bytes);
+  if (block == nullptr) fail_to_allocate(bytes);
   block_ = {block, Free{alignment}};
   if (huge) madvise(block, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
 }

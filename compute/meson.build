@@ -22,7 +22,7 @@ weft_sources += files(
   'threads/thread_pool.cpp',
   'window.cpp',
 )
-planning_sources += files('message.cpp')
+planning_sources += files('faults.cpp', 'message.cpp')
 foreach family : families
   subdir(family)
 endforeach

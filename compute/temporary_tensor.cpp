@@ -2,8 +2,8 @@
 
 #include <sys/mman.h>
 
+#include "compute/faults.hpp"
 #include "compute/host_memory.hpp"
-#include "compute/message.hpp"
 
 namespace weft {
 namespace {
@@ -15,7 +15,7 @@ class Pages final : public IStorage {
       : size_(bytes + HostMemory::kHugePage),
         start_(mmap(nullptr, size_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)),
         data_(start_) {
-    require(start_ != MAP_FAILED, "out of host memory: cannot allocate {} bytes", bytes);
+    if (start_ == MAP_FAILED) fail_to_allocate(bytes);
     std::size_t room = size_;
     std::align(HostMemory::kHugePage, bytes, data_, room);
     madvise(data_, bytes / HostMemory::kHugePage * HostMemory::kHugePage, MADV_HUGEPAGE);

@@ -1,5 +1,6 @@
 #include "graph/evaluate_constant.hpp"
 
+#include "compute/faults.hpp"
 #include "compute/host_memory.hpp"
 #include "compute/relayout.hpp"
 #include "graph/builtin_node.hpp"
@@ -35,7 +36,8 @@ SharedConstant view_of_codes(const INode& node, const SharedConstant& reals) {
     if (!view) return nullptr;
     const TensorInfo output = node.infer_outputs(std::vector<Operand>{codes->info}).front();
     return with_codes(reals, view_of(*codes, *view, output));
-  } catch (const Error&) {
+  } catch (const Error& error) {
+    pass_on_fault(error);
     return nullptr;
   }
 }

@@ -9,6 +9,8 @@
 #include <weft/error.hpp>
 #include <weft/model.hpp>
 
+#include "compute/faults.hpp"
+
 namespace weft {
 
 // An index into `Network::values`.
@@ -82,7 +84,7 @@ auto on_behalf_of(const NodeRecord& record, const Action& action) {
   try {
     return action();
   } catch (const Error& error) {
-    throw Error(record.label() + ": " + error.what());
+    fail_within(record.label(), error);
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include <weft/support.hpp>
 
+#include "compute/faults.hpp"
 #include "compute/message.hpp"
 
 namespace weft {
@@ -38,6 +39,7 @@ Support is_supported(TargetHint target, const INode& node, const std::vector<Ten
   try {
     signature.outputs = node.infer_outputs(signature.inputs);
   } catch (const Error& error) {
+    pass_on_fault(error);
     return {error.what()};
   }
   const auto ask = [&](TargetHint one) {

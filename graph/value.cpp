@@ -1,5 +1,6 @@
 #include <weft/value.hpp>
 
+#include "compute/faults.hpp"
 #include "compute/message.hpp"
 #include "graph/evaluate_constant.hpp"
 #include "graph/graph_state.hpp"
@@ -26,7 +27,7 @@ std::vector<Value> evaluate_now(const INode& node, const std::vector<Value>& inp
     for (const SharedConstant& result : *results) values.push_back(GraphState::value_of(result));
     return values;
   } catch (const Error& error) {
-    fail("{}: {}", node.describe().type, error.what());
+    fail_within(node.describe().type, error);
   }
 }
 

@@ -3,6 +3,7 @@
 
 #include <weft/npy.hpp>
 
+#include "compute/faults.hpp"
 #include "compute/files/mapped_file.hpp"
 #include "compute/files/npy_format.hpp"
 #include "compute/message.hpp"
@@ -87,7 +88,7 @@ Tensor load_npy(const std::string& path) {
   try {
     return read(MappedFile(path).bytes());
   } catch (const Error& error) {
-    fail("cannot load {}: {}", path, error.what());
+    fail_within(message("cannot load {}", path), error);
   }
 }
 

@@ -10,6 +10,7 @@
 #include <cstring>
 
 #include "compute/arithmetic.hpp"
+#include "compute/faults.hpp"
 #include "compute/host_memory.hpp"
 #include "compute/message.hpp"
 
@@ -43,6 +44,7 @@ MappedFile::MappedFile(const std::string& path) {
   require(status.st_size > 0, "the file is empty");
   const auto size = static_cast<std::size_t>(status.st_size);
   void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, fileno(file.get()), 0);
+  if (start == MAP_FAILED && errno == ENOMEM) fail_to_allocate(size);
   if (start == MAP_FAILED) fail("{}", std::strerror(errno));
   bytes_ = {static_cast<const char*>(start), size};
   cut_into_windows(static_cast<char*>(start), size);

@@ -6,6 +6,7 @@
 
 #include <weft/weights.hpp>
 
+#include "compute/faults.hpp"
 #include "compute/files/mapped_file.hpp"
 #include "compute/message.hpp"
 #include "compute/relayout.hpp"
@@ -67,7 +68,7 @@ Weights read(const std::shared_ptr<const MappedFile>& file) {
     try {
       weights.set(name, read_tensor(entry, bytes.substr(kSizeField + header_size), file));
     } catch (const std::exception& error) {
-      fail("tensor \"{}\": {}", name, error.what());
+      fail_within(message("tensor \"{}\"", name), error);
     }
   }
   return weights;
@@ -79,7 +80,7 @@ Weights load_safetensors(const std::string& path) {
   try {
     return read(std::make_shared<const MappedFile>(path));
   } catch (const Error& error) {
-    fail("cannot load {}: {}", path, error.what());
+    fail_within(message("cannot load {}", path), error);
   }
 }
 

@@ -1,5 +1,6 @@
 #include <weft/npy.hpp>
 
+#include "compute/faults.hpp"
 #include "compute/files/atomic_file.hpp"
 #include "compute/files/npy_format.hpp"
 #include "compute/message.hpp"
@@ -36,7 +37,7 @@ void save_npy(const std::string& path, const TensorView& tensor) {
     file.write({static_cast<const char*>(values.data), values.info.bytes()});
     file.commit();
   } catch (const Error& error) {
-    fail("cannot write {}: {}", path, error.what());
+    fail_within(message("cannot write {}", path), error);
   }
 }
 

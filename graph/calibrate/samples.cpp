@@ -5,6 +5,7 @@
 
 #include <weft/session.hpp>
 
+#include "compute/faults.hpp"
 #include "compute/message.hpp"
 #include "graph/inspect/report_node.hpp"
 
@@ -81,8 +82,8 @@ void run_samples(const Graph& graph, const GraphContext& context, const Samples&
     try {
       run_sample(session, model.inputs(), sample);
     } catch (const Error& error) {
-      fail("sample {}: {}", samples.name ? samples.name(index) : std::to_string(index),
-           error.what());
+      fail_within(message("sample {}", samples.name ? samples.name(index) : std::to_string(index)),
+                  error);
     }
     after_each();
   }

@@ -4,6 +4,7 @@
 #include <weft/quantize.hpp>
 #include <weft/save.hpp>
 
+#include "compute/faults.hpp"
 #include "compute/files/atomic_file.hpp"
 #include "graph/calibrate/scheme.hpp"
 #include "graph/command/commands.hpp"
@@ -25,7 +26,7 @@ void check_output(const Options& options) {
             "it is the model itself, whose float32 weights would be lost");
     const AtomicFile trial(path);
   } catch (const Error& error) {
-    fail("cannot save {}: {}", path, error.what());
+    fail_within(message("cannot save {}", path), error);
   }
 }
 

@@ -1,5 +1,6 @@
 #include <weft/save.hpp>
 
+#include "compute/faults.hpp"
 #include "compute/files/atomic_file.hpp"
 #include "compute/message.hpp"
 #include "graph/export/encode.hpp"
@@ -37,7 +38,7 @@ void save_model(const std::string& path, const Graph& graph) {
     }
     file.commit_to_disk();
   } catch (const Error& error) {
-    fail("cannot save {}: {}", path, error.what());
+    fail_within(message("cannot save {}", path), error);
   }
 }
 

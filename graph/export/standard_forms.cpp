@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "compute/faults.hpp"
 #include "graph/export/forms/families.hpp"
 #include "graph/import/onnx/saved/own_operators.hpp"
 
@@ -28,7 +29,8 @@ bool reads_back(const Form& form, const Site& site) {
   try {
     return translators().at(proto.type).translate(node).front().info().row_major() ==
            site.out.row_major();
-  } catch (const Error&) {
+  } catch (const Error& error) {
+    pass_on_fault(error);
     return false;
   }
 }

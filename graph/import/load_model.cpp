@@ -1,3 +1,4 @@
+#include "compute/faults.hpp"
 #include "compute/message.hpp"
 #include "graph/import/model_file.hpp"
 
@@ -20,7 +21,7 @@ ImportedModel load_model(const std::string& path, const Limits& /*limits*/) {
     file->release_pages(std::as_bytes(std::span(bytes)));  // Parsing touched some of each weight.
     return model;
   } catch (const Error& error) {
-    fail("cannot load {}: {}", path, error.what());
+    fail_within(message("cannot load {}", path), error);
   }
 }
 

@@ -10,6 +10,7 @@
 #include <weft/operators/reshape.hpp>
 #include <weft/operators/slice.hpp>
 
+#include "compute/faults.hpp"
 #include "compute/message.hpp"
 #include "graph/batch_border.hpp"
 #include "graph/builtin_node.hpp"
@@ -139,7 +140,8 @@ class Spreader {
                                   return has_batch_axis(shape_of(one)) &&
                                          all.shape == held_shape(shape_of(one), items_);
                                 });
-    } catch (const Error&) {
+    } catch (const Error& error) {
+      pass_on_fault(error);
       return false;
     }
   }

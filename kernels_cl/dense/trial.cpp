@@ -1,5 +1,6 @@
 #include "kernels_cl/dense/trial.hpp"
 
+#include "compute/faults.hpp"
 #include "compute/message.hpp"
 #include "kernels_cl/dense/coding.hpp"
 #include "kernels_cl/dense/rig.hpp"
@@ -49,7 +50,8 @@ bool agrees_with_the_plain_form(const Problem& like, const DeviceInfo& info, con
     const auto standard =
         make_product(default_form(problem, simplest), signature.inputs[1], device);
     return Rig(signature, device, *standard).is_right(*tried);
-  } catch (const Error&) {
+  } catch (const Error& error) {
+    pass_on_fault(error);
     return false;
   }
 }

@@ -47,6 +47,8 @@ class Contest {
       entrant.seconds = rig_->seconds(*entrant.function, 1);
       entrant.seconds = std::min(entrant.seconds, sample(entrant));
       entrants_.push_back(std::move(entrant));
+    } catch (const DeviceLostError&) {
+      throw;
     } catch (const Error&) {
       if (entrants_.empty()) throw;  // Such as a lack of memory for the tensors.
       return false;

@@ -2,6 +2,7 @@
 
 #include <weft/opencl_handles.hpp>
 
+#include "compute/faults.hpp"
 #include "compute/message.hpp"
 #include "kernels_cl/runtime/discovery.hpp"
 #include "kernels_cl/runtime/queue.hpp"
@@ -18,7 +19,8 @@ NativeDevice::NativeDevice(const cl::Context& context, const cl::Device& device)
   if (info_.matrix_units != MatrixUnits::PTX) return;
   try {
     programs_->get(std::string(kPtxTrialCl), "-w");
-  } catch (const Error&) {
+  } catch (const Error& error) {
+    pass_on_fault(error);
     info_.matrix_units = MatrixUnits::NONE;
   }
 }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
-#include <new>
+#include <exception>
 
 #include "compute/host_memory.hpp"
 #include "compute/message.hpp"
@@ -68,15 +68,16 @@ HugePagePool::Block PackedWeights<T>::pack_constant(const Tensor& tensor,
 template <class T>
 void PackedWeights<T>::pack(Range pieces, const T* weights, float* packed,
                             IThreadPool* threads) const {
-  std::atomic<bool> out_of_memory = false;
+  std::atomic<bool> has_failed = false;
+  std::exception_ptr failure;  // A task may run out of memory, and must not throw.
   parallel_for({{}, {}, {}, threads}, pieces.size(), [&](std::int64_t index, int /*thread*/) {
     try {
       engine_.pack(pieces.begin + index, weights, packed);
-    } catch (const std::bad_alloc&) {
-      out_of_memory = true;
+    } catch (...) {
+      if (!has_failed.exchange(true)) failure = std::current_exception();
     }
   });
-  require(!out_of_memory, "out of host memory while packing weights");
+  if (failure) std::rethrow_exception(failure);
 }
 
 template class PackedWeights<float>;

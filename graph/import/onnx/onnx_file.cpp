@@ -5,6 +5,7 @@
 
 #include <weft/layer.hpp>
 
+#include "compute/faults.hpp"
 #include "compute/message.hpp"
 #include "graph/import/model_file.hpp"
 #include "graph/import/onnx/repeats.hpp"
@@ -107,7 +108,8 @@ std::optional<Values> try_to_add(Layer& layer, const Values& inputs) {
     return add_layer(layer, inputs);
   } catch (const NotUnderstood&) {
     throw;
-  } catch (const Error&) {
+  } catch (const Error& error) {
+    pass_on_fault(error);
     return {};
   }
 }
@@ -167,6 +169,7 @@ void translate_nodes(const GraphPointer& graph, std::int64_t opset, Scope& scope
     try {
       translate_node(proto, opset, failed, scope);
     } catch (const Error& error) {
+      pass_on_fault(error);
       problems.push_back(message("node \"{}\" ({}): {}", proto.name, proto.type, error.what()));
     }
     for (const std::string& name : proto.outputs) {

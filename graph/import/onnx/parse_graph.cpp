@@ -1,5 +1,6 @@
 #include <set>
 
+#include "compute/faults.hpp"
 #include "graph/import/onnx/fields.hpp"
 #include "graph/import/onnx/proto.hpp"
 
@@ -118,7 +119,7 @@ void parse_input(std::string_view bytes, GraphProto& graph) {
   try {
     if (!parse_type(bytes, port)) graph.unranked.push_back(port.name);
   } catch (const Error& error) {
-    fail("input \"{}\": {}", port.name, error.what());
+    fail_within(message("input \"{}\"", port.name), error);
   }
   graph.inputs.push_back(std::move(port));
 }
@@ -128,7 +129,8 @@ void parse_output(std::string_view bytes, GraphProto& graph) {
   try {
     parse_type(bytes, port);
     graph.declared_outputs[port.name] = port.info;
-  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): its node says what it really is.
+  } catch (const Error& error) {
+    pass_on_fault(error);  // Otherwise its node says what it really is.
   }
 }
 

@@ -3,6 +3,7 @@
 #include <cstring>
 #include <filesystem>
 
+#include "compute/faults.hpp"
 #include "graph/import/model_file.hpp"
 #include "graph/import/onnx/fields.hpp"
 #include "graph/import/onnx/proto.hpp"
@@ -65,7 +66,7 @@ const std::shared_ptr<const MappedFile>& external_file(const std::string& locati
         "it lies outside the model's folder");
     return file = std::make_shared<const MappedFile>(path);
   } catch (const std::exception& error) {
-    fail("its data is in \"{}\": {}", location, error.what());
+    fail_within(message("its data is in \"{}\"", location), error);
   }
 }
 
@@ -130,7 +131,7 @@ std::pair<std::string, Tensor> parse_tensor(std::string_view bytes, Files& files
   try {
     return {tensor.name, values_of(tensor, files)};
   } catch (const Error& error) {
-    fail("tensor \"{}\": {}", tensor.name, error.what());
+    fail_within(message("tensor \"{}\"", tensor.name), error);
   }
 }
 

@@ -6,6 +6,7 @@
 #include <weft/graph.hpp>
 #include <weft/layer.hpp>
 
+#include "compute/faults.hpp"
 #include "graph/import/model_file.hpp"
 #include "graph/import/tflite/apply.hpp"
 
@@ -49,6 +50,7 @@ void check_apart(const Translator& translator, Operator op, const OperatorRecord
   try {
     apply(translator, op, runs_in_reals(translator, op));
   } catch (const Error& error) {
+    pass_on_fault(error);
     if (dynamic_cast<const Unsupported*>(&error) != nullptr) throw;
   }
 }
@@ -61,7 +63,8 @@ std::optional<Values> try_to_add(const Layer& layer, const Values& inputs) {
   }
   try {
     return add_layer(layer, inputs);
-  } catch (const Error&) {
+  } catch (const Error& error) {
+    pass_on_fault(error);
     if (std::ranges::none_of(inputs, is_example)) throw;
     return {};
   }
@@ -110,6 +113,7 @@ void Subgraph::add_steps() {
     try {
       add(step, !problems.empty());
     } catch (const Error& error) {
+      pass_on_fault(error);
       const bool is_over_limit = dynamic_cast<const OverLimit*>(&error) != nullptr;
       if (is_over_limit && depth_ > 0) throw;
       const std::vector<std::int32_t>& outputs = step.record.outputs;

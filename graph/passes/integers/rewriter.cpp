@@ -5,6 +5,7 @@
 
 #include <weft/operators/reshape.hpp>
 
+#include "compute/faults.hpp"
 #include "compute/message.hpp"
 #include "graph/conversion_node.hpp"
 #include "graph/fused_names.hpp"
@@ -56,7 +57,8 @@ MaybeId Rewriter::emit(const NodeRecord& origin, std::shared_ptr<const INode> no
   Signature signature{operands_of(record), {}};
   try {
     signature.outputs = record.node->infer_outputs(signature.inputs);
-  } catch (const Error&) {
+  } catch (const Error& error) {
+    pass_on_fault(error);
     return {};
   }
   if (!record.node->select_kernel(context_, {TargetHint::CPU}, signature)) return {};

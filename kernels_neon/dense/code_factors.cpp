@@ -87,7 +87,7 @@ NarrowKernels<Code> code_kernels(Operands inputs, const RowShape& rows, const De
   if (const auto bytes = first_extended_kernels<Kernels, I8MM, DOTPROD, VNNI>(device))
     return *bytes;
   const SplitKernels split = kernels<SplitKernels>(device.isa);
-  if (split.near_least.split != nullptr && rows.channels >= kLeastSplitChannels &&
+  if (split.near_least.splitting.split != nullptr && rows.channels >= kLeastSplitChannels &&
       rows.channels * rows.taps >= kLeastSplitDepth) {
     const int zero = centring_of(inputs[0]).zero;
     if (zero <= kNear) return split.near_least;
@@ -115,7 +115,7 @@ Factors<Code> code_factors(Operands inputs, const RowShape& shape, const Device&
     rows.padding = static_cast<Code>(row_zero);
   }
   // Splitting copies the rows anyway, so it flips them, and the loader can leave them in place.
-  const Code flip = kernels.split != nullptr ? std::exchange(rows.centring.flip, 0) : 0;
+  const Code flip = kernels.splitting.split != nullptr ? std::exchange(rows.centring.flip, 0) : 0;
   rows.padding ^= flip;
   return {.format = message("{} around {}{}", dot.name, row_zero,
                             dot.has_unsigned_weights ? ", unsigned" : ""),
@@ -124,8 +124,9 @@ Factors<Code> code_factors(Operands inputs, const RowShape& shape, const Device&
                       const Panel<Code>& panel) { pack_codes(panel, kernels, centred, row_zero); },
           .rows = rows,
           .note_rows = 1,
-          .split = kernels.split,
-          .flip = flip};
+          .splitting = kernels.splitting,
+          .flip = flip,
+          .widened = cpu::kernels<NarrowKernels<Code>>(device.isa).gemm};
 }
 
 DepthwiseFilters<Code> code_filters(const TensorInfo& input, const TensorInfo& weights,

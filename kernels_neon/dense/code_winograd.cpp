@@ -162,13 +162,13 @@ std::optional<CodeWinogradForm> choose_code_winograd(const ConvGeometry& conv, O
                                                      bool forced, const Device& device) {
   const NarrowKernels<Code> plain = code_kernels(inputs, rows_of(conv), device);
   const bool may_pay =
-      conv.constant_weights && (plain.dot.element_bytes > 1 || plain.split != nullptr);
+      conv.constant_weights && (plain.dot.element_bytes > 1 || plain.splitting.split != nullptr);
   if (!is_plain_3x3(conv) || !(forced || may_pay)) return std::nullopt;
   const std::int64_t lanes = plain.gemm.lanes;
   const std::int64_t largest_weight = CentredWeights(inputs[1]).fit_bytes() ? 128 : 255;
   const std::int64_t largest_sum = conv.taps() * conv.channels * kMiddleCode * largest_weight;
   std::optional<CodeWinogradForm> best;
-  const double share = plain.split != nullptr ? kSplitShare : 1;
+  const double share = plain.splitting.split != nullptr ? kSplitShare : 1;
   double least =
       forced ? INFINITY : share * product_cost(conv.output_pixels(), conv.taps(), conv, lanes);
   for (const CodeWinogradForm& form : kernels<CodeWinogradKernels>(device.isa).forms) {

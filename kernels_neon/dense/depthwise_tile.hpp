@@ -51,43 +51,45 @@ struct Bias<Code> {
   static constexpr std::int32_t kLargest = (1 << 24) - kMostCodeTaps * 255 * 255;
 };
 
-// One tile, for `filters`, a whole number of vectors unless there is less than one.
+// The tiles of a line, for `filters`, a whole number of vectors unless there is less than one.
 template <class Windows, class T>
-[[gnu::noinline]] void convolve_tile(const DepthwiseBand<T>& band, std::int64_t line,
-                                     std::int64_t pixel, Range filters) {
-  Windows windows(band, line, pixel, filters.begin);
-  DestinationOf<T> to = band.to.from(line * band.line_pixels + pixel, 0);
+[[gnu::noinline]] void convolve_line(const DepthwiseBand<T>& band, std::int64_t line,
+                                     Range filters) {
+  Windows windows(band, line);
   const std::int64_t line_pixels = band.line_pixels;
   const std::int64_t lines = band.lines.outputs - line;
-  const std::int64_t pixels = Windows::kWholeWidth ? kPixels : band.pixels.outputs - pixel;
   const std::int64_t lanes =
       Windows::kWholeVectors ? kFloatLanes : smaller(filters.size(), kFloatLanes);
   const std::int64_t weight_step = (windows.taps() + (kIsCode<T> ? 1 : 0)) * kFloatLanes;
-  const float* weights = band.weights + ceil_div(filters.begin, kFloatLanes) * weight_step;
-  for (std::int64_t filter = filters.begin; filter < filters.end; filter += kFloatLanes) {
-    const Bias<T> bias(to, filter, lanes);
-    Sums sums;
-    sums.for_each([&](Floats& sum, int, int) WEFT_INLINE_LAMBDA { sum = bias.start; });
-    windows.accumulate(sums, weights);
-    bias.finish(sums, to, [&](int y, int x) WEFT_INLINE_LAMBDA {
-      return Slot{y * line_pixels + x, filter, lanes, (y == 0 || y < lines) && x < pixels};
-    });
-    windows.advance();
-    weights += weight_step;
+  for (std::int64_t next = 0; next < band.pixels.outputs; next += kPixels) {
+    const std::int64_t pixel =
+        Windows::kWholeWidth ? smaller(next, band.pixels.outputs - kPixels) : next;
+    const std::int64_t pixels = Windows::kWholeWidth ? kPixels : band.pixels.outputs - pixel;
+    const DestinationOf<T> to = band.to.from(line * line_pixels + pixel, 0);
+    const float* weights = band.weights + ceil_div(filters.begin, kFloatLanes) * weight_step;
+    windows.move_to(pixel, filters.begin);
+    for (std::int64_t filter = filters.begin; filter < filters.end; filter += kFloatLanes) {
+      const Bias<T> bias(to, filter, lanes);
+      Sums sums;
+      sums.for_each([&](Floats& sum, int, int) WEFT_INLINE_LAMBDA { sum = bias.start; });
+      windows.accumulate(sums, weights);
+      bias.finish(sums, to, [&](int y, int x) WEFT_INLINE_LAMBDA {
+        return Slot{y * line_pixels + x, filter, lanes, (y == 0 || y < lines) && x < pixels};
+      });
+      windows.advance();
+      weights += weight_step;
+    }
   }
 }
 
 // What is left of a line or of the filters is computed by a tile that overlaps the one before.
 template <class Windows, class T>
 void convolve_with(const DepthwiseBand<T>& band) {
-  const std::int64_t last = band.pixels.outputs - (Windows::kWholeWidth ? kPixels : 1);
   const Range whole{0, band.filters / kFloatLanes * kFloatLanes};
   const Range rest{band.filters - smaller(band.filters, kFloatLanes), band.filters};
   for (std::int64_t line = 0; line < band.lines.outputs; line += kLines) {
-    for (std::int64_t pixel = 0; pixel < band.pixels.outputs; pixel += kPixels) {
-      convolve_tile<Windows>(band, line, smaller(pixel, last), whole);
-      if (whole.end < rest.end) convolve_tile<Windows>(band, line, smaller(pixel, last), rest);
-    }
+    if (whole.end > 0) convolve_line<Windows>(band, line, whole);
+    if (whole.end < rest.end) convolve_line<Windows>(band, line, rest);
   }
 }
 

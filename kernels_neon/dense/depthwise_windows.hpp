@@ -58,20 +58,24 @@ class SquareWindows {
              inside(pixels, source(pixels, pixels.outputs - 1, kFringe))));
   }
 
-  WEFT_INLINE SquareWindows(const DepthwiseBand<T>& band, std::int64_t line, std::int64_t pixel,
-                            std::int64_t filter)
+  WEFT_INLINE SquareWindows(const DepthwiseBand<T>& band, std::int64_t line)
       : read_(band.centring),
+        pixels_(band.pixels),
         line_stride_(band.lines.stride),
-        corner_(band.image + band.planes.first * band.planes.stride +
-                source(band.lines, line) * line_stride_ +
-                source(band.pixels, pixel) * band.pixels.stride + filter),
-        present_(inside_mask(source(band.lines, line), kHeight, band.lines.extent) << kWidth |
-                 inside_mask(source(band.pixels, pixel), kWidth, band.pixels.extent)) {
+        top_(band.image + band.planes.first * band.planes.stride +
+             source(band.lines, line) * line_stride_),
+        lines_(inside_mask(source(band.lines, line), kHeight, band.lines.extent) << kWidth) {
     unrolled<kWidth>(
         [&](int x) WEFT_INLINE_LAMBDA { columns_[x] = byte_distance<T>(x, band.pixels.stride); });
   }
 
   WEFT_INLINE std::int64_t taps() const { return Size * Size; }
+
+  WEFT_INLINE void move_to(std::int64_t pixel, std::int64_t filter) {
+    const std::int64_t left = source(pixels_, pixel);
+    corner_ = top_ + left * pixels_.stride + filter;
+    present_ = lines_ | inside_mask(left, kWidth, pixels_.extent);
+  }
 
   WEFT_INLINE void advance() {
     corner_ = pinned(corner_ + kFloatLanes);
@@ -151,9 +155,12 @@ class SquareWindows {
   }
 
   std::conditional_t<kIsCode<T>, CodeReader, FloatReader<T>> read_;
+  const SlidingAxis& pixels_;
   std::int64_t line_stride_;
-  const T* corner_;
-  std::uint32_t present_;  // A bit per column, then one per line.
+  const T* top_;
+  std::uint32_t lines_;
+  const T* corner_ = nullptr;
+  std::uint32_t present_ = 0;  // A bit per column, then one per line.
   std::int64_t columns_[kWidth];
 };
 
@@ -165,12 +172,16 @@ class AnyWindows {
   static constexpr bool kWholeVectors = WholeVectors;
   static constexpr bool kWholeWidth = false;
 
-  WEFT_INLINE AnyWindows(const DepthwiseBand<T>& band, std::int64_t line, std::int64_t pixel,
-                         std::int64_t filter)
-      : band_(band), line_(line), pixel_(pixel), filter_(filter) {}
+  WEFT_INLINE AnyWindows(const DepthwiseBand<T>& band, std::int64_t line)
+      : band_(band), line_(line) {}
 
   WEFT_INLINE std::int64_t taps() const {
     return band_.planes.size * band_.lines.size * band_.pixels.size;
+  }
+
+  WEFT_INLINE void move_to(std::int64_t pixel, std::int64_t filter) {
+    pixel_ = pixel;
+    filter_ = filter;
   }
 
   WEFT_INLINE void advance() { filter_ += kFloatLanes; }
@@ -245,8 +256,8 @@ class AnyWindows {
 
   const DepthwiseBand<T>& band_;
   std::int64_t line_;
-  std::int64_t pixel_;
-  std::int64_t filter_;
+  std::int64_t pixel_ = 0;
+  std::int64_t filter_ = 0;
 };
 
 }  // namespace weft::cpu::WEFT_ISA::depthwise

@@ -7,6 +7,12 @@
 
 namespace weft::cpu {
 
+// Null stays null.
+template <class T>
+[[gnu::always_inline]] inline const T* moved(const T* first, std::int64_t elements) {
+  return first != nullptr ? first + elements : nullptr;
+}
+
 // Where a matrix of results goes, and what happens to them on the way: the bias and the residual
 // are added, then the sum is clamped. A row is a pixel and a column a channel; columns are
 // adjacent.
@@ -19,13 +25,16 @@ struct Destination {
   float low = -__builtin_inff();
   float high = __builtin_inff();
 
-  // The part that starts at this element.
+  // The part that starts at this element. Changing a copy instead would make the next copy wait for
+  // all earlier stores to reach the cache.
   [[gnu::always_inline]] Destination from(std::int64_t row, std::int64_t column) const {
-    Destination part = *this;
-    part.data += row * stride + column;
-    if (bias != nullptr) part.bias += column;
-    if (residual != nullptr) part.residual += row * residual_stride + column;
-    return part;
+    return {data + row * stride + column,
+            stride,
+            moved(bias, column),
+            moved(residual, row * residual_stride + column),
+            residual_stride,
+            low,
+            high};
   }
 
   // Moves on to another matrix of the same columns.
@@ -56,7 +65,10 @@ struct CodeRange {
 struct CodeEpilogue {
   DataType type = DataType::I32;  // I32, F32, or U8 for any codes.
   CodeRange product = {};
-  CodeRange sum = {};  // With the residual.
+  // Whether the product's codes are multiplied by `product_factor`, and rounded again after the
+  // residual, if any, is added.
+  bool rescales = false;
+  CodeRange rescaled = {};
   float product_factor = 0;
   float residual_factor = 0;
   Centring residual = {};
@@ -76,16 +88,22 @@ struct CodeDestination {
     return epilogue != nullptr && epilogue->type == DataType::U8;
   }
 
+  [[gnu::always_inline]] std::int64_t element_bytes() const {
+    return stores_codes() ? 1 : sizeof(std::int32_t);
+  }
+
   [[gnu::always_inline]] CodeDestination from(std::int64_t row, std::int64_t column) const {
-    CodeDestination part = *this;
-    part.skip(row * stride + column, row * residual_stride + column);
-    if (bias != nullptr) part.bias += column;
-    if (factors != nullptr) part.factors += column;
-    return part;
+    return {data + (row * stride + column) * element_bytes(),
+            stride,
+            moved(bias, column),
+            moved(residual, row * residual_stride + column),
+            residual_stride,
+            moved(factors, column),
+            epilogue};
   }
 
   [[gnu::always_inline]] void skip(std::int64_t results, std::int64_t residuals) {
-    data += stores_codes() ? results : results * std::int64_t{sizeof(std::int32_t)};
+    data += results * element_bytes();
     if (residual != nullptr) residual += residuals;
   }
 };

@@ -51,8 +51,9 @@ struct Factors {
   bool paired = false;
   bool rounds_least = false;  // Whether that is worth a sixth more time.
   // If the loaded rows are yet to be split, and their codes flipped.
-  void (*split)(const RowSplitting& rows) = nullptr;
+  SplittingKernels splitting = {};
   Code flip = 0;
+  GemmKernelsOf<T> widened = {};  // For rows that could not be split.
 };
 
 // Only constant weights may be `paired`.

@@ -6,6 +6,7 @@
 #include "compute/message.hpp"
 #include "kernels_neon/dense/code_table.hpp"
 #include "kernels_neon/dense/pairing.hpp"
+#include "kernels_neon/dense/sweep.hpp"
 #include "kernels_neon/dispatch.hpp"
 
 namespace weft::cpu {
@@ -52,6 +53,10 @@ class GemmEngine final : public IEngineOf<T> {
                       panels_.matrix_floats() * sizeof(float) <= device.l2_bytes / 4) {
     if (factors.paired)
       balancer_.emplace(panels_, layout_.matrices, std::ssize(passes_), depth_, device);
+    if (weights_stay_ && passes_.size() == 1 && panels_.widest() == factors.gemm.tile_columns) {
+      sweeper_ = Sweeper<T>::if_faster(
+          splits() ? std::vector<Segment>{{0, depth_}} : passes_[0].segments, factors.gemm);
+    }
   }
 
   Packing packing() const override {
@@ -88,9 +93,9 @@ class GemmEngine final : public IEngineOf<T> {
 
   Grid grid() const override {
     const std::int64_t balanced = balanced_offset(balancer_ ? std::ssize(passes_) : 0);
-    const std::int64_t split =
-        factors_.split != nullptr ? layout_.block_rows * split_row_words(depth_) : 0;
-    return {layout_.blocks, panels_.count(), staging_offset() + (balanced + split) * sizeof(float)};
+    const std::int64_t split = splits() ? split_words() + 2 * depth_ * panels_.widest() : 0;
+    return {layout_.blocks, panels_.count(), staging_offset() + (balanced + split) * sizeof(float),
+            sweeper_ ? panels_.count() : 1};
   }
 
   std::optional<Reach> reach(std::int64_t block) const override { return loader_->reach(block); }
@@ -101,10 +106,11 @@ class GemmEngine final : public IEngineOf<T> {
     auto* const staging = Buffer{scratch, staging_offset()}.as<float>();
     const LoadedRows loaded = loader_->load(block, tensors, rows, staging);
     loaded_in<T>(scratch) = loaded;
-    if (factors_.split != nullptr) {
+    if (splits()) {
       const std::vector<Segment>& segments = passes_[0].segments;
-      factors_.split({rows, loaded.count, segments.data(), std::ssize(segments), depth_,
-                      factors_.flip, staging + balanced_offset(0)});
+      loaded_in<T>(scratch).widened =
+          !factors_.splitting.split({rows, loaded.count, segments.data(), std::ssize(segments),
+                                     depth_, factors_.flip, staging + balanced_offset(0)});
     }
     if (!balancer_) return;
     const Range passes = passes_over(passes_, loaded.steps);
@@ -141,25 +147,63 @@ class GemmEngine final : public IEngineOf<T> {
       const float* const notes =
           balancer_ ? tensors.weights + balancer_->note_offset({loaded.matrix, panel, index})
                     : weights + depth_ * width;
-      const bool copied = balancer_ || factors_.split != nullptr;
+      const bool copied = balancer_ || splits();
       const Segment copy{balancer_ ? balanced_offset(index) : 0, pass.depth};
-      factors_.gemm.multiply({.rows = rows_in<T>(scratch),
-                              .row_count = loaded.count,
-                              .segments = copied ? &copy : pass.segments.data(),
-                              .segment_count = copied ? 1 : std::ssize(pass.segments),
-                              .depth = pass.depth,
-                              .panel = weights + pass.first_step * width,
-                              .columns = columns.size(),
-                              .notes = notes,
-                              .upcoming = {next_input, next_output},
-                              .resumes = index > passes.begin,
-                              .to = destination_of_pass(to, last)});
+      const PanelProductOf<T> product{
+          .rows = rows_in<T>(scratch),
+          .row_count = loaded.count,
+          .segments = copied ? &copy : pass.segments.data(),
+          .segment_count = copied ? 1 : std::ssize(pass.segments),
+          .depth = pass.depth,
+          .panel = weights + pass.first_step * width,
+          .columns = columns.size(),
+          .notes = notes,
+          .upcoming = {next_input, next_output},
+          .resumes = index > passes.begin,
+          .to = destination_of_pass(to, last)};
+      if (kIsCode<T> && loaded.widened) {
+        multiply_widened(product, width, scratch);
+      } else {
+        factors_.gemm.multiply(product);
+      }
     }
     tensors.activate(to, loaded.count, columns.size());
   }
 
+  void compute_together(std::int64_t block, Range panels, const DenseTensorsOf<T>& tensors,
+                        std::byte* scratch) const override {
+    const LoadedRows& loaded = loaded_in<T>(scratch);
+    const std::int64_t width = panels_.widest();
+    const Range whole{panels.begin, std::min(panels.end, layout_.weights.columns / width)};
+    if (sweeper_ && sweeper_->takes(loaded.count) && whole.size() > 0 && !loaded.widened) {
+      const DestinationOf<T> to = loaded.to.from(0, whole.begin * width);
+      sweeper_->multiply({rows_in<T>(scratch), static_cast<std::size_t>(loaded.count)},
+                         tensors.weights + panels_.offset(loaded.matrix, whole.begin),
+                         whole.size() * width, to);
+      tensors.activate(to, loaded.count, whole.size() * width);
+      panels.begin = whole.end;
+    }
+    IEngineOf<T>::compute_together(block, panels, tensors, scratch);
+  }
+
  private:
   using LoadedRows = LoadedRowsOf<T>;
+
+  bool splits() const { return kIsCode<T> && factors_.splitting.split != nullptr; }
+  std::int64_t split_words() const {
+    return round_up(layout_.block_rows * split_row_words(depth_), factors_.gemm.lanes);
+  }
+
+  void multiply_widened(PanelProductOf<T> product, std::int64_t width, std::byte* scratch) const {
+    float* const panel =
+        Buffer{scratch, staging_offset()}.as<float>() + balanced_offset(0) + split_words();
+    factors_.splitting.widen(product.panel, depth_ * width, panel);
+    const Segment row{0, 2 * depth_};
+    product.segments = &row;
+    product.depth = row.length;
+    product.panel = panel;
+    factors_.widened.multiply(product);
+  }
 
   WeightMatrixOf<T> matrix_in(const T* weights, std::int64_t matrix) const {
     WeightMatrixOf<T> source = layout_.weights;
@@ -168,7 +212,7 @@ class GemmEngine final : public IEngineOf<T> {
   }
 
   // After the row pointers come the loader's staging area, and the balanced rows of each pass or
-  // the split rows.
+  // the split rows and a widened panel.
   std::int64_t staging_offset() const {
     return round_up(sizeof(LoadedRows) + layout_.block_rows * sizeof(float*),
                     HostMemory::kAlignment);
@@ -185,6 +229,7 @@ class GemmEngine final : public IEngineOf<T> {
   std::int64_t depth_;  // In words.
   Panels panels_;
   std::optional<Balancer> balancer_;  // If the product is paired.
+  std::optional<Sweeper<T>> sweeper_;
   bool weights_stay_;  // In cache from block to block, so that they need no fetching.
 };
 

@@ -16,6 +16,7 @@ struct LoadedRowsOf {
   std::int64_t matrix;  // Which of the weight matrices they meet.
   DestinationOf<T> to;
   Range steps = {0, INT64_MAX};  // Along the depth; outside them, all these rows are zero.
+  bool widened = false;          // They were too large to be split.
 };
 using LoadedRows = LoadedRowsOf<float>;
 

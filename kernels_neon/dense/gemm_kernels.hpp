@@ -44,12 +44,32 @@ struct PanelProductOf {
 };
 using PanelProduct = PanelProductOf<float>;
 
+// A tile of rows at least, times some adjacent panels of the greatest width. For codes, each panel
+// ends with its notes.
+template <class T>
+struct SweepOf {
+  const float* const* rows;
+  std::int64_t row_count;
+  // Within a row, where each run of words starts; or without `has_whole_runs`, each step.
+  const std::int64_t* offsets;
+  const std::int64_t* offsets_end;
+  bool has_whole_runs;
+  std::int64_t depth;
+  const float* panels;
+  std::int64_t columns;
+  DestinationOf<T> to;
+};
+
 template <class T>
 struct GemmKernelsOf {
   std::int64_t lanes;
   std::int64_t tile_rows;
   std::int64_t tile_columns;  // The widest panel that `multiply` takes.
   void (*multiply)(const PanelProductOf<T>& product);
+  void (*sweep)(const SweepOf<T>& product) = nullptr;  // Gives the same bits.
+  // The fewest words that `sweep` takes at once, and the most.
+  std::int64_t step = 1;
+  std::int64_t run = 1;
 };
 using GemmKernels = GemmKernelsOf<float>;
 

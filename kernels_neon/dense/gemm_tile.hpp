@@ -3,6 +3,7 @@
 
 #include "compute/arithmetic.hpp"
 #include "kernels_neon/dense/requantize.hpp"
+#include "kernels_neon/dense/sweep_tile.hpp"
 #include "kernels_neon/dense/tiling.hpp"
 #include "kernels_neon/simd/by_lane.hpp"
 
@@ -131,8 +132,8 @@ class Tile {
         Dot::template accumulate<Dot::kStep>(sums, rows, at, panel);
       }
     }
-    if constexpr (requires { Dot::add_lists(sums, rows, product); })
-      Dot::add_lists(sums, rows, product);
+    if constexpr (requires { Dot::add_lists(sums, rows, product.depth, product.panel); })
+      Dot::add_lists(sums, rows, product.depth, product.panel);
   }
 };
 
@@ -144,7 +145,13 @@ class TiledProduct {
   using T = typename Dot::Element;
 
   WEFT_INLINE static GemmKernelsOf<T> kernels() {
-    return {kFloatLanes, kTileRows, kTileColumns, multiply};
+    GemmKernelsOf<T> table{kFloatLanes, kTileRows, kTileColumns, multiply};
+    if constexpr (kTileRows > 1 && (kIsCode<T> || std::is_base_of_v<FloatDot, Dot>)) {
+      table.sweep = SweepTile<Dot, kTileRows, kTileVectors>::sweep;
+      table.step = Dot::kStep;
+      table.run = Dot::kRun;
+    }
+    return table;
   }
 
  private:

@@ -49,13 +49,21 @@ inline constexpr std::int64_t kSplitWordsPerStep = 3;
   return round_up(depth + kSplitNoteWords + depth / 2 * kSplitWordsPerStep, 8);
 }
 
+// Both are null unless the product takes split rows.
+struct SplittingKernels {
+  // Gives false if too many steps are too large. The copies are then int16, and twice as deep.
+  bool (*split)(const RowSplitting& rows) = nullptr;
+  // Makes the panel for such rows.
+  void (*widen)(const float* panel, std::int64_t words, float* to) = nullptr;
+};
+
 template <class T>
 struct NarrowKernels {
   DotStep dot;
   GemmKernelsOf<T> gemm;
   void (*convert)(const Conversion<T>& conversion);
   GemmKernelsOf<T> one_row = {};  // For codes: wider panels, for a product of a single row.
-  void (*split)(const RowSplitting& rows) = nullptr;  // If `gemm` takes split rows.
+  SplittingKernels splitting = {};
 };
 
 // For codes that mostly lie near the least one, or near the middle one. Both are empty where the

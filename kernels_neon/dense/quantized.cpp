@@ -20,6 +20,27 @@ CodeRange range_of(const Rounding& rounding) {
           static_cast<Code>(rounding.low)};
 }
 
+// An epilogue without a residual or a table, if its table only changes the codes' scale, zero point
+// and bounds, as before a concatenation.
+std::optional<CodeEpilogue> as_rescaling(const Requantization& epilogue) {
+  const auto& [table, type, quantization] = *epilogue.activation;
+  const Rounding before(epilogue.result);
+  Rounding after(Codes{type, quantization});
+  const auto looked_up = [&](std::int32_t code) -> std::int32_t {
+    const Code byte = table[static_cast<Code>(code)];
+    return type == DataType::I8 ? static_cast<std::int8_t>(byte) : byte;
+  };
+  after.low = looked_up(before.low);
+  after.high = looked_up(before.high);
+  if (after.low > after.high) return std::nullopt;
+  const float factor = factor_of(epilogue.result.quantization.scale(), 1, quantization.scale());
+  for (std::int32_t code = before.low; code <= before.high; ++code) {
+    if (after(static_cast<float>(code - before.zero_point) * factor) != looked_up(code))
+      return std::nullopt;
+  }
+  return CodeEpilogue{DataType::U8, range_of(before), true, range_of(after), factor};
+}
+
 // A `Requantization` as the engines take it. The output has its channels along `Axis`.
 template <int Axis>
 class CodeEnding {
@@ -38,13 +59,17 @@ class CodeEnding {
       epilogue_ = {DataType::U8, range_of(Rounding(epilogue.result))};
     if (has_residual_) {
       const CodeFormula formula = residual_formula(epilogue, signature.inputs.back());
-      epilogue_.sum = range_of(formula.rounding);
+      epilogue_.rescales = true;
+      epilogue_.rescaled = range_of(formula.rounding);
       epilogue_.product_factor = formula.x_factor;
       epilogue_.residual_factor = formula.y_factor;
       epilogue_.residual = centring_of(signature.inputs.back());
     }
-    if (epilogue.activation)
+    if (!epilogue.activation) return;
+    const auto rescaled = has_residual_ ? std::nullopt : as_rescaling(epilogue);
+    if (!rescaled)
       table_.emplace(epilogue.activation->table, kernels<CodeBlockKernels>(device.isa));
+    epilogue_ = rescaled.value_or(epilogue_);
   }
 
   CodeDestination destination(const Invocation& call) const {

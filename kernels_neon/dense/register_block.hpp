@@ -23,6 +23,10 @@ WEFT_INLINE Floats bias_at(const Destination& to, std::int64_t column, std::int6
   return bias_at(to.bias, column, lanes);
 }
 
+// Whether each register is clamped just before it is stored, even without bounds. On a Zen 3,
+// twelve stores in a row hold up the next multiply-adds for 25 cycles, and spaced ones for 3.
+inline constexpr bool kSpacesStores = kIsa == Isa::AVX2;
+
 template <int Height, int Width, class V = Floats>
 struct RegisterBlock {
   V at[Height][Width];
@@ -35,6 +39,10 @@ struct RegisterBlock {
 #pragma GCC unroll 16
       for (int x = 0; x < Width; ++x) body(at[y][x], y, x);
     }
+  }
+
+  WEFT_INLINE void start(const V (&line)[Width]) {
+    for_each([&](V& sum, int, int x) WEFT_INLINE_LAMBDA { sum = line[x]; });
   }
 
   // Calls `body(value, address, lanes)` on each register whose `slot_of(y, x)` exists in a matrix.
@@ -80,13 +88,19 @@ struct RegisterBlock {
   template <class SlotOf>
   WEFT_INLINE void finish(const Destination& to, const SlotOf& slot_of) {
     if (to.residual != nullptr) add(to.residual, to.residual_stride, slot_of);
-    if (to.low != -__builtin_inff()) [[likely]] {
-      bound<at_least>(floats(to.low));
+    const Floats low = floats(to.low);
+    const Floats high = floats(to.high);
+    if constexpr (!kSpacesStores) {
+      if (to.low != -__builtin_inff()) [[likely]] {
+        bound<at_least>(low);
+      }
+      if (to.high != __builtin_inff()) bound<at_most>(high);
     }
-    if (to.high != __builtin_inff()) bound<at_most>(floats(to.high));
     for_each_in(to.data, to.stride, slot_of,
-                [](Floats value, float* place, std::int64_t lanes)
-                    WEFT_INLINE_LAMBDA { store_lanes(place, value, lanes); });
+                [&](Floats value, float* place, std::int64_t lanes) WEFT_INLINE_LAMBDA {
+                  store_lanes(place, kSpacesStores ? clamp(in_turn(value), low, high) : value,
+                              lanes);
+                });
   }
 
  private:

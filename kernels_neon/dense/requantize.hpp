@@ -3,7 +3,7 @@
 
 #include "compute/arithmetic.hpp"
 #include "kernels_neon/dense/register_block.hpp"
-#include "kernels_neon/simd/narrowing.hpp"
+#include "kernels_neon/simd/rounded_bytes.hpp"
 #include "kernels_neon/simd/storage.hpp"
 
 namespace weft::cpu::WEFT_ISA {
@@ -68,14 +68,14 @@ WEFT_INLINE void store_codes(const RegisterBlock<Height, Width>& steps, const Co
     unrolled<4>([&](int i) WEFT_INLINE_LAMBDA {
       four[i] = register_at(round * kAtOnce + i / kSpan, i % kSpan);
     });
-    const Register<Code> codes = rounded_bytes_above(four, low) + lowest;
+    const RoundedBytes codes(four, low, lowest);
     unrolled<kAtOnce>([&](auto part) WEFT_INLINE_LAMBDA {
       constexpr int kFirst = (round * kAtOnce + part) * Adjacent;
       if constexpr (kFirst < Height * Width) {
         const Slot slot = slot_of(kFirst / Width, kFirst % Width);
         const Slot last = slot_of(kFirst / Width, kFirst % Width + Adjacent - 1);
         if (!slot.exists) return;
-        store_first(data + slot.row * stride + slot.column, part_of<Stretch, part>(codes),
+        store_first(data + slot.row * stride + slot.column, codes.template part<Stretch, part>(),
                     (Adjacent - 1) * kFloatLanes + last.lanes);
       }
     });
@@ -100,16 +100,18 @@ WEFT_INLINE void requantize(RegisterBlock<Height, Width>& sums, const CodeDestin
   const CodeEpilogue& epilogue = *to.epilogue;
   const CodeRange* range = &epilogue.product;
   scale(sums, to, slot_of);
-  if (to.residual != nullptr) {
+  if (epilogue.rescales) {
     each([&](Floats steps) WEFT_INLINE_LAMBDA {
       return round(clamp(steps, floats(range->low), floats(range->high))) * epilogue.product_factor;
     });
+    range = &epilogue.rescaled;
+  }
+  if (to.residual != nullptr) {
     const FloatReader<Code> read(epilogue.residual);
     sums.for_each_in(to.residual, to.residual_stride, slot_of,
                      [&](Floats& steps, const Code* from, std::int64_t lanes) WEFT_INLINE_LAMBDA {
                        steps += read(from, lanes) * epilogue.residual_factor;
                      });
-    range = &epilogue.sum;
   }
   each([&](Floats steps) WEFT_INLINE_LAMBDA { return at_most(steps, floats(range->high)); });
   store_codes<Adjacent>(sums, *range, to, slot_of);
@@ -118,10 +120,6 @@ WEFT_INLINE void requantize(RegisterBlock<Height, Width>& sums, const CodeDestin
 // A block of int32 sums.
 template <int Height, int Width>
 struct CodeBlock : RegisterBlock<Height, Width, Ints> {
-  WEFT_INLINE void start(const Ints (&line)[Width]) {
-    this->for_each([&](Ints& sum, int, int x) WEFT_INLINE_LAMBDA { sum = line[x]; });
-  }
-
   // As `RegisterBlock::finish`. By default, the registers of a line lie side by side in memory.
   template <int Adjacent = Width <= 4       ? Width
                            : Width % 4 == 0 ? 4

@@ -9,7 +9,7 @@
 //
 // Nearly all calibrated activations are that small. So a row is taken in steps of eight codes, and
 // one that is too large is split: its lowest two bits stay, and a quarter of the rest is listed
-// after the row.
+// after the row. A block with many such steps is widened instead, for the product of int16.
 #include "kernels_neon/dense/narrow_kernels.hpp"
 #include "kernels_neon/simd/simd.hpp"
 
@@ -38,22 +38,71 @@ struct [[gnu::packed]] Quarter {
 };
 static_assert(sizeof(Quarter) == kSplitWordsPerStep * sizeof(float));
 
+// Stores the even bytes of some words as int16, and `apart` words further on the odd ones.
+template <bool Signed>
+WEFT_INLINE void widen(const float* from, std::int64_t words, Code flip, float* to,
+                       std::int64_t apart) {
+  using Pairs = Register<std::conditional_t<Signed, std::int16_t, std::uint16_t>>;
+  for_each_vector(words, [&](std::int64_t word, std::int64_t lanes) WEFT_INLINE_LAMBDA {
+    const auto pairs = bit_cast<Register<std::uint16_t>>(
+        bit_cast<Register<Code>>(load_some(from + word, lanes)) ^ flip);
+    store_first(to + word, bit_cast<Ints>(bit_cast<Pairs>(pairs << 8) >> 8), lanes);
+    store_first(to + word + apart, bit_cast<Ints>(bit_cast<Pairs>(pairs) >> 8), lanes);
+  });
+}
+
+template <bool Signed>
+void widen_rows(const RowSplitting& job) {
+  for (std::int64_t row = 0; row < job.row_count; ++row) {
+    float* to = job.to + row * split_row_words(job.depth);
+    for (std::int64_t index = 0; index < job.segment_count; ++index) {
+      const Segment segment = job.segments[index];
+      widen<Signed>(job.rows[row] + segment.offset, segment.length, job.flip, to, job.depth);
+      to += segment.length;
+    }
+  }
+}
+
+template <bool UnsignedWeights>
+void widen_panel(const float* panel, std::int64_t words, float* to) {
+  widen<true>(panel, words, UnsignedWeights ? 0x80 : 0, to, words);
+}
+
+// Of the steps. On a Zen 3, anything from a tenth to a third is about as fast.
+constexpr float kMostSplitShare = 0.125F;
+// Fewer would not pay for widening the weights.
+constexpr std::int64_t kFewestWidenedRows = 12;
+
 template <bool Signed>
 class RowSplitter {
  public:
-  static void split(const RowSplitting& rows) {
+  // Gives up once it has half of the quarters that the block may have, and half of those that its
+  // rows so far may have.
+  static bool split(const RowSplitting& rows) {
     const RowSplitting job = rows;
+    const bool fits = try_splitting(job, job.row_count < kFewestWidenedRows ? 1 : kMostSplitShare);
+    if (!fits) widen_rows<Signed>(job);
+    for (std::int64_t row = 0; row < job.row_count; ++row)
+      job.rows[row] = job.to + row * split_row_words(job.depth);
+    return fits;
+  }
+
+ private:
+  WEFT_INLINE static bool try_splitting(const RowSplitting& job, float most_share) {
+    const float half_per_row = most_share * static_cast<float>(job.depth) / kStepWords / 2;
+    float spare = half_per_row * static_cast<float>(job.row_count);
     for (std::int64_t row = 0; row < job.row_count; ++row) {
       RowSplitter splitter(job.to + row * split_row_words(job.depth), job);
       for (std::int64_t index = 0; index < job.segment_count; ++index) {
         splitter.add(job.rows[row] + job.segments[index].offset, job.segments[index].length);
       }
       store(splitter.row_ + job.depth, splitter.notes());
-      job.rows[row] = splitter.row_;
+      spare += half_per_row - static_cast<float>(splitter.quarters_);
+      if (spare < 0) return false;
     }
+    return true;
   }
 
- private:
   using Steps = Register<Step>;
   using Shorts = Register<std::int16_t>;
   static constexpr Step kEachByte = 0x0101010101010101;
@@ -148,15 +197,14 @@ struct SplitDot {
 
   template <int Rows, int Vectors>
   WEFT_INLINE static void add_lists(Sums<Rows, Vectors>& sums, const float* const (&rows)[Rows],
-                                    const PanelProductOf<Code>& product) {
+                                    std::int64_t depth, const float* panel) {
     unrolled<Rows>([&](int row) WEFT_INLINE_LAMBDA {
-      const float* const notes = rows[row] + product.depth;
+      const float* const notes = rows[row] + depth;
       const float* quarter[] = {notes + kSplitNoteWords};
       for (auto left = load<RowNotes>(notes).quarters; left > 0;
            --left, *quarter += kSplitWordsPerStep) {
-        add_step<4>(
-            &sums.at[row], quarter, 1,
-            product.panel + std::int64_t{load<std::int32_t>(*quarter)} * Vectors * kFloatLanes);
+        add_step<4>(&sums.at[row], quarter, 1,
+                    panel + std::int64_t{load<std::int32_t>(*quarter)} * Vectors * kFloatLanes);
       }
       if constexpr (Signed) {
         const auto correction = splat<Ints>(load<std::int32_t>(notes + 1));
@@ -194,7 +242,7 @@ struct SplitDot {
 template <bool Signed>
 WEFT_INLINE NarrowKernels<Code> split_kernels() {
   NarrowKernels<Code> kernels = kernels_of_codes<SplitDot<Signed>>();
-  kernels.split = RowSplitter<Signed>::split;
+  kernels.splitting = {RowSplitter<Signed>::split, widen_panel<Signed>};
   return kernels;
 }
 

@@ -39,6 +39,15 @@ WEFT_INLINE T* unrelated(T* address) {
   return address;
 }
 
+// The same vector, but not before all earlier stores: the compiler keeps the order of the source.
+template <class V>
+WEFT_INLINE V in_turn(V value) {
+#if defined(WEFT_ISA_AVX2)
+  asm volatile("" : "+v"(value) : : "memory");
+#endif
+  return value;
+}
+
 // `count` strides of `T` in bytes.
 template <class T = float>
 WEFT_INLINE std::int64_t byte_distance(std::int64_t count, std::int64_t stride) {

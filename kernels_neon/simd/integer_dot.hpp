@@ -79,7 +79,7 @@ WEFT_INLINE Ints add_small_products(const Ints* unsigned_words, const Ints* sign
       "vpmaddwd %7, %1, %1\n\tvpaddd %1, %0, %0"
       : "+v"(sum), "=&v"(first), "=&v"(second)
       : "v"(unsigned_words[0]), "v"(unsigned_words[1]), "v"(signed_words[0]), "v"(signed_words[1]),
-        "vm"(kTimes));
+        "m"(kTimes));
   return sum;
 }
 

@@ -10,6 +10,18 @@ WEFT_INLINE Ints wrapping_add(Ints a, Ints b) {
   return bit_cast<Ints>(bit_cast<Bits>(a) + bit_cast<Bits>(b));
 }
 
+#if defined(WEFT_ISA_AVX2)
+// `rounded_bytes_above` for the lower halves of the four registers, and then for the upper ones.
+WEFT_INLINE Register<std::uint8_t> bytes_by_halves(const Floats (&x)[4], std::int16_t low) {
+  const auto half = [&](int i) {
+    const __m256i shorts =
+        _mm256_packs_epi32(_mm256_cvtps_epi32(x[i]), _mm256_cvtps_epi32(x[i + 1]));
+    return _mm256_subs_epi16(shorts, _mm256_set1_epi16(low));
+  };
+  return bit_cast<Register<std::uint8_t>>(_mm256_packus_epi16(half(0), half(2)));
+}
+#endif
+
 // By how much each lane, rounded with ties to even, is above `low`, or else zero. None may be more
 // than 255 above it.
 WEFT_INLINE Register<std::uint8_t> rounded_bytes_above(const Floats (&x)[4], std::int16_t low) {
@@ -31,12 +43,7 @@ WEFT_INLINE Register<std::uint8_t> rounded_bytes_above(const Floats (&x)[4], std
   return bit_cast<Bytes>(
       __builtin_shufflevector(words, words, 0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15));
 #elif defined(WEFT_ISA_AVX2)
-  const auto half = [&](int i) {
-    const __m256i shorts =
-        _mm256_packs_epi32(_mm256_cvtps_epi32(x[i]), _mm256_cvtps_epi32(x[i + 1]));
-    return _mm256_subs_epi16(shorts, _mm256_set1_epi16(low));
-  };
-  const auto words = bit_cast<Ints>(_mm256_packus_epi16(half(0), half(2)));
+  const auto words = bit_cast<Ints>(bytes_by_halves(x, low));
   return bit_cast<Bytes>(__builtin_shufflevector(words, words, 0, 4, 1, 5, 2, 6, 3, 7));
 #else
   // Adding this leaves the rounded number in the lowest bits.
@@ -55,10 +62,6 @@ template <class Part, int Index, class V>
 WEFT_INLINE Part part_of(V whole) {
   if constexpr (sizeof(Part) <= sizeof(std::uint64_t)) {
     return bit_cast<Part>(bit_cast<Register<UnsignedOfSize<sizeof(Part)>>>(whole)[Index]);
-#if defined(WEFT_ISA_AVX2)
-  } else if constexpr (Index == 1) {
-    return bit_cast<Part>(_mm256_extracti128_si256(bit_cast<__m256i>(whole), 1));
-#endif
   } else {
     return pick_lanes<Index * kLanesOf<Part>, 1>(whole, whole,
                                                  std::make_index_sequence<kLanesOf<Part>>{});

@@ -38,6 +38,13 @@ TEST_P(ConvTest, AnyWindowGroupsAndStrides) {
   }
 }
 
+// Several blocks of rows, which go through all whole panels at once.
+TEST_P(ConvTest, ShallowWithManyPixels) {
+  check({.epilogue = residual_and_relu()}, {1, 16, 1, 499}, {120, 16, 1, 1});
+  check({}, {1, 5, 23, 23}, {64, 5, 1, 1});
+  check({{2, 2}, {1, 1}}, {1, 3, 45, 45}, {24, 3, 3, 3});
+}
+
 TEST_P(ConvTest, DepthwiseWithAnyWindowAndMultiplier) {
   for (int round = 0; round < 30; ++round) {
     const std::int64_t channels = random.pick({2, 7, 16, 37, 67});

@@ -5,6 +5,7 @@
 
 #include <weft/operators/quantized.hpp>
 
+#include "compute/quantized/codes.hpp"
 #include "tests/dense/conv_fixture.hpp"
 #include "tests/support/extensions.hpp"
 
@@ -188,6 +189,44 @@ TEST_P(QuantizedProductTest, PointwiseInEveryTileShape) {
     }
   }
   check_conv({.stride = {2, 2}}, {2, 72, 9, 31}, {16, 72, 1, 1});
+}
+
+// Several blocks of rows, which go through all whole panels at once.
+TEST_P(QuantizedProductTest, ManyRowsAndFewWeights) {
+  for (const std::int64_t channels : {16, 20, 56, 64}) {
+    check_conv({}, {1, channels, 1, channels < 64 ? 499 : 251},
+               {random.pick({64, 120}), channels, 1, 1});
+  }
+  check_conv({{2, 2}, {1, 1}}, {1, 3, 45, 45}, {64, 3, 3, 3});
+}
+
+// From none of the steps to all of them are too large for 16 bits.
+TEST_P(QuantizedProductTest, AnyShareOfLargeCodes) {
+  for (const DataType type : {U8, I8}) {
+    for (const int one_in : {1, 20, 60, 1000}) {
+      Tensor a = random.tensor({type, {133, 72}, {1.0F, 0}}, type == I8 ? -30 : 0, 30);
+      for (std::int64_t i = 0; i < a.info.count(); i += random.integer(1, one_in))
+        static_cast<std::uint8_t*>(a.data)[i] = random.integer(0, 255);
+      const Tensor b = random.bits({I8, {72, 21}, {1.0F, 0}});
+      expect_matches_reference(QuantizedMatMul{}, {a, b}, kExact);
+    }
+  }
+}
+
+TEST_P(QuantizedProductTest, TablesThatOnlyRescale) {
+  for (int round = 0; round < 12; ++round) {
+    const Codes from = any_codes(800);
+    const Codes to = any_codes(800);
+    std::vector<std::uint8_t> table(256);
+    for (int code = least_of(from.type); code < least_of(from.type) + 256; ++code) {
+      const double real =
+          (code - from.quantization.zero_point()) * double{from.quantization.scale()};
+      table[code & 255] = Rounding(to)(static_cast<float>(real / to.quantization.scale()));
+    }
+    table[(least_of(from.type) + 128) & 255] += round % 3 == 0 ? 1 : 0;
+    const QuantizedMatMul op{.epilogue = {from, {}, Lookup{table, to.type, to.quantization}}};
+    expect_matches_reference(op, {activations({9, 16}), weights({16, 35}, 1)}, kExact);
+  }
 }
 
 TEST_P(QuantizedProductTest, WinogradIsExact) {

@@ -19,6 +19,7 @@ import onnx
 from bridge import Weft
 
 ARITHMETIC, COPY, READ, WRITE, CODES = range(5)  # `Bound`, in its order.
+BYTE_STEP_SHARE = 5 / 8  # Its instructions for 64 products, over those of `vpmaddwd`.
 
 
 @functools.cache
@@ -59,8 +60,10 @@ def work_of(step: Any, parts: list[Any], shapes: dict[str, list[int]]) -> tuple[
 
 
 def copy_seconds(weft: Weft, step: Any, threads: int) -> float:
+    """The size is rounded down, by a fifth at most, so the copy's cache is never the slower one."""
     size: int = step["bytes"]
-    return size / ceiling(weft.module, COPY, 1 << size.bit_length(), threads)
+    unit = 1 << max(size.bit_length() - 3, 0)
+    return size / ceiling(weft.module, COPY, max(size - size % unit, 4096), threads)
 
 
 def print_steps(weft: Weft, least_seconds: Callable[[Any], float]) -> None:
@@ -96,13 +99,15 @@ def print_roofline(weft: Weft, model: Path, threads: int) -> None:
 
 
 def print_int8_roofline(weft: Weft, threads: int) -> None:
-    """Multiplications count at the peak of the dot step, and weights are left out."""
+    """Multiplications count at the peak of the step's fastest dot step, and weights are left out."""
     peak = ceiling(weft.module, CODES, 0, threads)
 
     def least_seconds(step: Any) -> float:
         operations: float = step["operations"]
         if form := re.search(r"winograd (\d)", step["kernel"]):
             operations *= ((int(form[1]) + 2) / 3 / int(form[1])) ** 2
+        if "vpmaddubsw" in step["kernel"]:
+            operations *= BYTE_STEP_SHARE
         return max(operations / peak, copy_seconds(weft, step, threads))
 
     print_steps(weft, least_seconds)

@@ -154,9 +154,15 @@ Value add_steps(const Value& x, const Value& weights, const Value& bias, std::in
                    .dilation = split.conv.dilation,
                    .groups = groups};
   const Dims zeros = Dims::filled(patches.rank(), 0);
-  if (patches.size.product() == 1 && patches.size == patches.stride && patches.before == zeros &&
-      patches.after == zeros) {
-    return conv(x, filters, bias, first);
+  if (patches.size == patches.stride && patches.before == zeros && patches.after == zeros) {
+    const std::int64_t places = patches.size.product();
+    if (places == 1) return conv(x, filters, bias, first);
+    // Squares that only tile are moved, straight into any layout.
+    if (groups == 1 && patches.size == Dims::filled(2, patches.size[0]) &&
+        patches.dilation == Dims{1, 1}) {
+      return depth_to_space(conv(x, filters, bias ? tile(bias, {places}) : bias, first),
+                            patches.size[0]);
+    }
   }
   OverlapAdd second{patches.size, patches.stride, patches.before, patches.dilation};
   for (const std::int64_t after : patches.after) {

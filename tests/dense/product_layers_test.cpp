@@ -63,6 +63,19 @@ TEST(ConvTranspose, MatchesItsDefinition) {
   }
 }
 
+TEST(ConvTranspose, SquaresThatOnlyTile) {
+  Random random;
+  for (const std::int64_t side : {2, 3}) {
+    const ConvTransposeOptions options{{side, side}, {0, 0, 0, 0}, {1, 1}, 1, {0, 0}};
+    const Tensor x = random.floats({2, 4, 3, 5});
+    const Tensor weights = random.floats({4, 3, side, side});
+    const Tensor bias = random.floats({3});
+    expect_function([&](const Value& in) { return conv_transpose(in, weights, bias, options); }, x,
+                    scattered(x, weights, bias, options, {2, 3, 3 * side, 5 * side}), 1e-5,
+                    static_cast<int>(side));
+  }
+}
+
 TEST(ConvTranspose, FollowsOpenDimensions) {
   Graph graph;
   const Value x = graph.input("x", {1, 1, {"length", 1}});

@@ -95,6 +95,7 @@ if not meson.is_cross_build()
     executable(
       'resident_benchmarks',
       'resident_benchmarks.cpp',
+      'support/step_rates.cpp',
       dependencies: fixtures_dep,
       override_options: ['optimization=0'],
     )

@@ -1,21 +1,28 @@
 // Times whole networks on the OpenCL device, with their tensors resident there:
 //
-//   resident_benchmarks [--profile] [--split] [--batch=N]... [--precision=f32|f16|bf16]... MODEL...
+//   resident_benchmarks [--profile] [--roofline] [--without=IDEA]... [--batch=N]...
+//                       [--precision=f32|f16|bf16]... MODEL...
 //
 // A model has one float32 input and one output; both are held row-major, in the type of the
-// precision. The result of the timed runs must agree with the CPU's in float32. --profile adds each
-// step's time on the device, and its rates. --split lets float32 use matrix units.
+// precision. A quantised model runs in integers with f32. The result of the timed runs must agree
+// with the CPU's in float32, for the same input.
+//
+// --profile adds each step's time on the device and its rates, and --roofline the same for each
+// kind of step. An IDEA is split (float32 on matrix units), windows, means, excitations, shuffles
+// or siblings.
 #include <algorithm>
 #include <chrono>
 #include <filesystem>
 #include <iostream>
+#include <map>
 
 #include <weft/import.hpp>
 #include <weft/opencl.hpp>
 #include <weft/weft.hpp>
 
+#include "benchmarks/support/step_rates.hpp"
 #include "compute/message.hpp"
-#include "graph/inspect/table.hpp"
+#include "graph/model_state.hpp"
 #include "tests/fixtures/random.hpp"
 
 namespace weft::bench {
@@ -34,7 +41,9 @@ constexpr std::array kArithmetics = {Arithmetic{"f32", Precision::F32, DataType:
 
 struct Options {
   bool profile = false;
-  bool split = false;
+  bool roofline = false;
+  bool split = true;
+  LaunchFusions fusions;
   std::vector<std::int64_t> batches;
   std::vector<Arithmetic> arithmetics;
   std::vector<std::string> models;
@@ -56,41 +65,14 @@ double median_microseconds(const std::function<void()>& run) {
 }
 
 Model compile_for(const ImportedModel& file, const TensorInfo& input, const GraphHints& hints,
-                  const GraphContext& context) {
+                  const GraphContext& context, const LaunchFusions& fusions = {}) {
   Graph graph;
   graph.hints() = hints;
   const Value x = cast(graph.input_like("x", input), DataType::F32);
   graph.output("y", cast(file({x}).at(0), input.type));
-  return compile(graph, context, {.strict = true});
-}
-
-double bytes_of(const PlanStep& step) {
-  double bytes = 0;
-  for (const TensorInfo& output : step.outputs) bytes += static_cast<double>(output.bytes());
-  return bytes;
-}
-
-// Each step's least time in a few runs. The bytes are those of its results and its sources'.
-void print_profile(Session& session, const Binding& x, const Binding& y) {
-  Profile best = session.profile({x}, {y});
-  for (int run = 0; run < 3; ++run) {
-    const Profile next = session.profile({x}, {y});
-    for (std::size_t i = 0; i < best.entries.size(); ++i) {
-      best.entries[i].duration_us =
-          std::min(best.entries[i].duration_us, next.entries[i].duration_us);
-    }
-  }
-  std::vector<std::vector<std::string>> rows{
-      {"", "operators", "kernel", "output", "us", "TFLOP/s", "TB/s"}};
-  for (const auto& [step, start, duration] : best.entries) {
-    double bytes = bytes_of(step);
-    for (const int source : step.sources) bytes += bytes_of(session.plan().steps[source]);
-    rows.push_back({"", step.operators, step.kernel, format_outputs(step),
-                    message("{:.1f}", duration),
-                    message("{:.1f}", 1e-6 * step.operations / duration),
-                    message("{:.2f}", 1e-6 * bytes / duration)});
-  }
-  std::cout << format_table(rows);
+  ModelState model(GraphState::of(graph), context, {.strict = true});
+  model.launch_fusions = fusions;
+  return ModelState::publish(std::move(model));
 }
 
 // Runs that queue up, as a replayed CUDA graph does; one run with its wait; and from host to host.
@@ -113,20 +95,21 @@ bool time_model(const std::string& path, std::int64_t batch, const Options& opti
   const ImportedModel file = load_model(path);
   Shape shape = file.inputs().at(0).info.shape;
   shape[0] = batch;
-  const Tensor floats = test::Random().floats(shape);
-  Session cpu{compile_for(file, floats.info, {TargetHint::CPU}, context)};
-  cpu.run({{"x", floats}});
+  Session cpu{compile_for(file, {DataType::F32, shape}, {TargetHint::CPU}, context)};
 
   bool agree = true;
   for (const auto& [name, precision, type, tolerance] : options.arithmetics) {
     const Tensor image = test::Random().tensor({type, shape});
+    const Tensor floats(TensorInfo{DataType::F32, shape});
+    store_reals(to_reals(image), floats);
+    cpu.run({{"x", floats}});
     const Tensor result(TensorInfo{type, cpu.output("y").info.shape});
     const opencl::Memory input = device.allocate(image.info.bytes(), image.data);
     const opencl::Memory output = device.allocate(result.info.bytes(), Tensor(result.info).data);
     const Binding x{"x", input.buffer(), image.info};
     const Binding y{"y", output.buffer(), result.info};
-    Session session{compile_for(file, image.info,
-                                {.target = TargetHint::OPENCL, .precision = precision}, context)};
+    const GraphHints hints{.target = TargetHint::OPENCL, .precision = precision};
+    Session session{compile_for(file, image.info, hints, context, options.fusions)};
     const std::string times = time_runs(session, image, x, y);
 
     const auto queue = device.make_queue();
@@ -138,20 +121,31 @@ bool time_model(const std::string& path, std::int64_t batch, const Options& opti
                          std::filesystem::path(path).stem().string(), batch, name, times, error,
                          error <= tolerance ? "" : " WRONG")
               << std::flush;
-    if (options.profile) print_profile(session, x, y);
+    if (!options.profile && !options.roofline) continue;
+    const std::vector<StepRate> rates = measure_steps(session, x, y);
+    if (options.profile) std::cout << format_rates(rates);
+    if (options.roofline) std::cout << format_rates(by_kind(rates));
   }
   return agree;
 }
 
 Options parse(std::span<char*> words) {
   Options options;
+  const std::map<std::string, bool*> ideas{{"split", &options.split},
+                                           {"windows", &options.fusions.windows},
+                                           {"means", &options.fusions.means},
+                                           {"excitations", &options.fusions.excitations},
+                                           {"shuffles", &options.fusions.shuffles},
+                                           {"siblings", &options.fusions.siblings}};
   for (const std::string word : words) {
     const std::string value = word.substr(word.find('=') + 1);
     const auto* arithmetic = std::ranges::find(kArithmetics, value, &Arithmetic::name);
     if (word == "--profile") {
       options.profile = true;
-    } else if (word == "--split") {
-      options.split = true;
+    } else if (word == "--roofline") {
+      options.roofline = true;
+    } else if (word.starts_with("--without=") && ideas.contains(value)) {
+      *ideas.at(value) = false;
     } else if (word.starts_with("--batch=")) {
       options.batches.push_back(std::stoi(value));
     } else if (word.starts_with("--precision=") && arithmetic != kArithmetics.end()) {

@@ -24,7 +24,6 @@ GraphContext posing_for(const std::string& step) {
   info.is_cpu = false;
   info.has_byte_dot = step == "dot";
   info.has_half = step == "halves";
-  info.splits_float32 = true;
   if (step != "mma") {
     info.matrix_units = opencl::MatrixUnits::NONE;
   } else if (info.matrix_units == opencl::MatrixUnits::NONE) {

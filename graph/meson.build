@@ -91,7 +91,15 @@ foreach family : families
   graph_sources += files('nodes' / family + '.cpp')
 endforeach
 if has_opencl
-  graph_sources += files('run/run_async.cpp')
+  graph_sources += files(
+    'passes/launches/excitations.cpp',
+    'passes/launches/fuse_launches.cpp',
+    'passes/launches/merger.cpp',
+    'passes/launches/sequels.cpp',
+    'passes/launches/shuffles.cpp',
+    'passes/launches/siblings.cpp',
+    'run/run_async.cpp',
+  )
 endif
 subdir('import')
 subdir('export')

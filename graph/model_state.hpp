@@ -2,6 +2,7 @@
 
 #include "graph/constant_pool.hpp"
 #include "graph/graph_state.hpp"
+#include "graph/passes/launches/fuse_launches.hpp"
 #include "graph/plan/request.hpp"
 
 namespace weft {
@@ -29,6 +30,7 @@ struct ModelState {
   std::vector<Port> outputs;
   std::shared_ptr<const Prepared> declared;  // For `declared_request`, if `compile` made the model.
   DebugSink tap_after_fusion;  // Sees each step's results and, unlike `options.tap`, changes none.
+  LaunchFusions launch_fusions;
 };
 
 }  // namespace weft

@@ -9,6 +9,7 @@ weft_sources += files(
   'runtime/discovery.cpp',
   'runtime/disk_cache.cpp',
   'runtime/kernel.cpp',
+  'runtime/pinned_upload.cpp',
   'runtime/program.cpp',
   'runtime/program_cache.cpp',
   'runtime/queue.cpp',

@@ -55,18 +55,34 @@ bool fuse_pair(const Network& network, const GraphContext& context, NodeRecord& 
   return try_fuse(network, context, earlier, later, std::move(fused), inputs);
 }
 
+// The most nodes on a path to each value.
+std::vector<int> depths_of(const Network& network) {
+  std::vector<int> depths(network.values.size());
+  for (const NodeRecord& record : network.nodes) {
+    int depth = 0;
+    for (const ValueId id : record.inputs) depth = std::max(depth, depths[id]);
+    for (const ValueId id : record.outputs) depths[id] = depth + 1;
+  }
+  return depths;
+}
+
 }  // namespace
 
 void fuse_epilogues(Network& network, const GraphContext& context) {
   const std::vector<int> uses = network.use_counts();
   const std::vector<int> producers = network.producers();
+  const std::vector<int> depths = depths_of(network);
   for (NodeRecord& later : network.nodes) {
     const Elementwise* chain = descriptor_of<Elementwise>(*later.node);
     const std::optional<Epilogue> epilogue = chain ? as_epilogue(*chain) : std::nullopt;
     if (!epilogue) continue;
-    // The fused node runs where `later` stood, so the latest producer moves least.
+    // The fused node runs where `later` stood, so the latest producer moves least. On a device the
+    // longer branch takes the sum, which leaves a shortcut free to share a launch with its start.
+    const bool on_device = later.hints.target == TargetHint::OPENCL;
     std::vector<ValueId> candidates = later.inputs;
-    std::ranges::sort(candidates, std::greater{}, [&](ValueId id) { return producers[id]; });
+    std::ranges::sort(candidates, std::greater{}, [&](ValueId id) {
+      return std::pair(on_device ? depths[id] : 0, producers[id]);
+    });
     for (const ValueId id : candidates) {
       if (producers[id] >= 0 && uses[id] == 1 &&
           fuse_pair(network, context, network.nodes[producers[id]], later, *epilogue)) {

@@ -16,11 +16,9 @@ int axis_of(const NodeRecord& join) {
 
 // Whether only the output's strides differ.
 bool runs_alike(const Selection& first, const Selection& second) {
-  const auto same_layout = [](const TensorInfo& a, const TensorInfo& b) {
-    return a.same_layout(b);
-  };
   return first.kernel == second.kernel &&
-         std::ranges::equal(first.signature.inputs, second.signature.inputs, same_layout);
+         std::ranges::equal(first.signature.inputs, second.signature.inputs,
+                            &TensorInfo::same_layout);
 }
 
 }  // namespace
@@ -46,22 +44,23 @@ Joins::Joins(const Network& network, const GraphContext& context, ScheduleBuilde
   }
 }
 
-std::optional<Placed> Joins::place_part(const NodeRecord& record, Selection& selection) {
-  const auto found = record.outputs.size() == 1 ? parts_.find(record.outputs[0]) : parts_.end();
+std::optional<Placed> Joins::place_part(const NodeRecord& record, std::size_t slot,
+                                        Selection& selection) {
+  const auto found = parts_.find(record.outputs[slot]);
   if (found == parts_.end()) return std::nullopt;
   const auto [join, index] = found->second;
   if (join->hints.target != record.hints.target) return std::nullopt;
 
-  const TensorInfo& alone = selection.signature.outputs[0];
+  const TensorInfo& alone = selection.signature.outputs[slot];
   const std::optional<Placed> whole = whole_of(*join);
   const TensorInfo layout =
       whole ? whole->info : network_.values[join->outputs[0]].in_order(alone.axis_order());
   Signature offer = selection.signature;
   offer.convolution = record.hints.convolution;
-  offer.outputs[0].strides = layout.strides;
+  offer.outputs[slot].strides = layout.strides;
   Selection inside = select_for(*record.node, context_, record.hints, offer);
   if (!inside || !runs_alike(selection, inside) ||
-      !inside.signature.outputs[0].same_layout(offer.outputs[0])) {
+      !std::ranges::equal(inside.signature.outputs, offer.outputs, &TensorInfo::same_layout)) {
     return std::nullopt;
   }
   selection = std::move(inside);

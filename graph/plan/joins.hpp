@@ -12,9 +12,10 @@ class Joins {
   // Finds the values that only a concatenation reads.
   Joins(const Network& network, const GraphContext& context, ScheduleBuilder& builder);
 
-  // The place of the node's result within a joined tensor, if it is such a value and the selected
+  // The place of a node's result within a joined tensor, if it is such a value and the selected
   // kernel can write it there. `selection` then has the strides of that place.
-  std::optional<Placed> place_part(const NodeRecord& record, Selection& selection);
+  std::optional<Placed> place_part(const NodeRecord& record, std::size_t slot,
+                                   Selection& selection);
 
   // The result of a concatenation that some part has been placed in.
   std::optional<Placed> whole_of(const NodeRecord& record) const;

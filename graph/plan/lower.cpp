@@ -2,8 +2,11 @@
 
 #include <deque>
 
+#include <weft/operators/reshape.hpp>
+
 #include "compute/huge_page_pool.hpp"
 #include "compute/message.hpp"
+#include "graph/builtin_node.hpp"
 #include "graph/plan/joins.hpp"
 #include "graph/plan/schedule_builder.hpp"
 #include "graph/plan/weight_forecast.hpp"
@@ -81,6 +84,20 @@ class Lowering {
     outputs_.push_back(builder_.caller_tensor(info, space_of(endpoint)));
     values_[output.value].output = &outputs_.back();
     builder_.schedule().outputs.push_back(info);
+    if (WEFT_HAS_OPENCL && endpoint.on_device) look_through_reshape(output.value, outputs_.back());
+  }
+
+  // Lets the kernel before a final reshape write to the caller's memory, which saves a launch.
+  void look_through_reshape(ValueId id, const Placed& destination) {
+    const int producer = network_.producers()[id];
+    if (producer < 0 || !destination.info.same_layout(destination.info.row_major())) return;
+    const NodeRecord& record = network_.nodes[producer];
+    if (!is_any_of<Reshape, Flatten>(*record.node) || record.hints.target != TargetHint::OPENCL ||
+        network_.use_counts()[record.inputs[0]] != 1) {
+      return;
+    }
+    values_[record.inputs[0]].output = &reshaped_.emplace_back(
+        Placed{destination.at, network_.values[record.inputs[0]].row_major()});
   }
 
   const Placed* find(ValueId id, Space space, const TensorInfo* layout = nullptr) const {
@@ -196,7 +213,9 @@ class Lowering {
     const Space space = space_of(record.hints.target);
     Selection selection = select_for(*record.node, context_, record.hints, offer(record, space));
     if (!selection) throw Error(selection.refusal);
-    const std::optional<Placed> part = joins_.place_part(record, selection);
+    std::vector<std::optional<Placed>> parts(record.outputs.size());
+    for (std::size_t i = 0; i < parts.size(); ++i)
+      parts[i] = joins_.place_part(record, i, selection);
 
     std::vector<Placed> inputs(record.inputs.size());
     for (std::size_t i = 0; i < inputs.size(); ++i) {
@@ -208,9 +227,11 @@ class Lowering {
       const TensorInfo& needed = selection.signature.outputs[i];
       const Placed* wanted = values_[record.outputs[i]].output;
       const bool in_place = wanted && wanted->at.space == space && wanted->info.same_layout(needed);
-      outputs.push_back(in_place ? Placed{wanted->at, needed} : builder_.temporary(needed, space));
+      if (!parts[i]) {
+        parts[i] = in_place ? Placed{wanted->at, needed} : builder_.temporary(needed, space);
+      }
+      outputs.push_back(*parts[i]);
     }
-    if (part) outputs[0] = *part;
     builder_.compute(record, selection, inputs, outputs);
     for (std::size_t i = 0; i < outputs.size(); ++i) define(record, i, outputs[i]);
   }
@@ -267,6 +288,7 @@ class Lowering {
   Joins joins_;
   std::vector<ValueState> values_;
   std::deque<Placed> outputs_;
+  std::deque<Placed> reshaped_;  // Outputs in the shapes that they have before a last reshape.
 };
 
 }  // namespace

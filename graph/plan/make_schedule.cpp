@@ -109,6 +109,9 @@ Prepared prepare(const ModelState& model, const Network& part, const Request& re
   }
   if (model.tap_after_fusion) tap_every_node(network, model.tap_after_fusion);
   keep(narrow_floats(network, model.context, pool));
+  if constexpr (WEFT_HAS_OPENCL) {
+    if (model.options.fuse) fuse_launches(network, model.context, model.launch_fusions);
+  }
   compact(network);
   return {request, std::move(network), std::move(shared)};
 }

@@ -12,6 +12,7 @@
 #include "graph/plan/constants.hpp"
 #include "graph/plan/transfers.hpp"
 #include "graph/select.hpp"
+#include "kernels_cl/runtime/pinned_upload.hpp"
 
 namespace weft {
 namespace {
@@ -140,7 +141,10 @@ Placed ScheduleBuilder::copy(const Placed& from, Placed to, const std::string& n
 Placed ScheduleBuilder::transfer(const Placed& from, Placed to, const std::string& name) {
   const std::size_t bytes = from.info.bytes();
   if (to.at.space == Space::DEVICE) {
-    return add_transfer(std::make_unique<Upload>(bytes), "upload", from, std::move(to), name);
+    std::unique_ptr<IFunction> upload;
+    if constexpr (WEFT_HAS_OPENCL) upload = opencl::pinned_upload(*context_.opencl_device(), bytes);
+    if (!upload) upload = std::make_unique<Upload>(bytes);
+    return add_transfer(std::move(upload), "upload", from, std::move(to), name);
   }
   return add_transfer(std::make_unique<Download>(bytes), "download", from, std::move(to), name);
 }

@@ -77,20 +77,27 @@ INLINE Integers load_bytes(const __global T* at, int left) {
   return WIDE(vload)(0, each);
 }
 
-// A code less its zero point.
+// Adding this rounds a small number to an integer, which is then in the lowest bits of the sum.
+// GPUs add several times as fast as they convert.
+#define ROUNDER 0x1.8p23f
+
+// A code less its zero point, plus ROUNDER.
 INLINE Lanes rounded(Lanes steps, Rounding rounding) {
-  return rint(clamp(steps, rounding.low, rounding.high));
+  return clamp(steps, rounding.low, rounding.high) + ROUNDER;
 }
 
-INLINE Integers codes_of(Coding coding, Lanes steps, const __global T* residual, int left) {
+INLINE Integers with_zero_point(Lanes rounded, Rounding rounding) {
+  return WIDE(as_int)(rounded) + (rounding.zero_point - as_int(ROUNDER));
+}
+
+INLINE Integers codes_of(Coding coding, Lanes steps, Integers residual) {
   const Rules rules = coding.rules;
   const Lanes product = rounded(steps, rules.product);
-  if (!rules.has_residual) return WIDE(convert_int)(product) + rules.product.zero_point;
-  const Integers other =
-      (load_bytes(residual, left) ^ rules.residual_flip) - rules.residual_zero_point;
-  const Lanes sum =
-      product * rules.product_factor + WIDE(convert_float)(other) * rules.residual_factor;
-  return WIDE(convert_int)(rounded(sum, rules.with_residual)) + rules.with_residual.zero_point;
+  if (!rules.has_residual) return with_zero_point(product, rules.product);
+  const Integers bits = residual ^ (rules.residual_flip | as_int(ROUNDER));
+  const Lanes other = WIDE(as_float)(bits) - (ROUNDER + rules.residual_zero_point);
+  const Lanes sum = (product - ROUNDER) * rules.product_factor + other * rules.residual_factor;
+  return with_zero_point(rounded(sum, rules.with_residual), rules.with_residual);
 }
 
 INLINE Integers looked_up(Coding coding, Integers codes) {
@@ -101,12 +108,25 @@ INLINE Integers looked_up(Coding coding, Integers codes) {
   return WIDE(vload)(0, each);
 }
 
+INLINE Lanes factors_at(Coding coding, uint column) {
+  return *(const __global Lanes*)entry_at(coding, FACTORS, column);
+}
+
+INLINE Lanes steps_of(Sums sums, Lanes factors) {
+  return WIDE(convert_float)(WIDE(as_int)(sums)) * factors;
+}
+
+// `residual` is its bytes, if there is one.
+INLINE Integers finished_codes(Coding coding, Lanes steps, Integers residual) {
+  return looked_up(coding, codes_of(coding, steps, residual));
+}
+
 EPILOGUE void store_sums(Coding coding, uint column, __global RESULT* y,
                          const __global T* residual, int left, Sums sums) {
-  const Lanes factors = *(const __global Lanes*)entry_at(coding, FACTORS, column);
-  const Lanes steps = WIDE(convert_float)(WIDE(as_int)(sums)) * factors;
+  const Lanes steps = steps_of(sums, factors_at(coding, column));
 #if GIVES_CODES
-  const Integers codes = looked_up(coding, codes_of(coding, steps, residual, left));
+  const Integers codes =
+      finished_codes(coding, steps, coding.rules.has_residual ? load_bytes(residual, left) : 0);
   const Stored results = PASTE(as_, WIDE(T))(WIDE(convert_uchar)(WIDE(as_uint)(codes)));
   if (left >= WIDTH) {
     store(y, results, IS_ALIGNED(y));

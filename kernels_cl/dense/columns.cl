@@ -40,7 +40,7 @@ INLINE void store(__global T* at, Stored value, bool aligned) {
 }
 
 // Each buffer adds to the host's time for a launch, even if it is null: 0.1 to 0.3 us on an H100.
-// So the forms that define RESIDUAL have the parameter only if they need it.
+// So a form that defines RESIDUAL has the parameter only if it needs it.
 #if RESIDUAL
 #define RESIDUAL_PARAMETER , const __global T* residual
 #define RESIDUAL_OR(other) residual

@@ -24,15 +24,26 @@ typedef struct {
 } Tensors;
 
 #if MAXIMUM
-#define NEUTRAL (Lanes)(-INFINITY)
-#define PADDING(coding) NARROW(NEUTRAL)
+typedef Largest Result;
+#define NEUTRAL largest_of(PADDING(0))
+#define PADDING(coding) NARROW((Lanes)(-INFINITY))
 #else
+typedef Sums Result;
 #define NEUTRAL 0
 #define PADDING(coding) (Stored)padding_of(coding)
 #endif
 
 // Floats are read and written with what the kernel knows of their alignment.
-#if CODES
+#if MAXIMUM
+
+INLINE Sums bias_at(const Tensors* at, const Depthwise* p, uint channel, bool aligned) { return 0; }
+
+INLINE void finish(const Tensors* at, uint channel, int y, int residual, Largest largest, Sums bias,
+                   bool aligned) {
+  store(at->y + y, stored_of(largest), aligned);
+}
+
+#elif CODES
 
 INLINE Terms load_tap(const __global WEIGHT* at) {
   return weight_terms(*(const __global WIDE(WEIGHT)*)at);
@@ -52,18 +63,18 @@ INLINE void finish(const Tensors* at, uint channel, int y, int residual, Sums su
 INLINE Terms load_tap(const __global WEIGHT* at) { return weight_terms(load_stored(at, true)); }
 
 INLINE Sums bias_at(const Tensors* at, const Depthwise* p, uint channel, bool aligned) {
-  return !MAXIMUM && p->has_bias ? load_whole_bias(at->bias + channel, aligned) : 0;
+  return p->has_bias ? load_whole_bias(at->bias + channel, aligned) : 0;
 }
 
 INLINE void finish(const Tensors* at, uint channel, int y, int residual, Sums sums, Sums bias,
                    bool aligned) {
   if (RESIDUAL) sums += WIDEN(load_stored(at->residual + residual, aligned));
-  store(at->y + y, NARROW(MAXIMUM ? sums : finished(at->coding, sums + bias)), aligned);
+  store(at->y + y, NARROW(finished(at->coding, sums + bias)), aligned);
 }
 
 #endif
 
-INLINE void add_line(Sums results[PIXELS], const Tensors* at, int offset, uint first, bool inside,
+INLINE void add_line(Result results[PIXELS], const Tensors* at, int offset, uint first, bool inside,
                      const __global WEIGHT* weights, const Depthwise* p, bool aligned) {
   Stored inputs[SPAN];
   UNROLLED(int i = 0; i < SPAN; ++i) {
@@ -73,15 +84,16 @@ INLINE void add_line(Sums results[PIXELS], const Tensors* at, int offset, uint f
     }
   }
   UNROLLED(int tap = 0; tap < TAPS; ++tap) {
-    const Terms weight = MAXIMUM ? 0 : load_tap(weights + tap * p->channels);
-    UNROLLED(int i = 0; i < PIXELS; ++i) {
-      const Terms value = terms_of(at->coding, inputs[i * STRIDE + tap]);
 #if MAXIMUM
-      results[i] = isnan(value) ? value : AT_LEAST(results[i], value);
-#else
-      results[i] = multiply_add(value, weight, results[i]);
-#endif
+    UNROLLED(int i = 0; i < PIXELS; ++i) {
+      results[i] = larger(results[i], largest_of(inputs[i * STRIDE + tap]));
     }
+#else
+    const Terms weight = load_tap(weights + tap * p->channels);
+    UNROLLED(int i = 0; i < PIXELS; ++i) {
+      results[i] = multiply_add(terms_of(at->coding, inputs[i * STRIDE + tap]), weight, results[i]);
+    }
+#endif
   }
 }
 
@@ -94,7 +106,7 @@ INLINE void slide(const Tensors* at, const Depthwise* p, bool aligned) {
   (int)(channel + (pixel) * strides[0] + (line) * strides[1] + image * strides[2])
 
   const Sums bias = bias_at(at, p, channel, aligned);
-  Sums results[PIXELS];
+  Result results[PIXELS];
   UNROLLED(int i = 0; i < PIXELS; ++i) results[i] = NEUTRAL;
   const uint first = pixel * STRIDE - p->left;
   UNROLLED(int tap = 0; tap < TAPS; ++tap) {

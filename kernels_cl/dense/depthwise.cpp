@@ -64,7 +64,10 @@ class DepthwiseFunction final : public IFunction {
         result_type_(problem.result_type),
         weights_(std::move(weights)),
         coding_(problem, device),
-        kernel_(device, program_for(problem, schedule, !weights_), "depthwise"),
+        kernel_(device,
+                weights_ ? program_for(problem, schedule)
+                         : max_pool_program(problem, schedule, device.info()),
+                "depthwise"),
         grid_(Grid::linear(arguments_.items, std::min(kGroup, kernel_.max_group()))) {}
 
   void run(const Invocation& call) override {
@@ -155,7 +158,7 @@ std::optional<Selection> select_max_pool(const Window& window, const Signature& 
   const TensorInfo& x = signature.inputs[0];
   const TensorInfo& y = signature.outputs[0];
   if (window.dilation != Dims{1, 1} || std::ranges::max(window.size) > kMostTaps ||
-      !is_float(x.type) || y.strides[1] != 1 || !is_within_reach(x) || !is_within_reach(y)) {
+      y.strides[1] != 1 || !is_within_reach(x) || !is_within_reach(y)) {
     return std::nullopt;
   }
   // A convolution of the same geometry. The signature gives the output's size, so the padding after

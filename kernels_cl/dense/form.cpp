@@ -72,8 +72,8 @@ Form default_form(const Problem& problem, const DeviceInfo& device) {
   if (const auto depthwise = depthwise_schedule_for(problem, device)) {
     return {std::make_shared<const Problem>(problem), *depthwise};
   }
-  if (const auto mma = mma_schedule_for(problem, device)) {
-    return {std::make_shared<const Problem>(problem), *mma};
+  if (const auto mma = mma_estimate_for({&problem, 1}, device)) {
+    return {std::make_shared<const Problem>(problem), mma->schedule};
   }
   const auto stepped = with_best_step(problem, device);
   return {stepped, schedule_for(*stepped, device)};

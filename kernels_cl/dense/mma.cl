@@ -1,75 +1,85 @@
-// The form for GPUs with matrix units. A group computes one tile, DEPTH steps of the reduction at a
-// time, while STAGES - 1 further stages are on their way from global memory.
+// The kernel of the form for matrix units: one product or, with SIBLINGS, several independent ones.
+//
+// A driver may take a third of a second for each program, so a tile has few. Only a GENERAL one can
+// split the reduction, and siblings always are.
 
-#define LEAD ((STAGES - 1) * DEPTH)
+typedef union {
+  Stage stages[STAGES];
+  Results results;
+} Memory;
 
-// The stages take turns. A pointer that moves is faster than an index, for which NVIDIA's compiler
-// asks the hardware for the start of local memory in every turn.
-typedef struct {
-  __local Stage* stage;
-  uint index;
-} Ring;
-
-// Fetches from step `k` on, and multiplies what was fetched LEAD steps before. A `steady` turn does
-// both, with whole chunks, so it has no branch to keep its instructions from overlapping.
-INLINE void take_turn(Owned* sums, Ring* ring, const Loader* loader, const Job* job,
-                      const Product* p, uint k, bool steady) {
-  __local Stage* emptied = ring->stage;
-  const bool wraps = ring->index == STAGES - 1;
-  ring->stage += wraps ? 1 - STAGES : 1;
-  ring->index = wraps ? 0 : ring->index + 1;
-
-  wait_for_copies();
-  barrier(CLK_LOCAL_MEM_FENCE);
-  if (steady || k < job->end) fetch(emptied, loader, job, p, k, steady || loader->whole_chunks);
-  commit_copies();
-  if (steady || k >= job->begin + LEAD) multiply_stage(sums, ring->stage);
-}
-
-INLINE void reduce(Owned* sums, __local Stage* stages, const Loader* loader, const Job* job,
-                   const Product* p) {
-  Ring ring = {stages, 0};
-#pragma unroll 1
-  for (uint k = job->begin; k < job->end + LEAD; k += DEPTH) {
-    if (loader->whole_chunks && k == job->begin + LEAD) {
-#pragma unroll 1
-      for (; k < job->end; k += DEPTH) take_turn(sums, &ring, loader, job, p, k, true);
-    }
-    take_turn(sums, &ring, loader, job, p, k, false);
-  }
-}
-
-#if SPLITS
+#if GENERAL
 #define SPLIT_PARAMETERS , __global SUM *shares, __global uint *arrivals
+#define SPLIT_ARGUMENTS , shares, arrivals
 #else
 #define SPLIT_PARAMETERS
+#define SPLIT_ARGUMENTS
 #endif
 
-__kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void multiply(
-    const Product p, const __global T* x, const __global uint4* weights, const __global Bias* bias,
-    __global RESULT* y RESIDUAL_PARAMETER SPLIT_PARAMETERS CODING_PARAMETERS) {
-  __local union {
-    Stage stages[STAGES];
-    Results results;
-  } memory;
-
-  Job job = {x, RESIDUAL_OR(y), bias, weights, y, OPEN_CODING(p.low, p.high)};
-  go_to_tile(&job, &p, TILE_ROWS, 32 * TILE_PANELS);
+INLINE void run_job(__local Memory* memory, const Job* job, const Product* p SPLIT_PARAMETERS) {
   Loader loader;
-  open_loader(&loader, &job, &p);
-  prefetch_epilogue(&job, &p);
+  open_loader(&loader, job, p);
+  prefetch_epilogue(job, p);
 
   Owned sums = {0};
-  reduce(&sums, memory.stages, &loader, &job, &p);
+  reduce(&sums, memory->stages, &loader, job, p);
 
   UNROLLED(int pass = 0; pass < PASSES; ++pass) {
     barrier(CLK_LOCAL_MEM_FENCE);
-    put_sums(&memory.results, &sums, &job, &p, pass);
+    put_sums(&memory->results, &sums, job, p, pass);
     barrier(CLK_LOCAL_MEM_FENCE);
-    add_deep_warps(&memory.results);
-#if SPLITS
-    if (!add_shares(&memory.results, &job, &p, shares, arrivals, pass)) continue;
+    add_deep_warps(&memory->results);
+#if GENERAL
+    if (p->splits > 1 && !add_shares(&memory->results, job, p, shares, arrivals, pass)) continue;
 #endif
-    store_rows(&memory.results, &job, &p, pass);
+    store_rows(&memory->results, job, p, pass);
   }
 }
+
+#if SIBLINGS
+
+// `Siblings` of siblings.cpp. The groups of each product follow those of the one before.
+typedef struct {
+  Product products[SIBLINGS];
+  struct {
+    Divisor tiles;
+    uint first_group, first_arrival;
+  } places[SIBLINGS];
+} Siblings;
+
+#define TENSORS(n) \
+  , const __global T *x##n, const __global uint4 *weights##n, const __global Bias *bias##n, \
+      __global T *y##n
+#define OWN(name) (own == 0 ? name##0 : own == 1 ? name##1 : name##2)
+
+__kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void multiply_siblings(
+    const Siblings family TENSORS(0) TENSORS(1) TENSORS(2) SPLIT_PARAMETERS) {
+  __local Memory memory;
+  const uint group = get_group_id(0);
+  const uint own =
+      (group >= family.places[1].first_group) + (group >= family.places[2].first_group);
+  const Product p = family.products[own];
+  uint split = group - family.places[own].first_group;
+  const uint tile = take_digit(&split, family.places[own].tiles);
+  Job job = {OWN(x), OWN(y), OWN(bias), OWN(weights), OWN(y), OPEN_CODING(p.low, p.high)};
+  go_to_matrix(&job, &p, 0);
+  go_to_tile(&job, &p, tile, split, TILE_ROWS, 32 * TILE_PANELS);
+  job.number = tile;
+  arrivals += family.places[own].first_arrival;
+  run_job(&memory, &job, &p SPLIT_ARGUMENTS);
+}
+
+#else
+
+__kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void multiply(
+    const Product p, const __global T* x, const __global uint4* weights, const __global Bias* bias,
+    __global RESULT* y, const __global T* residual SPLIT_PARAMETERS CODING_PARAMETERS) {
+  __local Memory memory;
+  Job job = {x, residual, bias, weights, y, OPEN_CODING(p.low, p.high)};
+  go_to_matrix(&job, &p, get_group_id(2));
+  go_to_tile(&job, &p, get_group_id(0), GENERAL ? get_group_id(1) : 0, TILE_ROWS, 32 * TILE_PANELS);
+  job.number = get_group_id(2) * get_num_groups(0) + get_group_id(0);
+  run_job(&memory, &job, &p SPLIT_ARGUMENTS);
+}
+
+#endif

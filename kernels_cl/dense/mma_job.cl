@@ -1,24 +1,22 @@
 // A group's work in the form for matrix units. The problem is narrower than that of product.cl,
 // since every instruction and every byte of arguments before the first load shows in small layers.
-// Rows of x are evenly spaced or, if WINDOWS, are windows over two axes.
+// Rows of x are evenly spaced or, if GENERAL, are windows over two axes.
 
-// `MmaProduct` of mma_function.cpp. Offsets and strides count elements.
+// `MmaProduct` of mma_arguments.hpp. Offsets and strides count elements.
 typedef struct {
   long x, bias, residual, y, shares;  // Where each tensor starts in its buffer.
   Divisor tiles_across;
   uint rows, columns, depth, split_depth, splits;
   uint panels, panel_chunks;
   int x_pitch, residual_pitch, y_pitch, channel_stride;
-  uint has_bias;
+  uint has_bias, has_residual;
   float low, high;
   int x_matrix, weights_matrix, bias_matrix, residual_matrix, y_matrix;
-#if WINDOWS
   Divisor channels;
   struct {
     Divisor output, taps;
     uint input, stride, dilation, before, x;
   } axes[2];
-#endif
 } Product;
 
 // One tile of one matrix, over one split of the reduction.
@@ -29,33 +27,46 @@ typedef struct {
   __global RESULT* y;
   Coding coding;
   uint row, column, rows;  // Where the tile starts, and how many of its rows exist.
-  uint begin, end;         // The steps of the reduction.
+  uint split, begin, end;  // Its steps of the reduction.
+  uint number;             // Of the tile, among those of all matrices.
+#if PATCHES
+  Divisor patch_width;
+  uint line_gap;  // The rows between one line of the patch and the next.
+#endif
 } Job;
 
 typedef PASTE(SUM, 4) Quad;
 
 INLINE uint item(void) { return get_local_id(0); }
-INLINE uint split_of_job(void) { return SPLITS ? get_group_id(1) : 0; }
-INLINE int matrix_of_job(void) { return get_group_id(2); }
 
-INLINE void go_to_tile(Job* job, const Product* p, uint height, uint width) {
-  job->x += p->x + matrix_of_job() * p->x_matrix;
-  job->weights += matrix_of_job() * p->weights_matrix;
-  job->bias += p->bias + matrix_of_job() * p->bias_matrix;
-  job->residual += p->residual + matrix_of_job() * p->residual_matrix;
-  job->y += p->y + matrix_of_job() * p->y_matrix;
-  skip_matrices(&job->coding, p->weights_matrix != 0 ? matrix_of_job() : 0);
-  uint tile = get_group_id(0);
+INLINE void go_to_matrix(Job* job, const Product* p, int matrix) {
+  job->x += p->x + matrix * p->x_matrix;
+  job->weights += matrix * p->weights_matrix;
+  job->bias += p->bias + matrix * p->bias_matrix;
+  job->residual += p->residual + matrix * p->residual_matrix;
+  job->y += p->y + matrix * p->y_matrix;
+  skip_matrices(&job->coding, p->weights_matrix != 0 ? matrix : 0);
+}
+
+INLINE void go_to_tile(Job* job, const Product* p, uint tile, uint split, uint height, uint width) {
+  job->split = split;
   job->column = take_digit(&tile, p->tiles_across) * width;
   job->row = tile * height;
   job->rows = min(p->rows - job->row, height);
-  job->begin = split_of_job() * p->split_depth;
+  job->begin = split * p->split_depth;
   job->end = min(job->begin + p->split_depth, p->depth);
+}
+
+INLINE uint row_of(const Job* job, uint in_tile) {
+#if PATCHES
+  in_tile += divide(in_tile, job->patch_width) * job->line_gap;
+#endif
+  return job->row + in_tile;
 }
 
 // A place in x is a position (xy) and an offset (z). The places of a row and of a step add up to
 // that of an element. Sums wrap, so a position before the input is huge.
-#if WINDOWS
+#if GENERAL
 
 INLINE uint3 place_at(const Product* p, uint x, uint y, uint offset) {
   return (uint3)(x, y, offset + x * p->axes[0].x + y * p->axes[1].x);

@@ -1,18 +1,35 @@
 // What the matrix units get of a chunk of the weights or of x: PIECES sets of four words.
 
+// Two 16-bit values, the first in the lower half. The next file defines these.
+INLINE uint bfloat_pair(float2 values);
+INLINE uint half_pair(float2 values);
+
+INLINE uint pair_of(float2 values) { return HALVES ? half_pair(values) : bfloat_pair(values); }
+
 #if SPLIT_FLOATS
 
-// A float is the sum of a high and a low TF32, to 21 bits or more; the units ignore the last 13
-// bits of each. It is first multiplied by SPLIT_SCALE, so that the low piece of the smallest normal
-// float does not underflow.
+// A float is the sum of a high part, which is a TF32, and a low part. The first piece is the high
+// part. The second has both parts in bfloat16, in opposite orders for the two operands, so that one
+// instruction gives high times low plus low times high. Together they keep about 20 bits.
+//
+// The parts are multiplied by SPLIT_SCALE, so that those of the smallest normal float do not
+// underflow.
 #define PIECES 2
-#define SPLIT_SCALE 0x1p12f
+#define SPLIT_SCALE 0x1p16f
 
-INLINE uint4 weight_operands(uint4 chunk, int piece) {
-  const float4 scaled = as_float4(chunk) * SPLIT_SCALE;
-  const uint4 high = (as_uint4(scaled) + 0x1000) & 0xffffe000;
-  return piece == 0 ? high : as_uint4(scaled - as_float4(high));
+INLINE uint4 split_operands(uint4 chunk, int piece, bool high_first) {
+  const float4 whole = as_float4(chunk);
+  // Adding 2^13 times a number to it, and taking that away, rounds off its last 13 bits.
+  const float4 high = fma(whole, -0x1p13f * SPLIT_SCALE, whole * ((0x1p13f + 1) * SPLIT_SCALE));
+  if (piece == 0) return as_uint4(high);
+  const float4 low = fma(whole, SPLIT_SCALE, -high);
+  const float4 a = high_first ? high : low, b = high_first ? low : high;
+  return (uint4)(bfloat_pair((float2)(a.x, b.x)), bfloat_pair((float2)(a.y, b.y)),
+                 bfloat_pair((float2)(a.z, b.z)), bfloat_pair((float2)(a.w, b.w)));
 }
+
+INLINE uint4 weight_operands(uint4 chunk, int piece) { return split_operands(chunk, piece, true); }
+INLINE uint4 pixel_operands(uint4 chunk, int piece) { return split_operands(chunk, piece, false); }
 
 #else
 
@@ -20,10 +37,10 @@ INLINE uint4 weight_operands(uint4 chunk, int piece) {
 
 INLINE uint4 weight_operands(uint4 chunk, int piece) { return chunk; }
 
-#endif
-
 #if CODES
 INLINE uint4 pixel_operands(uint4 chunk, int piece) { return chunk ^ TO_SIGNED; }
 #else
-INLINE uint4 pixel_operands(uint4 chunk, int piece) { return weight_operands(chunk, piece); }
+INLINE uint4 pixel_operands(uint4 chunk, int piece) { return chunk; }
+#endif
+
 #endif

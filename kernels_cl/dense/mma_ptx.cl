@@ -10,6 +10,15 @@ INLINE void copy_async(__local uint4* to, const __global void* from, bool exists
                    : "memory");
 }
 
+// The same for COPY_BYTES.
+INLINE void copy_piece_async(__local void* to, const __global void* from, bool exists) {
+  __asm__ volatile("cp.async.ca.shared.global [%0], [%1], %2, %3;"
+                   :
+                   : "r"((uint)(size_t)to), "l"((ulong)from), "n"(COPY_BYTES),
+                     "r"(exists ? COPY_BYTES : 0)
+                   : "memory");
+}
+
 // Closes the item's copies for one stage.
 INLINE void commit_copies(void) { __asm__ volatile("cp.async.commit_group;" : : : "memory"); }
 
@@ -37,13 +46,17 @@ INLINE bool arrives_last(__global uint* counter, uint count) {
 INLINE void store_share(__global Sums* at, Sums sums) { *at = sums; }
 INLINE Sums load_share(__global Sums* at) { return *at; }
 
-// Keeps NaN.
+// Both keep NaN.
+INLINE float larger(float a, float b) {
+  __asm__("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+  return a;
+}
+
 INLINE float clamped(float value, float low, float high) {
   __asm__("max.NaN.f32 %0, %0, %1; min.NaN.f32 %0, %0, %2;" : "+f"(value) : "f"(low), "f"(high));
   return value;
 }
 
-// Two 16-bit values, the first in the lower half.
 INLINE uint bfloat_pair(float2 values) {
   uint pair;
   __asm__("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(values.y), "f"(values.x));
@@ -68,6 +81,7 @@ INLINE Fragment pixel_fragment(const __local uint4* chunks, uint swap, int piece
 }
 
 // All of them take the same words from the same lanes.
+#define BFLOAT_MMA "mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32"
 #if CODES
 #define MMA "mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32"
 #elif SPLIT_FLOATS
@@ -75,7 +89,7 @@ INLINE Fragment pixel_fragment(const __local uint4* chunks, uint swap, int piece
 #elif HALVES
 #define MMA "mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32"
 #else
-#define MMA "mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32"
+#define MMA BFLOAT_MMA
 #endif
 
 #if CODES
@@ -84,13 +98,19 @@ INLINE Fragment pixel_fragment(const __local uint4* chunks, uint swap, int piece
 #define ADDED_TO "+f"
 #endif
 
+#define MULTIPLY(instruction)                                                                      \
+  __asm__ volatile(instruction " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"  \
+                   : ADDED_TO(a), ADDED_TO(b), ADDED_TO(c), ADDED_TO(d)                            \
+                   : "r"(weights.x), "r"(weights.y), "r"(weights.z), "r"(weights.w), "r"(words.x), \
+                     "r"(words.y))
+
 // Adds the product of 16 columns of weights and one `part` (0 or 1) of an octet's fragment.
-INLINE Quad mma(Fragment weights, Fragment pixels, int part, Quad sums) {
+INLINE Quad mma(Fragment weights, Fragment pixels, int piece, int part, Quad sums) {
   const uint2 words = part == 0 ? pixels.lo : pixels.hi;
   SUM a = sums.x, b = sums.y, c = sums.z, d = sums.w;
-  __asm__ volatile(MMA " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
-                   : ADDED_TO(a), ADDED_TO(b), ADDED_TO(c), ADDED_TO(d)
-                   : "r"(weights.x), "r"(weights.y), "r"(weights.z), "r"(weights.w), "r"(words.x),
-                     "r"(words.y));
+  if (piece == 0) MULTIPLY(MMA);
+#if SPLIT_FLOATS
+  if (piece == 1) MULTIPLY(BFLOAT_MMA);
+#endif
   return (Quad)(a, b, c, d);
 }

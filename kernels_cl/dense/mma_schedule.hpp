@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "kernels_cl/dense/schedule.hpp"
@@ -29,14 +30,28 @@ struct MmaSchedule {
   std::int64_t splits = 1;
 };
 
-// None if the device has no matrix units, or they cannot run this problem.
-std::optional<MmaSchedule> mma_schedule_for(const Problem& problem, const DeviceInfo& device);
+// Problems that share a launch, the deepest first. The splits of their schedule are that one's.
+using Problems = std::span<const Problem>;
+
+inline constexpr int kMostSiblings = 3;
+
+struct MmaEstimate {
+  MmaSchedule schedule;
+  double cycles;
+};
+
+// The fastest. None if the device has no matrix units, or they cannot run these problems.
+std::optional<MmaEstimate> mma_estimate_for(Problems problems, const DeviceInfo& device);
 
 // All that the choice is made from.
 std::vector<MmaSchedule> mma_candidates(const Problem& problem, const DeviceInfo& device);
 
-// Whether the loader can move x in chunks, given an aligned buffer.
-bool has_whole_chunks(const Problem& problem);
+// The size of the pieces in which the loader can copy x, given an aligned buffer; zero if it must
+// gather single elements.
+int copied_bytes(Problems problems);
+
+// Whether they need the GENERAL program: for windows, for splits or as siblings.
+bool is_general(Problems problems, const MmaSchedule& schedule);
 
 // The steps of the reduction in each split but the last.
 std::int64_t split_depth(const Problem& problem, const MmaSchedule& schedule);

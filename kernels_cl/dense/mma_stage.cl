@@ -33,7 +33,7 @@ INLINE uint swap_of(uint slice) { return slice % 2 * 4; }
 typedef struct {
   uint3 places[PIXEL_LOADS];
   uint weights[WEIGHT_LOADS];  // In chunks, at step zero.
-  bool whole_chunks;           // Whether each chunk of x is an aligned vector.
+  bool whole_chunks;           // Whether x can be copied in aligned pieces of COPY_BYTES.
 } Loader;
 
 INLINE uint loaded_chunk(void) { return item() % CHUNKS_DEEP; }
@@ -57,13 +57,13 @@ INLINE bool has_slot(int load) {
 
 INLINE void open_loader(Loader* loader, const Job* job, const Product* p) {
   UNROLLED(int i = 0; i < PIXEL_LOADS; ++i) {
-    loader->places[i] = place_of_row(p, job->row + loaded_row(i));
+    loader->places[i] = place_of_row(p, row_of(job, loaded_row(i)));
   }
   UNROLLED(int i = 0; i < WEIGHT_LOADS; ++i) {
     const uint panel = min(job->column / 32 + loaded_panel(i), p->panels - 1);
     loader->weights[i] = panel * p->panel_chunks + loaded_weights(i);
   }
-  loader->whole_chunks = WHOLE_CHUNKS && IS_ALIGNED(job->x);
+  loader->whole_chunks = WHOLE_CHUNKS && (size_t)job->x % COPY_BYTES == 0;
 }
 
 INLINE bool exists(const Job* job, const Product* p, int load, uint3 place, uint k) {
@@ -71,27 +71,29 @@ INLINE bool exists(const Job* job, const Product* p, int load, uint3 place, uint
 }
 
 // Padding holds the zero point, which need not be zero.
-INLINE void copy_pixels(__local uint4* to, const Job* job, const __global T* from, bool exists) {
-#if CODES && WINDOWS
-  copy_async(to, exists ? from : (const __global T*)job->coding.table->padding, true);
+INLINE void copy_pixels(__local T* to, const Job* job, const __global T* from, bool exists) {
+#if CODES && GENERAL
+  copy_piece_async(to, exists ? from : (const __global T*)job->coding.table->padding, true);
 #else
-  copy_async(to, from, exists);
+  copy_piece_async(to, from, exists);
 #endif
 }
 
 INLINE void fetch_chunks(__local Stage* stage, const Loader* loader, const Job* job,
                          const Product* p, uint k) {
-  const uint3 step = place_of_step(p, k);
-  UNROLLED(int i = 0; i < PIXEL_LOADS; ++i) {
-    const uint3 place = loader->places[i] + step;
-    if (has_slot(i)) {
-      copy_pixels(pixel_slot(stage, i), job, job->x + (int)place.z, exists(job, p, i, place, k));
+  UNROLLED(int e = 0; e < WIDTH; e += COPY_BYTES / sizeof(T)) {
+    const uint3 step = place_of_step(p, k + e);
+    UNROLLED(int i = 0; i < PIXEL_LOADS; ++i) {
+      const uint3 place = loader->places[i] + step;
+      if (!has_slot(i)) break;
+      copy_pixels((__local T*)pixel_slot(stage, i) + e, job, job->x + (int)place.z,
+                  exists(job, p, i, place, k + e));
     }
   }
 }
 
-INLINE BITS load_element(const Loader* loader, const Job* job, const Product* p, int load, uint k) {
-  const uint3 place = loader->places[load] + place_of_step(p, k);
+INLINE BITS load_element(const Job* job, const Product* p, uint3 origin, int load, uint k) {
+  const uint3 place = origin + place_of_step(p, k);
   return exists(job, p, load, place, k) ? ((const __global BITS*)job->x)[(int)place.z]
                                         : (BITS)padding_of(job->coding);
 }
@@ -102,11 +104,10 @@ INLINE BITS load_element(const Loader* loader, const Job* job, const Product* p,
 INLINE void fetch_elements(__local Stage* stage, const Loader* loader, const Job* job,
                            const Product* p, uint k) {
 #pragma unroll 1
-  for (int e = 0; e < WIDTH; ++e) {
-    UNROLLED(int i = 0; i < PIXEL_LOADS; ++i) {
-      if (has_slot(i))
-        ((__local BITS*)pixel_slot(stage, i))[e] = load_element(loader, job, p, i, k + e);
-    }
+  for (uint e = 0; e < WIDTH * PIXEL_LOADS && has_slot(e / WIDTH); ++e) {
+    const uint3 origin = place_of_row(p, row_of(job, loaded_row(e / WIDTH)));
+    ((__local BITS*)pixel_slot(stage, e / WIDTH))[e % WIDTH] =
+        load_element(job, p, origin, e / WIDTH, k + e % WIDTH);
   }
 }
 
@@ -116,7 +117,9 @@ INLINE void fetch_elements(__local Stage* stage, const Loader* loader, const Job
                            const Product* p, uint k) {
   uint bits[PIXEL_LOADS][WIDTH];
   UNROLLED(int e = 0; e < WIDTH; ++e) {
-    UNROLLED(int i = 0; i < PIXEL_LOADS; ++i) bits[i][e] = load_element(loader, job, p, i, k + e);
+    UNROLLED(int i = 0; i < PIXEL_LOADS; ++i) {
+      bits[i][e] = load_element(job, p, loader->places[i], i, k + e);
+    }
   }
   UNROLLED(int i = 0; i < PIXEL_LOADS; ++i) {
     const uint* b = bits[i];

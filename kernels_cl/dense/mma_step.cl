@@ -26,15 +26,15 @@ INLINE Quad quad_of(const Owned* sums, int r, int v) {
 #if SPLIT_FLOATS
 
 // The unit truncates what it adds, a bias that would grow with the depth; so the sums are kept
-// outside it, and the small terms go first. The product of the low pieces is below the error of the
+// outside it, and the small terms go first. The product of the low parts is below the error of the
 // split.
 INLINE void multiply_octet(Quad sums[PANELS][2], Fragment weights[PIECES][PANELS][4],
                            Fragment pixels[PIECES]) {
   Quad products[2 * PANELS];
-  UNROLLED(int turn = 0; turn < 6; ++turn) {
-    const int term = turn / 2, part = turn % 2;
+  UNROLLED(int turn = 0; turn < 4; ++turn) {
+    const int piece = 1 - turn / 2, part = turn % 2;
     UNROLLED(int i = 0; i < 2 * PANELS; ++i) {
-      products[i] = mma(weights[term == 0][i / 2][i % 2 * 2 + part], pixels[term == 1], part,
+      products[i] = mma(weights[piece][i / 2][i % 2 * 2 + part], pixels[piece], piece, part,
                         turn == 0 ? 0 : products[i]);
     }
   }
@@ -43,13 +43,21 @@ INLINE void multiply_octet(Quad sums[PANELS][2], Fragment weights[PIECES][PANELS
   }
 }
 
+INLINE bool are_finite(const Owned* sums) {
+  float4 zeros = 0;
+  UNROLLED(int i = 0; i < 2 * OCTETS * PANELS; ++i) {
+    zeros = fma(sums->of[i / (2 * PANELS)][i / 2 % PANELS][i % 2], 0, zeros);
+  }
+  return all(zeros == 0);
+}
+
 // The sums of a lane's quad by plain multiply-adds, for where the split met an infinity or a NaN,
 // or overflowed.
 INLINE float4 multiply_plainly(const Job* job, const Product* p, uint row, uint quad) {
   const uint column = job->column + 4 * quad;
   if (row >= job->rows || column >= p->columns) return 0;
   const __global uint4* chunks = job->weights + column / 32 * p->panel_chunks + column % 32;
-  const uint3 origin = place_of_row(p, job->row + row);
+  const uint3 origin = place_of_row(p, row_of(job, row));
   float4 sums = 0;
 #pragma unroll 1
   for (uint k = job->begin; k < job->end; ++k) {
@@ -70,7 +78,7 @@ INLINE void multiply_octet(Quad sums[PANELS][2], Fragment weights[PIECES][PANELS
   UNROLLED(int part = 0; part < 2; ++part) {
     UNROLLED(int i = 0; i < 2 * PANELS; ++i) {
       Quad* quad = &sums[i / 2][i % 2];
-      *quad = mma(weights[0][i / 2][i % 2 * 2 + part], pixels[0], part, *quad);
+      *quad = mma(weights[0][i / 2][i % 2 * 2 + part], pixels[0], 0, part, *quad);
     }
   }
 }

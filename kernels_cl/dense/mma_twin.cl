@@ -5,6 +5,12 @@ INLINE void copy_async(__local uint4* to, const __global void* from, bool exists
   *to = exists ? *(const __global uint4*)from : 0;
 }
 
+INLINE void copy_piece_async(__local void* to, const __global void* from, bool exists) {
+  for (int i = 0; i < COPY_BYTES / 4; ++i) {
+    ((__local uint*)to)[i] = exists ? ((const __global uint*)from)[i] : 0;
+  }
+}
+
 INLINE void commit_copies(void) {}
 INLINE void wait_for_copies(void) {}
 INLINE void prefetch_line(const __global void* at) {}
@@ -25,6 +31,8 @@ INLINE Sums load_share(__global Sums* at) {
   for (int i = 0; i < WIDTH; ++i) each[i] = atomic_or((__global uint*)at + i, 0);
   return PASTE(as_, WIDE(SUM))(WIDE(vload)(0, each));
 }
+
+INLINE float larger(float a, float b) { return isnan(b) ? b : AT_LEAST(a, b); }
 
 INLINE float clamped(float value, float low, float high) {
   return AT_MOST(AT_LEAST(value, low), high);
@@ -56,14 +64,13 @@ INLINE Fragment weight_fragment(const __local uint4* chunks, int piece) {
 }
 
 // The sum of the products of the elements in two words of each operand.
-INLINE SUM dot_of_words(uint2 a, uint2 b) {
+INLINE SUM dot_of_words(uint2 a, uint2 b, int piece) {
 #if CODES
   return dot_of_bytes(a.x, b.x) + dot_of_bytes(a.y, b.y);
-#elif SPLIT_FLOATS
-  return dot(as_float2(a & 0xffffe000), as_float2(b & 0xffffe000));
 #elif HALVES
   return dot(vload_half4(0, (const half*)&a), vload_half4(0, (const half*)&b));
 #else
+  if (SPLIT_FLOATS && piece == 0) return dot(as_float2(a & 0xffffe000), as_float2(b & 0xffffe000));
   return dot(as_float4(convert_uint4(as_ushort4(a)) << 16),
              as_float4(convert_uint4(as_ushort4(b)) << 16));
 #endif
@@ -78,12 +85,12 @@ __attribute__((noinline)) Quad product_for(uint lane, Fragment a, Fragment b, in
     const uint4 first = pixel_operands(b.chunks[(lane % 4 * 8 + t) ^ b.swap], b.piece);
     const uint4 second = pixel_operands(b.chunks[(lane % 4 * 8 + 4 + t) ^ b.swap], b.piece);
     const uint2 left = part == 0 ? first.lo : first.hi, right = part == 0 ? second.lo : second.hi;
-    sums += (Quad)(dot_of_words(rows.even, left), dot_of_words(rows.even, right),
-                   dot_of_words(rows.odd, left), dot_of_words(rows.odd, right));
+    sums += (Quad)(dot_of_words(rows.even, left, a.piece), dot_of_words(rows.even, right, a.piece),
+                   dot_of_words(rows.odd, left, a.piece), dot_of_words(rows.odd, right, a.piece));
   }
   return sums;
 }
 
-INLINE Quad mma(Fragment weights, Fragment pixels, int part, Quad sums) {
+INLINE Quad mma(Fragment weights, Fragment pixels, int piece, int part, Quad sums) {
   return sums + product_for(item() % 32, weights, pixels, part);
 }

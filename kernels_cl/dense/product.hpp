@@ -88,7 +88,8 @@ struct Problem {
   bool constant_weights = false;
   bool may_split_operands = true;
   bool may_use_halves = false;
-  Elementwise activation;  // The identity if the clamp is all there is.
+  bool interleaves = false;  // Whether y takes the columns of the residual and its own in turn.
+  Elementwise activation;    // The identity if the clamp is all there is.
 
   std::int64_t weight_matrices() const {
     return weights.shape.slice(0, weights.rank() - 1 - step_axes).product();

@@ -7,6 +7,7 @@
 #include "depthwise.cl.hpp"
 #include "dot_step.cl.hpp"
 #include "epilogue.cl.hpp"
+#include "excite.cl.hpp"
 #include "float_step.cl.hpp"
 #include "floats.cl.hpp"
 #include "half_step.cl.hpp"
@@ -16,11 +17,14 @@
 #include "kernels_cl/runtime/disk_cache.hpp"
 #include "kernels_cl/runtime/extensions.hpp"
 #include "lanes.cl.hpp"
+#include "largest.cl.hpp"
 #include "mma.cl.hpp"
 #include "mma_finish.cl.hpp"
 #include "mma_job.cl.hpp"
 #include "mma_operands.cl.hpp"
+#include "mma_patches.cl.hpp"
 #include "mma_ptx.cl.hpp"
+#include "mma_reduce.cl.hpp"
 #include "mma_stage.cl.hpp"
 #include "mma_step.cl.hpp"
 #include "mma_twin.cl.hpp"
@@ -43,6 +47,9 @@ std::string joined(Sources sources) {
 // The function of lanes.cl that converts a stored vector; `direction` is "from" or "to".
 std::string conversion(std::string_view direction, DataType type) {
   if (type == DataType::F32) return "";
+  if (!is_float(type)) {
+    return direction == "from" ? "WIDE(convert_float)" : "PASTE(WIDE(PASTE(convert_, T)), _sat)";
+  }
   return message("{}_{}", direction, type == DataType::F16 ? "halves" : "bfloats");
 }
 
@@ -80,6 +87,46 @@ std::string_view step_of(const Problem& problem) {
   return problem.step == Step::HALVES ? kHalfStepCl : kDotStepCl;
 }
 
+// What the kernels for matrix units share, and then `kernel`.
+Program mma_program(Problems problems, const MmaSchedule& schedule, const DeviceInfo& device,
+                    Sources kernel) {
+  const Problem& problem = problems.front();
+  const MmaTile& tile = schedule.tile;
+  const int slice = slice_steps(problem.type);
+  const int piece = copied_bytes(problems);
+  const std::string_view units = device.matrix_units == MatrixUnits::PTX ? kMmaPtxCl : kMmaTwinCl;
+  // NVIDIA's quick exponential is far more exact than 16 bits.
+  const bool is_rough = device.matrix_units == MatrixUnits::PTX && size_of(problem.type) == 2;
+  return product_program(problem, slice / 4,
+                         {kMmaJobCl, kMmaOperandsCl, units, kMmaStageCl, kMmaStepCl, kMmaReduceCl,
+                          joined(kernel)})
+      .define("EPILOGUE", "INLINE")
+      .define("QUICK_EXP", is_rough ? "native_exp" : "exp")
+      .define("GENERAL", is_general(problems, schedule))
+      .define("WHOLE_CHUNKS", piece > 0)
+      .define("COPY_BYTES", piece > 0 ? piece : 16)
+      .define("HALVES", problem.type == DataType::F16)
+      .define("SPLIT_FLOATS", problem.type == DataType::F32)
+      .define("OCTETS", tile.octets)
+      .define("PANELS", tile.panels)
+      .define("WARPS_DOWN", tile.warps_down)
+      .define("WARPS_ACROSS", tile.warps_across)
+      .define("WARPS_DEEP", tile.warps_deep)
+      .define("DEPTH", std::int64_t{tile.slices} * slice)
+      .define("STAGES", tile.stages)
+      .define("PASSES", tile.passes);
+}
+
+Program window_program(const Problem& problem, const DepthwiseSchedule& schedule,
+                       std::string_view step) {
+  return product_program(problem, schedule.lanes, {step, kDepthwiseCl})
+      .define("EPILOGUE", "INLINE")
+      .define("RESIDUAL", problem.product.has_residual)
+      .define("PIXELS", schedule.pixels)
+      .define("TAPS", problem.product.window[0].taps.value)
+      .define("STRIDE", problem.product.window[0].stride);
+}
+
 }  // namespace
 
 Program program_for(const Problem& problem, const Tile& tile, const DeviceInfo& device) {
@@ -102,38 +149,52 @@ Program program_for(const Problem& problem, const Tile& tile, const DeviceInfo& 
       .define("ITEMS_ACROSS", tile.items_across);
 }
 
-Program program_for(const Problem& problem, const MmaSchedule& schedule, const DeviceInfo& device) {
-  const MmaTile& tile = schedule.tile;
-  const int slice = slice_steps(problem.type);
-  const std::string_view units = device.matrix_units == MatrixUnits::PTX ? kMmaPtxCl : kMmaTwinCl;
-  return product_program(
-             problem, slice / 4,
-             {kMmaJobCl, kMmaOperandsCl, units, kMmaStageCl, kMmaStepCl, kMmaFinishCl, kMmaCl})
-      .define("EPILOGUE", "INLINE")
-      .define("WINDOWS", !pixel_pitch(problem.product))
-      .define("RESIDUAL", problem.product.has_residual)
-      .define("SPLITS", split_depth(problem, schedule) < problem.product.depth)
-      .define("WHOLE_CHUNKS", has_whole_chunks(problem))
-      .define("HALVES", problem.type == DataType::F16)
-      .define("SPLIT_FLOATS", problem.type == DataType::F32)
-      .define("OCTETS", tile.octets)
-      .define("PANELS", tile.panels)
-      .define("WARPS_DOWN", tile.warps_down)
-      .define("WARPS_ACROSS", tile.warps_across)
-      .define("WARPS_DEEP", tile.warps_deep)
-      .define("DEPTH", std::int64_t{tile.slices} * slice)
-      .define("STAGES", tile.stages)
-      .define("PASSES", tile.passes);
+Program program_for(Problems problems, const MmaSchedule& schedule, const DeviceInfo& device) {
+  return mma_program(problems, schedule, device, {kMmaFinishCl, kMmaCl})
+      .define("PATCHES", 0)
+      .define("SIBLINGS", problems.size() > 1 ? kMostSiblings : 0)
+      .define("INTERLEAVES", problems.front().interleaves);
 }
 
-Program program_for(const Problem& problem, const DepthwiseSchedule& schedule, bool maximum) {
-  return product_program(problem, schedule.lanes, {step_of(problem), kDepthwiseCl})
+Program program_for(const Problem& problem, const PatchSchedule& schedule,
+                    const PatchWindow& window, const DeviceInfo& device) {
+  return mma_program(
+             {&problem, 1}, {schedule.tile}, device,
+             {formula_source(problem.activation, "activate_patch", "float4"),
+              formula_source(window.activation, "activate_window", "float4"), kMmaPatchesCl})
+      .define("PATCHES", 1)
+      .define("MAXIMUM", window.is_maximum)
+      .define("TAPS", window.geometry.size[0])
+      .define("STRIDE", window.geometry.stride[0])
+      .define("RUN", kPatchRun)
+      .define("GIVES_PIXELS", window.gives_pixels)
+      .define("GIVES_MEANS", window.gives_means);
+}
+
+Program excitation_program(const Problem& squeeze, const Elementwise& hidden,
+                           const Elementwise& gate, int lanes, int items) {
+  return product_program(squeeze, lanes,
+                         {formula_source(hidden, "activate_hidden", "float"),
+                          formula_source(gate, "activate_gate", "float"), kExciteCl})
       .define("EPILOGUE", "INLINE")
-      .define("MAXIMUM", maximum)
-      .define("RESIDUAL", problem.product.has_residual)
-      .define("PIXELS", schedule.pixels)
-      .define("TAPS", problem.product.window[0].taps.value)
-      .define("STRIDE", problem.product.window[0].stride);
+      .define("ITEMS", items);
+}
+
+Program program_for(const Problem& problem, const DepthwiseSchedule& schedule) {
+  return window_program(problem, schedule, step_of(problem)).define("MAXIMUM", 0);
+}
+
+Program max_pool_program(const Problem& problem, const DepthwiseSchedule& schedule,
+                         const DeviceInfo& device) {
+  const DataType type = problem.type;
+  const std::string_view word = type == DataType::F32   ? "f32"
+                                : type == DataType::F16 ? "f16x2"
+                                                        : "bf16x2";
+  return window_program(problem, schedule, kLargestCl)
+      .define("MAXIMUM", 1)
+      .define("BYTES", !is_float(type))
+      .define("MAXIMUM_BY_PTX", is_float(type) && device.matrix_units == MatrixUnits::PTX)
+      .define("WORD_TYPE", message("\"{}\"", word));
 }
 
 const std::string& source_digest() {
@@ -141,7 +202,7 @@ const std::string& source_digest() {
       Program{kLanesCl,    kColumnsCl,   kFloatsCl,    kCodesCl,       kFloatStepCl,   kCodeStepCl,
               kHalfStepCl, kDotStepCl,   kProductCl,   kEpilogueCl,    kPackWeightsCl, kStagedCl,
               kStreamedCl, kDepthwiseCl, kMmaJobCl,    kMmaOperandsCl, kMmaPtxCl,      kMmaTwinCl,
-              kMmaStageCl, kMmaStepCl,   kMmaFinishCl, kMmaCl}
+              kMmaStageCl, kMmaStepCl,   kMmaReduceCl, kMmaFinishCl,   kMmaCl}
           .text());
   return kDigest;
 }

@@ -4,13 +4,22 @@
 #include <weft/opencl_kernel.hpp>
 
 #include "kernels_cl/dense/depthwise.hpp"
-#include "kernels_cl/dense/mma_schedule.hpp"
+#include "kernels_cl/dense/patch_schedule.hpp"
 
 namespace weft::opencl::dense {
 
 Program program_for(const Problem& problem, const Tile& tile, const DeviceInfo& device);
-Program program_for(const Problem& problem, const MmaSchedule& schedule, const DeviceInfo& device);
-Program program_for(const Problem& problem, const DepthwiseSchedule& schedule, bool maximum);
+// For one problem, or for siblings.
+Program program_for(Problems problems, const MmaSchedule& schedule, const DeviceInfo& device);
+Program program_for(const Problem& problem, const PatchSchedule& schedule,
+                    const PatchWindow& window, const DeviceInfo& device);
+Program program_for(const Problem& problem, const DepthwiseSchedule& schedule);
+Program max_pool_program(const Problem& problem, const DepthwiseSchedule& schedule,
+                         const DeviceInfo& device);
+
+// For squeeze-and-excite, with vectors of `lanes` channels.
+Program excitation_program(const Problem& squeeze, const Elementwise& hidden,
+                           const Elementwise& gate, int lanes, int items);
 
 // Changes with any of those sources.
 const std::string& source_digest();

@@ -142,6 +142,13 @@ Selection select_layer(const Op& op, const std::shared_ptr<const Coding>& coding
 
 }  // namespace
 
+Problem settled_problem(const Conv& conv, Signature& signature) {
+  settle_layouts(signature, conv.epilogue, 1);
+  Signature usual = signature;
+  usual.convolution = methods_for(conv, signature).front();
+  return problem_of(conv, usual);
+}
+
 Selection select_product(const Conv& conv, const std::shared_ptr<const Coding>& coding,
                          Signature signature, const Device& device) {
   const Window window = conv_window(conv, signature.inputs[0].shape, signature.inputs[1].shape);

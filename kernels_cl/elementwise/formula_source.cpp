@@ -37,7 +37,7 @@ struct TextMath {
   static Text abs(const Text& x) { return fill("fabs({})", x); }
   static Text sqrt(const Text& x) { return fill("sqrt({})", x); }
   static Text exp(const Text& x) { return fill("exp({})", x); }
-  static Text quick_exp(const Text& x) { return exp(x); }
+  static Text quick_exp(const Text& x) { return fill("QUICK_EXP({})", x); }
   static Text expm1(const Text& x) { return fill("expm1({})", x); }
   static Text log(const Text& x) { return fill("log({})", x); }
   static Text log1p(const Text& x) { return fill("log1p({})", x); }
@@ -78,7 +78,8 @@ Text step_text(const Elementwise::Step& step) {
 }  // namespace
 
 std::string formula_source(const Elementwise& chain, std::string_view name, std::string_view type) {
-  std::string source = message("{} {}(", type, name);
+  std::string source =
+      message("#ifndef QUICK_EXP\n#define QUICK_EXP exp\n#endif\n{} {}(", type, name);
   int value = 0;
   for (; value < chain.inputs; ++value) {
     source += message("{}{} v{}", value > 0 ? ", " : "", type, value);

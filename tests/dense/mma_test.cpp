@@ -66,9 +66,9 @@ TEST_P(MatrixUnits, SplitOperandsKeepTheRangeOfFloat32) {
   check(MatMul{}, scaled(1e-3, FLT_MAX), "split mma");
 }
 
-TEST_P(MatrixUnits, Float32StaysWholeUnlessAPoseSaysOtherwise) {
+TEST_P(MatrixUnits, APoseCanKeepFloat32Whole) {
   opencl::DeviceInfo info = opencl_device(GetParam())->info();
-  info.splits_float32 = opencl_device("opencl")->info().splits_float32;
+  info.splits_float32 = false;
   const AnyOperator product(MatMul{});
   const auto device = opencl_device("opencl")->posing_as(info);
   EXPECT_TRUE(

@@ -17,5 +17,10 @@ if get_option('b_sanitize') == 'none'
   test_sources += files('allocation_test.cpp')
 endif
 if has_opencl
-  test_sources += files('opencl_interop_test.cpp', 'opencl_placement_test.cpp', 'precision_test.cpp')
+  test_sources += files(
+    'launch_fusion_test.cpp',
+    'opencl_interop_test.cpp',
+    'opencl_placement_test.cpp',
+    'precision_test.cpp',
+  )
 endif

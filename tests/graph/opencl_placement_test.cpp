@@ -120,6 +120,20 @@ TEST(Arena, MayExceedTheLargestAllocation) {
       fails_with([&] { compile(graph, context, {.strict = true}); }, {"12000 bytes", "10000"}));
 }
 
+TEST(Transfers, ALargeUploadGoesInRounds) {
+  opencl::DeviceInfo info = opencl_device()->info();
+  info.shares_host_memory = false;
+  Random random;
+  const Shape shape{600'001};
+  Graph graph;
+  graph.output("y", relu(graph.input("x", {shape[0]})));
+  Session session{compile(
+      graph, GraphContext{{.target = OPENCL, .opencl_device = opencl_device()->posing_as(info)}})};
+  for (const Tensor& x : {random.floats(shape), random.floats(shape)}) {
+    EXPECT_EQ(relative_error(result_of(session, x), result_on(TargetHint::CPU, graph, x)), 0);
+  }
+}
+
 // The loader reads its environment once, so this needs a process of its own.
 [[noreturn]] void print_the_fallback_without_drivers() {
   setenv("OCL_ICD_VENDORS", "/nonexistent", 1);

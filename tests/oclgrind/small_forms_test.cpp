@@ -72,6 +72,8 @@ TEST_P(SmallForms, PoolsAndPatches) {
     check(Pool{kind, {{3, 3}, {2, 2}, {1, 1}}}, {image({1, 4, 4, 5})},
           {{}, &TensorInfo::channels_last});
   }
+  check(Pool{PoolKind::MAX, {{2, 2}, {}, {1, 1}}}, {channels_last(random.bits({I8, {1, 4, 2, 3}}))},
+        {{}, &TensorInfo::channels_last});
   check(OverlapAdd{{3, 2}, {2, 1}, {1, 0}}, {random.floats({1, 6, 2, 3, 3}), random.floats({2})});
 }
 

@@ -1,0 +1,57 @@
+// conv > max pool or depthwise > mean, where either of the last two may be absent.
+#include <algorithm>
+
+#include "graph/passes/launches/merger.hpp"
+
+namespace weft {
+namespace {
+
+// `window` or `mean` may be null.
+void try_sequel(Merger& merger, NodeRecord& conv, NodeRecord* window, NodeRecord* mean) {
+  const ValueId pixels = (window != nullptr ? *window : conv).outputs[0];
+  opencl::dense::Sequel sequel{.gives_pixels = mean == nullptr || merger.uses(pixels) > 1,
+                               .gives_means = mean != nullptr};
+  if (const Pool* pool = Merger::as<Pool>(window)) sequel.window = *pool;
+  if (Merger::as<Conv>(window) != nullptr) sequel.window = merger.member(*window);
+  auto fusion = opencl::dense::fuse_sequel(merger.member(conv), sequel, merger.device());
+  if (!fusion) return;
+
+  std::vector members{&conv};
+  std::vector<ValueId> outputs;
+  if (window != nullptr) members.push_back(window);
+  if (sequel.gives_pixels) outputs.push_back(pixels);
+  if (mean != nullptr && fusion->outputs.back().shape[2] == 1) {
+    members.push_back(mean);
+    outputs.push_back(mean->outputs[0]);
+  } else if (mean != nullptr) {
+    // The mean is left with one pixel for each patch.
+    outputs.push_back(mean->inputs[0] = merger.network().add_value(fusion->outputs.back()));
+  }
+  merger.merge(members, conv, *std::move(fusion), {conv.inputs[0]}, outputs);
+}
+
+NodeRecord* window_after(const Merger& merger, ValueId id) {
+  if (merger.uses(id) != 1 || merger.readers(id).empty()) return nullptr;
+  NodeRecord* next = merger.readers(id).front();
+  const Conv* conv = Merger::as<Conv>(next);
+  const bool is_window = Merger::as<Pool>(next) != nullptr || (conv != nullptr && conv->groups > 1);
+  return is_window && next->inputs[0] == id ? next : nullptr;
+}
+
+NodeRecord* mean_after(const Merger& merger, ValueId id) {
+  const auto is_mean = [&](const NodeRecord* record) { return merger.is_global_mean(record); };
+  const auto found = std::ranges::find_if(merger.readers(id), is_mean);
+  return found == merger.readers(id).end() ? nullptr : *found;
+}
+
+}  // namespace
+
+void fuse_sequel(Merger& merger, NodeRecord& conv, const LaunchFusions& fusions) {
+  if (Merger::as<Conv>(&conv) == nullptr) return;
+  NodeRecord* window = fusions.windows ? window_after(merger, conv.outputs[0]) : nullptr;
+  const ValueId pixels = (window != nullptr ? *window : conv).outputs[0];
+  NodeRecord* mean = fusions.means ? mean_after(merger, pixels) : nullptr;
+  if (window != nullptr || mean != nullptr) try_sequel(merger, conv, window, mean);
+}
+
+}  // namespace weft

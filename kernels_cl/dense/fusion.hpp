@@ -1,0 +1,50 @@
+// One launch in place of several operators on images of floats. Each function gives nothing if the
+// device cannot do that, or is estimated to be faster without.
+#pragma once
+
+#include <optional>
+#include <variant>
+
+#include <weft/opencl_target.hpp>
+#include <weft/operators/conv.hpp>
+#include <weft/operators/pool.hpp>
+
+namespace weft::opencl::dense {
+
+// A convolution with its tensors.
+struct Member {
+  Conv conv;
+  Signature signature;
+};
+
+// The device must outlive it.
+struct Fusion {
+  std::vector<TensorInfo> outputs;
+  std::function<Selection(Signature)> select;  // It never refuses.
+};
+
+// What follows a convolution.
+struct Sequel {
+  std::variant<std::monostate, Pool, Member> window =
+      {};                    // Nothing, a pool or a depthwise convolution.
+  bool gives_pixels = true;  // Whether its result is wanted.
+  bool gives_means = false;  // Whether the mean of each channel of that is.
+};
+
+// Takes the convolution's x. Gives the pixels, if wanted, and then the means of some patches as
+// [N, C, patches, 1], which have the same mean as the pixels.
+std::optional<Fusion> fuse_sequel(const Member& first, const Sequel& sequel, const Device& device);
+
+// Independent convolutions. Takes the inputs of each in turn, and gives their outputs.
+std::optional<Fusion> fuse_siblings(const std::vector<Member>& members, const Device& device);
+
+// Takes the convolution's inputs and a tensor like its output. Gives the channels of that and of
+// the output in turn.
+std::optional<Fusion> fuse_interleaving(const Member& member, const Device& device);
+
+// Takes `x` and `pooled`, and gives x times expand(squeeze(the mean of each channel of `pooled`)).
+std::optional<Fusion> fuse_excitation(const TensorInfo& x, const TensorInfo& pooled,
+                                      const Member& squeeze, const Member& expand,
+                                      const Device& device);
+
+}  // namespace weft::opencl::dense

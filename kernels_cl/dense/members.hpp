@@ -1,0 +1,28 @@
+// What the fusions of fusion.hpp share.
+#pragma once
+
+#include <weft/opencl_kernel.hpp>
+
+#include "kernels_cl/dense/fusion.hpp"
+#include "kernels_cl/dense/mma_schedule.hpp"
+
+namespace weft::opencl::dense {
+
+// The member's problem, if it is a plain 2-D convolution with constant weights and bias, and no
+// residual.
+std::optional<Problem> plain_problem(Member member);
+
+// Its time alone, if it runs on matrix units and those pass their trial.
+std::optional<MmaEstimate> estimate_alone(const Problem& problem, const Device& device);
+
+// Keeps the strides of an image if its channels are adjacent, and its pixels lie one multiple of
+// `alignment` apart. Otherwise asks for dense, innermost channels. Gives that distance.
+std::int32_t settle_pixels(TensorInfo& image, std::int64_t alignment = 1);
+
+// The values of a constant bias, or zeros if there is none.
+std::vector<double> bias_of(const Member& member);
+
+// Throws unless the kernel can have this many items in a group.
+Kernel kernel_for_group(const Device& device, const Program& program, const char* name, int items);
+
+}  // namespace weft::opencl::dense

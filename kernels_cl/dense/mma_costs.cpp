@@ -1,0 +1,88 @@
+#include "kernels_cl/dense/mma_costs.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "compute/arithmetic.hpp"
+#include "kernels_cl/dense/fragments.hpp"
+
+namespace weft::opencl::dense {
+namespace {
+
+// All were fitted on an H100 to the layers of ten image networks at batch 1 and 32. Codes take the
+// costs of 16-bit floats.
+constexpr std::array kNarrowTiles = {
+    TimedTile{{8, 2, 2, 2, 1, 1, 3, 2}, 2, 600, 640, 1850, 7592, 1.5, 2700, 2976},
+    TimedTile{{8, 2, 4, 1, 1, 1, 2, 2}, 2, 565, 830, 3074, 6549, 2.4, 2261, 3881},
+    TimedTile{{4, 2, 2, 2, 1, 2, 2}, 4, 773, 774, 1356, 6464, 1.2, 2372, 1137},
+    TimedTile{{6, 1, 2, 2, 1, 2, 2}, 8, 600, 626, 2050, 5720, 2.7, 2109, 984},
+    TimedTile{{4, 1, 2, 2, 1, 2, 3}, 8, 550, 278, 938, 6594, 1.4, 1887, 698},
+    TimedTile{{4, 1, 4, 1, 1, 1, 2}, 8, 298, 563, 892, 6394, 2.6, 1581, 961},
+    TimedTile{{2, 1, 1, 1, 4, 4, 4}, 8, 371, 229, 167, 6303, 1.0, 1974, 125}};
+
+constexpr std::array kSplitTiles = {
+    TimedTile{{8, 2, 2, 2, 1, 1, 3, 2}, 2, 1362, 1179, 1811, 7775, 0.1, 3771, 2807},
+    TimedTile{{6, 2, 2, 2, 1, 1, 3, 2}, 5, 1069, 535, 2435, 7375, 0.2, 4717, 1714},
+    TimedTile{{4, 2, 4, 1, 1, 1, 3}, 8, 753, 594, 2393, 6926, 0.5, 2026, 1391},
+    TimedTile{{4, 1, 4, 1, 1, 1, 2}, 8, 438, 649, 1205, 6022, 1.3, 1516, 768},
+    TimedTile{{4, 1, 2, 1, 2, 2, 4}, 8, 487, 486, 570, 7159, 1.5, 1485, 433},
+    TimedTile{{4, 1, 1, 1, 4, 4, 3}, 8, 555, 579, 315, 6518, 1.3, 2172, 190},
+    TimedTile{{2, 1, 1, 1, 4, 4, 4}, 8, 409, 423, 0, 6672, 0.6, 2087, 261}};
+
+constexpr std::array kNarrowPatchTiles = {
+    TimedTile{{8, 2, 2, 2, 1, 1, 2}, 6, 568, 717, 1887, 6146, 0.9, 233, 1435},
+    TimedTile{{8, 2, 4, 1, 1, 1, 2}, 8, 666, 617, 2129, 6288, 2.0, 412, 1090},
+    TimedTile{{8, 1, 4, 1, 1, 1, 2}, 8, 484, 487, 714, 6778, 3.0, 418, 1331},
+    TimedTile{{4, 2, 4, 1, 1, 1, 3}, 8, 401, 391, 585, 7220, 1.4, 467, 1158},
+    TimedTile{{4, 1, 4, 1, 1, 1, 3}, 8, 294, 364, 0, 6052, 2.1, 486, 2012},
+    TimedTile{{2, 2, 4, 1, 1, 1, 4}, 8, 315, 229, 41, 6258, 1.1, 389, 2284}};
+
+constexpr std::array kSplitPatchTiles = {
+    TimedTile{{8, 1, 4, 1, 1, 1, 2}, 6, 871, 923, 206, 8323, 1.2, 578, 616},
+    TimedTile{{4, 2, 4, 1, 1, 1, 3}, 8, 793, 560, 612, 8215, 0.7, 640, 539},
+    TimedTile{{4, 1, 4, 1, 1, 1, 3}, 8, 457, 522, 282, 4909, 1.3, 539, 2322},
+    TimedTile{{2, 1, 4, 1, 1, 2, 3}, 8, 562, 526, 10, 6968, 0.9, 620, 1712}};
+
+}  // namespace
+
+void Jobs::add(std::int64_t jobs, std::int64_t stages_each) {
+  count += jobs;
+  stages += jobs * stages_each;
+  most_stages = std::max(most_stages, stages_each);
+}
+
+double TimedTile::cycles(const Jobs& jobs, int copied_bytes, int units) const {
+  const double groups = ceil_div(jobs.count, units);
+  const double waves = std::ceil(groups / resident);
+  const double mean = static_cast<double>(jobs.stages) / std::max<std::int64_t>(jobs.count, 1);
+  const double busy = std::max<double>(groups * mean, jobs.most_stages) * stage;
+  const double waiting = std::max<double>(waves * mean, jobs.most_stages) * stage_wait;
+  const double gathering = copied_bytes == 16 ? 0 : 2.0 / std::max(copied_bytes, 2);
+  return std::hypot(busy, waiting) * (1 + gathering * by_elements) + groups * group +
+         waves * group_wait;
+}
+
+std::span<const TimedTile> tiles_for(DataType type) {
+  if (type == DataType::F32) return kSplitTiles;
+  return kNarrowTiles;
+}
+
+std::span<const TimedTile> patch_tiles_for(DataType type) {
+  if (type == DataType::F32) return kSplitPatchTiles;
+  return kNarrowPatchTiles;
+}
+
+std::int64_t stage_count(const Problem& problem, const MmaTile& tile, std::int64_t depth) {
+  return ceil_div(depth, std::int64_t{tile.slices} * slice_steps(problem.type));
+}
+
+double step_cycles(std::size_t bytes, double multiply_adds, const DeviceInfo& device) {
+  constexpr double kBytesPerCycle = 10;  // Both for one compute unit.
+  constexpr double kMultiplyAddsPerCycle = 16;
+  constexpr double kLatency = 6000;
+  const double busy =
+      std::max(static_cast<double>(bytes) / kBytesPerCycle, multiply_adds / kMultiplyAddsPerCycle);
+  return kLaunchCycles + kLatency + busy / device.compute_units;
+}
+
+}  // namespace weft::opencl::dense

@@ -1,0 +1,85 @@
+#include "kernels_cl/dense/patch_schedule.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "compute/arithmetic.hpp"
+#include "kernels_cl/dense/mma_costs.hpp"
+
+namespace weft::opencl::dense {
+namespace {
+
+// A patch at the border needs no pixels for the padding, which counts if all are at a border.
+PatchAxis cut(const Window& window, int axis, std::int64_t step) {
+  const auto pixels_for = [&](std::int64_t begin, std::int64_t end) {
+    const std::int64_t last = window.source(axis, end - 1, window.size[axis] - 1);
+    return std::min(last + 1, window.input[axis]) -
+           std::max<std::int64_t>(window.source(axis, begin, 0), 0);
+  };
+  const std::int64_t outputs = window.output[axis];
+  const std::int64_t patches = ceil_div(outputs, step);
+  std::int64_t size = (step - 1) * window.stride[axis] + window.size[axis];
+  if (patches <= 2) size = std::max(pixels_for(0, step), pixels_for((patches - 1) * step, outputs));
+  return {patches, std::clamp<std::int64_t>(size, 1, window.input[axis]), step};
+}
+
+// All cuts of an axis into even patches of at most `pixels`, the smallest first.
+std::vector<PatchAxis> cuts_of(const Window& window, int axis, std::int64_t pixels) {
+  std::vector<PatchAxis> cuts;
+  for (std::int64_t step = 1; step <= std::min(window.output[axis], pixels); ++step) {
+    const PatchAxis next = cut(window, axis, step);
+    if (next.size <= pixels && (cuts.empty() || next.patches < cuts.back().patches)) {
+      cuts.push_back(next);
+    }
+  }
+  return cuts;
+}
+
+std::size_t local_bytes(const MmaTile& tile, DataType type, const PatchWindow& window) {
+  const std::size_t stages = 64 * tile.stages * tile.slices * (tile.height() + tile.width());
+  const std::size_t pixels = tile.height() * (tile.width() * size_of(type) + 16);
+  return std::max(stages, pixels) + window.table_lines() * tile.width() * sizeof(float);
+}
+
+double estimate_cycles(const Problem& problem, const PatchWindow& window, TimedTile timed,
+                       const PatchAxis& across, const PatchAxis& down, int units) {
+  const Product& product = problem.product;
+  const MmaTile& tile = timed.tile;
+  const std::int64_t runs = ceil_div(across.step, kPatchRun) * down.step * (tile.width() / 4);
+  const double taps = (window.geometry.size.product() + 3) / 12.0;
+  timed.group += timed.arrival * taps * runs / tile.items();
+  timed.group_wait += timed.share * taps * ceil_div(runs, tile.items());
+  Jobs jobs;
+  jobs.add(product.row_axes.back().extent.value * across.patches * down.patches *
+               ceil_div(product.columns, tile.width()),
+           stage_count(problem, tile, product.depth));
+  return timed.cycles(jobs, copied_bytes({&problem, 1}), units);
+}
+
+}  // namespace
+
+std::optional<PatchSchedule> patch_schedule_for(const Problem& problem, const PatchWindow& window,
+                                                const DeviceInfo& device) {
+  std::optional<PatchSchedule> best;
+  for (const TimedTile& timed : patch_tiles_for(problem.type)) {
+    const MmaTile& tile = timed.tile;
+    if (local_bytes(tile, problem.type, window) > device.local_bytes ||
+        std::cmp_greater(tile.items(), device.max_work_group)) {
+      continue;
+    }
+    const std::vector<PatchAxis> downs = cuts_of(window.geometry, 0, tile.height());
+    for (const PatchAxis& across : cuts_of(window.geometry, 1, tile.height())) {
+      for (const PatchAxis& down : downs) {
+        if (across.size * down.size > tile.height()) continue;
+        // Of those that take the same time, the one with the fewest patches does the least work.
+        const double cycles =
+            estimate_cycles(problem, window, timed, across, down, device.compute_units) +
+            static_cast<double>(across.patches * down.patches);
+        if (!best || cycles < best->cycles) best = {tile, across, down, cycles};
+      }
+    }
+  }
+  return best;
+}
+
+}  // namespace weft::opencl::dense

@@ -1,0 +1,96 @@
+// Several nodes in one OpenCL launch, on matrix units or their twin. The cases are small enough for
+// Oclgrind.
+#include <cmath>
+
+#include "tests/graph/graph_test.hpp"
+
+namespace weft::test {
+namespace {
+
+class LaunchFusion : public testing::Test {
+ protected:
+  Value start(const Shape& shape, Precision precision) {
+    graph_.hints().precision = precision;
+    tolerance_ = precision == Precision::F32 ? 3e-6 : precision == Precision::F16 ? 3e-3 : 3e-2;
+    x_ = random_.floats(shape);
+    return graph_.input_like("x", x_.info);
+  }
+
+  Value convolve(const Value& x, std::int64_t filters, std::int64_t size,
+                 const Conv& options = {}) {
+    const std::int64_t channels = x.shape()[1] / options.groups;
+    const double reach = 2 / std::sqrt(static_cast<double>(channels * size * size));
+    const Tensor weights =
+        random_.tensor({DataType::F32, {filters, channels, size, size}}, -reach, reach);
+    return conv2d(x, weights, random_.floats({filters}), options);
+  }
+
+  Value excite(const Value& x) {
+    const Value hidden = relu(convolve(global_average_pool(x), 5, 1));
+    return x * sigmoid(convolve(hidden, x.shape()[1], 1));
+  }
+
+  // The steps of these operators must have kernels whose names end like this.
+  void check(const Value& y, const std::map<std::string, std::string>& kernels) {
+    graph_.output("y", y);
+    const GraphContext context{
+        // Oclgrind fails on a second thread.
+        {.target = TargetHint::OPENCL, .threads = 1, .opencl_device = opencl_device("opencl_mma")}};
+    Session session{compile(graph_, context)};
+    const Tensor expected = result_on(TargetHint::REFERENCE, graph_, x_);
+    EXPECT_LE(relative_error(result_of(session, x_), expected), tolerance_);
+    for (const auto& [operators, kernel] : kernels) {
+      const auto is_it = [&, &operators = operators, &kernel = kernel](const PlanStep& step) {
+        return step.operators == operators && step.kernel.find(kernel) != std::string::npos;
+      };
+      EXPECT_TRUE(std::ranges::any_of(session.plan().steps, is_it)) << session.plan();
+    }
+  }
+
+  Tensor x_;
+
+ private:
+  Graph graph_;
+  Random random_;
+  double tolerance_ = 0;
+};
+
+TEST_F(LaunchFusion, AMaxPoolSlidesOverPatchesAndMeetsAnInfinity) {
+  const Value x = start({1, 3, 19, 15}, Precision::F32);
+  x_.elements<float>()[40] = INFINITY;
+  const Value features = clamp(convolve(x, 6, 3, {.padding = {1, 1}}), -1, 2);
+  check(max_pool(features, {{3, 3}, {2, 2}, {1, 0}, {}, true}),
+        {{"conv + clamp + max_pool", "> max pool"}});
+}
+
+TEST_F(LaunchFusion, AnInvertedBlockIsTwoLaunchesBeforeItsProjection) {
+  const Value x = start({2, 6, 17, 16}, Precision::F16);
+  const Value expanded = hard_swish(convolve(x, 8, 1));
+  const Value filtered = relu(convolve(expanded, 8, 5, {{}, {2, 1, 2, 3}, {}, 8}));
+  check(excite(filtered), {{"conv + hard_swish + conv + relu", "> depthwise > mean"},
+                           {"reduce_mean + conv + relu + conv + sigmoid + mul", "excite"}});
+}
+
+TEST_F(LaunchFusion, TheMeanOfOnePatchNeedsNoStepOfItsOwn) {
+  const Value x = start({2, 8, 3, 5}, Precision::F16);
+  check(reduce_mean(relu(convolve(x, 35, 1)), {2, 3}), {{"conv + relu + reduce_mean", "> mean"}});
+}
+
+TEST_F(LaunchFusion, SiblingsWriteIntoTheirConcatenation) {
+  const Value x = start({1, 24, 3, 4}, Precision::F16);
+  const Value first = relu(convolve(x, 8, 1));
+  const Value second = convolve(x, 35, 3, {.padding = {1, 1}});
+  const Value third = convolve(max_pool(x, {{3, 3}, {}, {1, 1}}), 5, 1);
+  check(concat({first, second, third}, 1), {{"conv + relu + conv + conv", "3 x mma"}});
+}
+
+TEST_F(LaunchFusion, AShuffleIsStoredByItsConvolution) {
+  const Value x = convolve(start({2, 8, 3, 3}, Precision::F16), 20, 1);
+  const std::vector halves{slice(x, {{0}, {10}, {1}, {1}}), slice(x, {{10}, {20}, {1}, {1}})};
+  const Value branch = relu(convolve(halves[1], 10, 1));
+  check(channel_shuffle(concat({halves[0], branch}, 1), 2),
+        {{"conv + relu + concat + reshape + transpose + reshape", "> shuffle"}});
+}
+
+}  // namespace
+}  // namespace weft::test

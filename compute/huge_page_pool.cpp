@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <vector>
 
 #include "compute/arithmetic.hpp"
 #include "compute/host_memory.hpp"
@@ -25,7 +26,6 @@ struct HugePagePool::Chunk {
 
   // For the whole pages among `bytes`.
   void advise(Range bytes, int advice) const {
-    const std::int64_t page = sysconf(_SC_PAGESIZE);
     const std::int64_t first = round_up(bytes.begin, page);
     if (bytes.end - first < page) return;
     madvise(memory.data() + first, (bytes.end - first) / page * page, advice);
@@ -35,6 +35,8 @@ struct HugePagePool::Chunk {
   Range take(std::size_t bytes, std::size_t expected_after) {
     const Range range{used, used + round_up(bytes, HostMemory::kAlignment)};
     used = range.end;
+    const std::scoped_lock lock(mutex);
+    count_block(range, +1);
     const std::int64_t filled =
         std::min(used + expected_after, kChunkBytes) / kHugePage * kHugePage;
     advise({huge_end, filled}, MADV_HUGEPAGE);
@@ -43,7 +45,27 @@ struct HugePagePool::Chunk {
     return range;
   }
 
+  // A page that blocks share goes back with the last of them.
+  void give_back(Range range) {
+    const std::scoped_lock lock(mutex);
+    count_block(range, -1);
+    if (range.size() == 0) return;
+    if (blocks_on[range.begin / page] == 0) range.begin = range.begin / page * page;
+    if (blocks_on[(range.end - 1) / page] == 0) range.end = round_up(range.end, page);
+    advise(range, MADV_DONTNEED);
+  }
+
+  void count_block(Range range, int change) {
+    if (range.size() == 0) return;
+    blocks_on[range.begin / page] += change;
+    blocks_on[(range.end - 1) / page] += change;
+  }
+
+  const std::int64_t page = sysconf(_SC_PAGESIZE);
   HostMemory memory{kChunkBytes};
+  std::mutex mutex;
+  // By page: how many blocks begin or end there.
+  std::vector<std::int16_t> blocks_on = std::vector<std::int16_t>(kChunkBytes / page);
   std::int64_t used = 0;
   std::int64_t huge_end = 0;
 };
@@ -71,7 +93,7 @@ HugePagePool::Block HugePagePool::allocate(std::size_t bytes) {
     current_ = chunk = std::make_shared<Chunk>();
   }
   const Range range = chunk->take(bytes, expected_);
-  const auto release = [chunk, range](void* /*data*/) { chunk->advise(range, MADV_DONTNEED); };
+  const auto release = [chunk, range](void* /*data*/) { chunk->give_back(range); };
   return {{chunk->memory.data() + range.begin, release}, bytes};
 }
 

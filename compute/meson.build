@@ -19,10 +19,11 @@ weft_sources += files(
   'tensor.cpp',
   'tensor_info.cpp',
   'threads/cores.cpp',
+  'threads/float_mode.cpp',
   'threads/thread_pool.cpp',
   'window.cpp',
 )
-planning_sources += files('faults.cpp', 'message.cpp')
+planning_sources += files('faults.cpp', 'message.cpp', 'printable.cpp')
 foreach family : families
   subdir(family)
 endforeach

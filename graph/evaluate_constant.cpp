@@ -3,6 +3,7 @@
 #include "compute/faults.hpp"
 #include "compute/host_memory.hpp"
 #include "compute/relayout.hpp"
+#include "compute/threads/float_mode.hpp"
 #include "graph/builtin_node.hpp"
 #include "graph/conversion_node.hpp"
 
@@ -52,6 +53,7 @@ SharedConstant kept_as_codes(const INode& node, Operands inputs) {
 }  // namespace
 
 std::optional<std::vector<Tensor>> evaluate_constant(const INode& node, Operands inputs) {
+  const DefaultFloatMode mode;
   const Signature offered{{inputs.begin(), inputs.end()}, node.infer_outputs(inputs)};
   if (const auto view = inputs.empty() ? std::nullopt : node.view(inputs[0])) {
     return std::vector{view_of(inputs[0].constant->load(), *view, offered.outputs[0])};

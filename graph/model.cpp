@@ -1,5 +1,6 @@
 #include "compute/elements.hpp"
 #include "compute/message.hpp"
+#include "compute/threads/float_mode.hpp"
 #include "graph/inspect/non_finite.hpp"
 #include "graph/model_state.hpp"
 #include "graph/passes/compact.hpp"
@@ -66,6 +67,7 @@ const std::vector<Port>& Model::outputs() const { return state_->outputs; }
 std::size_t Model::packed_bytes() const { return state_->packed_bytes(); }
 
 Model compile(const Graph& graph, const GraphContext& context, const CompileOptions& options) {
+  const DefaultFloatMode mode;
   ModelState state(GraphState::of(graph), context, options);
   // Done here, so that mistakes are reported from the call that made them.
   state.declared =

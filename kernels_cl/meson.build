@@ -8,6 +8,7 @@ weft_sources += files(
   'runtime/device.cpp',
   'runtime/discovery.cpp',
   'runtime/disk_cache.cpp',
+  'runtime/drivers.cpp',
   'runtime/kernel.cpp',
   'runtime/pinned_upload.cpp',
   'runtime/program.cpp',

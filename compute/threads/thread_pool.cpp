@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
-#include <system_error>
 #include <thread>
 
 #include <weft/thread_pool.hpp>
@@ -11,6 +10,7 @@
 #include "compute/arithmetic.hpp"
 #include "compute/message.hpp"
 #include "compute/threads/cores.hpp"
+#include "compute/threads/start.hpp"
 
 namespace weft {
 namespace {
@@ -55,12 +55,12 @@ class ThreadPool final : public IThreadPool {
     for (const int core : cores) CPU_SET(core, &mask);
     try {
       for (int thread = 1; thread < threads; ++thread) {
-        workers_.emplace_back([this, thread] { serve(thread); });
+        starting_threads([&] { workers_.emplace_back([this, thread] { serve(thread); }); });
         pthread_setaffinity_np(workers_.back().native_handle(), sizeof mask, &mask);
       }
-    } catch (const std::system_error& error) {
+    } catch (...) {
       stop();
-      fail("cannot start {} threads: {}", threads, error.what());
+      throw;
     }
   }
 

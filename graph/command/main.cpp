@@ -4,6 +4,7 @@
 
 #include <iostream>
 
+#include "compute/printable.hpp"
 #include "graph/command/commands.hpp"
 
 namespace weft::command {
@@ -118,7 +119,7 @@ int main(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : 2;
   } catch (const std::exception& error) {
-    std::cerr << "weft: " << error.what() << '\n';
+    std::cerr << "weft: " << weft::printable(error.what(), "\n") << '\n';
     return 1;
   }
   return std::cout.flush() ? 0 : 1;

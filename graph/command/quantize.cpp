@@ -6,6 +6,7 @@
 
 #include "compute/faults.hpp"
 #include "compute/files/atomic_file.hpp"
+#include "compute/printable.hpp"
 #include "graph/calibrate/scheme.hpp"
 #include "graph/command/commands.hpp"
 #include "graph/command/job.hpp"
@@ -69,11 +70,12 @@ Graph graph_for(const ImportedModel& model, const SampleFiles& files, const Opti
     check_suitable(open, options);
     return open;
   } catch (const Error& error) {
+    pass_on_fault(error);
     if (!GraphState::of(open).is_open()) throw;
     Graph fixed = graph_with(false);
     check_suitable(fixed, options);
-    std::cerr << "weft: the open dimensions are fixed to those of " << files.name(0) << ", because "
-              << error.what() << '\n';
+    std::cerr << "weft: the open dimensions are fixed to those of " << printable(files.name(0))
+              << ", because " << printable(error.what()) << '\n';
     return fixed;
   }
 }

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <set>
 
+#include "compute/printable.hpp"
 #include "graph/batch_border.hpp"
 #include "graph/export/imported_forms.hpp"
 #include "graph/import/onnx/saved/choices.hpp"
 #include "graph/import/onnx/saved/own_operators.hpp"
-#include "graph/inspect/json_string.hpp"
 #include "graph/layer_node.hpp"
 #include "graph/passes/spread_batches.hpp"
 #include "graph/rewrite/inline_layers.hpp"
@@ -23,9 +23,7 @@ constexpr std::int64_t kOpset = 22;
 class Names {
  public:
   std::string claim(const std::string& wish) {
-    const bool is_text = json_string(wish).find("\uFFFD") == std::string::npos &&
-                         wish.find('\0') == std::string::npos;
-    const std::string stem = is_text ? wish : escaped(wish);
+    const std::string stem = printable(wish) == wish ? wish : escaped(wish);
     std::string name = stem;
     while (name.empty() || !taken_.insert(name).second) {
       name = message("{}#{}", stem, ++repeats_[stem] + 1);

@@ -4,6 +4,7 @@
 
 #include "compute/join.hpp"
 #include "compute/message.hpp"
+#include "compute/threads/float_mode.hpp"
 #include "graph/import/model_file.hpp"
 
 namespace weft {
@@ -141,6 +142,7 @@ const std::vector<Port>& ImportedModel::inputs() const { return file_->inputs; }
 const std::vector<std::string>& ImportedModel::output_names() const { return file_->output_names; }
 
 std::vector<Value> ImportedModel::operator()(const std::vector<Value>& inputs) const {
+  const DefaultFloatMode mode;
   std::vector<Value> outputs;
   for (const auto& [value, count] : translate(*file_, inputs)) {
     outputs.push_back(count ? first_rows(value, count) : value);

@@ -1,6 +1,7 @@
 #include <weft/plan.hpp>
 
 #include "compute/message.hpp"
+#include "compute/printable.hpp"
 #include "graph/inspect/table.hpp"
 
 namespace weft {
@@ -8,11 +9,14 @@ namespace {
 
 // One line of a quoted label. Graphviz expands both backslashes and HTML entities there.
 std::string label_line(std::string_view text) {
+  constexpr std::size_t kMostBytes =
+      500;  // Escaped, five lines fit Graphviz's 16 KiB for a string.
   std::string line;
-  for (const char c : text) {
+  for (const char c : printable(text.substr(0, kMostBytes))) {
     if (c == '"' || c == '\\') line += '\\';
-    line += c == '&' ? "&amp;" : std::string(1, static_cast<unsigned char>(c) < 0x20 ? ' ' : c);
+    line += c == '&' ? "&amp;" : std::string(1, c);
   }
+  if (text.size() > kMostBytes) line += "...";
   return line.empty() ? line : line + "\\n";
 }
 

@@ -4,20 +4,13 @@
 
 #include "compute/join.hpp"
 #include "compute/message.hpp"
+#include "compute/printable.hpp"
 
 namespace weft {
 namespace {
 
 // A longer cell pushes along the rest of its own row only.
 constexpr std::size_t kMaxWidth = 64;
-
-std::string printable(const std::string& cell) {
-  std::string text;
-  for (const unsigned char byte : cell) {
-    text += byte < 0x20 || byte == 0x7f ? message("\\x{:02x}", +byte) : std::string(1, byte);
-  }
-  return text;
-}
 
 // UTF-8 continuation bytes take no column.
 std::size_t width_of(const std::string& text) {

@@ -20,6 +20,7 @@ class SharedMemory {
   Buffer device_address() const { return device_.buffer(); }
 
   void begin_run(opencl::Queue& queue) {
+    unmap(queue);  // In case the last run failed to.
     if (written_by_host_) map(queue, true);
   }
   // Once it is written, both sides may read it.

@@ -114,7 +114,12 @@ void Executable::enqueue(std::span<const Buffer> ports, opencl::Queue* queue,
 
 void Executable::finish(opencl::Queue* queue) {
   if (device_ == nullptr) return;
-  for (SharedMemory* memory : shared_) memory->unmap(*queue);
+  try {
+    for (SharedMemory* memory : shared_) memory->unmap(*queue);
+  } catch (...) {
+    queue->finish();
+    throw;
+  }
   queue->finish();
 }
 

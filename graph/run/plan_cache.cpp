@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "compute/threads/float_mode.hpp"
+
 namespace weft {
 namespace {
 
@@ -17,6 +19,7 @@ std::size_t plans_worth_keeping(const Network& network) {
 
 void PlanCache::select(const ModelState& model, const std::shared_ptr<const Network>& network,
                        const Request& request) {
+  const DefaultFloatMode mode;
   if (is_current(*network, request)) return;
   is_in_arena_ = false;
   const auto known = std::ranges::find_if(

@@ -2,6 +2,7 @@
 
 #include <weft/opencl.hpp>
 
+#include "compute/threads/start.hpp"
 #include "graph/run/session_state.hpp"
 #include "kernels_cl/runtime/api.hpp"
 
@@ -15,24 +16,40 @@ cl::Event enqueue_marker(Queue& queue) {
   return marker;
 }
 
+// If the wait itself fails, the commands may still be running.
+void wait_for(const cl::Event& done, Queue& queue) {
+  const cl_int status = done.wait();
+  if (status != CL_SUCCESS && status != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) {
+    return queue.finish();
+  }
+  check(status, "finish an asynchronous run");
+}
+
 // Everything goes into the session's queue, behind a barrier.
 cl::Event enqueue_run(SessionState& session, std::span<const cl_event> after) {
   Queue& queue = session.queue();
+  const bool may_wait_for_caller = !after.empty() || session.is_running();
   if (!after.empty()) {
     check(clEnqueueBarrierWithWaitList(handle_of(queue), after.size(), after.data(), nullptr),
           "wait for the given events");
   }
-  cl::Event done;
   try {
+    const DefaultFloatMode mode;
     session.current().enqueue(session.ports().addresses(), &queue, StepTimer(nullptr));
-    done = enqueue_marker(queue);
+    cl::Event done = enqueue_marker(queue);
+    session.leave_running([done, &queue] { wait_for(done, queue); }, SessionState::Run::QUEUED);
+    return done;
   } catch (...) {
-    // The caller gets no event, so nothing may still use its memory.
-    queue.finish();
+    // The caller gets no event to wait for, but may have yet to complete one that we would.
+    session.leave_running([&queue] { queue.finish(); }, SessionState::Run::ABANDONED);
+    if (!may_wait_for_caller) session.wait();
     throw;
   }
-  session.leave_running([done] { check(done.wait(), "finish an asynchronous run"); }, true);
-  return done;
+}
+
+// The caller would wait for ever for an event that stays open.
+cl_int complete(cl::UserEvent& event, cl_int result) {
+  return insisting([&] { return event.setStatus(result); });
 }
 
 // A thread waits for the events, runs, and completes a user event. It stays out of the session's
@@ -45,18 +62,21 @@ cl::Event run_on_thread(SessionState& session, std::span<const cl_event> after) 
   std::vector<cl::Event> events{enqueue_marker(session.queue())};
   for (cl_event event : after) events.emplace_back(event, true);
 
-  const std::shared_future<void> result =
-      std::async(std::launch::async, [&session, events, done]() mutable {
-        try {
-          for (const cl::Event& event : events) check(event.wait(), "wait for the given events");
-          session.execute_aside();
-        } catch (...) {
-          done.setStatus(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
-          throw;
-        }
-        done.setStatus(CL_COMPLETE);
-      });
-  session.leave_running([result] { result.get(); }, false);
+  auto run = [&session, events, done]() mutable {
+    try {
+      for (const cl::Event& event : events) check(event.wait(), "wait for the given events");
+      session.execute_aside();
+    } catch (...) {
+      complete(done, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+      throw;
+    }
+    check(complete(done, CL_COMPLETE), "complete an event");
+  };
+  // Nothing may fail once the thread has started.
+  const auto result = std::make_shared<std::future<void>>();
+  std::function<void()> wait = [result] { result->get(); };
+  *result = starting_threads([&] { return std::async(std::launch::async, std::move(run)); });
+  session.leave_running(std::move(wait), SessionState::Run::ON_THREAD);
   return done;
 }
 

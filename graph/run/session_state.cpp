@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "compute/message.hpp"
+#include "compute/threads/float_mode.hpp"
 
 namespace weft {
 namespace {
@@ -66,6 +67,7 @@ void SessionState::execute() { execute_parts(false, StepTimer(nullptr)); }
 void SessionState::execute_aside(Profile* profile) { execute_parts(true, StepTimer(profile)); }
 
 void SessionState::execute_parts(bool aside, const StepTimer& timer) {
+  const DefaultFloatMode mode;
   states_.begin_run(ports_.request());
   Executable* part = &current();
   for (std::span<const Buffer> inputs = ports_.inputs(); part->rest();) {
@@ -89,8 +91,11 @@ void SessionState::run_part(Executable& part, std::span<const Buffer> ports, boo
                             const StepTimer& timer) {
   part.attach(states_);
   if (part.device() == nullptr) return part.run(ports, nullptr, timer);
-  if (aside && !second_queue_) second_queue_ = device().make_queue(true);
-  part.run(ports, aside ? second_queue_.get() : &queue(), timer);
+  if (!aside) return part.run(ports, &queue(), timer);
+  // A failure may leave the queue timing, and so takes it along.
+  auto second = second_queue_ ? std::move(second_queue_) : device().make_queue(true);
+  part.run(ports, second.get(), timer);
+  second_queue_ = std::move(second);
 }
 
 // An input that overlaps an output has moved since the earlier parts handed it on.
@@ -122,10 +127,10 @@ void SessionState::finish_queue() {
   if (queue_) queue_->finish();
 }
 
-void SessionState::leave_running(std::function<void()> wait, bool queued) {
+void SessionState::leave_running(std::function<void()> wait, Run run) {
   wait_for_run_ = std::move(wait);
-  run_is_queued_ = queued;
-  if (queued) has_results_ = true;
+  run_is_queued_ = run != Run::ON_THREAD;
+  if (run == Run::QUEUED) has_results_ = true;
 }
 
 void SessionState::wait() {

@@ -22,9 +22,14 @@ class SessionState {
   // The same in a second queue, which can time its commands. The first must be idle.
   void execute_aside(Profile* profile = nullptr);
 
-  // Notes how to wait for a run that goes on in the background. If it is only `queued`, the next
-  // run of the same plan need not wait.
-  void leave_running(std::function<void()> wait, bool queued);
+  enum class Run : std::uint8_t {
+    QUEUED,     // All in the queue, so the next run of the same plan need not wait.
+    ABANDONED,  // Likewise, but only in part: it has no results.
+    ON_THREAD,
+  };
+  // Notes how to wait for a run that goes on in the background.
+  void leave_running(std::function<void()> wait, Run run);
+  bool is_running() const { return wait_for_run_ != nullptr; }
   void wait();
 
   // The plan for what was bound, up to any split.

@@ -5,11 +5,9 @@
 namespace weft {
 
 void States::begin_run(const Request& request) {
-  if (!std::ranges::equal(request.inputs, input_shapes_, {}, &Endpoint::shape)) {
-    reset();
-    input_shapes_.resize(request.inputs.size());
-    std::ranges::transform(request.inputs, input_shapes_.begin(), &Endpoint::shape);
-  }
+  running_shapes_.resize(request.inputs.size());
+  std::ranges::transform(request.inputs, running_shapes_.begin(), &Endpoint::shape);
+  kept_shapes_.resize(running_shapes_.size());
   for (auto& [key, state] : states_) {
     state.read = 0;
     state.written.clear();
@@ -18,8 +16,10 @@ void States::begin_run(const Request& request) {
 
 void States::read(const Key& key, std::span<std::byte> piece) {
   Bytes& state = states_[key];
-  state.kept.resize(std::max(state.kept.size(), state.read + piece.size()));
-  std::ranges::copy(std::span(state.kept).subspan(state.read, piece.size()), piece.begin());
+  const bool is_kept = running_shapes_ == kept_shapes_ && state.read < state.kept.size();
+  const auto left = is_kept ? std::span(state.kept).subspan(state.read) : std::span<std::byte>{};
+  const auto rest = std::copy_n(left.begin(), std::min(left.size(), piece.size()), piece.begin());
+  std::fill(rest, piece.end(), std::byte{});
   state.read += piece.size();
 }
 
@@ -30,6 +30,7 @@ void States::write(const Key& key, std::span<const std::byte> piece) {
 
 void States::end_run() {
   for (auto& [key, state] : states_) state.kept.swap(state.written);
+  kept_shapes_.swap(running_shapes_);
 }
 
 void States::reset() {

@@ -32,7 +32,8 @@ class States {
   };
 
   std::map<Key, Bytes> states_;
-  std::vector<Shape> input_shapes_;  // Of the latest run.
+  std::vector<Shape> kept_shapes_;  // Of the inputs of the latest run that succeeded.
+  std::vector<Shape> running_shapes_;
 };
 
 // The function of a node that reads or writes a state. Its plan says whose.

@@ -5,9 +5,13 @@
 namespace weft::opencl {
 namespace {
 
+constexpr cl_int kNvidiaFault = -9999;  // A kernel has touched memory that is not its own.
+
 const char* meaning(cl_int status) {
   switch (status) {
     case CL_DEVICE_NOT_AVAILABLE: return "the device is not available";
+    case CL_INVALID_COMMAND_QUEUE:
+    case kNvidiaFault: return "the device has failed";
     case CL_MEM_OBJECT_ALLOCATION_FAILURE: return "out of device memory";
     case CL_OUT_OF_RESOURCES: return "out of device resources";
     case CL_OUT_OF_HOST_MEMORY: return "out of host memory";
@@ -28,8 +32,20 @@ const char* meaning(cl_int status) {
 
 }  // namespace
 
-void fail_with_status(cl_int status, std::string_view action) {
-  fail("OpenCL could not {}: {} (status {})", action, meaning(status), status);
+void fail_with_status(cl_int status, std::string_view action, Resources resources) {
+  const std::string text =
+      message("OpenCL could not {}: {} (status {})", action, meaning(status), status);
+  if (status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_HOST_MEMORY ||
+      (status == CL_OUT_OF_RESOURCES && resources == Resources::MEMORY)) {
+    throw OutOfMemoryError(text);
+  }
+  // Weft retains its queues, so only a reset makes one invalid.
+  if (status == CL_DEVICE_NOT_AVAILABLE || status == CL_INVALID_COMMAND_QUEUE ||
+      status == kNvidiaFault ||
+      (resources == Resources::DEVICE && status != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)) {
+    throw DeviceLostError(text);
+  }
+  throw Error(text);
 }
 
 }  // namespace weft::opencl

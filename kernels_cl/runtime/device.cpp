@@ -4,6 +4,7 @@
 
 #include "compute/faults.hpp"
 #include "compute/message.hpp"
+#include "compute/threads/start.hpp"
 #include "kernels_cl/runtime/discovery.hpp"
 #include "kernels_cl/runtime/queue.hpp"
 #include "ptx_trial.cl.hpp"
@@ -35,8 +36,10 @@ Memory NativeDevice::share(void* host, std::size_t bytes) const {
 }
 
 Memory NativeDevice::create_buffer(cl_mem_flags flags, std::size_t bytes, void* host) const {
-  require(bytes <= info_.max_allocation, "a buffer of {} bytes is needed, but {} allows only {}",
-          bytes, info_.name, info_.max_allocation);
+  if (bytes > info_.max_allocation) {
+    throw OutOfMemoryError(message("a buffer of {} bytes is needed, but {} allows only {}", bytes,
+                                   info_.name, info_.max_allocation));
+  }
   cl_int status = CL_SUCCESS;
   // OpenCL has no empty buffers.
   cl_mem buffer = clCreateBuffer(context_(), CL_MEM_READ_WRITE | flags,
@@ -47,10 +50,10 @@ Memory NativeDevice::create_buffer(cl_mem_flags flags, std::size_t bytes, void* 
 
 std::size_t NativeDevice::bytes_of(Buffer buffer) const {
   const cl::Buffer memory(static_cast<cl_mem>(buffer.base), true);
-  if (memory.getInfo<CL_MEM_CONTEXT>()() != context_()) {
+  if (property<CL_MEM_CONTEXT>(memory)() != context_()) {
     fail("an OpenCL buffer belongs to another context than the one open on {}", info_.name);
   }
-  return memory.getInfo<CL_MEM_SIZE>();
+  return property<CL_MEM_SIZE>(memory);
 }
 
 std::unique_ptr<Queue> NativeDevice::make_queue(bool profiling) const {
@@ -80,7 +83,8 @@ dense::LayerLog* log_of(const Device& device) { return NativeDevice::of(device).
 std::shared_ptr<const Device> open_device(std::string_view name_or_index) {
   const cl::Device device = find_device(name_or_index);
   cl_int status = CL_SUCCESS;
-  const cl::Context context(device, nullptr, nullptr, nullptr, &status);
+  const cl::Context context =
+      starting_threads([&] { return cl::Context(device, nullptr, nullptr, nullptr, &status); });
   check(status, "create a context");
   return std::make_shared<NativeDevice>(context, device);
 }

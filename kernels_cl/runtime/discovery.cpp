@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "compute/message.hpp"
+#include "kernels_cl/runtime/drivers.hpp"
 #include "kernels_cl/runtime/extensions.hpp"
 
 namespace weft::opencl {
@@ -32,18 +33,9 @@ cl_uint compute_capability(const cl::Device& device) {
   return 10 * major + minor;
 }
 
-// A platform that fails to list its devices has none to offer, and does not hide the others.
 std::vector<cl::Device> ranked_devices() {
-  std::vector<cl::Platform> platforms;
-  cl::Platform::get(&platforms);
-  std::vector<cl::Device> all;
-  for (const cl::Platform& platform : platforms) {
-    std::vector<cl::Device> devices;
-    platform.getDevices(CL_DEVICE_TYPE_ALL, &devices);
-    for (const cl::Device& device : devices) {
-      if (is_usable(device)) all.push_back(device);
-    }
-  }
+  std::vector<cl::Device> all = all_devices();
+  std::erase_if(all, [](const cl::Device& device) { return !is_usable(device); });
   std::ranges::sort(all, std::greater{}, [](const cl::Device& device) {
     const DeviceInfo info = query(device);
     return std::tuple(!info.is_cpu, !info.shares_host_memory, info.compute_units * info.megahertz);
@@ -55,23 +47,23 @@ std::vector<cl::Device> ranked_devices() {
 
 DeviceInfo query(const cl::Device& device) {
   DeviceInfo info{
-      .name = device.getInfo<CL_DEVICE_NAME>(),
-      .vendor = device.getInfo<CL_DEVICE_VENDOR>(),
-      .platform = cl::Platform(device.getInfo<CL_DEVICE_PLATFORM>()).getInfo<CL_PLATFORM_NAME>(),
-      .driver = device.getInfo<CL_DRIVER_VERSION>(),
-      .extensions = device.getInfo<CL_DEVICE_EXTENSIONS>(),
-      .is_cpu = (device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_CPU) != 0,
+      .name = property<CL_DEVICE_NAME>(device),
+      .vendor = property<CL_DEVICE_VENDOR>(device),
+      .platform = cl::Platform(property<CL_DEVICE_PLATFORM>(device)).getInfo<CL_PLATFORM_NAME>(),
+      .driver = property<CL_DRIVER_VERSION>(device),
+      .extensions = property<CL_DEVICE_EXTENSIONS>(device),
+      .is_cpu = (property<CL_DEVICE_TYPE>(device) & CL_DEVICE_TYPE_CPU) != 0,
       .shares_host_memory = device.getInfo<CL_DEVICE_HOST_UNIFIED_MEMORY>() != CL_FALSE,
-      .has_local_memory = device.getInfo<CL_DEVICE_LOCAL_MEM_TYPE>() == CL_LOCAL,
+      .has_local_memory = property<CL_DEVICE_LOCAL_MEM_TYPE>(device) == CL_LOCAL,
       .divides_exactly =
-          (device.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0,
+          (property<CL_DEVICE_SINGLE_FP_CONFIG>(device) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0,
       .matrix_units = MatrixUnits::NONE,
-      .compute_units = static_cast<int>(device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>()),
-      .megahertz = static_cast<int>(device.getInfo<CL_DEVICE_MAX_CLOCK_FREQUENCY>()),
-      .float_lanes = static_cast<int>(device.getInfo<CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT>()),
-      .max_work_group = device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>(),
-      .local_bytes = device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>(),
-      .max_allocation = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(),
+      .compute_units = static_cast<int>(property<CL_DEVICE_MAX_COMPUTE_UNITS>(device)),
+      .megahertz = static_cast<int>(property<CL_DEVICE_MAX_CLOCK_FREQUENCY>(device)),
+      .float_lanes = static_cast<int>(property<CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT>(device)),
+      .max_work_group = property<CL_DEVICE_MAX_WORK_GROUP_SIZE>(device),
+      .local_bytes = property<CL_DEVICE_LOCAL_MEM_SIZE>(device),
+      .max_allocation = property<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(device),
   };
   const cl_uint capability = lists(info, kNvidia) ? compute_capability(device) : 0;
   if (capability >= 80) info.matrix_units = MatrixUnits::PTX;

@@ -1,3 +1,5 @@
+#include <utility>
+
 #include <weft/opencl_kernel.hpp>
 
 #include "compute/message.hpp"
@@ -16,12 +18,13 @@ Kernel::Kernel(const Device& device, const Program& program, const char* name) {
   const cl::Program built = native.programs().get(program.text(), options);
 
   cl_int status = CL_SUCCESS;
-  cl_kernel kernel = clCreateKernel(built(), name, &status);
+  cl::Kernel kernel(built, name, &status);
   check(status, message("create kernel {}", name));
-  handle_ = std::shared_ptr<void>(kernel, clReleaseKernel);
-  max_group_ = static_cast<std::int64_t>(std::min(
-      cl::Kernel(kernel, true).getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(native.handle()),
-      device.info().max_work_group));
+  const std::size_t most =
+      kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(native.handle(), &status);
+  check(status, "read a kernel's limits");
+  max_group_ = static_cast<std::int64_t>(std::min(most, device.info().max_work_group));
+  handle_ = std::shared_ptr<void>(std::exchange(kernel(), nullptr), clReleaseKernel);
 }
 
 void Kernel::set(unsigned& index, const Buffer& buffer) {

@@ -1,25 +1,28 @@
 #include "kernels_cl/runtime/program_cache.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 #include <fstream>
 
 #include "compute/message.hpp"
+#include "compute/threads/float_mode.hpp"
 
 namespace weft::opencl {
 namespace {
 
 std::string compiler_of(const cl::Device& device) {
-  const cl::Platform platform(device.getInfo<CL_DEVICE_PLATFORM>());
-  return message("{}\n{}\n{}\n{}\n{}\n{}", platform.getInfo<CL_PLATFORM_NAME>(),
-                 platform.getInfo<CL_PLATFORM_VERSION>(), device.getInfo<CL_DEVICE_NAME>(),
-                 device.getInfo<CL_DEVICE_VERSION>(), device.getInfo<CL_DRIVER_VERSION>(),
-                 device.getInfo<CL_DEVICE_ADDRESS_BITS>());
+  const cl::Platform platform(property<CL_DEVICE_PLATFORM>(device));
+  return message("{}\n{}\n{}\n{}\n{}\n{}", property<CL_PLATFORM_NAME>(platform),
+                 property<CL_PLATFORM_VERSION>(platform), property<CL_DEVICE_NAME>(device),
+                 property<CL_DEVICE_VERSION>(device), property<CL_DRIVER_VERSION>(device),
+                 property<CL_DEVICE_ADDRESS_BITS>(device));
 }
 
 // A context may have other devices, for which the program has no binary. Empty if there is none.
 std::string binary_of(const cl::Program& program) {
-  for (const auto& binary : program.getInfo<CL_PROGRAM_BINARIES>()) {
-    if (!binary.empty()) return {binary.begin(), binary.end()};
+  cl_int status = CL_SUCCESS;
+  for (const auto& binary : program.getInfo<CL_PROGRAM_BINARIES>(&status)) {
+    if (status == CL_SUCCESS && !binary.empty()) return {binary.begin(), binary.end()};
   }
   return {};
 }
@@ -40,13 +43,24 @@ ProgramCache::ProgramCache(cl::Context context, cl::Device device)
       disk_(cache_folder("programs")) {}
 
 cl::Program ProgramCache::get(const std::string& source, const std::string& options) {
-  std::unique_lock lookup(mutex_);
-  Entry& entry = entries_[options + source];
-  lookup.unlock();
+  const std::shared_ptr<Entry> entry = entry_for(options + source);
+  const std::scoped_lock building(entry->building);
+  if (entry->program() == nullptr) entry->program = load_or_build(source, options);
+  return entry->program;
+}
 
-  const std::scoped_lock building(entry.building);
-  if (entry.program() == nullptr) entry.program = load_or_build(source, options);
-  return entry.program;
+// A program that is dropped lives on in its kernels.
+std::shared_ptr<ProgramCache::Entry> ProgramCache::entry_for(const std::string& key) {
+  constexpr std::size_t kMostPrograms = 512;  // A guess: a network has a few dozen.
+  const std::scoped_lock lock(mutex_);
+  auto found = entries_.find(key);
+  if (found == entries_.end()) found = entries_.emplace(key, std::make_shared<Entry>()).first;
+  found->second->last_use = ++uses_;
+  if (entries_.size() > kMostPrograms) {
+    entries_.erase(std::ranges::min_element(
+        entries_, {}, [](const auto& entry) { return entry.second->last_use; }));
+  }
+  return found->second;
 }
 
 cl::Program ProgramCache::load_or_build(const std::string& source,
@@ -76,9 +90,10 @@ cl::Program ProgramCache::build(const std::string& source, const std::string& op
   cl_int status = CL_SUCCESS;
   cl::Program program(context_, source, false, &status);
   check(status, "create a program");
+  const DefaultFloatMode mode;  // For the compiler.
   status = program.build(std::vector{device_}, options.c_str());
   if (status == CL_BUILD_PROGRAM_FAILURE) {
-    fail("an OpenCL program does not build on {}:\n{}", device_.getInfo<CL_DEVICE_NAME>(),
+    fail("an OpenCL program does not build on {}:\n{}", property<CL_DEVICE_NAME>(device_),
          program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_));
   }
   check(status, "build a program");

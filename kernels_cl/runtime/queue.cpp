@@ -39,15 +39,17 @@ void NativeQueue::map(const Memory& memory, bool overwrite) {
 
 void NativeQueue::unmap(const Memory& memory) {
   const cl::Buffer buffer(memory_of(memory.buffer()), true);
-  check(clEnqueueUnmapMemObject(queue_(), buffer(), buffer.getInfo<CL_MEM_HOST_PTR>(), 0, nullptr,
+  check(clEnqueueUnmapMemObject(queue_(), buffer(), property<CL_MEM_HOST_PTR>(buffer), 0, nullptr,
                                 next_event()),
         "unmap a buffer");
 }
 
-void NativeQueue::finish() { check(queue_.finish(), "finish its commands"); }
+void NativeQueue::finish() {
+  check(insisting([&] { return queue_.finish(); }), "finish its commands", Resources::DEVICE);
+}
 
 void NativeQueue::start_timing() {
-  require((queue_.getInfo<CL_QUEUE_PROPERTIES>() & CL_QUEUE_PROFILING_ENABLE) != 0,
+  require((property<CL_QUEUE_PROPERTIES>(queue_) & CL_QUEUE_PROFILING_ENABLE) != 0,
           "the OpenCL queue cannot time commands; create it with CL_QUEUE_PROFILING_ENABLE");
   events_.clear();
   timing_ = true;
@@ -60,8 +62,9 @@ std::vector<Interval> NativeQueue::stop_timing() {
   std::vector<Interval> intervals;
   intervals.reserve(events.size());
   for (const cl::Event& event : events) {
-    intervals.push_back({event.getProfilingInfo<CL_PROFILING_COMMAND_START>(),
-                         event.getProfilingInfo<CL_PROFILING_COMMAND_END>()});
+    Interval& interval = intervals.emplace_back();
+    check(event.getProfilingInfo(CL_PROFILING_COMMAND_START, &interval.start), "time a command");
+    check(event.getProfilingInfo(CL_PROFILING_COMMAND_END, &interval.end), "time a command");
   }
   return intervals;
 }
@@ -76,16 +79,16 @@ void NativeQueue::launch(cl_kernel kernel, const Grid& grid) {
   }
   check(clEnqueueNDRangeKernel(queue_(), kernel, global.size(), nullptr, global.data(),
                                local.data(), 0, nullptr, next_event()),
-        "launch a kernel");
+        "launch a kernel", Resources::KERNEL);
 }
 
 std::unique_ptr<Queue> adopt_queue(const Device& device, cl_command_queue queue) {
   require(queue != nullptr, "the OpenCL queue is null");
   const cl::CommandQueue adopted(queue, true);
-  require(adopted.getInfo<CL_QUEUE_CONTEXT>()() == context_of(device) &&
-              adopted.getInfo<CL_QUEUE_DEVICE>()() == handle_of(device),
+  require(property<CL_QUEUE_CONTEXT>(adopted)() == context_of(device) &&
+              property<CL_QUEUE_DEVICE>(adopted)() == handle_of(device),
           "the OpenCL queue belongs to another context or device than {}", device.info().name);
-  require((adopted.getInfo<CL_QUEUE_PROPERTIES>() & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0,
+  require((property<CL_QUEUE_PROPERTIES>(adopted) & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0,
           "the OpenCL queue is out of order; expected an in-order queue");
   return std::make_unique<NativeQueue>(adopted);
 }

@@ -61,6 +61,8 @@ NNFW_STATUS call(nnfw_session* session, const Action& action,
     return NNFW_STATUS_NO_ERROR;
   } catch (const Failure& failure) {
     return report(failure.status, failure.what());
+  } catch (const OutOfMemoryError& error) {
+    return report(NNFW_STATUS_OUT_OF_MEMORY, error.what());
   } catch (const std::bad_alloc&) {
     return report(NNFW_STATUS_OUT_OF_MEMORY, "out of host memory");
   } catch (const std::exception& error) {

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <array>
-#include <sstream>
 #include <utility>
 
 #include "compute/elements.hpp"
 #include "compute/message.hpp"
+#include "compute/threads/start.hpp"
 #include "graph/import/nnfw/onnx_names.hpp"
 #include "graph/import/nnfw/package.hpp"
 #include "graph/import/tflite/builtin_names.hpp"
@@ -23,8 +23,9 @@ TargetHint target_of(const std::string& backend) {
 
 // Backends that Weft or this machine lacks are passed over.
 TargetHint first_available(const std::string& backends) {
-  std::istringstream list(backends);
-  for (std::string backend; std::getline(list, backend, ';');) {
+  for (std::size_t at = 0, end = 0; at < backends.size(); at = end + 1) {
+    end = std::min(backends.find(';', at), backends.size());
+    const std::string backend = backends.substr(at, end - at);
     if (backend == "cpu" || backend == "acl_neon") return TargetHint::CPU;
     if (backend == "acl_cl" && !opencl::list_devices().empty()) return TargetHint::OPENCL;
   }
@@ -109,6 +110,8 @@ TensorInfo Runtime::info(Side side, std::size_t index) {
 void Runtime::load(const std::string& path) {
   expect({Stage::CREATED});
   model_ = load_model(model_path(path));
+  inputs_.clear();  // Of an attempt that failed.
+  outputs_.clear();
   for (const Port& input : model_->inputs()) inputs_.push_back({input.name, input.info});
   for (const std::string& name : model_->output_names()) outputs_.push_back({name, {}});
   stage_ = Stage::LOADED;
@@ -254,7 +257,8 @@ void Runtime::run() {
 
 void Runtime::run_async() {
   expect({Stage::PREPARED});
-  running_ = std::async(std::launch::async, [this] { execute(); });
+  running_ =
+      starting_threads([&] { return std::async(std::launch::async, [this] { execute(); }); });
   stage_ = Stage::RUNNING;
 }
 

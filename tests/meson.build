@@ -37,7 +37,7 @@ support_dep = declare_dependency(
 # a precompiled header, and then linked as a program per folder.
 suites = {}
 all_sources = []
-foreach suite : ['compute', 'graph', 'import', 'oclgrind', 'save'] + families
+foreach suite : ['compute', 'faults', 'graph', 'import', 'oclgrind', 'save'] + families
   test_sources = []
   subdir(suite)
   if test_sources.length() > 0
@@ -57,6 +57,7 @@ foreach suite, sources : suites
   program = executable(
     suite + '_tests',
     objects: suites_lib.extract_objects(sources),
+    link_args: suite == 'faults' ? fault_link_args : [],
     dependencies: support_dep,
   )
   if suite != 'oclgrind'

@@ -37,7 +37,8 @@ TEST(Inspection, NamesStayTextInTablesAndGraphviz) {
   const Plan plan = session_for(two_layers("a\"];\n\\N&lt;"), TargetHint::CPU).plan();
   EXPECT_NE(text_of(plan).find("a\"];\\x0a\\N&lt;"), std::string::npos);
   const std::string dot = to_dot(plan);
-  EXPECT_NE(dot.find(R"(label="a\"]; \\N&amp;lt; + act\nconv + relu on cpu)"), std::string::npos)
+  EXPECT_NE(dot.find(R"(label="a\"];\\x0a\\N&amp;lt; + act\nconv + relu on cpu)"),
+            std::string::npos)
       << dot;
   EXPECT_NE(dot.find("step0 -> step1;"), std::string::npos);
 }

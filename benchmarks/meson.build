@@ -77,6 +77,7 @@ if not meson.is_cross_build()
       override_options: ['optimization=1'],
     )
   endforeach
+  executable('soak', 'soak.cpp', dependencies: fixtures_dep, override_options: ['optimization=0'])
   if has_importers
     executable(
       'file_benchmarks',

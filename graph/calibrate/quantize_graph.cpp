@@ -4,6 +4,7 @@
 #include <weft/quantize.hpp>
 
 #include "compute/message.hpp"
+#include "compute/threads/float_mode.hpp"
 #include "graph/calibrate/builder.hpp"
 #include "graph/calibrate/calibrator.hpp"
 #include "graph/calibrate/comparison.hpp"
@@ -12,6 +13,7 @@ weft::QuantizedGraph weft::quantize_graph(const Graph& graph, const Samples& sam
                                           const QuantizeOptions& options,
                                           const GraphContext& context) {
   using namespace calibrate;
+  const DefaultFloatMode mode;
   require(samples.count > 0 && samples.read, "there are no samples to calibrate on");
   require(options.measured_samples > 0, "measured_samples is 0; expected at least 1");
   const Scheme scheme(graph, options.keep_float);

@@ -1,12 +1,11 @@
 // The format: the header's size in 8 bytes, a JSON header, then the tensors' bytes.
-#include <nlohmann/json.hpp>
-
 #include <array>
 #include <utility>
 
 #include <weft/weights.hpp>
 
 #include "compute/faults.hpp"
+#include "compute/files/json_document.hpp"
 #include "compute/files/mapped_file.hpp"
 #include "compute/message.hpp"
 #include "compute/relayout.hpp"
@@ -59,7 +58,8 @@ Weights read(const std::shared_ptr<const MappedFile>& file) {
   require(bytes.size() > kSizeField && header_size <= kMaxHeader && bytes[kSizeField] == '{',
           "it is not a safetensors file");
   require(header_size <= bytes.size() - kSizeField, "the file is cut off within its header");
-  const auto header = nlohmann::json::parse(bytes.substr(kSizeField, header_size), nullptr, false);
+  const JsonDocument document(bytes.substr(kSizeField, header_size));
+  const nlohmann::json& header = document.root();
   require(header.is_object(), "its header is not valid JSON");
 
   Weights weights;

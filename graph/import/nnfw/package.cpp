@@ -1,25 +1,33 @@
 #include "graph/import/nnfw/package.hpp"
 
-#include <nlohmann/json.hpp>
-
 #include <filesystem>
-#include <fstream>
 
+#include "compute/faults.hpp"
+#include "compute/files/json_document.hpp"
+#include "compute/files/mapped_file.hpp"
 #include "compute/message.hpp"
 
 namespace weft::nnfw {
+namespace {
+
+std::string first_model_in(const std::string& manifest) {
+  try {
+    return JsonDocument(MappedFile(manifest).bytes()).root().at("models").at(0);
+  } catch (const std::exception& error) {
+    pass_on_fault(error);
+    fail("{} is missing or lists no model; expected an nnpackage folder", manifest);
+  }
+}
+
+}  // namespace
 
 std::string model_path(const std::string& path) {
   if (!std::filesystem::is_directory(path)) return path;
   const std::string manifest = path + "/metadata/MANIFEST";
-  try {
-    const std::string model = nlohmann::json::parse(std::ifstream(manifest)).at("models").at(0);
-    require(std::filesystem::path(model).lexically_normal().string().find("../") != 0,
-            "{} names \"{}\", which lies outside the package", manifest, model);
-    return path + "/" + model;
-  } catch (const nlohmann::json::exception&) {
-    fail("{} is missing or lists no model; expected an nnpackage folder", manifest);
-  }
+  const std::string model = first_model_in(manifest);
+  require(!std::filesystem::path(model).lexically_normal().string().starts_with("../"),
+          "{} names \"{}\", which lies outside the package", manifest, model);
+  return path + "/" + model;
 }
 
 }  // namespace weft::nnfw

@@ -15,8 +15,8 @@ constexpr long kTrials = 40;
 TEST(HostMemory, MayRunOutWhileAGraphIsBuiltAndCompiled) {
   const Tensor x = Random().floats({1, 16, 8, 8});
   const Tensor expected = result_on_cpu(classifier(), x);
-  const GraphContext context = on_cpu();
   sweep(heap, kTrials, [&] {
+    const GraphContext context = on_cpu();
     const Graph graph = attempt(classifier);
     Session session{attempt([&] { return compile(graph, context); })};
     EXPECT_EQ(relative_error(result_of(session, x), expected), 0);
@@ -29,8 +29,8 @@ TEST(HostMemory, MayRunOutWhileASessionPacksAndPlans) {
   const Tensor two = channels_last(Random().floats({2, 16, 8, 8}));
   const Tensor of_one = result_on_cpu(graph, one);
   const Tensor of_two = result_on_cpu(graph, two);
-  const GraphContext context = on_cpu();
   sweep(heap, kTrials, [&] {
+    const GraphContext context = on_cpu();
     const Model model = compile(graph, context);
     Session session = attempt([&] { return Session{model}; });
     expect_result(session, one, of_one);

@@ -70,7 +70,8 @@ TEST(Names, StayTextInTablesGraphvizAndJson) {
     }
     EXPECT_EQ(outside_strings(hostile.dot), outside_strings(plain.dot));
     const json read = json::parse(json(name).dump(-1, ' ', false, json::error_handler_t::replace));
-    EXPECT_EQ(json::parse(hostile.trace)["traceEvents"].back()["name"], read);
+    EXPECT_EQ(json::parse(hostile.trace)["traceEvents"].back()["name"],
+              "tap of " + read.get<std::string>());
     EXPECT_EQ(json::parse(hostile.debug.substr(0, hostile.debug.find('\n')))["layerName"], read);
     EXPECT_EQ(json::parse(hostile.report)["layers"][0]["name"], read);
   }

@@ -1,7 +1,8 @@
-// Integers are computed in 128 bits, where every operand keeps its value, and wrap as they are
+// Integers are computed in 65 bits, where every operand keeps its value, and wrap as they are
 // stored.
 #include <algorithm>
 #include <cmath>
+#include <compare>
 
 #include "compute/elements.hpp"
 #include "compute/elementwise/typed.hpp"
@@ -10,7 +11,18 @@ namespace weft {
 namespace {
 
 using enum TypedOp;
-using Integer = __int128;
+
+// Any value of any integer type, in order.
+struct Integer {
+  bool is_natural;
+  std::uint64_t bits;  // In two's complement.
+
+  std::uint64_t magnitude() const { return is_natural ? bits : -bits; }
+  float single() const {
+    return is_natural ? static_cast<float>(bits) : -static_cast<float>(magnitude());
+  }
+  auto operator<=>(const Integer&) const = default;
+};
 
 struct Element {
   std::byte* address;
@@ -20,49 +32,51 @@ struct Element {
   float single() const { return static_cast<float>(number()); }
 
   Integer integer() const {
-    if (size_of(type) < 8) return static_cast<std::int64_t>(number());
-    std::uint64_t bits = 0;
-    std::memcpy(&bits, address, sizeof bits);
-    return type == DataType::I64 ? Integer{static_cast<std::int64_t>(bits)} : Integer{bits};
+    std::int64_t bits = 0;
+    if (size_of(type) < 8) {
+      bits = static_cast<std::int64_t>(number());
+    } else {
+      std::memcpy(&bits, address, sizeof bits);
+    }
+    return {type == DataType::U64 || bits >= 0, static_cast<std::uint64_t>(bits)};
   }
 
   void set_number(double value) const { store_number(address, type, value); }
 
   // The low bytes come first in memory.
-  void set_integer(Integer value) const {
+  void set_integer(std::uint64_t value) const {
     if (type == DataType::BOOL) value = value != 0 ? 1 : 0;
     std::memcpy(address, &value, size_of(type));
   }
 };
 
-Integer wrapped_product(Integer x, Integer y) {
-  return static_cast<std::uint64_t>(x) * static_cast<std::uint64_t>(y);
-}
-
-Integer power(Integer x, Integer y) {
-  if (y < 0) return x == 1 || x == -1 ? power(x, -y) : 0;
+std::uint64_t power(std::uint64_t x, std::uint64_t y) {
   if (y == 0) return 1;
-  const Integer root = power(x, y / 2);
-  return wrapped_product(wrapped_product(root, root), y % 2 == 0 ? 1 : x);
+  const std::uint64_t root = power(x, y / 2);
+  return root * root * (y % 2 == 0 ? 1 : x);
 }
 
-Integer calculate(TypedOp op, Integer x, Integer y) {
-  const int shift = y < 0 || y > 64 ? 64 : static_cast<int>(y);
+std::uint64_t calculate(TypedOp op, Integer x, Integer y) {
+  const bool signs_agree = x.is_natural == y.is_natural;
+  const std::uint64_t quotient = y.bits == 0 ? 0 : x.magnitude() / y.magnitude();
+  const std::uint64_t truncated = signs_agree ? quotient : -quotient;
+  const std::uint64_t rest = y.bits == 0 ? 0 : x.bits - truncated * y.bits;
+  const std::uint64_t sign = x.is_natural ? 0 : ~std::uint64_t{0};
   switch (op) {
-    case ADD: return x + y;
-    case SUB: return x - y;
-    case MUL: return wrapped_product(x, y);
-    case DIV: return y == 0 ? 0 : x / y;
-    case FMOD: return y == 0 ? 0 : x % y;
-    case MOD: return y == 0 ? 0 : (x % y + y) % y;
-    case POW: return power(x, y);
-    case MINIMUM: return std::min(x, y);
-    case MAXIMUM: return std::max(x, y);
-    case SHIFT_LEFT: return wrapped_product(x, Integer{1} << shift);
-    case SHIFT_RIGHT: return x >> shift;
-    case AND: return x & y;
-    case OR: return x | y;
-    default: return x ^ y;
+    case ADD: return x.bits + y.bits;
+    case SUB: return x.bits - y.bits;
+    case MUL: return x.bits * y.bits;
+    case DIV: return truncated;
+    case FMOD: return rest;
+    case MOD: return rest == 0 || signs_agree ? rest : rest + y.bits;
+    case POW: return y.is_natural || x.magnitude() == 1 ? power(x.bits, y.magnitude()) : 0;
+    case MINIMUM: return std::min(x, y).bits;
+    case MAXIMUM: return std::max(x, y).bits;
+    case SHIFT_LEFT: return y.bits < 64 ? x.bits << y.bits : 0;
+    case SHIFT_RIGHT: return sign ^ (y.bits < 64 ? (sign ^ x.bits) >> y.bits : 0);
+    case AND: return x.bits & y.bits;
+    case OR: return x.bits | y.bits;
+    default: return x.bits ^ y.bits;
   }
 }
 
@@ -76,9 +90,9 @@ void cast(const Element& x, const Element& result) {
     const bool truncates = !is_float(result.type) && result.type != DataType::BOOL;
     return result.set_number(truncates ? std::trunc(x.number()) : x.number());
   }
-  if (!is_float(result.type)) return result.set_integer(x.integer());
+  if (!is_float(result.type)) return result.set_integer(x.integer().bits);
   // By way of a double, a 64-bit integer would be rounded twice.
-  result.set_number(result.type == DataType::F64 ? x.number() : static_cast<float>(x.integer()));
+  result.set_number(result.type == DataType::F64 ? x.number() : x.integer().single());
 }
 
 void apply(TypedOp op, const Element& x, const Element& y, const Element& z, const Element& out) {

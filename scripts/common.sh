@@ -6,6 +6,8 @@ build_packages=(
   libfmt-dev nlohmann-json3-dev libstb-dev libprotozero-dev libflatbuffers-dev libcli11-dev
   ocl-icd-opencl-dev opencl-clhpp-headers
 )
+test_packages=("${build_packages[@]}" libgtest-dev libbenchmark-dev pocl-opencl-icd python3-venv)
+[[ $(uname -m) == aarch64 ]] || test_packages+=(g++-aarch64-linux-gnu qemu-user)
 cache_dir=${XDG_CACHE_HOME:-$HOME/.cache}/weft
 
 die() {
@@ -32,6 +34,28 @@ install_missing() {
 
 # Or ccache, where it is installed, would not cache the files that use the precompiled header.
 export CCACHE_SLOPPINESS=pch_defines,time_macros
+# So that it also serves a copy of the tree elsewhere. (Its depend mode would be faster, but misses
+# changes to a precompiled header.)
+export CCACHE_BASEDIR=$PWD
+
+# meanwhile COMMAND...: starts it at a low priority, to use the time in which a core would idle.
+# `rejoin` waits for it, prints its output and fails if it did.
+meanwhile() {
+  aside_log=$(mktemp)
+  set -m # It gets a process group, which can be ended whole.
+  (renice 19 "$BASHPID" >/dev/null; "$@") </dev/null >"$aside_log" 2>&1 &
+  set +m
+  aside=$!
+  trap 'kill -- "-$aside" 2>/dev/null || true; rm -f "$aside_log"' EXIT
+}
+
+rejoin() {
+  local status=0
+  wait "$aside" || status=$?
+  trap - EXIT
+  cat "$aside_log" && rm "$aside_log"
+  return "$status"
+}
 
 # configure DIR [OPTION...]: sets DIR up, again if the options or the installed packages changed.
 configure() {
@@ -54,6 +78,10 @@ configure_native() {
 
 configure_aarch64() {
   configure build/aarch64 --cross-file scripts/cross/aarch64.ini -Dwerror=true -Dtests=enabled
+}
+
+configure_armv7() {
+  configure build/armv7 --cross-file scripts/cross/armv7.ini -Dwerror=true -Dtests=enabled
 }
 
 # Makes the virtual environment NAME hold the packages in scripts/NAME-requirements.txt, and prints

@@ -3,7 +3,13 @@ project(
   'cpp',
   version: '0.1.0',
   meson_version: '>=1.0.0',
-  default_options: ['cpp_std=c++20', 'buildtype=release', 'warning_level=2', 'default_library=static'],
+  default_options: [
+    'cpp_std=c++20',
+    'buildtype=release',
+    'warning_level=2',
+    'werror=false',
+    'default_library=static',
+  ],
 )
 
 cpp = meson.get_compiler('cpp')
@@ -25,10 +31,17 @@ add_project_arguments(
 
 cpp.has_header('fmt/core.h', required: true)
 cpp.has_header('nlohmann/json.hpp', required: true)
-threads_dep = dependency('threads')
 opencl_dep = dependency('OpenCL', required: get_option('opencl'))
 has_opencl = opencl_dep.found() and cpp.has_header('CL/opencl.hpp', required: get_option('opencl'))
 add_project_arguments('-DWEFT_HAS_OPENCL=@0@'.format(has_opencl.to_int()), language: 'cpp')
+system_deps = [dependency('threads'), has_opencl ? opencl_dep : []]
+is_shared = get_option('default_library') != 'static'
+
+# As a subproject, Weft builds only the library unless asked.
+wanted = {}
+foreach name : ['command', 'examples', 'tests', 'benchmarks']
+  wanted += {name: get_option(name).disable_auto_if(meson.is_subproject())}
+endforeach
 
 layers = ['compute', 'kernels_neon', 'kernels_cl', 'graph']
 public_includes = []
@@ -50,30 +63,25 @@ foreach layer : layers
   subdir(layer)
 endforeach
 
-weft_lib = library(
+# Every build has the archive: the shared library is made from it, and the command, the tests and
+# the benchmarks need its private symbols.
+weft_archive = static_library(
   'weft',
   weft_sources,
   include_directories: private_includes,
   cpp_pch: precompiled,
   link_whole: weft_parts,
-  dependencies: [threads_dep, has_opencl ? opencl_dep : []],
+  dependencies: system_deps,
   override_options: get_option('optimization') == '3' ? ['optimization=2'] : [],
-  version: meson.project_version(),
-  install: true,
+  install: get_option('default_library') != 'shared',
 )
-weft_dep = declare_dependency(
+archive_dep = declare_dependency(
   include_directories: public_includes,
-  link_with: weft_lib,
-  dependencies: [threads_dep, has_opencl ? opencl_dep : []],
-)
-meson.override_dependency('weft', weft_dep)
-import('pkgconfig').generate(
-  weft_lib,
-  # For clients of the C API, which link with a C compiler.
-  libraries: ['-lstdc++', '-lm'],
-  description: 'Neural networks as C++ graphs, on NEON, AVX and OpenCL kernels',
+  link_with: weft_archive,
+  dependencies: system_deps,
 )
 
+subdir('scripts/install')
 subdir('graph/command')
 subdir('examples')
 subdir('tests')

@@ -1,4 +1,4 @@
-if get_option('benchmarks').disabled()
+if wanted['benchmarks'].disabled()
   subdir_done()
 endif
 
@@ -14,7 +14,7 @@ if meson.is_cross_build()
     build_by_default: false,
   )
 else
-  benchmark_dep = dependency('benchmark', required: get_option('benchmarks'))
+  benchmark_dep = dependency('benchmark', required: wanted['benchmarks'])
   if not benchmark_dep.found()
     subdir_done()
   endif

@@ -10,10 +10,10 @@ fixtures_lib = static_library(
 fixtures_dep = declare_dependency(
   include_directories: private_includes,
   link_with: fixtures_lib,
-  dependencies: weft_dep,
+  dependencies: archive_dep,
 )
 
-gtest_dep = dependency('gtest', main: true, required: get_option('tests'))
+gtest_dep = dependency('gtest', main: true, required: wanted['tests'])
 if not gtest_dep.found()
   subdir_done()
 endif
@@ -61,7 +61,14 @@ foreach suite, sources : suites
     dependencies: support_dep,
   )
   if suite != 'oclgrind'
-    test(suite, program, args: '--gtest_brief=1', env: {'WEFT_CACHE_DIR': ''}, timeout: 600)
+    test(
+      suite,
+      program,
+      args: '--gtest_brief=1',
+      env: {'WEFT_CACHE_DIR': ''},
+      priority: suite in ['dense', 'graph'] ? 1 : 0,  # The slowest start first.
+      timeout: 600,
+    )
   endif
   if suite == 'dense' and meson.is_cross_build() and host_machine.cpu_family() == 'aarch64'
     # Each processor must pick its own dot steps, and never meet an instruction that it lacks.

@@ -1,6 +1,6 @@
 subdir('images')
 
-has_command = (get_option('command')
+has_command = (wanted['command']
   .require(has_importers, error_message: 'the command needs the importers')
   .require(cpp.has_header('CLI/CLI.hpp'), error_message: 'the command needs CLI11')
   .require(has_images, error_message: 'the command needs stb_image')
@@ -23,14 +23,14 @@ command_lib = static_library(
   'sample_files.cpp',
   'tune.cpp',
   include_directories: private_includes,
-  dependencies: [weft_dep, images_dep],
+  dependencies: [archive_dep, images_dep],
   cpp_args: '-DWEFT_VERSION="@0@"'.format(meson.project_version()),
   override_options: ['optimization=0'],
 )
 # The linker keeps the first copy of an inline function, and the library's are the optimised ones.
 weft_command = executable(
   'weft',
-  link_whole: get_option('default_library') == 'static' ? [weft_lib, command_lib] : command_lib,
-  dependencies: [weft_dep, images_dep],
+  link_whole: [weft_archive, command_lib],
+  dependencies: [archive_dep, images_dep],
   install: true,
 )

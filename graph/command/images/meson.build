@@ -10,6 +10,8 @@ images_dep = declare_dependency(
     'images',
     'image_file.cpp',
     'model_input.cpp',
+    # The shared library keeps its own copy private.
+    is_shared ? meson.project_source_root() / 'compute/message.cpp' : [],
     # Third-party code, so without our warnings.
     link_whole: static_library(
       'stb',

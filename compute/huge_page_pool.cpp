@@ -38,7 +38,7 @@ struct HugePagePool::Chunk {
     const std::scoped_lock lock(mutex);
     count_block(range, +1);
     const std::int64_t filled =
-        std::min(used + expected_after, kChunkBytes) / kHugePage * kHugePage;
+        std::min<std::uint64_t>(used + expected_after, kChunkBytes) / kHugePage * kHugePage;
     advise({huge_end, filled}, MADV_HUGEPAGE);
     huge_end = std::max(huge_end, filled);
     advise({std::max(range.begin, huge_end), range.end}, MADV_POPULATE_WRITE);

@@ -4,13 +4,14 @@
 
 #include <weft/tensor_info.hpp>
 
+#include "compute/addressable.hpp"
 #include "compute/message.hpp"
 
 namespace weft {
 namespace {
 
 // Leaves room to add offsets and alignment to any size without overflow.
-constexpr std::int64_t kMaxTensorBytes = std::int64_t{1} << 56;
+constexpr std::int64_t kMaxTensorBytes = std::int64_t{1} << (kHas32BitAddresses ? 30 : 56);
 
 Dims ascending_axes(int rank) {
   Dims axes;

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstring>
 
+#include "compute/addressable.hpp"
 #include "compute/host_memory.hpp"
 #include "kernels_neon/parallel.hpp"
 
@@ -37,7 +38,9 @@ class BandChain final : public IFunction {
     shared_room_ = take_room(most_scratch);
   }
 
-  std::size_t scratch_bytes(int threads) const override { return threads * thread_bytes_; }
+  std::size_t scratch_bytes(int threads) const override {
+    return addressable(threads * thread_bytes_);
+  }
 
   void run(const Invocation& call) override {
     const int threads = thread_count(call);

@@ -9,6 +9,7 @@
 #include <cstdio>
 #include <cstring>
 
+#include "compute/addressable.hpp"
 #include "compute/arithmetic.hpp"
 #include "compute/faults.hpp"
 #include "compute/host_memory.hpp"
@@ -42,7 +43,7 @@ MappedFile::MappedFile(const std::string& path) {
   if (!file || fstat(fileno(file.get()), &status) != 0) fail("{}", std::strerror(errno));
   require(S_ISREG(status.st_mode), "it is not a regular file");
   require(status.st_size > 0, "the file is empty");
-  const auto size = static_cast<std::size_t>(status.st_size);
+  const std::size_t size = addressable(status.st_size);
   void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, fileno(file.get()), 0);
   if (start == MAP_FAILED && errno == ENOMEM) fail_to_allocate(size);
   if (start == MAP_FAILED) fail("{}", std::strerror(errno));

@@ -34,8 +34,9 @@ class Arenas {
 
   void allocate(Block& block) {
     if (block.space == Space::HOST) {
-      block.address.offset =
-          static_cast<std::ptrdiff_t>(host_.allocate(padded_size(block)).value());
+      const auto offset = host_.allocate(padded_size(block));
+      require(offset.has_value(), "the plan needs more memory than this program can address");
+      block.address.offset = static_cast<std::ptrdiff_t>(*offset);
       return;
     }
     require(padded_size(block) <= max_allocation_,
@@ -63,7 +64,7 @@ class Arenas {
 
  private:
   std::size_t max_allocation_;
-  RangeAllocator host_{SIZE_MAX};
+  RangeAllocator host_{PTRDIFF_MAX};
   std::vector<RangeAllocator> device_;
 };
 

@@ -4,6 +4,7 @@
 
 #include <weft/operators/copy.hpp>
 
+#include "compute/addressable.hpp"
 #include "compute/footprint.hpp"
 #include "compute/join.hpp"
 #include "compute/message.hpp"
@@ -61,7 +62,7 @@ Placed ScheduleBuilder::caller_tensor(const TensorInfo& info, Space space) {
 
 Placed ScheduleBuilder::temporary(const TensorInfo& info, Space space) {
   const Range bytes = footprint(info);
-  Location at = add_block({Block::Kind::ARENA, space, static_cast<std::size_t>(bytes.size())});
+  Location at = add_block({Block::Kind::ARENA, space, addressable(bytes.size())});
   at.offset = -bytes.begin;
   return {at, info};
 }

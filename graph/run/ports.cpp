@@ -4,6 +4,7 @@
 #include <cstring>
 #include <utility>
 
+#include "compute/addressable.hpp"
 #include "compute/elements.hpp"
 #include "compute/footprint.hpp"
 #include "compute/join.hpp"
@@ -174,9 +175,9 @@ void Ports::separate_ports() {
               slots_[output].name);
       const Range bytes = footprint(slot.info);
       if (std::cmp_greater(bytes.size(), slot.memory.bytes()))
-        slot.memory = HostMemory(bytes.size());
+        slot.memory = HostMemory(addressable(bytes.size()));
       slot.staged_from = addresses_[i].as<std::byte>() + bytes.begin;
-      addresses_[i] = {slot.memory.data(), -bytes.begin};
+      addresses_[i] = Buffer{slot.memory.data()} + -bytes.begin;
       needs_staging_ = true;
     }
   }

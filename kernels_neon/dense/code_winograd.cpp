@@ -5,6 +5,7 @@
 #include <cmath>
 #include <span>
 
+#include "compute/addressable.hpp"
 #include "kernels_neon/dense/code_factors.hpp"
 #include "kernels_neon/dense/code_table.hpp"
 #include "kernels_neon/dense/panels.hpp"
@@ -61,7 +62,7 @@ class CodeWinogradEngine final : public IEngineOf<Code> {
 
   Grid grid() const override {
     return {conv_.groups * blocks_.count(), panels_.count(),
-            blocks_.largest() * (tile_words_ * sizeof(float) + sizeof(Output))};
+            addressable(blocks_.largest() * (tile_words_ * sizeof(float) + sizeof(Output)))};
   }
 
   void load(std::int64_t block, const DenseTensorsOf<Code>& tensors,

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "compute/addressable.hpp"
 #include "compute/host_memory.hpp"
 #include "kernels_neon/dense/packed_weights.hpp"
 #include "kernels_neon/parallel.hpp"
@@ -25,7 +26,7 @@ class DenseFunction final : public IBandedFunction {
         ending_(std::move(ending)) {}
 
   std::size_t scratch_bytes(int threads) const override {
-    return weights_.scratch_bytes() + threads * thread_bytes();
+    return addressable(weights_.scratch_bytes() + threads * thread_bytes());
   }
 
   void run(const Invocation& call) override {

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "compute/addressable.hpp"
 #include "compute/host_memory.hpp"
 #include "compute/message.hpp"
 #include "kernels_neon/dense/code_table.hpp"
@@ -94,7 +95,8 @@ class GemmEngine final : public IEngineOf<T> {
   Grid grid() const override {
     const std::int64_t balanced = balanced_offset(balancer_ ? std::ssize(passes_) : 0);
     const std::int64_t split = splits() ? split_words() + 2 * depth_ * panels_.widest() : 0;
-    return {layout_.blocks, panels_.count(), staging_offset() + (balanced + split) * sizeof(float),
+    return {layout_.blocks, panels_.count(),
+            addressable(staging_offset() + (balanced + split) * sizeof(float)),
             sweeper_ ? panels_.count() : 1};
   }
 
@@ -103,7 +105,7 @@ class GemmEngine final : public IEngineOf<T> {
   void load(std::int64_t block, const DenseTensorsOf<T>& tensors,
             std::byte* scratch) const override {
     const float** const rows = rows_in<T>(scratch);
-    auto* const staging = Buffer{scratch, staging_offset()}.as<float>();
+    auto* const staging = reinterpret_cast<float*>(scratch + staging_offset());
     const LoadedRows loaded = loader_->load(block, tensors, rows, staging);
     loaded_in<T>(scratch) = loaded;
     if (splits()) {
@@ -149,18 +151,17 @@ class GemmEngine final : public IEngineOf<T> {
                     : weights + depth_ * width;
       const bool copied = balancer_ || splits();
       const Segment copy{balancer_ ? balanced_offset(index) : 0, pass.depth};
-      const PanelProductOf<T> product{
-          .rows = rows_in<T>(scratch),
-          .row_count = loaded.count,
-          .segments = copied ? &copy : pass.segments.data(),
-          .segment_count = copied ? 1 : std::ssize(pass.segments),
-          .depth = pass.depth,
-          .panel = weights + pass.first_step * width,
-          .columns = columns.size(),
-          .notes = notes,
-          .upcoming = {next_input, next_output},
-          .resumes = index > passes.begin,
-          .to = destination_of_pass(to, last)};
+      const PanelProductOf<T> product{.rows = rows_in<T>(scratch),
+                                      .row_count = loaded.count,
+                                      .segments = copied ? &copy : pass.segments.data(),
+                                      .segment_count = copied ? 1 : std::ssize(pass.segments),
+                                      .depth = pass.depth,
+                                      .panel = weights + pass.first_step * width,
+                                      .columns = columns.size(),
+                                      .notes = notes,
+                                      .upcoming = {next_input, next_output},
+                                      .resumes = index > passes.begin,
+                                      .to = destination_of_pass(to, last)};
       if (kIsCode<T> && loaded.widened) {
         multiply_widened(product, width, scratch);
       } else {
@@ -196,7 +197,7 @@ class GemmEngine final : public IEngineOf<T> {
 
   void multiply_widened(PanelProductOf<T> product, std::int64_t width, std::byte* scratch) const {
     float* const panel =
-        Buffer{scratch, staging_offset()}.as<float>() + balanced_offset(0) + split_words();
+        reinterpret_cast<float*>(scratch + staging_offset()) + balanced_offset(0) + split_words();
     factors_.splitting.widen(product.panel, depth_ * width, panel);
     const Segment row{0, 2 * depth_};
     product.segments = &row;

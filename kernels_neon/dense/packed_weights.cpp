@@ -4,6 +4,7 @@
 #include <atomic>
 #include <exception>
 
+#include "compute/addressable.hpp"
 #include "compute/host_memory.hpp"
 #include "compute/message.hpp"
 #include "kernels_neon/parallel.hpp"
@@ -53,7 +54,8 @@ const float* PackedWeights<T>::for_run(Buffer weights, Buffer scratch, IThreadPo
 template <class T>
 HugePagePool::Block PackedWeights<T>::pack_constant(const Tensor& tensor,
                                                     const Device& device) const {
-  HugePagePool::Block packed = device.weight_memory->allocate(packing_.floats * sizeof(float));
+  HugePagePool::Block packed =
+      device.weight_memory->allocate(addressable(packing_.floats * sizeof(float)));
   const auto* const from = static_cast<const T*>(tensor.data);
   auto* const to = static_cast<float*>(packed.data.get());
   engine_.begin_packing(from, to);

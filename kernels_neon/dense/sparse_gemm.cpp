@@ -3,6 +3,7 @@
 #include <array>
 #include <atomic>
 
+#include "compute/addressable.hpp"
 #include "compute/host_memory.hpp"
 #include "kernels_neon/dense/odd_width_kernels.hpp"
 #include "kernels_neon/dense/sparse_kernels.hpp"
@@ -100,9 +101,9 @@ class SparseEngine final : public IEngine {
   }
 
   Grid grid() const override {
-    const std::size_t masks = block_rows_ * plan_.chunks.size();
-    return {plain_->grid().blocks, plan_.panels.count(), masks_offset() + masks * sizeof(StepMask),
-            plan_.most_together};
+    const std::int64_t masks = block_rows_ * plan_.chunks.size();
+    return {plain_->grid().blocks, plan_.panels.count(),
+            addressable(masks_offset() + masks * sizeof(StepMask)), plan_.most_together};
   }
 
   std::optional<Reach> reach(std::int64_t block) const override { return plain_->reach(block); }
@@ -134,7 +135,7 @@ class SparseEngine final : public IEngine {
            .panels = tensors.weights + plan_.panels.offset(loaded.matrix, panels.begin),
            .panel_floats = depth_ * plan_.panels.widest(),
            .columns = columns.size(),
-           .sums = Buffer{scratch, sums_offset()}.as<float>(),
+           .sums = (Buffer{scratch} + sums_offset()).as<float>(),
            .resumes = index > passes.begin,
            .to = destination_of_pass(to, index + 1 == passes.end)});
     }
@@ -159,10 +160,10 @@ class SparseEngine final : public IEngine {
 
   RowSurvey survey_of(const float* const* rows, std::int64_t count, std::byte* scratch) const {
     return {rows, count, plan_.chunks.data(), std::ssize(plan_.chunks),
-            Buffer{scratch, masks_offset()}.as<StepMask>()};
+            (Buffer{scratch} + masks_offset()).as<StepMask>()};
   }
 
-  bool& is_sparse(std::byte* scratch) const { return *Buffer{scratch, own_offset_}.as<bool>(); }
+  bool& is_sparse(std::byte* scratch) const { return *(Buffer{scratch} + own_offset_).as<bool>(); }
   std::int64_t sums_offset() const { return own_offset_ + HostMemory::kAlignment; }
   std::int64_t masks_offset() const {
     return sums_offset() + block_rows_ * SparseKernels::kMostVectors * lanes_ * sizeof(float);

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <span>
 
+#include "compute/addressable.hpp"
 #include "compute/message.hpp"
 #include "kernels_neon/dense/pairing.hpp"
 #include "kernels_neon/dense/phases.hpp"
@@ -71,7 +72,7 @@ class WinogradEngine final : public IEngine {
 
   Grid grid() const override {
     return {conv_.groups * blocks_.count(), panels_.count(),
-            rows_offset() + blocks_.largest() * sizeof(float*)};
+            addressable(rows_offset() + blocks_.largest() * sizeof(float*))};
   }
 
   // A tile reads for all its lines, even past the last one, and for filters that zeros fill up.
@@ -190,16 +191,16 @@ class WinogradEngine final : public IEngine {
     return positions_ * (input_stride_ + product_stride_) * sizeof(float);
   }
   Starts& starts_in(std::byte* scratch) const {
-    return *Buffer{scratch, starts_offset()}.as<Starts>();
+    return *(Buffer{scratch} + starts_offset()).as<Starts>();
   }
   OutputTile* outputs_in(std::byte* scratch) const {
-    return (Buffer{scratch, starts_offset()} + sizeof(Starts)).as<OutputTile>();
+    return (Buffer{scratch} + starts_offset() + sizeof(Starts)).as<OutputTile>();
   }
   std::int64_t rows_offset() const {
     return starts_offset() + sizeof(Starts) + blocks_.largest() * sizeof(OutputTile);
   }
   const float** rows_in(std::byte* scratch) const {
-    return Buffer{scratch, rows_offset()}.as<const float*>();
+    return (Buffer{scratch} + rows_offset()).as<const float*>();
   }
 
   WinogradForm form_;
@@ -241,7 +242,7 @@ RowBlocks winograd_blocks(const WinogradForm& form, const ConvGeometry& conv,
   const std::int64_t depth = Phases(conv).channels();
   const std::int64_t tile_bytes =
       form.span * form.span * (depth + gemm.tile_columns) * sizeof(float);
-  const std::size_t weight_bytes = form.span * form.span * depth * conv.filters * sizeof(float);
+  const std::uint64_t weight_bytes = form.span * form.span * depth * conv.filters * sizeof(float);
   // Measured on a Zen 4: with fewer tiles, waiting for the weights costs more than a full cache.
   const std::int64_t fewest = weight_bytes > 2 * device.l2_bytes ? 36 : 18;
   return {1, tiles, 1, std::max<std::int64_t>(device.l2_bytes / 2 / tile_bytes, fewest)};

@@ -1,6 +1,7 @@
 // The operators, and the three engines that only share out work.
 #include "kernels_neon/detection/engines.hpp"
 
+#include "compute/addressable.hpp"
 #include "kernels_neon/detection/kernels.hpp"
 #include "kernels_neon/dispatch.hpp"
 #include "kernels_neon/parallel.hpp"
@@ -70,7 +71,7 @@ class TopKFunction final : public IFunction {
         thread_bytes_(lists_ == 0 ? 0 : kernels_.scratch_bytes(plan)) {}
 
   std::size_t scratch_bytes(int threads) const override {
-    return thread_bytes_ * (lists_ > 1 ? threads : 1);
+    return addressable(thread_bytes_ * (lists_ > 1 ? threads : 1));
   }
 
   void run(const Invocation& call) override {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compute/addressable.hpp"
 #include "kernels_neon/detection/kernels.hpp"
 #include "kernels_neon/dispatch.hpp"
 
@@ -14,7 +15,7 @@ class NonZeroFunction final : public IFunction {
       : mask_(mask), kernels_(kernels<NonZeroKernels>(isa)) {}
 
   std::size_t scratch_bytes(int /*threads*/) const override {
-    return mask_.rank == 1 ? 0 : mask_.size * sizeof(std::int32_t);
+    return addressable(mask_.rank == 1 ? 0 : mask_.size * sizeof(std::int32_t));
   }
 
   void run(const Invocation& call) override {

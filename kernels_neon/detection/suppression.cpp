@@ -1,6 +1,7 @@
 // The CPU's suppression: contests are shared among threads, then their survivors become rows.
 #include <cstring>
 
+#include "compute/addressable.hpp"
 #include "compute/elements.hpp"
 #include "kernels_neon/detection/engines.hpp"
 #include "kernels_neon/detection/kernels.hpp"
@@ -84,7 +85,7 @@ class SuppressionFunction final : public IFunction {
         thread_bytes_(counts_.empty() ? 0 : kernels_.scratch_bytes(contest(0))) {}
 
   std::size_t scratch_bytes(int threads) const override {
-    return survivor_bytes_ + thread_bytes_ * (counts_.size() > 1 ? threads : 1);
+    return addressable(survivor_bytes_ + thread_bytes_ * (counts_.size() > 1 ? threads : 1));
   }
 
   void run(const Invocation& call) override {

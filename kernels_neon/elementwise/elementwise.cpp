@@ -1,5 +1,6 @@
 #include <weft/cpu_target.hpp>
 
+#include "compute/addressable.hpp"
 #include "compute/arithmetic.hpp"
 #include "compute/elementwise/evaluate.hpp"
 #include "compute/host_memory.hpp"
@@ -27,7 +28,7 @@ class FloatChain final : public IFunction {
   }
 
   std::size_t scratch_bytes(int /*threads*/) const override {
-    return passes_.empty() ? 0 : passes_.back().scratch_offset;
+    return addressable(passes_.empty() ? 0 : passes_.back().scratch_offset);
   }
 
   void run(const Invocation& call) override {

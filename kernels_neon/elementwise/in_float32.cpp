@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compute/addressable.hpp"
 #include "compute/relayout.hpp"
 #include "kernels_neon/dispatch.hpp"
 #include "kernels_neon/elementwise/staging_kernels.hpp"
@@ -63,7 +64,7 @@ class InFloat32 final : public IFunction {
   }
 
   std::size_t scratch_bytes(int threads) const override {
-    return staged_bytes_ + function_->scratch_bytes(threads);
+    return addressable(staged_bytes_ + function_->scratch_bytes(threads));
   }
 
   void run(const Invocation& call) override {

@@ -1,3 +1,4 @@
+#include "compute/addressable.hpp"
 #include "compute/elementwise/broadcast.hpp"
 #include "compute/normalize/normalize.hpp"
 #include "kernels_neon/dispatch.hpp"
@@ -31,7 +32,7 @@ class NormFunction final : public IFunction {
 
   std::size_t scratch_bytes(int /*threads*/) const override {
     const std::int64_t inner = layout_.inner();
-    return inner == 1 ? 0 : layout_.outer * (2 * bands_ + 3) * inner * sizeof(float);
+    return addressable(inner == 1 ? 0 : layout_.outer * (2 * bands_ + 3) * inner * sizeof(float));
   }
 
   void run(const Invocation& call) override {

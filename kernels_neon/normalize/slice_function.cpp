@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compute/addressable.hpp"
 #include "compute/elementwise/broadcast.hpp"
 #include "compute/normalize/slices.hpp"
 #include "kernels_neon/dispatch.hpp"
@@ -66,7 +67,7 @@ class SliceFunction final : public IFunction {
   }
 
   std::size_t scratch_bytes(int threads) const override {
-    return threads * scratch_floats_ * sizeof(float);
+    return addressable(threads * scratch_floats_ * sizeof(float));
   }
 
   void run(const Invocation& call) override {

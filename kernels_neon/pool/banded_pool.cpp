@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compute/addressable.hpp"
 #include "kernels_neon/dispatch.hpp"
 #include "kernels_neon/parallel.hpp"
 
@@ -94,7 +95,7 @@ void BandedPool::cut_bands(std::int64_t work_per_row, std::int64_t work_slack) {
 }
 
 std::size_t BandedPool::scratch_bytes(int threads) const {
-  return threads * scratch_floats_ * sizeof(float);
+  return addressable(threads * scratch_floats_ * sizeof(float));
 }
 
 void BandedPool::run(const Invocation& call) {

@@ -1,5 +1,6 @@
 #include "compute/pool/overlap_add.hpp"
 
+#include "compute/addressable.hpp"
 #include "kernels_neon/dispatch.hpp"
 #include "kernels_neon/parallel.hpp"
 #include "kernels_neon/pool/overlap_kernels.hpp"
@@ -18,7 +19,7 @@ class OverlapFunction final : public IFunction {
         lines_per_thread_(round_up(op.window.product() / op.window[-1], 64 / sizeof(float*))) {}
 
   std::size_t scratch_bytes(int threads) const override {
-    return threads * lines_per_thread_ * sizeof(float*);
+    return addressable(threads * lines_per_thread_ * sizeof(float*));
   }
 
   void run(const Invocation& call) override {

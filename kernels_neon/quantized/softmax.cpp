@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compute/addressable.hpp"
 #include "compute/shape_rules.hpp"
 #include "kernels_neon/dispatch.hpp"
 #include "kernels_neon/parallel.hpp"
@@ -23,7 +24,7 @@ class CodeSoftmax final : public IFunction {
         pitch_(round_up(length_, kSoftmaxBlock)) {}
 
   std::size_t scratch_bytes(int threads) const override {
-    return threads * pitch_ * sizeof(std::int32_t);
+    return addressable(threads * pitch_ * sizeof(std::int32_t));
   }
 
   void run(const Invocation& call) override {

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <utility>
 
+#include "compute/addressable.hpp"
 #include "compute/footprint.hpp"
 #include "kernels_neon/dispatch.hpp"
 #include "kernels_neon/parallel.hpp"
@@ -59,7 +60,7 @@ class ReduceFunction final : public IFunction {
   }
 
   std::size_t scratch_bytes(int threads) const override {
-    return (shared_buffers_ + threads * stack_buffers_) * buffer_bytes_;
+    return addressable((shared_buffers_ + threads * stack_buffers_) * buffer_bytes_);
   }
 
   void run(const Invocation& call) override {
@@ -99,7 +100,7 @@ class ReduceFunction final : public IFunction {
     const std::int64_t bytes = std::min(footprint_.size(), kLoadReach);
     const std::byte* end = input + footprint_.end;
     std::copy(end - bytes, end, end_copy_ + kLoadReach - bytes);
-    return {reinterpret_cast<std::uintptr_t>(end) - kLoadReach, end_copy_};
+    return {reinterpret_cast<std::uintptr_t>(end) - std::size_t{kLoadReach}, end_copy_};
   }
 
   Tile locate(const Invocation& call, std::int64_t index, const InputEnd& end) const {

@@ -1,5 +1,6 @@
 #include <array>
 
+#include "compute/addressable.hpp"
 #include "compute/copy/lower.hpp"
 #include "compute/host_memory.hpp"
 #include "compute/sampling/repeats.hpp"
@@ -64,7 +65,7 @@ class Resampler final : public IFunction {
   }
 
   std::size_t scratch_bytes(int threads) const override {
-    return images_bytes_ + threads * thread_bytes_;
+    return addressable(images_bytes_ + threads * thread_bytes_);
   }
 
   void run(const Invocation& call) override {
@@ -129,7 +130,7 @@ class Resampler final : public IFunction {
   std::vector<Step> unstage_box_;
   std::size_t images_bytes_ = 0;
   std::size_t box_bytes_ = 0;
-  std::size_t thread_bytes_;
+  std::uint64_t thread_bytes_;
 };
 
 template <class Op>

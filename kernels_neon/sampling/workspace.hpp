@@ -1,6 +1,7 @@
 // One thread's working memory for resampling.
 #pragma once
 
+#include "compute/addressable.hpp"
 #include "compute/arithmetic.hpp"
 #include "compute/host_memory.hpp"
 #include "kernels_neon/sampling/resample_kernels.hpp"
@@ -51,7 +52,7 @@ struct Arrays {
   template <class T>
   void take(T*& array, std::int64_t count) {
     if (memory != nullptr) array = reinterpret_cast<T*>(memory + bytes);
-    bytes += round_up(count * sizeof(T), HostMemory::kAlignment);
+    bytes = addressable(bytes + round_up(count * sizeof(T), HostMemory::kAlignment));
   }
 };
 

@@ -18,7 +18,7 @@ TEST(IntegerProducts, TakeAnyZeroPoints) {
     for (const Shape& whole : {shapes[0], shapes[1]}) {
       Shape shape = random.coin() ? whole : Shape{};
       for (int axis = 0; axis < shape.rank(); ++axis)
-        shape[axis] = random.pick({1L, 1L, whole[axis]});
+        shape[axis] = random.pick<std::int64_t>({1, 1, whole[axis]});
       shapes.push_back(shape);
     }
 

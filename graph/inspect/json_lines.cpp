@@ -1,4 +1,5 @@
 #include <cmath>
+#include <concepts>
 #include <mutex>
 #include <ostream>
 
@@ -11,28 +12,41 @@
 namespace weft {
 namespace {
 
-// Wide enough for every element type to compare exactly.
-long double exact_number(const std::byte* element, DataType type) {
-  if (type == DataType::I64) return *reinterpret_cast<const std::int64_t*>(element);
-  if (type == DataType::U64) return *reinterpret_cast<const std::uint64_t*>(element);
-  return load_number(element, type);
+// Calls `use` with a type that holds every element of `type` exactly.
+std::string with_exact_type(DataType type, const auto& use) {
+  if (type == DataType::I64) return use(std::int64_t{});
+  if (type == DataType::U64) return use(std::uint64_t{});
+  return use(0.0);
+}
+
+template <class Exact>
+Exact exact_number(const TensorView& tensor, const Dims& index) {
+  const std::byte* element = address_of(tensor, index);
+  if constexpr (std::is_integral_v<Exact>) return *reinterpret_cast<const Exact*>(element);
+  return load_number(element, tensor.info.type);
 }
 
 // The shortest text that reads back as the same element.
-std::string json_number(long double number, DataType type) {
+std::string json_number(double number, DataType type) {
   if (std::isnan(number)) return "\"NaN\"";
   if (std::isinf(number)) return number > 0 ? "\"Infinity\"" : "\"-Infinity\"";
   if (!is_float(type)) return message("{:.0f}", number);
   if (number == 0 && std::signbit(number)) return "-0.0";
-  if (type == DataType::F64) return message("{}", static_cast<double>(number));
+  if (type == DataType::F64) return message("{}", number);
   return message("{}", static_cast<float>(number));
+}
+
+std::string json_number(std::integral auto number, DataType /*type*/) {
+  return message("{}", number);
 }
 
 // Appends the elements from `index` on, as arrays nested from `axis` inwards.
 void append_data(std::string& line, const TensorView& tensor, Dims& index, int axis) {
   const DataType type = tensor.info.type;
   if (axis == tensor.info.rank()) {
-    line += json_number(exact_number(address_of(tensor, index), type), type);
+    line += with_exact_type(type, [&]<class Exact>(Exact /*zero*/) {
+      return json_number(exact_number<Exact>(tensor, index), type);
+    });
     return;
   }
   line += '[';
@@ -46,15 +60,17 @@ void append_data(std::string& line, const TensorView& tensor, Dims& index, int a
 // Both are NaN if any element is, and null if there is none.
 std::string extremes(const TensorView& tensor) {
   if (tensor.info.count() == 0) return R"("min": null, "max": null)";
-  long double least = INFINITY;
-  long double most = -INFINITY;
-  for_each_index(tensor.info.shape, [&](const Dims& index) {
-    const long double number = exact_number(address_of(tensor, index), tensor.info.type);
-    if (number < least || std::isnan(number)) least = number;
-    if (number > most || std::isnan(number)) most = number;
+  const DataType type = tensor.info.type;
+  return with_exact_type(type, [&]<class Exact>(Exact /*zero*/) {
+    auto least = exact_number<Exact>(tensor, Dims::filled(tensor.info.rank(), 0));
+    Exact most = least;
+    for_each_index(tensor.info.shape, [&](const Dims& index) {
+      const auto number = exact_number<Exact>(tensor, index);
+      if (number < least || std::isnan(number)) least = number;
+      if (number > most || std::isnan(number)) most = number;
+    });
+    return message(R"("min": {}, "max": {})", json_number(least, type), json_number(most, type));
   });
-  return message(R"("min": {}, "max": {})", json_number(least, tensor.info.type),
-                 json_number(most, tensor.info.type));
 }
 
 }  // namespace

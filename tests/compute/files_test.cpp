@@ -12,7 +12,7 @@ namespace {
 using namespace std::string_literals;
 using Reals = std::vector<double>;
 
-std::string size_field(std::size_t size, int bytes) {
+std::string size_field(std::uint64_t size, int bytes) {
   return {reinterpret_cast<const char*>(&size), static_cast<std::size_t>(bytes)};
 }
 

@@ -3,6 +3,7 @@
 #include <weft/operators/copy.hpp>
 #include <weft/operators/reshape.hpp>
 
+#include "compute/addressable.hpp"
 #include "tests/copy/copy_test.hpp"
 
 namespace weft::test {
@@ -79,6 +80,7 @@ TEST_P(LayoutTest, PicksASpecialisedKernel) {
 }
 
 TEST_P(LayoutTest, RefusesOnlyWhatItsIndicesCannotHold) {
+  if (kHas32BitAddresses) GTEST_SKIP() << "no tensor is that large";
   const TensorInfo huge(U8, {2, 1LL << 30});
   const Signature signature{{huge}, {huge}};
   const AnyOperator copy = Copy{};

@@ -3,6 +3,7 @@
 #include <weft/operators/prior_boxes.hpp>
 #include <weft/operators/top_k.hpp>
 
+#include "compute/addressable.hpp"
 #include "tests/detection/scenes.hpp"
 #include "tests/support/kernel_test.hpp"
 
@@ -118,6 +119,7 @@ TEST(BoxTransformErrors, NameWhatIsWrong) {
 }
 
 TEST(BoxTransformErrors, TooManyBoxesAreRefused) {
+  if (kHas32BitAddresses) GTEST_SKIP() << "no tensor is that large";
   const TensorInfo boxes(F32, {std::int64_t{1} << 31, 4});
   EXPECT_TRUE(fails_with([&] { cpu::make_function(BoxTransform{}, {{boxes, boxes}, {boxes}}); },
                          {"2147483648", "more than"}));

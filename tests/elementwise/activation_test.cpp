@@ -29,6 +29,17 @@ double ulps(float found, double expected, double floor) {
          std::ldexp(1, std::ilogb(std::max(std::abs(expected), floor)) - 23);
 }
 
+// Armv7's NEON may take a subnormal input or result for zero.
+double error_of(const Elementwise& chain, float x, float found, double floor) {
+  const double error = ulps(found, exactly(chain, x), floor);
+#if defined(__arm__)
+  const auto flushed = [](double value) { return std::abs(value) < 0x1p-126 ? 0 * value : value; };
+  return std::min(error, ulps(flushed(found), flushed(exactly(chain, flushed(x))), floor));
+#else
+  return error;
+#endif
+}
+
 // Floats of every sign and exponent, more of them where the functions bend, and the special ones.
 std::vector<float> sweep() {
   std::vector<float> values{0.0F, -0.0F, 1, -1, INFINITY, -INFINITY, NAN};
@@ -70,7 +81,7 @@ TEST(Activation, FunctionsKeepTheirErrorBounds) {
       cpu::Activation(chain, isa).apply(found.data(), 1, 0, std::ssize(found));
       std::pair<double, float> worst;
       for (std::size_t i = 0; i < inputs.size(); ++i) {
-        worst = std::max(worst, {ulps(found[i], exactly(chain, inputs[i]), floor), inputs[i]});
+        worst = std::max(worst, {error_of(chain, inputs[i], found[i], floor), inputs[i]});
       }
       EXPECT_LE(worst.first, most) << "function " << static_cast<int>(op) << " at " << worst.second
                                    << " on " << to_string(isa);

@@ -12,6 +12,9 @@ test_sources += files(
   'split_test.cpp',
   'state_test.cpp',
 )
+if cpp.sizeof('void*') == 4
+  test_sources += files('address_space_test.cpp')
+endif
 # It replaces operator new, as the sanitizers do.
 if get_option('b_sanitize') == 'none'
   test_sources += files('allocation_test.cpp')

@@ -1,3 +1,4 @@
+#include "compute/addressable.hpp"
 #include "tests/graph/graph_test.hpp"
 
 namespace weft::test {
@@ -103,7 +104,8 @@ TEST(Support, SaysYesOrWhyNot) {
   EXPECT_TRUE(is_supported(DONT_CARE, Shift{}, {matrix}, context));
   EXPECT_FALSE(is_supported(OPENCL, Shift{}, {matrix}, context));
 
-  // Nothing is allocated, so any size can be asked about.
+  // Nothing is allocated, so any size that has addresses can be asked about.
+  if (kHas32BitAddresses) return;
   const TensorInfo huge{DataType::F32, {1 << 20, 1 << 20}};
   EXPECT_TRUE(is_supported(CPU, Elementwise::of(ElementOp::RELU), {huge}));
   EXPECT_FALSE(is_supported(OPENCL, Elementwise::of(ElementOp::RELU), {huge}, context));

@@ -5,6 +5,7 @@
 
 #include <weft/operators/reduce.hpp>
 
+#include "compute/addressable.hpp"
 #include "compute/elements.hpp"
 #include "tests/support/kernel_test.hpp"
 
@@ -251,6 +252,7 @@ TEST_P(Reductions, RefuseWhatTheyCannotHold) {
     return select(Reduce{kind}, {input}).refusal;
   };
   EXPECT_NE(refusal(SUM, vector_of(F64, {1})).find("f64"), std::string::npos);
+  if (kHas32BitAddresses) return;
   const Tensor huge = repeated(vector_of(F32, {1, 2}), 1 << 30);
   EXPECT_NE(refusal(ARGMAX, huge).find("2147483648 terms"), std::string::npos);
 }
@@ -278,13 +280,14 @@ TEST(ReduceRules, ErrorsNameTheMistake) {
   EXPECT_TRUE(fails_with(inferring({SUM, {3}}, floats), {"axis is 3", "-3 to 2"}));
   EXPECT_TRUE(fails_with(inferring({ARGMAX, {1}}, floats), {"0 elements"}));
   EXPECT_TRUE(fails_with(inferring({ARGMAX, {0}, false, U8}, floats), {"u8", "i64 or i32"}));
-  EXPECT_TRUE(fails_with(inferring({ARGMAX, {}, false, I32}, {U8, {1LL << 31}}), {"2147483648"}));
   EXPECT_TRUE(fails_with(inferring({SUM}, {BOOL, {2}}), {"bool"}));
   EXPECT_TRUE(fails_with(inferring({SUM}, {U8, {2}, {{1, 2}, {0, 0}, 0}}), {"2 scales"}));
   EXPECT_TRUE(fails_with(inferring({SUM}, {I8, {2}, {1, 128}}), {"128", "-128 to 127"}));
   EXPECT_TRUE(fails_with(inferring({.output_quantization = {2, 0}}, floats), {"quantised", "f32"}));
   EXPECT_TRUE(
       fails_with(inferring({.kind = MAX, .output_quantization = {2, 0}}, codes), {"scale 2"}));
+  if (kHas32BitAddresses) return;
+  EXPECT_TRUE(fails_with(inferring({ARGMAX, {}, false, I32}, {U8, {1LL << 31}}), {"2147483648"}));
 }
 
 TEST(ReduceReference, Keeps64BitIntegersExact) {

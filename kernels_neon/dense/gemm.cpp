@@ -55,7 +55,7 @@ class GemmEngine final : public IEngineOf<T> {
     if (factors.paired)
       balancer_.emplace(panels_, layout_.matrices, std::ssize(passes_), depth_, device);
     if (weights_stay_ && passes_.size() == 1 && panels_.widest() == factors.gemm.tile_columns) {
-      sweeper_ = Sweeper<T>::if_faster(
+      sweeper_ = PanelSweeper<T>::if_faster(
           splits() ? std::vector<Segment>{{0, depth_}} : passes_[0].segments, factors.gemm);
     }
   }
@@ -178,9 +178,13 @@ class GemmEngine final : public IEngineOf<T> {
     const Range whole{panels.begin, std::min(panels.end, layout_.weights.columns / width)};
     if (sweeper_ && sweeper_->takes(loaded.count) && whole.size() > 0 && !loaded.widened) {
       const DestinationOf<T> to = loaded.to.from(0, whole.begin * width);
-      sweeper_->multiply({rows_in<T>(scratch), static_cast<std::size_t>(loaded.count)},
-                         tensors.weights + panels_.offset(loaded.matrix, whole.begin),
-                         whole.size() * width, to);
+      sweeper_->multiply({.rows = rows_in<T>(scratch),
+                          .row_count = loaded.count,
+                          .panels = tensors.weights + panels_.offset(loaded.matrix, whole.begin),
+                          .columns = whole.size() * width,
+                          .to = to,
+                          .upcoming = to.from(factors_.gemm.tile_rows, 0).data,
+                          .upcoming_stride = to.stride});
       tensors.activate(to, loaded.count, whole.size() * width);
       panels.begin = whole.end;
     }
@@ -230,7 +234,7 @@ class GemmEngine final : public IEngineOf<T> {
   std::int64_t depth_;  // In words.
   Panels panels_;
   std::optional<Balancer> balancer_;  // If the product is paired.
-  std::optional<Sweeper<T>> sweeper_;
+  std::optional<PanelSweeper<T>> sweeper_;
   bool weights_stay_;  // In cache from block to block, so that they need no fetching.
 };
 

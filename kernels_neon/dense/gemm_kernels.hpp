@@ -50,14 +50,18 @@ template <class T>
 struct SweepOf {
   const float* const* rows;
   std::int64_t row_count;
-  // Within a row, where each run of words starts; or without `has_whole_runs`, each step.
-  const std::int64_t* offsets;
-  const std::int64_t* offsets_end;
-  bool has_whole_runs;
-  std::int64_t depth;
   const float* panels;
   std::int64_t columns;
   DestinationOf<T> to;
+  // Rows that are fetched meanwhile, as much of each as a row of results takes.
+  const T* upcoming;
+  std::int64_t upcoming_stride;
+  // Within a row, where each run of words starts; or without `has_whole_runs`, each step.
+  const std::int64_t* offsets = nullptr;
+  std::int64_t offset_count = 0;   // For one panel.
+  std::int64_t offsets_apart = 0;  // From panel to panel; zero if all meet the same words.
+  bool has_whole_runs = false;
+  std::int64_t depth = 0;
 };
 
 template <class T>

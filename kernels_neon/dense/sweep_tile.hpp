@@ -21,7 +21,7 @@ class SweepTile {
   using Sums = typename Dot::template Sums<Rows, Vectors>;
   static constexpr int kWidth = Vectors * kFloatLanes;
 
-  // The last tile overlaps the one before. Each fetches a share of the next rows' outputs.
+  // The last tile overlaps the one before.
   template <int Words>
   [[gnu::noinline]] static void sweep_by(const SweepOf<T>& product) {
     const DestinationOf<T>& to = product.to;
@@ -30,7 +30,9 @@ class SweepTile {
       const float* rows[Rows];
       unrolled<Rows>([&](int row) WEFT_INLINE_LAMBDA { rows[row] = product.rows[first + row]; });
       const float* panel = product.panels;
-      const char* upcoming = reinterpret_cast<const char*>(to.data + (first + Rows) * to.stride);
+      const char* upcoming =
+          reinterpret_cast<const char*>(product.upcoming + first * product.upcoming_stride);
+      const std::int64_t* offsets = product.offsets;
       std::int64_t column = 0;
       do {
         const auto slot_of = [&](int row, int vector) WEFT_INLINE_LAMBDA {
@@ -43,11 +45,13 @@ class SweepTile {
         start(sums, to, column, panel + product.depth * kWidth);
         sums.prefetch_residual(to, slot_of);
         [[maybe_unused]] const float* const weights = panel;
-        const std::int64_t* offset = product.offsets;
+        const std::int64_t* offset = offsets;
+        const std::int64_t* const end = offsets + product.offset_count;
+        offsets += product.offsets_apart;
         do {
           Dot::template accumulate<Words>(sums, rows, *offset, panel);
           panel = pinned(panel + Words * kWidth);
-        } while (++offset != product.offsets_end);
+        } while (++offset != end);
         if constexpr (requires { Dot::add_lists(sums, rows, product.depth, weights); })
           Dot::add_lists(sums, rows, product.depth, weights);
         if constexpr (kIsCode<T>) panel += kWidth;

@@ -9,6 +9,7 @@
 #include "compute/message.hpp"
 #include "kernels_neon/dense/pairing.hpp"
 #include "kernels_neon/dense/phases.hpp"
+#include "kernels_neon/dense/sweep.hpp"
 #include "kernels_neon/dense/winograd_edges.hpp"
 #include "kernels_neon/dispatch.hpp"
 
@@ -18,6 +19,9 @@ namespace {
 // Packed filters are [group][panel][position][channel][filter]. Scratch holds the inputs
 // [position][tile][channel], the products [position][tile][filter], the `Starts` of the kinds of
 // tiles, and for each tile its outputs and then a pointer.
+//
+// A shallow product is swept instead: a few tiles go through all positions and back, so that their
+// products stay in the first-level cache. Tiles are then outermost in the inputs and the products.
 class WinogradEngine final : public IEngine {
  public:
   WinogradEngine(const WinogradPlan& plan, const ConvGeometry& conv, const Device& device)
@@ -31,12 +35,19 @@ class WinogradEngine final : public IEngine {
         depth_(phases_.channels()),
         positions_(form_.span * form_.span),
         panels_(positions_ * depth_, conv.filters, gemm_.tile_columns, gemm_.lanes),
-        blocks_(winograd_blocks(form_, conv, device)),
+        sweeper_(choose_sweeper()),
+        blocks_(in_whole_sweeps(winograd_blocks(form_, conv, device))),
         tile_floats_(plan.paired ? kBalancedRowFloats : round_up(depth_, gemm_.lanes)),
         input_stride_(position_stride(blocks_.largest() * tile_floats_)),
+        input_floats_(positions_ * input_stride_),
         product_stride_(position_stride(
             blocks_.largest() * std::max(panels_.widest(), phases_.is_strided() ? depth_ : 0))) {
     if (plan.paired) balancer_.emplace(panels_, conv.groups, positions_, depth_, device);
+    if (!sweeper_) return;
+    input_stride_ = tile_floats_;
+    tile_floats_ = position_stride(positions_ * input_stride_);
+    input_floats_ = blocks_.largest() * tile_floats_;
+    sweeper_->stagger(positions_, input_stride_);
   }
 
   Packing packing() const override {
@@ -115,21 +126,68 @@ class WinogradEngine final : public IEngine {
 
   void compute(std::int64_t block, std::int64_t panel, const DenseTensors& tensors,
                std::byte* scratch) const override {
-    multiply(block / blocks_.count(), panel, tensors.weights, scratch);
     const Range filters = panels_.columns(panel);
     const std::span tiles(outputs_in(scratch), starts_in(scratch).back());
-    form_.transform_output({{products_in(scratch), product_stride_, filters.size()},
-                            panels_.widest(),
-                            tiles.data(),
-                            std::ssize(tiles),
-                            filters.begin});
+    const std::int64_t group = block / blocks_.count();
+    if (sweeper_ && panels_.width(panel) == gemm_.tile_columns &&
+        std::ssize(tiles) >= gemm_.tile_rows) {
+      sweep(tensors.weights + panels_.offset(group, panel), filters, scratch);
+    } else {
+      multiply(group, panel, tensors.weights, scratch);
+      form_.transform_output({{products_in(scratch), product_stride_, filters.size()},
+                              panels_.widest(),
+                              tiles.data(),
+                              std::ssize(tiles),
+                              filters.begin});
+    }
     activate_tiles<float>(tensors, tiles, filters);
   }
 
  private:
   using Starts = WinogradEdges::Starts;
 
+  // A sweep computes every position, so edges must be few. Measured on a Zen 3.
+  static constexpr double kLeastSweptShare = 0.85;
+  static constexpr std::int64_t kMostSweptTiles = 36;
+
   Range tiles_in(std::int64_t block) const { return blocks_[block % blocks_.count()]; }
+
+  std::optional<PanelSweeper<float>> choose_sweeper() const {
+    if (edges_.live_share() < kLeastSweptShare || panels_.widest() < gemm_.tile_columns)
+      return std::nullopt;
+    const Segment row{0, depth_};
+    auto sweeper = PanelSweeper<float>::if_faster({&row, 1}, gemm_);
+    return sweeper && sweeper->takes(tiles_.count()) ? sweeper : std::nullopt;
+  }
+
+  RowBlocks in_whole_sweeps(const RowBlocks& blocks) const {
+    if (!sweeper_) return blocks;
+    return {1, tiles_.count(), gemm_.tile_rows,
+            std::min(round_up(blocks.largest(), gemm_.tile_rows), kMostSweptTiles)};
+  }
+
+  // The last tiles overlap those before.
+  void sweep(const float* weights, Range filters, std::byte* scratch) const {
+    const std::int64_t count = starts_in(scratch).back();
+    const std::int64_t tile_products = positions_ * gemm_.tile_columns;
+    for (std::int64_t next = 0; next < count; next += gemm_.tile_rows) {
+      const std::int64_t first = std::min(next, count - gemm_.tile_rows);
+      const std::int64_t end = first + gemm_.tile_rows;
+      sweeper_->multiply({.rows = rows_in(scratch) + first,
+                          .row_count = gemm_.tile_rows,
+                          .panels = weights,
+                          .columns = tile_products,
+                          .to = {products_in(scratch), tile_products},
+                          .upcoming = products_in(scratch),
+                          .upcoming_stride = tile_products});
+      form_.transform_output({{products_in(scratch) + (next - first) * tile_products,
+                               gemm_.tile_columns, filters.size()},
+                              tile_products,
+                              outputs_in(scratch) + next,
+                              end - next,
+                              filters.begin});
+    }
+  }
 
   Starts starts_of(Range tiles) const {
     Starts starts{};
@@ -184,11 +242,9 @@ class WinogradEngine final : public IEngine {
   }
 
   static float* inputs_in(std::byte* scratch) { return Buffer{scratch}.as<float>(); }
-  float* products_in(std::byte* scratch) const {
-    return inputs_in(scratch) + positions_ * input_stride_;
-  }
+  float* products_in(std::byte* scratch) const { return inputs_in(scratch) + input_floats_; }
   std::int64_t starts_offset() const {
-    return positions_ * (input_stride_ + product_stride_) * sizeof(float);
+    return (input_floats_ + positions_ * product_stride_) * sizeof(float);
   }
   Starts& starts_in(std::byte* scratch) const {
     return *(Buffer{scratch} + starts_offset()).as<Starts>();
@@ -213,9 +269,11 @@ class WinogradEngine final : public IEngine {
   std::int64_t depth_;
   std::int64_t positions_;
   Panels panels_;
+  std::optional<PanelSweeper<float>> sweeper_;
   RowBlocks blocks_;
   std::int64_t tile_floats_;
   std::int64_t input_stride_;
+  std::int64_t input_floats_;
   std::int64_t product_stride_;
   std::optional<Balancer> balancer_;  // If the products are paired.
 };

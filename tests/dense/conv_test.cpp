@@ -43,6 +43,9 @@ TEST_P(ConvTest, ShallowWithManyPixels) {
   check({.epilogue = residual_and_relu()}, {1, 16, 1, 499}, {120, 16, 1, 1});
   check({}, {1, 5, 23, 23}, {64, 5, 1, 1});
   check({{2, 2}, {1, 1}}, {1, 3, 45, 45}, {24, 3, 3, 3});
+  check({{}, {1, 1}, {}, 1, residual_and_relu()}, {1, 8, 27, 42}, {72, 8, 3, 3},
+        ConvolutionMethod::WINOGRAD);
+  check({{2, 2}, {3, 3}}, {1, 3, 40, 41}, {64, 3, 7, 7}, ConvolutionMethod::WINOGRAD);
 }
 
 TEST_P(ConvTest, DepthwiseWithAnyWindowAndMultiplier) {

@@ -34,6 +34,9 @@ class MatrixLoader final : public ILoaderOf<T> {
         run_(output_.count() / outer_.product() / weights_.columns),
         blocks_(outer_.product(), run_, kernels<GemmKernels>(device.isa).tile_rows,
                 block_row_limit(weights_.depth)),
+        input_stride_(*flat_stride(input_, row_axes_)),
+        output_stride_(*flat_stride(output_, row_axes_)),
+        residual_stride_(*flat_stride(residual_, row_axes_)),
         form_(form),
         staged_(form.is_narrow() && !form.takes_as_is(weights_.depth)),
         row_words_(form.words(weights_.depth)) {}
@@ -59,7 +62,7 @@ class MatrixLoader final : public ILoaderOf<T> {
       return offset_of(range.begin / run_, outer_, strides);
     };
     const std::int64_t first = range.begin % run_;
-    const std::int64_t stride = *flat_stride(input_, row_axes_);
+    const std::int64_t stride = input_stride_;
     const T* const input = tensors.input + start(input_.strides) + first * stride;
     if (staged_) {
       form_.convert({input, range.size(), stride, weights_.depth, 1, staging,
@@ -71,8 +74,8 @@ class MatrixLoader final : public ILoaderOf<T> {
 
     DestinationOf<T> to = tensors.output;
     to.skip(start(output_.strides), start(residual_.strides));
-    to.stride = *flat_stride(output_, row_axes_);
-    to.residual_stride = *flat_stride(residual_, row_axes_);
+    to.stride = output_stride_;
+    to.residual_stride = residual_stride_;
     return {range.size(), start(matrix_strides_), to.from(first, 0)};
   }
 
@@ -115,6 +118,9 @@ class MatrixLoader final : public ILoaderOf<T> {
   Shape outer_;  // The batch axes before them.
   std::int64_t run_;
   RowBlocks blocks_;
+  std::int64_t input_stride_;  // From row to row.
+  std::int64_t output_stride_;
+  std::int64_t residual_stride_;
   RowForm<T> form_;
   bool staged_;
   std::int64_t row_words_;

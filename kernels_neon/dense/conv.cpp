@@ -2,6 +2,7 @@
 #include "kernels_neon/dense/conv_cost.hpp"
 #include "kernels_neon/dense/depthwise.hpp"
 #include "kernels_neon/dense/half_factors.hpp"
+#include "kernels_neon/dense/multiplier.hpp"
 #include "kernels_neon/dense/phases.hpp"
 #include "kernels_neon/dense/row_product.hpp"
 #include "kernels_neon/dense/sparse_gemm.hpp"
@@ -87,6 +88,14 @@ Selection select(const Conv& conv, Signature signature, const Device& device) {
   if (std::string refusal = dense_refusal(signature); !refusal.empty()) return {std::move(refusal)};
   const Algorithm algorithm = choose_algorithm(geometry_of(conv, signature), signature.convolution,
                                                signature.precision, device);
+  if (algorithm.method == ConvolutionMethod::DIRECT &&
+      signature.outputs[0].shape[1] > conv.groups) {
+    Conv plain = conv;
+    plain.groups = signature.outputs[0].shape[1];
+    return select_with_multiplier(std::move(signature), device, [&](Signature repeated) {
+      return select(plain, std::move(repeated), device);
+    });
+  }
   signature.convolution = algorithm.method;
   signature.precision = algorithm.precision;
   settle_layouts(conv.epilogue.residual, algorithm.reads_planes, signature);

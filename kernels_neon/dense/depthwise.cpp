@@ -19,7 +19,7 @@ class DepthwiseEngine final : public IEngineOf<T> {
         pack_(filters.pack),
         centring_(filters.centring),
         lanes_(kernels<PackKernels>(device.isa).lanes),
-        filters_(conv.groups * conv.filters),
+        filters_(conv.groups),
         lines_(conv.images * conv.window.output[kPlanes], conv.window.output[kLines],
                kernels_.tile_lines, kernels_.tile_lines),
         pixels_(1, conv.window.output[kPixels], kernels_.tile_pixels,
@@ -71,7 +71,6 @@ class DepthwiseEngine final : public IEngineOf<T> {
                        .pixels = axis_of(kPixels, pixels.begin, pixels.size()),
                        .weights = tensors.weights,
                        .filters = filters_,
-                       .multiplier = conv_.filters,
                        .to = to,
                        .line_pixels = output[kPixels]});
     for (std::int64_t line = 0; line < lines.size(); ++line) {

@@ -16,7 +16,7 @@ struct DepthwiseFilters {
 
 DepthwiseFilters<float> float_filters(const Device& device);
 
-// For a convolution with one input channel per group, and adjacent channels.
+// For a convolution with one input channel and one filter per group, and adjacent channels.
 template <class T>
 std::unique_ptr<const IEngineOf<T>> make_depthwise_engine(const ConvGeometry& conv,
                                                           const DepthwiseFilters<T>& filters,

@@ -32,7 +32,6 @@ struct DepthwiseBand {
   // For codes they are divided by the `depthwise_unit`, and after the taps comes their sum.
   const float* weights;
   std::int64_t filters;
-  std::int64_t multiplier;  // Filters per input channel.
   DestinationOf<T> to;
   std::int64_t line_pixels;  // The rows of `to` from one line to the next.
 };

@@ -103,7 +103,7 @@ void convolve_with_first_fit(const DepthwiseBand<T>& band) {
 
 template <class T>
 void convolve(const DepthwiseBand<T>& band) {
-  if (band.multiplier > 1 || band.filters < kFloatLanes) {
+  if (band.filters < kFloatLanes) {
     return convolve_with<AnyWindows<T, false>>(band);
   }
   convolve_with_first_fit<SquareWindows<T, 3, 1>, SquareWindows<T, 3, 2>, SquareWindows<T, 5, 1>,

@@ -3,7 +3,6 @@
 
 #include "kernels_neon/dense/depthwise_kernels.hpp"
 #include "kernels_neon/dense/requantize.hpp"
-#include "kernels_neon/simd/by_lane.hpp"
 #include "kernels_neon/simd/byte_lanes.hpp"
 
 namespace weft::cpu::WEFT_ISA::depthwise {
@@ -165,7 +164,7 @@ class SquareWindows {
 };
 
 // The windows of a tile under any filter, tap by tap. Unless `WholeVectors`, there are fewer
-// filters than lanes, or several filters share an input channel.
+// filters than lanes.
 template <class T, bool WholeVectors>
 class AnyWindows {
  public:
@@ -173,7 +172,7 @@ class AnyWindows {
   static constexpr bool kWholeWidth = false;
 
   WEFT_INLINE AnyWindows(const DepthwiseBand<T>& band, std::int64_t line)
-      : band_(band), line_(line) {}
+      : read_(band.centring, depthwise_unit(band.centring)), band_(band), line_(line) {}
 
   WEFT_INLINE std::int64_t taps() const {
     return band_.planes.size * band_.lines.size * band_.pixels.size;
@@ -187,7 +186,6 @@ class AnyWindows {
   WEFT_INLINE void advance() { filter_ += kFloatLanes; }
 
   WEFT_INLINE void accumulate(Sums& sums, const float* weights) const {
-    const Reader reader(band_, filter_);
     for (std::int64_t tap_z = 0; tap_z < band_.planes.size; ++tap_z) {
       const std::int64_t z = source(band_.planes, 0, tap_z);
       for (std::int64_t tap_y = 0; tap_y < band_.lines.size; ++tap_y) {
@@ -195,7 +193,8 @@ class AnyWindows {
         for (int line = 0; line < kLines; ++line) {
           const std::int64_t y = source(band_.lines, line_ + line, tap_y);
           if (!inside(band_.planes, z) || !inside(band_.lines, y)) continue;
-          accumulate_line(sums.at[line], reader, z * band_.planes.stride + y * band_.lines.stride,
+          accumulate_line(sums.at[line],
+                          band_.image + filter_ + z * band_.planes.stride + y * band_.lines.stride,
                           weights);
         }
         weights += band_.pixels.size * kFloatLanes;
@@ -204,56 +203,24 @@ class AnyWindows {
   }
 
  private:
-  // Loads the input channels of one vector of filters.
-  class Reader {
-   public:
-    WEFT_INLINE Reader(const DepthwiseBand<T>& band, std::int64_t filter)
-        : read_(band.centring, depthwise_unit(band.centring)), first_(band.image + filter) {
-      if constexpr (!WholeVectors) {
-        const std::int64_t channels = band.filters / band.multiplier;
-        lanes_ = smaller(channels, kFloatLanes);
-        const std::int64_t channel = smaller(filter / band.multiplier, channels - lanes_);
-        first_ = band.image + channel;
-        std::int64_t source = filter / band.multiplier - channel;
-        std::int64_t repeat = filter % band.multiplier;
-        for (int lane = 0; lane < kFloatLanes; ++lane) {
-          order_[lane] = static_cast<int>(source);
-          if (++repeat == band.multiplier) {
-            repeat = 0;
-            ++source;
-          }
-        }
-      }
-    }
-
-    WEFT_INLINE Floats operator()(std::int64_t offset) const {
-      if constexpr (WholeVectors) return read_(first_ + offset);
-      return shuffle_lanes(read_(first_ + offset, lanes_), order_);
-    }
-
-   private:
-    FloatReader<T> read_;
-    const T* first_;
-    std::int64_t lanes_ = kFloatLanes;
-    Ints order_{};
-  };
-
-  WEFT_INLINE void accumulate_line(Floats (&sums)[kPixels], const Reader& read, std::int64_t line,
+  WEFT_INLINE void accumulate_line(Floats (&sums)[kPixels], const T* line,
                                    const float* weights) const {
     const SlidingAxis& axis = band_.pixels;
+    const std::int64_t lanes = WholeVectors ? kFloatLanes : band_.filters;
     for (std::int64_t tap = 0; tap < axis.size; ++tap) {
       const auto weight = load<Floats>(weights + tap * kFloatLanes);
       std::int64_t x = source(axis, pixel_, tap);
 #pragma GCC unroll 8
       for (Floats& sum : sums) {
         if (static_cast<std::uint64_t>(x) < static_cast<std::uint64_t>(axis.extent)) {
-          sum = fma(read(line + x * axis.stride), weight, sum);
+          sum = fma(read_(line + x * axis.stride, lanes), weight, sum);
         }
         x += axis.step;
       }
     }
   }
 
+  FloatReader<T> read_;
   const DepthwiseBand<T>& band_;
   std::int64_t line_;
   std::int64_t pixel_ = 0;

@@ -20,6 +20,7 @@ planning_sources += files(
   'conv_cost.cpp',
   'conv_geometry.cpp',
   'matmul.cpp',
+  'multiplier.cpp',
   'quantized.cpp',
 )
 isa_sources += files(

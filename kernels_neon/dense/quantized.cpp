@@ -7,6 +7,7 @@
 #include "kernels_neon/dense/code_winograd.hpp"
 #include "kernels_neon/dense/dense_function.hpp"
 #include "kernels_neon/dense/matrix_loader.hpp"
+#include "kernels_neon/dense/multiplier.hpp"
 #include "kernels_neon/dense/window_loader.hpp"
 #include "kernels_neon/dispatch.hpp"
 
@@ -139,6 +140,14 @@ Algorithm choose_algorithm(const ConvGeometry& conv, const Signature& signature,
 template <>
 Selection select(const QuantizedConv& op, Signature signature, const Device& device) {
   const Algorithm algorithm = choose_algorithm(geometry_of(op.conv, signature), signature, device);
+  if (algorithm.method == ConvolutionMethod::DIRECT &&
+      signature.outputs[0].shape[1] > op.conv.groups) {
+    QuantizedConv plain = op;
+    plain.conv.groups = signature.outputs[0].shape[1];
+    return select_with_multiplier(std::move(signature), device, [&](Signature repeated) {
+      return select(plain, std::move(repeated), device);
+    });
+  }
   signature.convolution = algorithm.method;
   settle_layouts(op.epilogue.residual.has_value(), algorithm.reads_planes, signature);
   const double operations = op.operations(signature);

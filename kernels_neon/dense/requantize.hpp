@@ -16,7 +16,7 @@ class FloatReader {
 
   WEFT_INLINE Floats operator()(const float* from) const { return load<Floats>(from); }
   WEFT_INLINE Floats operator()(const float* from, std::int64_t lanes) const {
-    return load_first<Floats>(from, lanes);
+    return load_some(from, lanes);
   }
 };
 

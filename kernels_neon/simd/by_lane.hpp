@@ -45,15 +45,4 @@ class Scalars<4> {
 };
 #endif
 
-// Lane `i` of the result is lane `order[i]` of `from`.
-WEFT_INLINE Floats shuffle_lanes(Floats from, Ints order) {
-#if defined(__clang__)
-  Floats result;
-  for (int lane = 0; lane < kFloatLanes; ++lane) result[lane] = from[order[lane]];
-  return result;
-#else
-  return __builtin_shuffle(from, order);
-#endif
-}
-
 }  // namespace weft::cpu::WEFT_ISA

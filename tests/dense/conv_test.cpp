@@ -258,6 +258,8 @@ TEST_P(CpuConvTest, ComputesNarrowFloatsInFloat32) {
     expect_matches_reference(Conv{.epilogue = {.residual = true}},
                              {any({2, 5, 4, 6}), any({7, 5, 2, 3}), bias, any({2, 7, 3, 4})},
                              tolerance, offer);
+    expect_matches_reference(Conv{.groups = 2}, {any({1, 2, 4, 6}), any({6, 1, 2, 3}), any({6})},
+                             tolerance, offer);
     expect_matches_reference(MatMul{}, {any({2, 3, 19}), any({19, 7}), bias}, tolerance, offer);
   }
 }

@@ -1,32 +1,12 @@
 #include "graph/run/session_state.hpp"
 
-#include <algorithm>
 #include <utility>
 
 #include "compute/message.hpp"
 #include "compute/threads/float_mode.hpp"
+#include "graph/run/append_plan.hpp"
 
 namespace weft {
-namespace {
-
-// The inputs of the later plan are the split that ends the earlier one.
-void append(Plan& plan, const Plan& later) {
-  const int split = static_cast<int>(plan.steps.size()) - 1;
-  std::vector<int> rows;
-  for (PlanStep step : later.steps) {
-    const bool is_input = step.kind == PlanStep::Kind::INPUT;
-    rows.push_back(is_input ? split : static_cast<int>(plan.steps.size()));
-    if (is_input) continue;
-    for (int& source : step.sources) source = rows[source];
-    plan.steps.push_back(std::move(step));
-  }
-  plan.host_bytes += later.host_bytes;
-  plan.device_bytes += later.device_bytes;
-  plan.weight_bytes = std::max(plan.weight_bytes, later.weight_bytes);
-  if (plan.opencl_device.empty()) plan.opencl_device = later.opencl_device;
-}
-
-}  // namespace
 
 SessionState::SessionState(const Model& model, std::unique_ptr<opencl::Queue> queue)
     : model_(ModelState::of(model)),

@@ -6,16 +6,10 @@
 
 #include "compute/elements.hpp"
 #include "compute/footprint.hpp"
+#include "compute/relayout.hpp"
 
 namespace weft::opencl::dense {
 namespace {
-
-// A tensor of zeros, gaps included.
-Tensor spanning(const TensorInfo& info) {
-  const Range bytes = footprint(info);
-  const Tensor all(TensorInfo{DataType::U8, {bytes.size()}});
-  return {{static_cast<std::byte*>(all.data) - bytes.begin, info}, all.storage()};
-}
 
 std::span<std::byte> bytes_of(const Tensor& tensor) {
   const Range bytes = footprint(tensor.info);
@@ -35,7 +29,7 @@ Tensor seeded(const TensorInfo& info, std::uint32_t seed) {
   const double centre = info.type == DataType::U8 ? 128 : 0;
   std::minstd_rand generator(seed + 1);
   std::uniform_real_distribution<double> spread(centre - reach, centre + reach);
-  Tensor result = spanning(info);
+  Tensor result = allocate_strided(info);
   const std::span<std::byte> bytes = bytes_of(result);
   const std::size_t period = std::min(kPeriod * size, bytes.size());
   for (std::size_t at = 0; at < period; at += size) {
@@ -52,7 +46,7 @@ Rig::Rig(const Signature& signature, const Device& device, IFunction& standard)
   for (const Operand& input : signature.inputs) {
     inputs_.push_back(input.packed ? Buffer{} : upload(seeded(input, inputs_.size())));
   }
-  output_ = upload(spanning(output_info_));
+  output_ = upload(allocate_strided(output_info_));
   expected_ = answer_of(standard);
 }
 
@@ -76,7 +70,7 @@ double Rig::seconds(IFunction& function, int runs) {
 
 // The output starts as NaN, or it would still hold the answer before.
 Tensor Rig::answer_of(IFunction& function) {
-  Tensor answer = spanning(output_info_);
+  Tensor answer = allocate_strided(output_info_);
   const std::span<std::byte> bytes = bytes_of(answer);
   std::ranges::fill(bytes, std::byte{0xff});
   queue_->write({output_.base}, bytes.data(), bytes.size());

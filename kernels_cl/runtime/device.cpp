@@ -94,6 +94,18 @@ std::shared_ptr<const Device> adopt_device(cl_context context, cl_device_id devi
   return std::make_shared<NativeDevice>(cl::Context(context, true), cl::Device(device, true));
 }
 
+std::shared_ptr<const Memory> upload_packed(const Device& device, const Constant& constant,
+                                            const std::string& format,
+                                            const std::function<Tensor(const Tensor&)>& pack) {
+  // The cached buffer retains its context, so no other context can take this address meanwhile.
+  const void* context = context_of(device);
+  return constant.packed<Memory>(message("opencl {} {}", context, format),
+                                 [&](const Tensor& values) {
+                                   const Tensor packed = pack(values);
+                                   return device.allocate(packed.info.bytes(), packed.data);
+                                 });
+}
+
 cl_context context_of(const Device& device) { return NativeDevice::of(device).context()(); }
 
 cl_device_id handle_of(const Device& device) { return NativeDevice::of(device).handle()(); }

@@ -41,6 +41,8 @@ bool make_private_folder(const fs::path& folder) {
 std::string read_private_file(const std::string& path, std::uintmax_t max_bytes) {
   const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
   if (file < 0) return {};
+  const std::unique_ptr<const int, void (*)(const int*)> closer(
+      &file, [](const int* open) { close(*open); });
   std::string contents;
   struct stat status{};
   if (fstat(file, &status) == 0 && S_ISREG(status.st_mode) && is_private(status) &&
@@ -48,7 +50,6 @@ std::string read_private_file(const std::string& path, std::uintmax_t max_bytes)
     contents.resize(status.st_size);
     if (::read(file, contents.data(), contents.size()) != status.st_size) contents.clear();
   }
-  close(file);
   return contents;
 }
 

@@ -42,16 +42,4 @@ void Kernel::enqueue(const Invocation& call, const Grid& grid) {
   NativeQueue::of(*call.queue).launch(static_cast<cl_kernel>(handle_.get()), grid);
 }
 
-std::shared_ptr<const Memory> upload_packed(const Device& device, const Constant& constant,
-                                            const std::string& format,
-                                            const std::function<Tensor(const Tensor&)>& pack) {
-  // The cached buffer retains its context, so no other context can take this address meanwhile.
-  const void* context = NativeDevice::of(device).context()();
-  return constant.packed<Memory>(message("opencl {} {}", context, format),
-                                 [&](const Tensor& values) {
-                                   const Tensor packed = pack(values);
-                                   return device.allocate(packed.info.bytes(), packed.data);
-                                 });
-}
-
 }  // namespace weft::opencl

@@ -2,9 +2,11 @@
 
 #include <weft/opencl.hpp>
 
+#include "kernels_cl/runtime/disk_cache.hpp"
 #include "tests/faults/failing_opencl.hpp"
 #include "tests/faults/hostile_names.hpp"
 #include "tests/faults/networks.hpp"
+#include "tests/support/scratch_folder.hpp"
 
 namespace weft::test {
 namespace {
@@ -112,6 +114,18 @@ TEST_F(OpenCl, ADeviceThatCouldNotBeOpenedIsTriedAgain) {
   };
   sweep(opencl_calls, kTrials, scenario);
   sweep(heap, kTrials, scenario);
+}
+
+TEST_F(OpenCl, MemoryMayRunOutInTheDiskCache) {
+  const ScratchFolder folder;
+  const opencl::DiskCache cache(folder / "cache", 100);
+  const std::string value(50, 'v');
+  sweep(heap, kTrials, [&] {
+    for (const std::string key : {"one", "another"}) {
+      EXPECT_TRUE(attempt([&] { return cache.write(key, value); }));
+      attempt([&] { return cache.read(key); });
+    }
+  });
 }
 
 TEST_F(OpenCl, AFailedBuildIsAnErrorThatIsNotKept) {

@@ -51,6 +51,7 @@ TEST(State, SurvivesARunThatFails) {
   Session session = session_for(running_sum(), TargetHint::CPU, {.stop_at_non_finite = true});
   result_of(session, items({1, 2}));
   EXPECT_THROW(result_of(session, items({INFINITY, 0})), Error);
+  EXPECT_THROW(result_of(session, items({INFINITY, 0, 0, 0})), Error);
   EXPECT_EQ(to_reals(result_of(session, items({1, 2}))), (Reals{2, 4}));
 }
 

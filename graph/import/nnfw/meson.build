@@ -1,4 +1,4 @@
-graph_sources += files('c_api.cpp', 'package.cpp', 'session.cpp')
+graph_sources += files('backends.cpp', 'c_api.cpp', 'package.cpp', 'session.cpp')
 install_headers('../../include/nnfw.h')
 
 version = meson.project_version().split('.')

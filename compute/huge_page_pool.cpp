@@ -39,7 +39,8 @@ struct HugePagePool::Chunk {
     count_block(range, +1);
     const std::int64_t filled =
         std::min<std::uint64_t>(used + expected_after, kChunkBytes) / kHugePage * kHugePage;
-    advise({huge_end, filled}, MADV_HUGEPAGE);
+    // In time the kernel would fill the holes of a huge page in again.
+    advise({std::max(huge_end, round_up(holes_end, kHugePage)), filled}, MADV_HUGEPAGE);
     huge_end = std::max(huge_end, filled);
     advise({std::max(range.begin, huge_end), range.end}, MADV_POPULATE_WRITE);
     return range;
@@ -48,8 +49,9 @@ struct HugePagePool::Chunk {
   // A page that blocks share goes back with the last of them.
   void give_back(Range range) {
     const std::scoped_lock lock(mutex);
-    count_block(range, -1);
     if (range.size() == 0) return;
+    count_block(range, -1);
+    holes_end = std::max(holes_end, range.end);
     if (blocks_on[range.begin / page] == 0) range.begin = range.begin / page * page;
     if (blocks_on[(range.end - 1) / page] == 0) range.end = round_up(range.end, page);
     advise(range, MADV_DONTNEED);
@@ -68,6 +70,7 @@ struct HugePagePool::Chunk {
   std::vector<std::int16_t> blocks_on = std::vector<std::int16_t>(kChunkBytes / page);
   std::int64_t used = 0;
   std::int64_t huge_end = 0;
+  std::int64_t holes_end = 0;  // Of the last block that has gone back.
 };
 
 void HugePagePool::expect(std::size_t bytes) {

@@ -1,5 +1,6 @@
 #include "kernels_cl/runtime/disk_cache.hpp"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -98,25 +99,30 @@ bool DiskCache::write(const std::string& key, const std::string& value) const {
   return written;
 }
 
+// The standard library's directory iterator ends the process if memory runs out.
 void DiskCache::trim() const {
   struct File {
-    fs::file_time_type used;
+    std::pair<std::time_t, long> used;
     std::uintmax_t bytes;
-    fs::path path;
+    std::string name;
   };
+  const std::unique_ptr<DIR, int (*)(DIR*)> folder(opendir(folder_.c_str()), closedir);
+  if (!folder) return;
   std::vector<File> files;
-  std::error_code error;
-  for (fs::directory_iterator at(folder_, error); !error && at != end(at); at.increment(error)) {
-    if (!at->path().filename().string().starts_with(kPrefix)) continue;
-    std::error_code gone;
-    const File file{at->last_write_time(gone), at->file_size(gone), at->path()};
-    if (!gone) files.push_back(file);
+  while (const dirent* entry = readdir(folder.get())) {
+    struct stat status{};
+    if (std::string_view(entry->d_name).starts_with(kPrefix) &&
+        fstatat(dirfd(folder.get()), entry->d_name, &status, 0) == 0 && S_ISREG(status.st_mode)) {
+      files.push_back({{status.st_mtim.tv_sec, status.st_mtim.tv_nsec},
+                       static_cast<std::uintmax_t>(status.st_size),
+                       entry->d_name});
+    }
   }
   std::ranges::sort(files, std::greater{}, &File::used);
   std::uintmax_t total = 0;
   for (const File& file : files) {
     total += file.bytes;
-    if (total > max_bytes_) fs::remove(file.path, error);
+    if (total > max_bytes_) unlinkat(dirfd(folder.get()), file.name.c_str(), 0);
   }
 }
 

@@ -3,6 +3,8 @@
 
 #include <weft/constant.hpp>
 
+#include "compute/budget.hpp"
+
 namespace weft {
 
 struct Constant::Cache {
@@ -34,7 +36,9 @@ std::shared_ptr<const void> Constant::find_or_pack(
   auto found = cache_->forms.find(format);
   if (found == cache_->forms.end()) {
     const Tensor tensor = load();
-    found = cache_->forms.emplace(format, pack(tensor)).first;
+    Form form = pack(tensor);
+    spend_memory(form.bytes);
+    found = cache_->forms.emplace(format, std::move(form)).first;
     tensor.release_pages();
   }
   return found->second.object;

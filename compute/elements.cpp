@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "compute/budget.hpp"
 #include "compute/half.hpp"
 #include "compute/message.hpp"
 #include "compute/shape_rules.hpp"
@@ -53,6 +54,12 @@ std::size_t channel_of(const Quantization& quantization, const Dims& index) {
   return quantization.channels() > 1 ? index[quantization.axis()] : 0;
 }
 
+// A view that repeats one element may be vast.
+void spend_on_each_of(const TensorInfo& info) {
+  constexpr double kStepsPerElement = 8;
+  spend_work(kStepsPerElement * static_cast<double>(info.count()));
+}
+
 }  // namespace
 
 double load_number(const void* element, DataType type) {
@@ -97,6 +104,7 @@ void copy_elements(const TensorView& from, const TensorView& to) {
     return;
   }
   const std::size_t size = size_of(from.info.type);
+  spend_on_each_of(from.info);
   for_each_index(from.info.shape, [&](const Dims& index) {
     std::memcpy(address_of(to, index), address_of(from, index), size);
   });
@@ -110,6 +118,8 @@ TensorView broadcast_to(const TensorView& view, const Shape& shape) {
 }
 
 std::vector<double> to_reals(const TensorView& view) {
+  require_room_for(view.info.count() * sizeof(double));
+  spend_on_each_of(view.info);
   std::vector<double> reals;
   reals.reserve(view.info.count());
   for_each_index(view.info.shape,

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "compute/arithmetic.hpp"
+#include "compute/budget.hpp"
 #include "compute/host_memory.hpp"
 
 namespace weft {
@@ -84,6 +85,7 @@ std::size_t HugePagePool::total_bytes() {
 }
 
 HugePagePool::Block HugePagePool::allocate(std::size_t bytes) {
+  require_room_for(bytes);
   const std::scoped_lock lock(mutex_);
   requested_ += bytes;
   expected_ -= std::min(bytes, expected_);

@@ -2,6 +2,7 @@
 
 #include <sys/mman.h>
 
+#include "compute/budget.hpp"
 #include "compute/faults.hpp"
 #include "compute/host_memory.hpp"
 
@@ -12,7 +13,8 @@ class Pages final : public IStorage {
  public:
   // With room to start at a huge page. What is not touched takes no memory.
   explicit Pages(std::size_t bytes)
-      : size_(bytes + HostMemory::kHugePage),
+      : loan_(bytes),
+        size_(bytes + HostMemory::kHugePage),
         start_(mmap(nullptr, size_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)),
         data_(start_) {
     if (start_ == MAP_FAILED) fail_to_allocate(bytes);
@@ -28,6 +30,7 @@ class Pages final : public IStorage {
   const void* data() const { return data_; }
 
  private:
+  MemoryLoan loan_;
   std::size_t size_;
   void* start_;
   void* data_;

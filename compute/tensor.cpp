@@ -2,6 +2,7 @@
 
 #include <weft/tensor.hpp>
 
+#include "compute/budget.hpp"
 #include "compute/elements.hpp"
 #include "compute/host_memory.hpp"
 #include "compute/message.hpp"
@@ -10,7 +11,8 @@ namespace weft {
 namespace {
 
 struct OwnedStorage final : IStorage {
-  explicit OwnedStorage(std::size_t bytes) : memory(bytes) {}
+  explicit OwnedStorage(std::size_t bytes) : loan(bytes), memory(bytes) {}
+  MemoryLoan loan;
   HostMemory memory;
 };
 

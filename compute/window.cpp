@@ -1,5 +1,6 @@
 #include "compute/window.hpp"
 
+#include "compute/budget.hpp"
 #include "compute/message.hpp"
 
 namespace weft {
@@ -7,6 +8,7 @@ namespace {
 
 // Keeps every product of two parameters within 64 bits.
 constexpr std::int64_t kMaxParameter = std::int64_t{1} << 30;
+constexpr std::int64_t kMaxExtent = std::int64_t{1} << 61;
 
 Dims checked(const Dims& values, std::string_view name, int count, std::int64_t least) {
   if (values.empty()) return Dims::filled(count, least);
@@ -45,9 +47,20 @@ Window Window::with_rank(int rank) const {
           with_leading(after, rank, 0)};
 }
 
+void require_padding_within_limit(const Window& window) {
+  Shape padded = window.input;
+  for (int axis = 0; axis < window.rank(); ++axis) {
+    padded[axis] += window.before[axis] + window.after[axis];
+  }
+  require_within_limit(DataType::U8, padded, "one padded channel");
+}
+
 Window resolve_window(const Shape& tensor, const WindowParameters& parameters) {
   require(tensor.rank() >= 3 && tensor.rank() <= 5,
           "the input has shape {}; expected [N, C] and 1 to 3 spatial axes", tensor);
+  for (const std::int64_t extent : tensor) {
+    require(extent >= 0 && extent <= kMaxExtent, "shape {} is negative or too large", tensor);
+  }
   const int rank = tensor.rank() - 2;
   require(!parameters.size.empty(), "the window has no size; expected {} values", rank);
   const bool two_sided = parameters.padding.rank() > rank;

@@ -35,6 +35,9 @@ struct WindowParameters {
   bool ceil_mode = false;  // Keeps a last window that overhangs, unless it starts past the input.
 };
 
+// Holds the padded input to the limit on a tensor's size, and so every table of positions or taps.
+void require_padding_within_limit(const Window& window);
+
 // The window over a tensor [N, C, spatial...]; throws on parameters that do not fit it.
 Window resolve_window(const Shape& tensor, const WindowParameters& parameters);
 

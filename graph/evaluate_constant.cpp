@@ -1,5 +1,8 @@
 #include "graph/evaluate_constant.hpp"
 
+#include <weft/operators/matmul.hpp>
+
+#include "compute/budget.hpp"
 #include "compute/faults.hpp"
 #include "compute/host_memory.hpp"
 #include "compute/relayout.hpp"
@@ -12,6 +15,11 @@ namespace {
 
 // Operations. The reference takes 10 to 40 ns for each on Zen 4.
 constexpr double kMostOnReference = 1 << 14;
+
+double steps_per_operation(const INode& node, TargetHint target) {
+  if (target == TargetHint::REFERENCE) return kPlainStep;
+  return is_any_of<MatMul>(node) ? 1.0 / 16 : 1;
+}
 
 Tensor view_of(const Tensor& input, const View& view, const TensorInfo& output) {
   const auto offset = view.offset * static_cast<std::int64_t>(size_of(output.type));
@@ -44,13 +52,20 @@ SharedConstant view_of_codes(const INode& node, const SharedConstant& reals) {
 }
 
 SharedConstant kept_as_codes(const INode& node, Operands inputs) {
-  node.infer_outputs(inputs);
+  infer_within_limit(node, inputs);
   if (const IConversionNode* conversion = IConversionNode::of(node))
     return conversion->defer(inputs);
   return inputs.size() == 1 ? view_of_codes(node, inputs[0].constant) : nullptr;
 }
 
 }  // namespace
+
+std::vector<TensorInfo> infer_within_limit(const INode& node, Operands inputs) {
+  for (const Operand& input : inputs) require_within_limit(input);
+  std::vector<TensorInfo> outputs = node.infer_outputs(inputs);
+  for (const TensorInfo& output : outputs) require_within_limit(output);
+  return outputs;
+}
 
 std::optional<std::vector<Tensor>> evaluate_constant(const INode& node, Operands inputs) {
   const DefaultFloatMode mode;
@@ -62,13 +77,22 @@ std::optional<std::vector<Tensor>> evaluate_constant(const INode& node, Operands
   GraphHints hints{TargetHint::REFERENCE};
   Selection selection = node.select_kernel(context, hints, offered);
   if (!selection) return std::nullopt;
-  if (node.operations(offered) > kMostOnReference) {
+  double operations = node.operations(offered);
+  for (const TensorInfo& output : offered.outputs) {
+    operations = std::max(operations, static_cast<double>(output.count()));
+  }
+  if (operations > kMostOnReference) {
     if (Selection fast = node.select_kernel(context, {TargetHint::CPU}, offered)) {
       hints.target = TargetHint::CPU;
       selection = std::move(fast);
     }
   }
 
+  const auto is_empty = [](const TensorInfo& output) { return output.count() == 0; };
+  if (!offered.outputs.empty() && std::ranges::all_of(offered.outputs, is_empty)) {
+    return std::vector<Tensor>(offered.outputs.begin(), offered.outputs.end());
+  }
+  spend_work(operations * steps_per_operation(node, hints.target));
   std::vector<Tensor> values;
   values.reserve(inputs.size());
   for (const Operand& input : selection.signature.inputs) {
@@ -79,6 +103,7 @@ std::optional<std::vector<Tensor>> evaluate_constant(const INode& node, Operands
   for (const TensorInfo& output : selection.signature.outputs)
     results.push_back(allocate_strided(output));
   const auto function = node.instantiate_node(context, hints, selection.signature);
+  require_room_for(function->scratch_bytes(1));
   const HostMemory scratch(function->scratch_bytes(1));
   function->run({buffers_of(values), buffers_of(results), {scratch.data()}});
   for (Tensor& result : results) result = laid_out(result, result.info.row_major());

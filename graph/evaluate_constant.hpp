@@ -6,6 +6,9 @@
 
 namespace weft {
 
+// `infer_outputs`, with every operand and result checked against the limit on memory.
+std::vector<TensorInfo> infer_within_limit(const INode& node, Operands inputs);
+
 // The outputs of a node whose inputs are all constants; nothing if it has no reference. Large
 // ones run on the CPU's kernels.
 std::optional<std::vector<Tensor>> evaluate_constant(const INode& node, Operands inputs);

@@ -27,6 +27,12 @@ std::vector<Shape> example_shapes(const std::vector<InputRecord>& inputs) {
   return shapes;
 }
 
+bool share_a_dimension(const Port& a, const Port& b) {
+  return std::ranges::any_of(b.dimensions, [&](const std::string& name) {
+    return !name.empty() && std::ranges::count(a.dimensions, name) > 0;
+  });
+}
+
 auto find_input(std::vector<InputRecord>& inputs, const std::string& name) {
   return std::ranges::find_if(inputs, [&](const auto& input) { return input.port.name == name; });
 }
@@ -35,17 +41,26 @@ auto find_input(std::vector<InputRecord>& inputs, const std::string& name) {
 
 Graph::Graph() : state_(std::make_shared<GraphState>()) {}
 
+Graph::Graph(const Limits& limits) : Graph() { state_->budget.limits = limits; }
+
 Value Graph::input(std::string name, const std::vector<Dimension>& shape, DataType type,
                    Quantization quantization) {
   Network& network = state_->network;
-  std::vector<InputRecord> inputs = network.inputs;
+  std::vector<InputRecord>& inputs = network.inputs;
   require(find_input(inputs, name) == inputs.end(), "there is an input \"{}\" already", name);
-  InputRecord& added = inputs.emplace_back(InputRecord{
-      make_port(std::move(name), shape, type, std::move(quantization)), 0, state_->next_guid()});
-  check_input_shapes(inputs, example_shapes(inputs));
+  InputRecord added{make_port(std::move(name), shape, type, std::move(quantization)), 0,
+                    state_->next_guid()};
+  const BudgetScope scope(state_->budget);
+  require_within_limit(type, added.port.info.shape, message("input \"{}\"", added.port.name));
+  // An open dimension that is named already must have the same example size.
+  std::vector<InputRecord> related;
+  std::ranges::copy_if(inputs, std::back_inserter(related), [&](const InputRecord& input) {
+    return share_a_dimension(input.port, added.port);
+  });
+  related.push_back(added);
+  check_input_shapes(related, example_shapes(related));
   added.value = network.add_value(added.port.info);
-  network.inputs = std::move(inputs);
-  return state_->handle(network.inputs.back().value);
+  return state_->handle(inputs.emplace_back(std::move(added)).value);
 }
 
 Value Graph::input_like(std::string name, const TensorInfo& info) {
@@ -124,6 +139,8 @@ void Graph::reshape_input(const std::string& name, const std::vector<Dimension>&
   require(!input->shapes_the_plan, "input \"{}\" is a shape input; its own shape is fixed", name);
   check_input_shapes(network.inputs, example_shapes(network.inputs));
   network.values[input->value] = input->port.info;
+  Budget budget{state_->budget.limits};
+  const BudgetScope scope(budget);
   infer_shapes(network);
   state_->network = std::move(network);
 }

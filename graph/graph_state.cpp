@@ -60,6 +60,8 @@ void GraphState::mark_as_examples(const std::vector<Value>& values) {
 }
 
 std::vector<Value> GraphState::add(std::unique_ptr<INode> node, const std::vector<Value>& inputs) {
+  const BudgetScope scope(budget);
+  spend_on_node(inputs.size());
   const std::string type = node->describe().type;
   NodeRecord record{.node = std::move(node),
                     .inputs = {},

@@ -5,14 +5,19 @@
 #include <memory>
 #include <string>
 
+#include "compute/budget.hpp"
 #include "graph/dequantized.hpp"
 #include "graph/network.hpp"
 
 namespace weft {
 
+// A node with many operands costs as much as several.
+inline void spend_on_node(std::size_t operands) { spend_nodes(1 + operands / 16); }
+
 struct GraphState : std::enable_shared_from_this<GraphState> {
   Network network;
   GraphHints hints;
+  Budget budget;
   bool has_rigid_layers = false;  // Whether a layer has read shapes once and for all.
 
   static GraphState& of(const Graph& graph) { return *graph.state_; }

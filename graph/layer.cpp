@@ -66,6 +66,7 @@ bool is_example(const Value& x) {
 Values add_layer(const Layer& layer, const Values& inputs) {
   GraphState* graph = GraphState::of_any(inputs);
   if (graph == nullptr) return build_layer(layer, inputs);
+  const BudgetScope scope(graph->budget);
   for (const std::size_t index : layer.reads_values) {
     const bool splits =
         index < inputs.size() && inputs[index] && !is_known_in_advance(inputs[index]);
@@ -81,6 +82,7 @@ Values add_layer(const Layer& layer, const Values& inputs) {
                         (reads && (graph->is_open() || std::ranges::any_of(inputs, is_example)));
   Values results = rebuilds ? add_as_one_node(*graph, layer, inputs) : build_layer(layer, inputs);
   if (reads && !rebuilds) graph->has_rigid_layers = true;
+  spend_memory((graph->network.nodes.size() - first) * layer.name.size());
   for (NodeRecord& record : std::span(graph->network.nodes).subspan(first)) {
     if (!layer.name.empty()) record.names = {layer.name};
     if (!layer.type.empty()) record.layer_type = layer.type;

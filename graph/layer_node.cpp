@@ -5,6 +5,11 @@
 namespace weft {
 
 std::vector<Value> build_layer(const Layer& layer, std::vector<Value> inputs) {
+  const NestingLevel level;
+  spend_on_node(inputs.size());
+  for (const Value& input : inputs) {
+    if (input) require_within_limit(input.info());
+  }
   for (const std::size_t index : layer.reads_values) {
     if (index >= inputs.size() || !inputs[index] || inputs[index].constant()) continue;
     if (GraphState::of(inputs[index]) != nullptr) continue;
@@ -24,7 +29,7 @@ bool BuiltLayer::is_for(Operands operands) const {
 }
 
 LayerNode::LayerNode(Layer layer, std::vector<bool> has_input, Operands operands)
-    : layer_(std::move(layer)), has_input_(std::move(has_input)) {
+    : layer_(std::move(layer)), has_input_(std::move(has_input)), limits_(limits_in_force()) {
   if (layer_.examples.empty()) first_build_ = build(operands);
 }
 
@@ -32,6 +37,8 @@ std::shared_ptr<const BuiltLayer> LayerNode::build(Operands operands) const {
   if (first_build_ && first_build_->is_for(operands)) return first_build_;
   const auto built = std::make_shared<BuiltLayer>();
   GraphState& state = GraphState::of(built->graph);
+  state.budget.limits = limits_;
+  const BudgetScope scope(state.budget);
   std::vector<Value> arguments(has_input_.size());
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     if (!has_input_[i]) continue;

@@ -53,6 +53,7 @@ class LayerNode final : public INode {
  private:
   Layer layer_;
   std::vector<bool> has_input_;
+  Limits limits_;  // Of its graph.
   std::shared_ptr<const BuiltLayer> first_build_;
 };
 

@@ -23,8 +23,13 @@ void detach_constants(Network& network) {
 }  // namespace
 
 ModelState::ModelState(const GraphState& graph, GraphContext context, CompileOptions options)
-    : network(graph.network), context(std::move(context)), options(std::move(options)) {
+    : network(graph.network),
+      limits(graph.budget.limits),
+      context(std::move(context)),
+      options(std::move(options)) {
   require(!network.outputs.empty(), "the graph has no output; name one with Graph::output");
+  Budget budget{limits};
+  const BudgetScope scope(budget);
   resolve_hints(network, this->context.default_target());
   prune(network);
   detach_constants(network);

@@ -23,6 +23,7 @@ struct ModelState {
   Request declared_request() const;
 
   Network network;
+  Limits limits;
   std::unique_ptr<ConstantPool> layer_constants = std::make_unique<ConstantPool>();
   GraphContext context;
   CompileOptions options;

@@ -17,6 +17,7 @@ NodeRecord& node_of(const Value& value) {
 }
 
 std::vector<Value> evaluate_now(const INode& node, const std::vector<Value>& inputs) {
+  spend_on_node(inputs.size());
   try {
     std::vector<Operand> operands;
     operands.reserve(inputs.size());

@@ -72,6 +72,6 @@ foreach name, build : cpu_builds
     build[0],
     include_directories: private_includes,
     cpp_args: build[1],
-    override_options: ['optimization=2'],
+    override_options: ['optimization=' + (get_option('b_sanitize') == 'none' ? '2' : '1')],
   )
 endforeach

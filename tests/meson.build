@@ -13,6 +13,8 @@ fixtures_dep = declare_dependency(
   dependencies: archive_dep,
 )
 
+subdir('fuzz')
+
 gtest_dep = dependency('gtest', main: true, required: wanted['tests'])
 if not gtest_dep.found()
   subdir_done()

@@ -64,7 +64,9 @@ std::vector<TensorInfo> infer(const Conv& conv, Operands inputs) {
   const Operand& weights = inputs[1];
   require_rank(x, "the input", 3, 5);
   require_rank(weights, "the weights", x.rank(), x.rank());
-  require(conv.groups > 0 && x.shape[1] % conv.groups == 0 && weights.shape[0] % conv.groups == 0,
+  const std::int64_t most_groups = std::max({x.shape[1], weights.shape[0], std::int64_t{1}});
+  require(conv.groups > 0 && conv.groups <= most_groups && x.shape[1] % conv.groups == 0 &&
+              weights.shape[0] % conv.groups == 0,
           "groups is {}; expected a divisor of the {} input and {} output channels", conv.groups,
           x.shape[1], weights.shape[0]);
   require(weights.shape[1] == x.shape[1] / conv.groups,
@@ -73,6 +75,7 @@ std::vector<TensorInfo> infer(const Conv& conv, Operands inputs) {
 
   Shape output{x.shape[0], weights.shape[0]};
   const Window window = conv_window(conv, x.shape, weights.shape);
+  require_padding_within_limit(window);
   for (const std::int64_t extent : window.output) output.push_back(extent);
   check_epilogue(conv.epilogue, inputs, output, 1);
   return {{x.type, output}};
@@ -91,6 +94,7 @@ std::vector<double> conv_sums(const Conv& conv, const TensorView& input, const T
   const std::int64_t output_plane = window.output.product();
 
   std::vector<double> sums(x_shape[0] * filters * output_plane);
+  if (sums.empty() || depth == 0) return sums;
   std::int64_t pixel = 0;
   for_each_index(window.output, [&](const Dims& position) {
     const std::vector<Tap> taps = taps_at(window, position);

@@ -60,6 +60,7 @@ std::vector<double> matmul_sums(const MatMul& matmul, const TensorView& a, const
     std::swap(right.info.strides[-1], right.info.strides[-2]);
   }
   const std::int64_t depth = a.info.shape[-1];
+  if (depth == 0) return std::vector<double>(shape.product());
   left = broadcast_to(left, stacked(batch_of(shape), shape[-2], depth));
   right = broadcast_to(right, stacked(batch_of(shape), depth, shape[-1]));
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "compute/copy/parameters.hpp"
 #include "compute/detection/rules.hpp"
 #include "compute/elements.hpp"
 #include "compute/message.hpp"
@@ -24,6 +25,10 @@ std::vector<double> distinct_ratios(const PriorBoxes& priors) {
 
 void check_sizes(const PriorBoxes& priors) {
   require(!priors.min_sizes.empty(), "min_sizes is empty; expected at least one");
+  constexpr std::size_t kMostListed = 64;
+  require(std::max(priors.min_sizes.size(), priors.aspect_ratios.size()) <= kMostListed,
+          "there are {} min_sizes and {} aspect_ratios; expected at most {} of each",
+          priors.min_sizes.size(), priors.aspect_ratios.size(), kMostListed);
   for (const float size : priors.min_sizes) require_positive(size, "a min size");
   for (const float ratio : priors.aspect_ratios) require_positive(ratio, "an aspect ratio");
   require(priors.max_sizes.empty() || priors.max_sizes.size() == priors.min_sizes.size(),
@@ -38,6 +43,7 @@ void check_sizes(const PriorBoxes& priors) {
 }  // namespace
 
 std::vector<std::array<double, 2>> prior_sizes(const PriorBoxes& priors) {
+  const std::vector<double> ratios = distinct_ratios(priors);
   std::vector<std::array<double, 2>> sizes;
   for (std::size_t i = 0; i < priors.min_sizes.size(); ++i) {
     const double side = priors.min_sizes[i];
@@ -46,7 +52,7 @@ std::vector<std::array<double, 2>> prior_sizes(const PriorBoxes& priors) {
       const double between = std::sqrt(side * priors.max_sizes[i]);
       sizes.push_back({between, between});
     }
-    for (const double ratio : distinct_ratios(priors)) {
+    for (const double ratio : ratios) {
       sizes.push_back({side * std::sqrt(ratio), side / std::sqrt(ratio)});
     }
   }
@@ -76,8 +82,9 @@ std::vector<TensorInfo> infer(const PriorBoxes& priors, Operands inputs) {
     if (step != 0) require_positive(step, "a step");
   }
   require(std::isfinite(priors.offset), "offset is {}; expected a finite number", priors.offset);
-  const std::int64_t cells = inputs[0].shape[2] * inputs[0].shape[3];
-  return {{DataType::F32, {cells * std::ssize(prior_sizes(priors)), 4}}};
+  const Shape& cells = inputs[0].shape;
+  return {
+      {DataType::F32, {checked_product({cells[2], cells[3], std::ssize(prior_sizes(priors))}), 4}}};
 }
 
 template <>

@@ -3,8 +3,7 @@
 
 #include <weft/npy.hpp>
 
-#include "compute/faults.hpp"
-#include "compute/files/mapped_file.hpp"
+#include "compute/files/load_file.hpp"
 #include "compute/files/npy_format.hpp"
 #include "compute/message.hpp"
 
@@ -56,8 +55,7 @@ TensorInfo info_of(std::string_view header) {
 }
 
 Tensor read(std::string_view bytes) {
-  require(bytes.starts_with(kNpyMagic), "it is not a .npy file{}",
-          bytes.starts_with("PK") ? ", but an archive such as .npz" : "");
+  require(bytes.starts_with(kNpyMagic), "it is not a .npy file");
   constexpr std::size_t kSizeField = kNpyMagic.size() + 2;
   require(bytes.size() >= kSizeField + 4, "the file is cut off within its header");
   const int version = static_cast<unsigned char>(bytes[kNpyMagic.size()]);
@@ -85,11 +83,7 @@ Tensor read(std::string_view bytes) {
 }  // namespace
 
 Tensor load_npy(const std::string& path) {
-  try {
-    return read(MappedFile(path).bytes());
-  } catch (const Error& error) {
-    fail_within(message("cannot load {}", path), error);
-  }
+  return load_file(path, FileKind::NPY, [](const auto& file) { return read(file->bytes()); });
 }
 
 }  // namespace weft

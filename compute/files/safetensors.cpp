@@ -6,7 +6,7 @@
 
 #include "compute/faults.hpp"
 #include "compute/files/json_document.hpp"
-#include "compute/files/mapped_file.hpp"
+#include "compute/files/load_file.hpp"
 #include "compute/message.hpp"
 #include "compute/relayout.hpp"
 
@@ -37,7 +37,9 @@ std::vector<std::int64_t> integers(const nlohmann::json& list) {
   return values;
 }
 
-Tensor read_tensor(const nlohmann::json& entry, std::string_view data,
+// `unclaimed` counts the bytes that no tensor has yet. Tensors that overlap could each be copied,
+// and so take far more memory than the file.
+Tensor read_tensor(const nlohmann::json& entry, std::string_view data, std::size_t& unclaimed,
                    const std::shared_ptr<const MappedFile>& file) {
   const TensorInfo info(type_named(entry.at("dtype")), Shape(integers(entry.at("shape"))));
   const std::vector<std::int64_t> offsets = integers(entry.at("data_offsets"));
@@ -46,6 +48,8 @@ Tensor read_tensor(const nlohmann::json& entry, std::string_view data,
   require(std::cmp_less_equal(offsets[1], data.size()),
           "it ends at byte {} of the data, which has only {}; the file is cut off", offsets[1],
           data.size());
+  require(info.bytes() <= unclaimed, "it overlaps others");
+  unclaimed -= info.bytes();
   const Tensor mapped = tensor_in(file, data.substr(offsets[0]), info);
   Tensor usable = aligned(mapped);
   if (usable.data != mapped.data) mapped.release_pages();
@@ -55,18 +59,20 @@ Tensor read_tensor(const nlohmann::json& entry, std::string_view data,
 Weights read(const std::shared_ptr<const MappedFile>& file) {
   const std::string_view bytes = file->bytes();
   const std::uint64_t header_size = little_endian(bytes.substr(0, kSizeField));
-  require(bytes.size() > kSizeField && header_size <= kMaxHeader && bytes[kSizeField] == '{',
+  require(kind_of(bytes) == FileKind::SAFETENSORS && header_size <= kMaxHeader,
           "it is not a safetensors file");
   require(header_size <= bytes.size() - kSizeField, "the file is cut off within its header");
   const JsonDocument document(bytes.substr(kSizeField, header_size));
   const nlohmann::json& header = document.root();
   require(header.is_object(), "its header is not valid JSON");
 
+  const std::string_view data = bytes.substr(kSizeField + header_size);
+  std::size_t unclaimed = data.size();
   Weights weights;
   for (const auto& [name, entry] : header.items()) {
     if (name == "__metadata__") continue;
     try {
-      weights.set(name, read_tensor(entry, bytes.substr(kSizeField + header_size), file));
+      weights.set(name, read_tensor(entry, data, unclaimed, file));
     } catch (const std::exception& error) {
       fail_within(message("tensor \"{}\"", name), error);
     }
@@ -77,11 +83,7 @@ Weights read(const std::shared_ptr<const MappedFile>& file) {
 }  // namespace
 
 Weights load_safetensors(const std::string& path) {
-  try {
-    return read(std::make_shared<const MappedFile>(path));
-  } catch (const Error& error) {
-    fail_within(message("cannot load {}", path), error);
-  }
+  return load_file(path, FileKind::SAFETENSORS, read);
 }
 
 }  // namespace weft

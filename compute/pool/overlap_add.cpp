@@ -1,5 +1,7 @@
 #include "compute/pool/overlap_add.hpp"
 
+#include <utility>
+
 #include "compute/elements.hpp"
 #include "compute/message.hpp"
 #include "compute/shape_rules.hpp"
@@ -44,16 +46,26 @@ Coverage coverage_of(const OverlapAdd& op, const TensorInfo& patches) {
   for (int axis = 0; axis < 3; ++axis) {
     const std::int64_t tap_stride = window.size.slice(axis + 1, 3).product() * patches.strides[1];
     const std::int64_t patch_stride = patches.strides[axis - 3];
-    for (std::int64_t position = 0; position < window.input[axis]; ++position) {
+    const auto for_each_tap = [&](const auto& body) {
       for (std::int64_t tap = 0; tap < window.size[axis]; ++tap) {
-        const std::int64_t distance = position - window.source(axis, 0, tap);
-        const std::int64_t patch = distance / window.stride[axis];
-        if (distance >= 0 && distance % window.stride[axis] == 0 && patch < window.output[axis]) {
-          coverage.offsets.push_back(patch * patch_stride + tap * tap_stride);
+        for (std::int64_t patch = 0; patch < window.output[axis]; ++patch) {
+          const std::int64_t position = window.source(axis, patch, tap);
+          if (position < 0 || position >= window.input[axis]) continue;
+          body(position, patch * patch_stride + tap * tap_stride);
         }
       }
-      coverage.starts.push_back(std::ssize(coverage.offsets));
+    };
+    // A counting sort by position. `next` has each one's count, and then its next free entry.
+    std::vector<std::int64_t> next(window.input[axis]);
+    for_each_tap([&](std::int64_t position, std::int64_t /*offset*/) { ++next[position]; });
+    for (std::int64_t& entry : next) {
+      const std::int64_t start = coverage.starts.back();
+      coverage.starts.push_back(start + std::exchange(entry, start));
     }
+    coverage.offsets.resize(coverage.starts.back());
+    for_each_tap([&](std::int64_t position, std::int64_t offset) {
+      coverage.offsets[next[position]++] = offset;
+    });
   }
   return coverage;
 }

@@ -43,8 +43,10 @@ WindowTotals totals_at(const Pool& pool, const Window& window, const double* cha
 
 Window pool_window(const Pool& pool, const Shape& input) {
   const PoolOptions& options = pool.options;
-  return resolve_window(input, {options.window, options.stride, options.padding, options.dilation,
-                                options.ceil_mode});
+  const Window window = resolve_window(input, {options.window, options.stride, options.padding,
+                                               options.dilation, options.ceil_mode});
+  require_padding_within_limit(window);
+  return window;
 }
 
 void for_each_window(const Pool& pool, const TensorView& input,

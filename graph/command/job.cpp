@@ -35,9 +35,9 @@ Graph translated(const ImportedModel& model, const ImportOptions& import, const 
 
 }  // namespace
 
-ImportedModel loaded(const std::string& path) {
+ImportedModel loaded(const Options& options) {
   const Progress progress("reading the model");
-  return load_model(path);
+  return load_model(options.model, options.limits);
 }
 
 GraphContext context_of(const Options& options) {
@@ -52,7 +52,7 @@ GraphContext context_of(const Options& options) {
 
 Job::Job(const Options& options, bool invent_inputs)
     : options_(options), context_(context_of(options)) {
-  const ImportedModel model = loaded(options.model);
+  const ImportedModel model = loaded(options);
   ports_ = model.inputs();
   output_names_ = model.output_names();
   import_ = read_inputs(options, model, !invent_inputs);

@@ -6,7 +6,7 @@
 
 namespace weft::command {
 
-ImportedModel loaded(const std::string& path);
+ImportedModel loaded(const Options& options);
 GraphContext context_of(const Options& options);
 
 // A model file as the options ask for it: its graph, its inputs and where to run it.

@@ -30,6 +30,17 @@ void add_image_options(CLI::App& command, ImageOptions& options) {
   command.add_flag("--bgr", options.bgr, "Blue first")->group(group);
 }
 
+void add_limit_options(CLI::App& command, Limits& limits) {
+  const auto add = [&](const char* name, auto& limit, const char* help) {
+    return command.add_option(name, limit, help)->group("Limits")->capture_default_str();
+  };
+  add("--max-nodes", limits.nodes, "Nodes, those of unrolled layers included")
+      ->check(CLI::PositiveNumber);
+  add("--max-nesting", limits.nesting, "Subgraphs within subgraphs")->check(CLI::PositiveNumber);
+  add("--max-memory", limits.memory, "Bytes of tensors, such as 64GiB")
+      ->transform(CLI::AsSizeValue(true));
+}
+
 CLI::Option* add_repeated(CLI::App& command, const char* option, std::vector<std::string>& list,
                           const char* form, const char* help) {
   return command.add_option(option, list, help)->type_name(form)->allow_extra_args(false);
@@ -45,6 +56,7 @@ CLI::App& add_file_command(CLI::App& app, const char* name, const char* purpose,
   command.add_option("--threads", options.threads, "CPU threads; by default one per big core");
   command.add_option("--device", options.device, "An OpenCL device's index or part of its name");
   add_image_options(command, options.image);
+  add_limit_options(command, options.limits);
   command.callback([&options, action] { action(options); });
   return command;
 }

@@ -4,6 +4,8 @@
 #include <utility>
 #include <vector>
 
+#include <weft/limits.hpp>
+
 #include "compute/message.hpp"
 
 namespace weft::command {
@@ -28,6 +30,7 @@ struct Options {
   std::vector<std::string> samples;  // [NAME=]DIR
   std::vector<std::string> keep_float;
   ImageOptions image;
+  Limits limits;
   std::string output;
   std::string calibration = "least-error";
   std::string output_dir;

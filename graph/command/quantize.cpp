@@ -96,7 +96,7 @@ QuantizedGraph calibrated(const Graph& graph, const SampleFiles& files, const Op
 
 void quantize(const Options& options) {
   check_output(options);
-  const ImportedModel model = loaded(options.model);
+  const ImportedModel model = loaded(options);
   const SampleFiles files(options, model);
   const QuantizedGraph quantized = calibrated(graph_for(model, files, options), files, options);
   {

@@ -5,6 +5,7 @@
 #include "compute/join.hpp"
 #include "compute/message.hpp"
 #include "compute/threads/float_mode.hpp"
+#include "graph/graph_state.hpp"
 #include "graph/import/model_file.hpp"
 
 namespace weft {
@@ -113,6 +114,9 @@ bool asks_for_a_batch(const ModelFile& file, const ImportOptions& options) {
 std::vector<Translated> translate(const ModelFile& file, std::vector<Value> inputs,
                                   bool may_have_a_batch = true) {
   check_inputs(file, inputs);
+  GraphState* graph = GraphState::of_any(inputs);
+  Budget own{file.limits};
+  const BudgetScope scope(graph ? graph->budget : own);
   if (!may_have_a_batch) return file.translate(inputs);
   const std::vector<std::size_t> batched = inputs_for_one_item(file, inputs);
   std::vector<Value> batches;
@@ -153,7 +157,7 @@ std::vector<Value> ImportedModel::operator()(const std::vector<Value>& inputs) c
 Graph ImportedModel::graph(const ImportOptions& options, const GraphHints& hints) const {
   check_names(options.shapes, inputs());
   check_names(options.examples, inputs());
-  Graph graph;
+  Graph graph(file_->limits);
   graph.hints() = hints;
   std::vector<Value> values;
   values.reserve(inputs().size());

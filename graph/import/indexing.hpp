@@ -5,6 +5,7 @@
 
 #include <weft/nodes/copy.hpp>
 
+#include "compute/budget.hpp"
 #include "compute/elements.hpp"
 #include "compute/message.hpp"
 
@@ -25,7 +26,9 @@ inline Value slice_at(const Value& x, int axis, std::int64_t index) {
 inline Tensor progression(DataType type, double start, double delta, double count) {
   require(delta != 0 && count <= INT32_MAX, "steps of {} from {} to the limit are more than {}",
           delta, start, INT32_MAX);
-  Tensor range(TensorInfo{type, {count > 0 ? static_cast<std::int64_t>(count) : 0}});
+  const TensorInfo info(type, {count > 0 ? static_cast<std::int64_t>(count) : 0});
+  spend_work(kPlainStep * static_cast<double>(info.count()));
+  Tensor range(info);
   for (std::int64_t i = 0; i < range.info.count(); ++i) {
     store_real(range, {i}, start + static_cast<double>(i) * delta);
   }

@@ -20,12 +20,19 @@ class ModelFile {
   // Adds every node, through the public graph API alone.
   virtual std::vector<Translated> translate(const std::vector<Value>& inputs) const = 0;
 
+  Limits limits;
   bool channels_last = false;
   std::vector<Port> inputs;
   std::vector<std::string> unranked;  // The inputs whose rank the file leaves unknown.
   std::vector<bool> shapes_the_plan;  // By input: whether an operator needs its value in advance.
   std::vector<std::string> output_names;
 };
+
+// For the handler of a node's error: throws it again if no other node is worth trying.
+void pass_on_if_final(const Error& error);
+
+// Inputs and outputs are looked up in lists, so their work grows with the square of their number.
+void spend_on_ports(std::size_t count);
 
 // Throws one error that lists all `problems`, if there are any.
 void fail_on_untranslated(const std::vector<std::string>& problems);
@@ -36,10 +43,10 @@ void fail_on_untranslated(const std::vector<std::string>& problems);
 Tensor constant_in(const std::shared_ptr<const MappedFile>& file, std::string_view bytes,
                    const TensorInfo& info);
 
-std::shared_ptr<const ModelFile> read_tflite(const std::shared_ptr<const MappedFile>& file);
+std::shared_ptr<ModelFile> read_tflite(const std::shared_ptr<const MappedFile>& file);
 
 // External data is looked for in the folder of `path`.
-std::shared_ptr<const ModelFile> read_onnx(const std::shared_ptr<const MappedFile>& file,
-                                           const std::string& path);
+std::shared_ptr<ModelFile> read_onnx(const std::shared_ptr<const MappedFile>& file,
+                                     const std::string& path);
 
 }  // namespace weft

@@ -68,6 +68,10 @@ NNFW_STATUS nnfw_create_session(nnfw_session** session);
 /** Waits for any run, and frees the session. */
 NNFW_STATUS nnfw_close_session(nnfw_session* session);
 
+/** Changes a limit, before loading. `key` is "max_nodes", "max_nesting" or "max_memory", which is in
+ * bytes; `value` is a decimal number. */
+NNFW_STATUS nnfw_set_config(nnfw_session* session, const char* key, const char* value);
+
 /** Loads a .tflite or .onnx file, or an nnpackage folder that holds one. Once per session. */
 NNFW_STATUS nnfw_load_model_from_file(nnfw_session* session, const char* path);
 /** Accepts a working folder; Weft writes nothing there. */

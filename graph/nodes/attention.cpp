@@ -19,9 +19,10 @@ namespace {
 using Values = std::vector<Value>;
 
 Value counting(std::int64_t first, const Shape& shape) {
-  std::vector<std::int64_t> values(shape.product());
+  const Tensor counts(TensorInfo{DataType::I64, shape});
+  const std::span<std::int64_t> values = counts.elements<std::int64_t>();
   std::iota(values.begin(), values.end(), first);
-  return Tensor(shape, values);
+  return counts;
 }
 
 Value only_where(const Value& allowed, const Value& scores) {

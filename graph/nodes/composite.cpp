@@ -3,6 +3,7 @@
 #include <weft/nodes/copy.hpp>
 #include <weft/nodes/elementwise.hpp>
 
+#include "compute/budget.hpp"
 #include "compute/message.hpp"
 #include "compute/shape_rules.hpp"
 
@@ -52,6 +53,7 @@ Values unstack(const Value& x, std::int64_t axis) {
   const auto build = [axis](const Values& in) {
     const Shape shape = in[0].shape();
     const int along = resolve_axis(axis, shape.rank());
+    require_room_for_nodes(2 * shape[along]);
     Values parts;
     for (std::int64_t i = 0; i < shape[along]; ++i) {
       const Value part = slice(in[0], {.start = {i}, .stop = {i + 1}, .axes = {along}});

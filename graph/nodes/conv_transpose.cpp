@@ -182,7 +182,7 @@ void check_operands(const TensorInfo& x, const TensorInfo& weights, const Value&
   require(weights.shape[0] == x.shape[1],
           "conv_transpose: the weights {} take {} channels, but the input {} has {}", weights.shape,
           weights.shape[0], x.shape, x.shape[1]);
-  require(groups > 0 && x.shape[1] % groups == 0,
+  require(groups > 0 && groups <= std::max<std::int64_t>(x.shape[1], 1) && x.shape[1] % groups == 0,
           "conv_transpose: groups is {}; expected a divisor of the {} input channels", groups,
           x.shape[1]);
   if (!bias) return;

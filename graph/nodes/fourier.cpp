@@ -11,6 +11,7 @@
 #include <weft/nodes/elementwise.hpp>
 #include <weft/nodes/fourier.hpp>
 
+#include "compute/budget.hpp"
 #include "compute/message.hpp"
 #include "compute/shape_rules.hpp"
 #include "graph/nodes/exact_product.hpp"
@@ -83,6 +84,8 @@ class Transform {
 
   // A whole transform of n points in real numbers: [parts n, n 2].
   Value matrix(std::int64_t parts, std::int64_t n, double gain) const {
+    require_room_for(parts * n * 2 * n * sizeof(float));
+    spend_work(8 * static_cast<double>(parts * n * n));
     std::vector<std::complex<double>> roots(n);
     for (std::int64_t k = 0; k < n; ++k) roots[k] = root(k, n) * gain;
     std::vector<float> values;
@@ -139,6 +142,8 @@ Value add_dft(const Value& x, const DftOptions& options) {
   const std::int64_t length =
       options.length.value_or(to_reals ? 2 * (shape[axis] - 1) : shape[axis]);
   check_length(length);
+  require_room_for(3 * sizeof(float) * length);  // The first stage's table of roots.
+  spend_work(2 * kPlainStep * static_cast<double>(length));
 
   Dims order;
   Dims back;

@@ -9,6 +9,7 @@
 #include <weft/nodes/pool.hpp>
 #include <weft/nodes/reduce.hpp>
 
+#include "compute/budget.hpp"
 #include "compute/elements.hpp"
 #include "compute/message.hpp"
 #include "compute/pool/pool.hpp"
@@ -36,7 +37,9 @@ PoolOptions with_whole_windows(const Window& window) {
 // real tap, so it neither changes the maximum nor comes before it.
 Tensor tap_positions(const Window& window) {
   const std::int64_t windows = window.output.product();
-  const Tensor table(TensorInfo{DataType::I64, {window.size.product(), windows}});
+  const TensorInfo info(DataType::I64, {window.size.product(), windows});
+  spend_work(kPlainStep * static_cast<double>(info.count()));
+  const Tensor table(info);
   std::int64_t* column = table.elements<std::int64_t>().data();
   std::vector<std::int64_t> real;
   for_each_index(window.output, [&](const Dims& at) {
@@ -81,15 +84,16 @@ Value max_pool_indices(const Value& x, const PoolOptions& options) {
     const Shape shape = infer(pool, {&input, 1}).front().shape;
     const Window window = pool_window(pool, input.shape);
     const std::int64_t pixels = window.input.product();
-    std::vector<std::int64_t> starts(shape[0] * shape[1]);
-    const auto channels = std::ssize(starts);
+    const std::int64_t channels = shape[0] * shape[1];
+    const Tensor offsets(TensorInfo{DataType::I64, {channels, 1}});
+    const std::span<std::int64_t> starts = offsets.elements<std::int64_t>();
     for (std::int64_t channel = 0; channel < channels; ++channel)
       starts[channel] = channel * pixels;
 
     const Tensor positions = tap_positions(window);
     const Value taps = gather(reshape(in[0], {channels, pixels}), positions, 1);
     const Value found = gather_elements(positions, argmax(taps, {1}), 0);
-    return {reshape(found + Tensor({channels, 1}, starts), shape)};
+    return {reshape(found + offsets, shape)};
   };
   return add_layer({.build = build, .type = "max_pool_indices"}, {x}).front();
 }

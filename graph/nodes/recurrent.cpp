@@ -5,6 +5,7 @@
 #include <weft/nodes/elementwise.hpp>
 #include <weft/nodes/recurrent.hpp>
 
+#include "compute/budget.hpp"
 #include "compute/message.hpp"
 #include "compute/shape_rules.hpp"
 #include "graph/nodes/precision.hpp"
@@ -71,6 +72,7 @@ struct Kind {
   Step step;
   std::int64_t gates;
   int states;
+  std::int64_t least_nodes;  // Of one step, with cutting its input and joining its output.
 };
 
 // From the input's share of all steps and the first states, to the outputs and the last states.
@@ -84,6 +86,7 @@ Values unroll(const Kind& kind, const Cell& cell, const Value& sums, const Value
   if (lengths) require_shape(lengths.info(), message("{}: the lengths", kind.type), {shape[0]});
   const Value ends = lengths ? reshape(cast(lengths, DataType::I32), {shape[0], 1}) : lengths;
 
+  require_room_for_nodes(kind.least_nodes * sums.shape()[0]);
   Values steps = unstack(sums);
   for (std::size_t done = 0; done < steps.size(); ++done) {
     const std::size_t time = cell.options.reverse ? steps.size() - 1 - done : done;
@@ -166,15 +169,15 @@ Recurrence add_recurrence(const Kind& kind, const Value& x, const RecurrentWeigh
 }  // namespace
 
 Recurrence rnn(const Value& x, const RecurrentWeights& weights, const RecurrentOptions& options) {
-  return add_recurrence({"rnn", rnn_step, 1, 1}, x, weights, options);
+  return add_recurrence({"rnn", rnn_step, 1, 1, 5}, x, weights, options);
 }
 
 Recurrence gru(const Value& x, const RecurrentWeights& weights, const RecurrentOptions& options) {
-  return add_recurrence({"gru", gru_step, 3, 1}, x, weights, options);
+  return add_recurrence({"gru", gru_step, 3, 1, 16}, x, weights, options);
 }
 
 Recurrence lstm(const Value& x, const RecurrentWeights& weights, const RecurrentOptions& options) {
-  return add_recurrence({"lstm", lstm_step, 4, 2}, x, weights, options);
+  return add_recurrence({"lstm", lstm_step, 4, 2, 16}, x, weights, options);
 }
 
 }  // namespace weft

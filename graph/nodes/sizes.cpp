@@ -4,6 +4,7 @@
 #include <weft/layer.hpp>
 #include <weft/nodes/copy.hpp>
 
+#include "compute/elements.hpp"
 #include "compute/message.hpp"
 #include "graph/batch_border.hpp"
 #include "graph/graph_state.hpp"
@@ -52,7 +53,7 @@ Value first_rows(const Value& x, const Value& count) {
   require(count.info().type == DataType::I32 && count.info().count() == 1,
           "first_rows: the count is {}; expected one i32", count.info());
   const auto build = [](const Values& in) -> Values {
-    const auto rows = static_cast<std::int64_t>(to_reals(*in[1].constant()).front());
+    const auto rows = static_cast<std::int64_t>(load_number(in[1].constant()->data, DataType::I32));
     return {slice(in[0], {.stop = {std::max<std::int64_t>(rows, 0)}})};
   };
   Layer layer{.build = build, .reads_values = {1}};

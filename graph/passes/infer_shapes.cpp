@@ -33,8 +33,9 @@ void check_input_shapes(std::span<const InputRecord> inputs, std::span<const Sha
   std::map<std::string, std::int64_t> extents;
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     const Port& port = inputs[i].port;
-    require(fits(port, shapes[i]), "input \"{}\" has shape {}; expected {}", port.name, shapes[i],
-            declared_shape(port));
+    if (!fits(port, shapes[i])) {
+      fail("input \"{}\" has shape {}; expected {}", port.name, shapes[i], declared_shape(port));
+    }
     for (int axis = 0; axis < shapes[i].rank(); ++axis) {
       const std::string& name = port.dimensions[axis];
       if (name.empty()) continue;
@@ -48,7 +49,8 @@ void check_input_shapes(std::span<const InputRecord> inputs, std::span<const Sha
 std::vector<Operand> infer_node(const INode& node, Operands inputs) {
   if (const LayerNode* layer = LayerNode::of(node)) return layer->results(inputs);
   std::vector<Operand> outputs;
-  for (const TensorInfo& info : node.infer_outputs(inputs)) outputs.emplace_back(info.row_major());
+  for (const TensorInfo& info : infer_within_limit(node, inputs))
+    outputs.emplace_back(info.row_major());
   const auto is_constant = [](const Operand& input) { return input.constant != nullptr; };
   if (outputs.empty() || !std::ranges::all_of(inputs, is_constant)) return outputs;
   if (const auto results = fold(node, inputs)) return {results->begin(), results->end()};

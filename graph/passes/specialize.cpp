@@ -113,6 +113,7 @@ class Specializer {
 
   void inherit(NodeRecord& record, const NodeRecord& layer) {
     record.guid = network_.next_built_guid();
+    spend_memory(layer.names.front().size());
     record.names = layer.names;
     record.hints = layer.hints;
     if (layer.own_target) record.own_target = layer.own_target;

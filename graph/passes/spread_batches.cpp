@@ -10,6 +10,7 @@
 #include <weft/operators/reshape.hpp>
 #include <weft/operators/slice.hpp>
 
+#include "compute/budget.hpp"
 #include "compute/faults.hpp"
 #include "compute/message.hpp"
 #include "graph/batch_border.hpp"
@@ -73,6 +74,8 @@ class Spreader {
   ValueId held(ValueId id) const { return is_item(id) ? batches_.at(id).value : id; }
 
   Ids emit(std::shared_ptr<const INode> node, Ids inputs) {
+    spend_nodes(1);
+    spend_memory(record_->names.front().size());
     NodeRecord record = *record_;
     if (node != record.node) record.operators = {node->describe().type};
     record.node = std::move(node);
@@ -80,6 +83,7 @@ class Spreader {
     record.outputs.clear();
     record.guid = network_.next_built_guid();
     for (const TensorInfo& info : record.node->infer_outputs(network_.operands_of(record))) {
+      require_within_limit(info);
       record.outputs.push_back(network_.add_value(info.row_major()));
     }
     return network_.nodes.emplace_back(std::move(record)).outputs;
@@ -166,6 +170,7 @@ class Spreader {
   }
 
   Ids item_by_item() {
+    require_room_for_nodes(2 * items_);
     std::vector<Ids> parts(record_->outputs.size());
     for (std::int64_t item = 0; item < items_; ++item) {
       Ids inputs = record_->inputs;

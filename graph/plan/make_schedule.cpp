@@ -25,6 +25,7 @@ void set_inputs(Network& network, const Request& request) {
   for (std::size_t i = 0; i < shapes.size(); ++i) {
     const InputRecord& input = network.inputs[i];
     const TensorInfo info(input.port.info.type, shapes[i], input.port.info.quantization);
+    require_within_limit(info.type, info.shape, message("input \"{}\"", input.port.name));
     Operand& value = network.values[input.value];
     value = info;
     if (input.shapes_the_plan) {
@@ -78,7 +79,21 @@ bool prepares_alike(const Request& a, const Request& b) {
          std::ranges::equal(a.outputs, b.outputs, {}, &Endpoint::on_device, &Endpoint::on_device);
 }
 
+// The size of the constants that no plan has packed or laid out yet.
+std::uint64_t weights_to_prepare(const Network& network) {
+  const std::vector<int> uses = network.use_counts();
+  std::uint64_t bytes = 0;
+  for (std::size_t id = 0; id < uses.size(); ++id) {
+    const Operand& value = network.values[id];
+    if (uses[id] == 0 || !value.constant || value.constant->packed_bytes() > 0) continue;
+    require_within_limit(value);
+    bytes += value.bytes();
+  }
+  return bytes;
+}
+
 Schedule schedule_of(const ModelState& model, const Prepared& prepared, const Request& request) {
+  require_room_for(weights_to_prepare(prepared.network));
   Schedule schedule = lower(prepared.network, request, model.context, model.options.progress);
   if (model.options.fuse) chain_bands(schedule, model.context);
   schedule.layer_constants = prepared.layer_constants;
@@ -88,6 +103,8 @@ Schedule schedule_of(const ModelState& model, const Prepared& prepared, const Re
 }  // namespace
 
 Prepared prepare(const ModelState& model, const Network& part, const Request& request) {
+  Budget budget{model.limits};
+  const BudgetScope scope(budget);
   Network network = part;
   set_inputs(network, request);
   specialize(network);
@@ -117,6 +134,8 @@ Prepared prepare(const ModelState& model, const Network& part, const Request& re
 }
 
 Schedule make_schedule(const ModelState& model, const Network& part, const Request& request) {
+  Budget budget{model.limits};
+  const BudgetScope scope(budget);
   if (&part == &model.network && model.declared &&
       prepares_alike(model.declared->request, request)) {
     return schedule_of(model, *model.declared, request);

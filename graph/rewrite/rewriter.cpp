@@ -36,6 +36,7 @@ Rewriter::Rewriter(const GraphState& source, Graph& target)
     : source_(source), target_(target), varies_(varying_values(source)), values_(varies_.size()) {
   GraphState& state = GraphState::of(target);
   state.hints = source.hints;
+  state.budget.limits = source.budget.limits;
   state.has_rigid_layers = source.has_rigid_layers;
   state.network.operator_targets = source.network.operator_targets;
   for (const InputRecord& input : source.network.inputs) {

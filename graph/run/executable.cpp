@@ -6,6 +6,21 @@
 #include "graph/plan/make_schedule.hpp"
 
 namespace weft {
+namespace {
+
+// Before the arena and the outputs are allocated.
+void require_room_for_plan(const Schedule& schedule, const Limits& limits) {
+  Budget budget{limits};
+  const BudgetScope scope(budget);
+  const Plan& plan = schedule.plan;
+  std::uint64_t bytes = std::uint64_t{plan.weight_bytes} + plan.host_bytes + plan.device_bytes;
+  if (!schedule.rest) {
+    for (const TensorInfo& output : schedule.outputs) bytes += output.bytes();
+  }
+  require_room_for(bytes);
+}
+
+}  // namespace
 
 Executable::Executable(const ModelState& model, const std::shared_ptr<const Network>& network,
                        Request request)
@@ -26,6 +41,7 @@ Executable::Executable(const ModelState& model, const std::shared_ptr<const Netw
     shared_.push_back(block.shared.get());
     plan.host_bytes += block.bytes;
   }
+  require_room_for_plan(schedule_, model.limits);
   all_on_device_ = shared_.empty() && arena_sizes_.host == 0 && !rest();
   for (const Step& step : schedule_.steps) {
     all_on_device_ =
@@ -75,8 +91,13 @@ void Executable::attach(States& states) {
 
 Buffer Executable::address_of(const Location& at, std::span<const Buffer> ports) const {
   if (at.block == Location::kNowhere) return {};
-  if (at.block < std::ssize(ports)) return ports[at.block] + at.offset;
-  return addresses_[at.block][static_cast<std::size_t>(at.space)] + at.offset;
+  const Buffer start = at.block < std::ssize(ports)
+                           ? ports[at.block]
+                           : addresses_[at.block][static_cast<std::size_t>(at.space)];
+  // An empty tensor may have no address, but kernels add offsets to it before they find it empty.
+  alignas(HostMemory::kAlignment) static constexpr std::byte kEmpty{};
+  if (start.base == nullptr && at.space == Space::HOST) return {const_cast<std::byte*>(&kEmpty)};
+  return start + at.offset;
 }
 
 void Executable::run_step(Step& step, std::span<const Buffer> ports, opencl::Queue* queue) {

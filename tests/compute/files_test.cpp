@@ -95,6 +95,32 @@ TEST_F(Files, SafetensorsWithAnyHeaderPadding) {
   }
 }
 
+TEST_F(Files, OtherFilesAreNamedForWhatTheyAre) {
+  const std::pair<std::string, std::string> files[] = {
+      {"", "empty"},
+      {"\x93NUM", "cut off"},
+      {std::string(99, '\0'), "unfinished download"},
+      {"version https://git-lfs.github.com/spec/v1", "Git LFS pointer"},
+      {"\xef\xbb\xbf\r\n<html>", "web page"},
+      {R"({"error": "Entry not found"})", "JSON"},
+      {"PK\3\4archive/data.pkl", "PyTorch checkpoint"},
+      {"\x1c\0\0\0TFL3\0\0"s, "a TFLite model"},
+      {"\x08\x0a\x12\x07pytorch", "an ONNX model"}};
+  for (const auto& file : files) {
+    EXPECT_TRUE(fails_with([&] { read_npy(file.first); }, {file.second}));
+    EXPECT_TRUE(fails_with([&] { read_weights(file.first); }, {file.second}));
+  }
+  // The size of this header is the letter <.
+  EXPECT_TRUE(fails_with([&] { read_npy(safetensors(std::string(60, '{'), "")); },
+                         {"a safetensors file, not a .npy file"}));
+}
+
+TEST_F(Files, SafetensorsDoNotOverlap) {
+  const std::string entry = R"({"dtype": "F32", "shape": [2], "data_offsets": [1, 9]})";
+  const std::string header = R"({"a": )" + entry + R"(, "b": )" + entry + "}";
+  EXPECT_TRUE(fails_with([&] { read_weights(safetensors(header, kData)); }, {"\"b\"", "overlaps"}));
+}
+
 TEST_F(Files, SafetensorsFaultsAreNamed) {
   const auto load = [&](const std::string& entry) {
     read_weights(safetensors("{\"w\": " + entry + "}", kData));

@@ -6,6 +6,7 @@ test_sources += files(
   'fusion_test.cpp',
   'inspection_test.cpp',
   'layer_test.cpp',
+  'limits_test.cpp',
   'placement_test.cpp',
   'random_graph_test.cpp',
   'session_test.cpp',

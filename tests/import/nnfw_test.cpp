@@ -116,6 +116,16 @@ TEST_F(Nnfw, RunsAPackageWithOversizedBuffersThatStayBound) {
   EXPECT_EQ(y[0], -9);
 }
 
+TEST_F(Nnfw, KeepsToItsLimits) {
+  EXPECT_EQ(nnfw_set_config(session, "max_rank", "9"), NNFW_STATUS_ERROR);
+  EXPECT_EQ(nnfw_set_config(session, "max_memory", "1GB"), NNFW_STATUS_ERROR);
+  EXPECT_EQ(nnfw_set_config(session, "max_memory", "15"), kOk);
+  ASSERT_EQ(load(), kOk);
+  EXPECT_EQ(nnfw_set_config(session, "max_nodes", "9"), NNFW_STATUS_INVALID_STATE);
+  EXPECT_EQ(nnfw_prepare(session), NNFW_STATUS_ERROR);
+  EXPECT_TRUE(last_error_has("the limit on memory is 15"));
+}
+
 TEST_F(Nnfw, TakesAnotherLayoutAndNewShapes) {
   ASSERT_EQ(load(), kOk);
   EXPECT_EQ(nnfw_set_input_layout(session, 0, NNFW_LAYOUT_CHANNELS_FIRST), kOk);

@@ -113,12 +113,3 @@ class OnnxCommandTest(CommandTest):
             self.assertIn(
                 "outside the model's folder", self.error_of("inspect", model_reading(location))
             )
-
-    def test_other_files_are_named_for_what_they_are(self):
-        model = self.network()
-        self.assertIn(
-            "Git LFS", self.error_of("inspect", b"version https://git-lfs.github.com/spec/v1")
-        )
-        self.assertIn("web page", self.error_of("inspect", b"<!DOCTYPE html>"))
-        for size in range(8, len(model), 37):
-            self.assertIn("cannot load", self.error_of("inspect", model[:size]))

@@ -257,7 +257,8 @@ class NetworkTest(TfliteTest):
 
         network = Network()
         add_loop(network, 2)
-        self.assertIn("more than 250000 operators", self.error_of("inspect", network.file()))
+        error = self.error_of("inspect", network.file(), {}, "--max-nodes", "100000")
+        self.assertIn("the limit on nodes is 100000", error)
 
     def test_calls_that_fan_out_give_a_short_error(self):
         def calls(callees):
@@ -270,10 +271,7 @@ class NetworkTest(TfliteTest):
                     graph.add("IF", flag, flag, out=[BOOL], **branches)
             return self.error_of("inspect", network.file())
 
-        self.assertEqual(
-            calls([1, 1]).splitlines()[1:],
-            ['  node "t1" (IF): subgraphs call each other more than 8 deep'],
-        )
+        self.assertRegex(calls([1, 1]), r"\A.*the limit on nesting is 64.*\n\Z")
         self.assertLess(len(calls(range(1, 9))), 10000)  # The last calls one that is missing.
 
     def test_branches_and_composites(self):

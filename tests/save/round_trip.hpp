@@ -14,10 +14,20 @@ inline const GraphContext& cpu_context() {
   return context;
 }
 
+// The fuzzers' seeds.
+inline void keep_if_asked(const std::string& path) {
+  static int count = 0;
+  const char* folder = std::getenv("WEFT_TEST_KEEP_MODELS");
+  if (folder == nullptr) return;
+  std::filesystem::copy_file(path, folder + ("/saved-" + std::to_string(++count)),
+                             std::filesystem::copy_options::overwrite_existing);
+}
+
 // The mapping outlives the file.
 inline Graph reloaded(const Graph& graph) {
   const ScratchFolder folder;
   save_model(folder / "model.onnx", graph);
+  keep_if_asked(folder / "model.onnx");
   return load_model(folder / "model.onnx").graph();
 }
 

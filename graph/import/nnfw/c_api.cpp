@@ -83,6 +83,10 @@ NNFW_STATUS nnfw_close_session(nnfw_session* session) {
   return NNFW_STATUS_NO_ERROR;
 }
 
+NNFW_STATUS nnfw_set_config(nnfw_session* session, const char* key, const char* value) {
+  return call(session, [&](Runtime& runtime) { runtime.set_config(key, value); }, key, value);
+}
+
 NNFW_STATUS nnfw_load_model_from_file(nnfw_session* session, const char* path) {
   return call(session, [&](Runtime& runtime) { runtime.load(path); }, path);
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <utility>
 
 #include "compute/elements.hpp"
@@ -62,12 +63,29 @@ TensorInfo Runtime::info(Side side, std::size_t index) {
 
 void Runtime::load(const std::string& path) {
   expect({Stage::CREATED});
-  model_ = load_model(model_path(path));
+  model_ = load_model(model_path(path), limits_);
   inputs_.clear();  // Of an attempt that failed.
   outputs_.clear();
   for (const Port& input : model_->inputs()) inputs_.push_back({input.name, input.info});
   for (const std::string& name : model_->output_names()) outputs_.push_back({name, {}});
   stage_ = Stage::LOADED;
+}
+
+void Runtime::set_config(const std::string& key, const std::string& value) {
+  expect({Stage::CREATED});
+  const auto parse = [&](auto& limit) {
+    auto number = limit;
+    const char* const end = value.data() + value.size();
+    const auto [next, error] = std::from_chars(value.data(), end, number);
+    require(error == std::errc() && next == end && number > 0,
+            "{} is \"{}\"; expected a positive whole number", key, value);
+    limit = number;
+  };
+  if (key == "max_nodes") return parse(limits_.nodes);
+  if (key == "max_nesting") return parse(limits_.nesting);
+  require(key == "max_memory", "the key is \"{}\"; expected max_nodes, max_nesting or max_memory",
+          key);
+  parse(limits_.memory);
 }
 
 void Runtime::set_default_backend(const std::string& backend) {
@@ -106,7 +124,7 @@ void Runtime::set_input_shape(std::size_t index, const Shape& shape) {
 
 void Runtime::infer_outputs() {
   if (outputs_are_current_) return;
-  Graph graph;
+  Graph graph(limits_);
   std::vector<Value> values;
   values.reserve(inputs_.size());
   for (const Slot& input : inputs_) values.push_back(graph.input_like(input.name, input.info));

@@ -21,6 +21,7 @@ enum class Side { INPUT, OUTPUT };
 class Runtime {
  public:
   void load(const std::string& path);
+  void set_config(const std::string& key, const std::string& value);
   void set_default_backend(const std::string& backend);
   void set_available_backends(const std::string& backends);
   void set_operator_backend(const std::string& type, const std::string& backend);
@@ -57,6 +58,7 @@ class Runtime {
   void execute();
 
   Stage stage_ = Stage::CREATED;
+  Limits limits_;
   std::optional<ImportedModel> model_;
   std::vector<Slot> inputs_;
   std::vector<Slot> outputs_;

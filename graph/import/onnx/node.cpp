@@ -16,7 +16,7 @@ const Tensor& Node::constant(std::size_t index) const {
   const Tensor* tensor = input(index).constant();
   require(tensor != nullptr,
           "input {} (\"{}\") is known only at run time; it must follow from constants and shapes",
-          index, proto_.inputs[index]);
+          index, index < proto_.inputs.size() ? proto_.inputs[index] : "");
   return *tensor;
 }
 

@@ -5,7 +5,7 @@
 
 #include <weft/layer.hpp>
 
-#include "compute/faults.hpp"
+#include "compute/budget.hpp"
 #include "compute/message.hpp"
 #include "graph/import/model_file.hpp"
 #include "graph/import/onnx/repeats.hpp"
@@ -24,6 +24,7 @@ void translate_nodes(const GraphPointer& graph, std::int64_t opset, Scope& scope
 // What a node reads: its inputs, and then what its subgraphs take from outside.
 std::vector<std::string> names_read(const NodeProto& node) {
   std::vector<std::string> names = node.inputs;
+  if (node.type != "If") return names;  // On any other node, a subgraph is refused.
   for (const auto& [name, attribute] : node.attributes) {
     const auto* subgraph = std::get_if<GraphPointer>(&attribute);
     if (subgraph == nullptr) continue;
@@ -36,6 +37,8 @@ std::vector<std::string> names_read(const NodeProto& node) {
         outer, [&](const std::string& read) { return (*subgraph)->initializers.contains(read); });
     names.insert(names.end(), outer.begin(), outer.end());
   }
+  constexpr double kStepsPerName = 256;
+  spend_work(kStepsPerName * static_cast<double>(names.size()));
   return names;
 }
 
@@ -109,7 +112,7 @@ std::optional<Values> try_to_add(Layer& layer, const Values& inputs) {
   } catch (const NotUnderstood&) {
     throw;
   } catch (const Error& error) {
-    pass_on_fault(error);
+    pass_on_if_final(error);
     return {};
   }
 }
@@ -169,7 +172,7 @@ void translate_nodes(const GraphPointer& graph, std::int64_t opset, Scope& scope
     try {
       translate_node(proto, opset, failed, scope);
     } catch (const Error& error) {
-      pass_on_fault(error);
+      pass_on_if_final(error);
       problems.push_back(message("node \"{}\" ({}): {}", proto.name, proto.type, error.what()));
     }
     for (const std::string& name : proto.outputs) {
@@ -191,14 +194,16 @@ Value as_declared(const Value& output, const TensorInfo& declared) {
   return add_layer(saved_as_identity({.build = pass, .examples = {declared}}), {output}).front();
 }
 
-bool is_a_parameter(const std::string& name, const GraphProto& graph) {
-  return std::ranges::any_of(graph.nodes, [&](const NodeProto& node) {
-    if (std::ranges::count(node.inputs, name) == 0) return false;
-    return std::ranges::any_of(translator_for(node).value_or(Translator{}).parameters,
-                               [&](std::size_t index) {
-                                 return index < node.inputs.size() && node.inputs[index] == name;
-                               });
-  });
+// The names whose values some node needs in advance.
+std::set<std::string> parameters_in(const GraphProto& graph) {
+  std::set<std::string> names;
+  for (const NodeProto& node : graph.nodes) {
+    const Translator translator = translator_for(node).value_or(Translator{});
+    for (const std::size_t index : translator.parameters) {
+      if (index < node.inputs.size()) names.insert(node.inputs[index]);
+    }
+  }
+  return names;
 }
 
 class OnnxFile final : public ModelFile {
@@ -207,9 +212,9 @@ class OnnxFile final : public ModelFile {
     inputs = model_.graph->inputs;
     unranked = model_.graph->unranked;
     output_names = model_.graph->outputs;
-    for (const Port& input : inputs) {
-      shapes_the_plan.push_back(is_a_parameter(input.name, *model_.graph));
-    }
+    spend_on_ports(inputs.size() + output_names.size());
+    const std::set<std::string> parameters = parameters_in(*model_.graph);
+    for (const Port& input : inputs) shapes_the_plan.push_back(parameters.contains(input.name));
   }
 
   std::vector<Translated> translate(const std::vector<Value>& values) const override {
@@ -232,10 +237,10 @@ class OnnxFile final : public ModelFile {
 }  // namespace
 }  // namespace weft::onnx
 
-std::shared_ptr<const weft::ModelFile> weft::read_onnx(
-    const std::shared_ptr<const MappedFile>& file, const std::string& path) {
+std::shared_ptr<weft::ModelFile> weft::read_onnx(const std::shared_ptr<const MappedFile>& file,
+                                                 const std::string& path) {
   onnx::Files files{file, std::filesystem::absolute(path).parent_path()};
   return onnx::with_notes(file->bytes(), onnx::parse_model(files), [](onnx::ModelProto model) {
-    return std::make_shared<const onnx::OnnxFile>(std::move(model));
+    return std::make_shared<onnx::OnnxFile>(std::move(model));
   });
 }

@@ -1,19 +1,19 @@
 #include <set>
 
+#include "compute/budget.hpp"
 #include "compute/faults.hpp"
+#include "compute/files/load_file.hpp"
 #include "graph/import/onnx/fields.hpp"
 #include "graph/import/onnx/proto.hpp"
 
 namespace weft::onnx {
 namespace {
 
-constexpr int kMaxNesting = 32;
-
 // Example sizes of the dimensions that a file leaves unknown.
 constexpr std::int64_t kExampleBatch = 1;
 constexpr std::int64_t kExampleExtent = 224;
 
-std::shared_ptr<const GraphProto> parse_graph(std::string_view bytes, Files& files, int depth);
+std::shared_ptr<const GraphProto> parse_graph(std::string_view bytes, Files& files);
 
 bool is_own_domain(std::string_view domain) { return domain.empty() || domain == "ai.onnx"; }
 
@@ -26,7 +26,7 @@ std::optional<std::string_view> submessage(std::string_view bytes, unsigned numb
   return found;
 }
 
-void parse_attribute(std::string_view bytes, NodeProto& node, Files& files, int depth) {
+void parse_attribute(std::string_view bytes, NodeProto& node, Files& files) {
   std::string name;
   std::int64_t kind = 0;
   float real = 0;
@@ -56,7 +56,7 @@ void parse_attribute(std::string_view bytes, NodeProto& node, Files& files, int 
     case 2: attribute = integer; break;
     case 3: attribute = std::string(content); break;
     case 4: attribute = parse_tensor(content, files).second; break;
-    case 5: attribute = parse_graph(content, files, depth + 1); break;
+    case 5: attribute = parse_graph(content, files); break;
     case 6: attribute = std::move(reals); break;
     case 7: attribute = std::move(integers); break;
     case 8: attribute = std::move(texts); break;
@@ -64,7 +64,8 @@ void parse_attribute(std::string_view bytes, NodeProto& node, Files& files, int 
   }
 }
 
-NodeProto parse_node(std::string_view bytes, Files& files, int depth) {
+NodeProto parse_node(std::string_view bytes, Files& files) {
+  spend_nodes(1);
   NodeProto node;
   std::string domain;
   for (Fields field(bytes); field.next();) {
@@ -73,7 +74,7 @@ NodeProto parse_node(std::string_view bytes, Files& files, int depth) {
       case 2: node.outputs.push_back(field.text()); break;
       case 3: node.name = field.text(); break;
       case 4: node.type = field.text(); break;
-      case 5: parse_attribute(field.bytes(), node, files, depth); break;
+      case 5: parse_attribute(field.bytes(), node, files); break;
       case 7: domain = field.text(); break;
       default: break;
     }
@@ -149,12 +150,12 @@ void agree_on_batches(std::vector<Port>& inputs) {
   }
 }
 
-std::shared_ptr<const GraphProto> parse_graph(std::string_view bytes, Files& files, int depth) {
-  require(depth <= kMaxNesting, "its graphs are nested more than {} deep", kMaxNesting);
+std::shared_ptr<const GraphProto> parse_graph(std::string_view bytes, Files& files) {
+  const NestingLevel level;
   auto graph = std::make_shared<GraphProto>();
   for (Fields field(bytes); field.next();) {
     switch (field.number()) {
-      case 1: graph->nodes.push_back(parse_node(field.bytes(), files, depth)); break;
+      case 1: graph->nodes.push_back(parse_node(field.bytes(), files)); break;
       case 5: graph->initializers.insert(parse_tensor(field.bytes(), files)); break;
       case 11: parse_input(field.bytes(), *graph); break;
       case 12: parse_output(field.bytes(), *graph); break;
@@ -179,18 +180,21 @@ void parse_opset(std::string_view bytes, ModelProto& model) {
 }  // namespace
 
 ModelProto parse_model(Files& files) {
+  const bool began_well = kind_of(files.model->bytes()) == FileKind::ONNX;
+  const char* const kForeign = "it is not an ONNX or TFLite file";
+  const char* const kIncomplete = began_well ? "the ONNX file is cut off or damaged" : kForeign;
   ModelProto model;
   try {
     for (Fields field(files.model->bytes()); field.next();) {
-      if (field.number() == 7) model.graph = parse_graph(field.bytes(), files, 0);
+      if (field.number() == 7) model.graph = parse_graph(field.bytes(), files);
       if (field.number() == 8) parse_opset(field.bytes(), model);
     }
   } catch (const protozero::end_of_buffer_exception&) {
-    fail("it is cut off, or is not a model file");
+    fail(kIncomplete);
   } catch (const protozero::exception&) {
-    fail("it is not an ONNX or TFLite file");
+    fail(began_well ? "the ONNX file is damaged" : kForeign);
   }
-  require(model.graph != nullptr, "it is not an ONNX or TFLite file");
+  require(model.graph != nullptr, kIncomplete);
   require(model.opset > 0, "it names no version of ONNX's operators; it may be cut off");
   return model;
 }

@@ -76,7 +76,8 @@ Tensor external_tensor(TensorProto& tensor, const TensorInfo& info, Files& files
   std::size_t offset = 0;
   const auto parsed = std::from_chars(text.data(), text.data() + text.size(), offset);
   require(text.empty() || (parsed.ec == std::errc() && offset <= file->bytes().size()),
-          "its offset is {}, in a file of {} bytes", text, file->bytes().size());
+          "its offset is {}, in a file of {} bytes, which may be cut off", text,
+          file->bytes().size());
   return constant_in(file, file->bytes().substr(offset, info.bytes()), info);
 }
 

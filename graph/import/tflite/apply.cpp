@@ -31,7 +31,8 @@ Values translate_each_part(const Translator& translator, Operator& op) {
   const Values whole = op.inputs;
   const auto translate_part = [&](int part) {
     for (std::size_t i = 0; i < whole.size(); ++i) {
-      if (op.declared_inputs[i].is_complex) op.inputs[i] = unstack(whole[i], -1).at(part);
+      if (op.declared_inputs[i].is_complex)
+        op.inputs[i] = entry(unstack(whole[i], -1), part, "part");
     }
     return translator.translate(op);
   };

@@ -78,8 +78,10 @@ std::string operator_name(const Table& code) {
                                              code.scalar<std::int32_t>(kCode));
   if (number == kCompositeCode) return "STABLEHLO_COMPOSITE";
   if (number >= std::ssize(kBuiltinNames)) return message("operator {}", number);
-  return std::string(kBuiltinNames[number] == "CUSTOM" ? code.bytes(kCustomName)
-                                                       : kBuiltinNames[number]);
+  const std::string_view name =
+      kBuiltinNames[number] == "CUSTOM" ? code.bytes(kCustomName) : kBuiltinNames[number];
+  spend_on_copy(name.size());
+  return std::string(name);
 }
 
 // A byte holds two, the first in its low half.
@@ -118,6 +120,7 @@ std::vector<std::int32_t> Contents::outputs() const {
 std::vector<OperatorRecord> Contents::operators() const {
   std::vector<OperatorRecord> records;
   for (const Table& op : subgraph_.tables(kOperators)) {
+    spend_on_copy(sizeof(OperatorRecord));
     records.push_back(
         {operator_name(entry(codes_, op.scalar<std::uint32_t>(kCodeIndex), "operator code")),
          op.list<std::int32_t>(kInputs), op.list<std::int32_t>(kOutputs),
@@ -128,11 +131,13 @@ std::vector<OperatorRecord> Contents::operators() const {
 
 std::string Contents::name(std::int64_t tensor) const {
   const std::string_view given = entry(tensors_, tensor, "tensor").bytes(kName);
+  spend_on_copy(given.size());
   return given.empty() ? message("tensor_{}", tensor) : std::string(given);
 }
 
 TensorRecord Contents::tensor(std::int64_t index) const {
   const Table& record = entry(tensors_, index, "tensor");
+  spend_on_copy(sizeof(TensorRecord));
   const bool is_complex = record.scalar<std::uint8_t>(kType) == kComplex64;
   Shape shape = shape_in(record, kShape);
   Shape signature = shape_in(record, kShapeSignature);
@@ -153,8 +158,8 @@ std::string_view Contents::buffer(std::int64_t index) const {
   const Table& record = entry(buffers_, index, "buffer");
   const auto offset = record.scalar<std::uint64_t>(kOffset);
   if (offset <= 1) return record.bytes(kData);
-  return file_->bytes().substr(std::min<std::uint64_t>(offset, file_->bytes().size()),
-                               record.scalar<std::uint64_t>(kSize));
+  require(offset <= file_->bytes().size(), "the TFLite file is cut off before buffer {}", index);
+  return file_->bytes().substr(offset, record.scalar<std::uint64_t>(kSize));
 }
 
 Tensor Contents::constant(std::int64_t index) const {

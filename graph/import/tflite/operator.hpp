@@ -17,19 +17,6 @@ struct Unsupported : Error {
   using Error::Error;
 };
 
-// Ends the translation at once, from any depth.
-struct OverLimit : Unsupported {
-  using Unsupported::Unsupported;
-};
-
-// Where a subgraph lies in its translation.
-struct Nesting {
-  int depth = 0;  // How many operators it is called through.
-  // The operators that all calls have added. It ends with the translation, so a layer that is built
-  // again for a plan counts anew.
-  std::weak_ptr<std::int64_t> spent = {};
-};
-
 struct Operator {
   Values inputs;
   std::vector<TensorRecord> declared_inputs;
@@ -37,7 +24,7 @@ struct Operator {
   Table options;
   std::string_view custom_options;
   std::shared_ptr<const MappedFile> file;
-  Nesting callees;                           // Of the subgraphs that it calls.
+  int depth;                                 // How many operators it is called through.
   std::map<std::size_t, State> states = {};  // By input, for the variables of the file.
   std::vector<int> fields_read = {};
 

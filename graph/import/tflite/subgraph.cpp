@@ -6,16 +6,12 @@
 #include <weft/graph.hpp>
 #include <weft/layer.hpp>
 
-#include "compute/faults.hpp"
+#include "compute/budget.hpp"
 #include "graph/import/model_file.hpp"
 #include "graph/import/tflite/apply.hpp"
 
 namespace weft::tflite {
 namespace {
-
-// These bound the graph that loops and calls can build from a small file.
-constexpr int kMaxDepth = 8;
-constexpr std::int64_t kMaxCalledOperators = 250000;
 
 const Translator& translator_for(const std::string& type) {
   static const Translators all = [] {
@@ -50,7 +46,7 @@ void check_apart(const Translator& translator, Operator op, const OperatorRecord
   try {
     apply(translator, op, runs_in_reals(translator, op));
   } catch (const Error& error) {
-    pass_on_fault(error);
+    pass_on_if_final(error);
     if (dynamic_cast<const Unsupported*>(&error) != nullptr) throw;
   }
 }
@@ -64,7 +60,7 @@ std::optional<Values> try_to_add(const Layer& layer, const Values& inputs) {
   try {
     return add_layer(layer, inputs);
   } catch (const Error& error) {
-    pass_on_fault(error);
+    pass_on_if_final(error);
     if (std::ranges::none_of(inputs, is_example)) throw;
     return {};
   }
@@ -72,10 +68,8 @@ std::optional<Values> try_to_add(const Layer& layer, const Values& inputs) {
 
 }  // namespace
 
-Subgraph::Subgraph(std::shared_ptr<const MappedFile> file, std::int64_t index,
-                   const Nesting& nesting)
-    : contents_(std::move(file), index), depth_(nesting.depth), spent_(nesting.spent.lock()) {
-  if (!spent_) spent_ = std::make_shared<std::int64_t>(0);
+Subgraph::Subgraph(std::shared_ptr<const MappedFile> file, std::int64_t index, int depth)
+    : contents_(std::move(file), index), depth_(depth) {
   for (OperatorRecord& record : contents_.operators()) steps_.push_back({std::move(record)});
 }
 
@@ -84,7 +78,8 @@ Values Subgraph::operator()(const Values& arguments) {
   require(arguments.size() == inputs.size(), "a subgraph is given {} inputs; it takes {}",
           arguments.size(), inputs.size());
   for (std::size_t i = 0; i < inputs.size(); ++i) values_[inputs[i]] = arguments[i];
-  if (depth_ > 0) charge_call();
+  // Also what a loop computes only once, and the call itself, since a subgraph may be empty.
+  if (depth_ > 0) spend_nodes(steps_.size() + 1);
   add_steps();
 
   Values outputs;
@@ -95,34 +90,20 @@ Values Subgraph::operator()(const Values& arguments) {
   return outputs;
 }
 
-// The call counts too, since a subgraph may be empty.
-void Subgraph::charge_call() {
-  if (depth_ > kMaxDepth) {
-    throw OverLimit(message("subgraphs call each other more than {} deep", kMaxDepth));
-  }
-  *spent_ += std::ssize(steps_) + 1;
-  if (*spent_ > kMaxCalledOperators) {
-    throw OverLimit(
-        message("loops and calls unroll to more than {} operators", kMaxCalledOperators));
-  }
-}
-
 void Subgraph::add_steps() {
   std::vector<std::string> problems;
   for (Step& step : steps_) {
     try {
       add(step, !problems.empty());
     } catch (const Error& error) {
-      pass_on_fault(error);
-      const bool is_over_limit = dynamic_cast<const OverLimit*>(&error) != nullptr;
-      if (is_over_limit && depth_ > 0) throw;
+      pass_on_if_final(error);
       const std::vector<std::int32_t>& outputs = step.record.outputs;
       for (const std::int32_t output : outputs) values_[output] = {};
       problems.push_back(message("node \"{}\" ({}): {}",
                                  outputs.empty() ? "" : contents_.name(outputs.front()),
                                  step.record.type, error.what()));
       // Lists within lists would multiply with each level of calls.
-      if (is_over_limit || depth_ > 1) break;
+      if (depth_ > 1) break;
     }
   }
   fail_on_untranslated(problems);
@@ -136,8 +117,7 @@ Value Subgraph::value_of(std::int32_t tensor) {
 }
 
 Operator Subgraph::bind(const OperatorRecord& record) {
-  const Nesting callees{depth_ + 1, spent_};
-  Operator op{{}, {}, {}, record.options, record.custom_options, contents_.file(), callees};
+  Operator op{{}, {}, {}, record.options, record.custom_options, contents_.file(), depth_};
   for (const std::int32_t index : record.inputs) {
     op.inputs.push_back(index < 0 ? Value{} : value_of(index));
     op.declared_inputs.push_back(index < 0 ? TensorRecord{} : contents_.tensor(index));

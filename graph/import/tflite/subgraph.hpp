@@ -9,7 +9,7 @@ namespace weft::tflite {
 // Adds the operators of a subgraph to a graph, each as a layer.
 class Subgraph {
  public:
-  Subgraph(std::shared_ptr<const MappedFile> file, std::int64_t index, const Nesting& nesting = {});
+  Subgraph(std::shared_ptr<const MappedFile> file, std::int64_t index, int depth = 0);
 
   // Gives the outputs, or throws one error that lists every operator that fails. A loop calls this
   // once a turn, and what follows from the same constants is computed only once.
@@ -26,7 +26,6 @@ class Subgraph {
     Value reals;
   };
 
-  void charge_call();
   void add_steps();
   void add(Step& step, bool after_failure);
   Values add_as_layer(const Translator& translator, Operator op, const OperatorRecord& record);
@@ -37,7 +36,6 @@ class Subgraph {
 
   Contents contents_;
   int depth_;
-  std::shared_ptr<std::int64_t> spent_;
   std::vector<Step> steps_;
   std::map<std::int32_t, Value> values_;
   std::set<std::int32_t> used_variables_;

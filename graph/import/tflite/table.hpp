@@ -5,9 +5,13 @@
 #include <string_view>
 #include <vector>
 
+#include "compute/budget.hpp"
 #include "compute/message.hpp"
 
 namespace weft::tflite {
+
+// Many tables may point to one list or name, so copies can far outgrow the file.
+inline void spend_on_copy(std::size_t bytes) { spend_work(4 * static_cast<double>(bytes)); }
 
 // A FlatBuffers table whose fields are verified as they are read. A field is its position in the
 // table's declaration in TFLite's schema. An absent table has only defaults.
@@ -36,6 +40,11 @@ class Table {
     return present;
   }
 
+  // Null if the field is left out. Unverified.
+  const char* address_of(int field) const {
+    return table_ ? reinterpret_cast<const char*>(table_->GetAddressOf(slot(field))) : nullptr;
+  }
+
   template <class T>
   T scalar(int field, T otherwise = {}) const {
     if (table_ == nullptr) return otherwise;
@@ -47,6 +56,7 @@ class Table {
   template <class T>
   std::vector<T> list(int field) const {
     const std::string_view raw = bytes<T>(field);
+    spend_on_copy(raw.size());
     std::vector<T> values(raw.size() / sizeof(T));
     raw.copy(reinterpret_cast<char*>(values.data()), raw.size());
     return values;
@@ -62,6 +72,7 @@ class Table {
   Table table(int field) const { return {file_, pointer<flatbuffers::Table>(field)}; }
   std::vector<Table> tables(int field) const {
     const std::string_view offsets = bytes<flatbuffers::uoffset_t>(field);
+    spend_on_copy(offsets.size() / sizeof(flatbuffers::uoffset_t) * sizeof(Table));
     std::vector<Table> found;
     for (std::size_t at = 0; at < offsets.size(); at += sizeof(flatbuffers::uoffset_t)) {
       check(verifier().VerifyOffset(offsets.data() + at - file_.data()) != 0);

@@ -21,6 +21,7 @@ class TfliteFile final : public ModelFile {
   explicit TfliteFile(std::shared_ptr<const MappedFile> file) : file_(std::move(file)) {
     channels_last = true;
     const tflite::Contents contents(file_, 0);
+    spend_on_ports(contents.inputs().size() + contents.outputs().size());
     for (const std::int32_t index : contents.inputs()) {
       inputs.push_back(port_of(contents.tensor(index)));
       shapes_the_plan.push_back(false);
@@ -44,8 +45,8 @@ class TfliteFile final : public ModelFile {
 
 }  // namespace
 
-std::shared_ptr<const ModelFile> read_tflite(const std::shared_ptr<const MappedFile>& file) {
-  return std::make_shared<const TfliteFile>(file);
+std::shared_ptr<ModelFile> read_tflite(const std::shared_ptr<const MappedFile>& file) {
+  return std::make_shared<TfliteFile>(file);
 }
 
 }  // namespace weft

@@ -25,7 +25,8 @@ void fit_padding(ConvTransposeOptions& options, const Shape& input, const Dims& 
   for (int axis = 0; axis < rank; ++axis) {
     const std::int64_t extent =
         wanted.empty() ? full.output[axis] * full.stride[axis] : wanted[axis - rank];
-    require(extent > 0, "output_shape is {}; expected positive sizes", wanted);
+    require(extent > 0 && extent <= INT32_MAX, "output_shape is {}; expected sizes from 1 to {}",
+            wanted, INT32_MAX);
     const std::int64_t excess = std::max<std::int64_t>(full.input[axis] - extent, 0);
     options.padding[axis] = more_after ? excess / 2 : excess - excess / 2;
     options.padding[rank + axis] = excess - options.padding[axis];

@@ -28,9 +28,9 @@ Value cast_like(Node& node) { return cast_to(node, node.input(1).info().type); }
 // Each index along `axis` repeated `block` times, up to `extent`.
 Value repeated(const Value& blocks, int axis, std::int64_t block, std::int64_t extent) {
   Shape shape = blocks.shape();
+  block = std::min(block, std::max<std::int64_t>(extent, 1));
   require(shape[axis] == ceil_div(extent, block), "{} blocks of {} do not cover an extent of {}",
           shape[axis], block, extent);
-  block = std::min(block, extent);
   const Shape apart{shape.slice(0, axis + 1).product(), 1,
                     shape.slice(axis + 1, shape.rank()).product()};
   const Value spread = expand(reshape(blocks, apart), {block, 1});

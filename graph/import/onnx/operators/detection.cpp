@@ -5,6 +5,7 @@
 #include <weft/nodes/elementwise.hpp>
 #include <weft/nodes/sampling.hpp>
 
+#include "compute/elements.hpp"
 #include "compute/message.hpp"
 #include "compute/shape_rules.hpp"
 #include "graph/import/onnx/translators.hpp"
@@ -17,7 +18,8 @@ namespace {
 Values translate_suppression(Node& node) {
   require_rank(node.input(1).info(), "the scores", 3, 3);
   NonMaxSuppression options{.by_class = true};
-  options.max_per_class = static_cast<std::int64_t>(std::min(node.number("", 2).value_or(0), 1e18));
+  store_number(&options.max_per_class, DataType::I64,
+               std::min(node.number("", 2).value_or(0), 1e18));
   options.iou_threshold = static_cast<float>(node.number("", 3).value_or(0));
   options.score_threshold =
       static_cast<float>(node.number("", 4).value_or(options.score_threshold));

@@ -6,6 +6,7 @@
 #include <weft/nodes/indexing.hpp>
 #include <weft/nodes/typed.hpp>
 
+#include "compute/budget.hpp"
 #include "compute/elements.hpp"
 #include "compute/message.hpp"
 #include "compute/shape_rules.hpp"
@@ -132,6 +133,7 @@ Values translate_triangle(Node& node) {
   require_rank(x, "the input", 2, kMaxRank);
   const std::int64_t diagonal = node.optional_input(1) ? one_integer(node, 1) : 0;
   const bool upper = node.flag("upper", true);
+  spend_work(4 * static_cast<double>(x.shape[-2] * x.shape[-1]));
   const Tensor kept(TensorInfo{DataType::BOOL, {x.shape[-2], x.shape[-1]}});
   bool* next = kept.elements<bool>().data();
   for_each_index(kept.info.shape, [&](const Dims& at) {

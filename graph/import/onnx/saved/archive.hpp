@@ -4,6 +4,7 @@
 #include <array>
 #include <utility>
 
+#include "compute/budget.hpp"
 #include "graph/import/onnx/node.hpp"
 #include "graph/import/onnx/saved/choices.hpp"
 
@@ -125,6 +126,7 @@ inline void transfer(Archive& archive, const std::string& name,
                      std::vector<Elementwise::Step>& steps) {
   auto count = narrowed<std::uint16_t>(name, std::ssize(steps));
   transfer(archive, name, count);
+  spend_nodes(count);
   steps.resize(count);
   for (int i = 0; i < count; ++i) transfer(archive, message("{}.{}", name, i), steps[i]);
 }

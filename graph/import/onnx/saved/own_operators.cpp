@@ -59,6 +59,7 @@ Value labelling_quantize(Node& node) {
   const std::int64_t axis = node.integer("axis", 1);
   require_type(node.input(2).info(), "the zero point",
                {DataType::I8, DataType::U8, DataType::I16, DataType::U16});
+  require(!node.input(2).info().quantization, "the zero point is quantised itself");
   return quantize(node.input(0), node.input(2).info().type,
                   {std::vector<float>(scales.begin(), scales.end()),
                    std::vector<std::int32_t>(zero_points.begin(), zero_points.end()),

@@ -52,17 +52,18 @@ class NoteIndex {
     }
   }
 
-  Notes operator[](const std::string& name) const {
+  const Notes& operator[](const std::string& name) const {
     const auto found = by_name_.find(name);
-    return found == by_name_.end() ? Notes{} : found->second;
+    return found == by_name_.end() ? none_ : found->second;
   }
   std::string real_name(const std::string& name) const {
-    const Notes notes = (*this)[name];
+    const Notes& notes = (*this)[name];
     return notes.contains(note::kName) ? unescaped(notes.at(note::kName)) : name;
   }
 
  private:
   std::map<std::string, Notes> by_name_;
+  Notes none_;
 };
 
 void restore_input(Port& input, const Notes& notes) {
@@ -80,6 +81,7 @@ void restore_input(Port& input, const Notes& notes) {
 void restore_node(NodeRecord& record, const Notes& notes) {
   GraphHints& hints = record.hints;
   for (const auto& [key, value] : notes) {
+    spend_memory(value.size());  // One node of the file may have become many.
     if (key == note::kName) record.names = {unescaped(value)};
     if (key == note::kLabels && !notes.contains(note::kLayer)) record.layer_type = "QuantizeLinear";
     if (key == note::kLayer) record.layer_type = unescaped(value);
@@ -173,15 +175,15 @@ class SavedFile final : public ModelFile {
 
 }  // namespace
 
-std::shared_ptr<const ModelFile> with_notes(std::string_view bytes, ModelProto model,
-                                            const FileMaker& make) {
+std::shared_ptr<ModelFile> with_notes(std::string_view bytes, ModelProto model,
+                                      const FileMaker& make) {
   try {
     const std::optional<std::int64_t> version = version_of(bytes);
     if (!version) return make(std::move(model));
     require(*version <= kVersion,
             "it has version {} of Weft's format, and this release reads up to {}; use a later one",
             *version, kVersion);
-    return std::make_shared<const SavedFile>(bytes, std::move(model), make);
+    return std::make_shared<SavedFile>(bytes, std::move(model), make);
   } catch (const protozero::exception&) {
     fail("its metadata is damaged");
   }

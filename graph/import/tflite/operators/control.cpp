@@ -9,7 +9,7 @@ namespace {
 
 using Op = Operator&;
 
-Subgraph called(Op op, int field) { return {op.file, op.number(field), op.callees}; }
+Subgraph called(Op op, int field) { return {op.file, op.number(field), op.depth + 1}; }
 
 // With a condition that only a run knows, both branches are computed.
 Values branch(Op op) {
@@ -29,7 +29,7 @@ Values branch(Op op) {
   return results;
 }
 
-// An endless one runs into the limit on called operators.
+// An endless one runs into the limit on nodes.
 Values unrolled_loop(Op op) {
   Subgraph condition = called(op, 0);
   Subgraph body = called(op, 1);

@@ -119,7 +119,8 @@ Translator unsorted_segments(Update update, float empty) {
 
 Value sum_sorted_segments(Op op) {
   const std::vector<std::int64_t> ids = op.integers(1);
-  return reduce_segments(op, ids.empty() ? 0 : ids.back() + 1, Update::ADD, 0);
+  return reduce_segments(op, ids.empty() ? 0 : std::min(ids.back(), INT64_MAX - 1) + 1, Update::ADD,
+                         0);
 }
 
 // Inputs: the indices, the depth, and the values for on and off.

@@ -63,7 +63,7 @@ class Subscripts {
     } else if (is_set(kNewAxis, at)) {
       kept_.push_back(-1);
     } else if (is_set(kSingleIndex, at)) {
-      add_range(start, start == -1 ? INT64_MAX : start + 1, 1);
+      add_range(start, start == -1 || start == INT64_MAX ? INT64_MAX : start + 1, 1);
     } else if (is_set(kOpenEnd, at)) {
       keep_range(start, forwards ? INT64_MAX : INT64_MIN, given_.step[at]);
     } else if (end_is_offset_) {

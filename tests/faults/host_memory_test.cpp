@@ -98,7 +98,7 @@ TEST(HostMemory, AThreadThatCannotStartIsALackOfMemory) {
 TEST(HostMemory, SmallBlocksOfPackedWeightsGiveTheirPagesBack) {
   HugePagePool pool;
   const HugePagePool::Block lasting = pool.allocate(1 << 20);
-  const std::size_t page = sysconf(_SC_PAGESIZE);
+  const long page = sysconf(_SC_PAGESIZE);
   std::vector<HugePagePool::Block> blocks;
   for (std::size_t i = 0; i < 16; ++i) {
     std::memset(blocks.emplace_back(pool.allocate(page / 4)).data.get(), 1, page / 4);

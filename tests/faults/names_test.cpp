@@ -16,7 +16,7 @@ namespace {
 using nlohmann::json;
 
 // UTF-8, by the JSON library's judgement, without controls but the ends of `lines` lines.
-void expect_plain(const std::string& text, std::size_t lines) {
+void expect_plain(const std::string& text, std::ptrdiff_t lines) {
   EXPECT_NO_THROW(json(text).dump());
   EXPECT_EQ(std::ranges::count(text, '\n'), lines);
   EXPECT_EQ(std::ranges::count_if(text, [](unsigned char c) { return c < ' ' || c == 0x7f; }),
@@ -33,7 +33,7 @@ std::string outside_strings(const std::string& dot) {
     if (dot[at] != '"') continue;
     const std::size_t start = at;
     while (dot.at(++at) != '"') at += dot[at] == '\\' ? 1 : 0;
-    EXPECT_LT(at - start, 16'000);
+    EXPECT_LT(at - start, 16'000U);
   }
   return outside;
 }

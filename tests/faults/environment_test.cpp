@@ -2,6 +2,7 @@
 #include <barrier>
 #include <cfenv>
 #include <csignal>
+#include <cstring>
 #include <sstream>
 
 #include "tests/faults/comma_locale.hpp"

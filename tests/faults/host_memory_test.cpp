@@ -2,6 +2,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <cstring>
+
 #include <weft/state.hpp>
 
 #include "compute/huge_page_pool.hpp"

@@ -8,8 +8,8 @@
 // with the CPU's in float32, for the same input.
 //
 // --profile adds each step's time on the device and its rates, and --roofline the same for each
-// kind of step. An IDEA is split (float32 on matrix units), windows, means, excitations, shuffles
-// or siblings.
+// kind of step. An IDEA is split (float32 on matrix units), warpgroups, windows, means,
+// excitations, shuffles or siblings.
 #include <algorithm>
 #include <chrono>
 #include <filesystem>
@@ -23,6 +23,7 @@
 #include "benchmarks/support/step_rates.hpp"
 #include "compute/message.hpp"
 #include "graph/model_state.hpp"
+#include "kernels_cl/dense/mma_schedule.hpp"
 #include "tests/fixtures/random.hpp"
 
 namespace weft::bench {
@@ -43,6 +44,7 @@ struct Options {
   bool profile = false;
   bool roofline = false;
   bool split = true;
+  bool warpgroups = true;
   LaunchFusions fusions;
   std::vector<std::int64_t> batches;
   std::vector<Arithmetic> arithmetics;
@@ -132,6 +134,7 @@ bool time_model(const std::string& path, std::int64_t batch, const Options& opti
 Options parse(std::span<char*> words) {
   Options options;
   const std::map<std::string, bool*> ideas{{"split", &options.split},
+                                           {"warpgroups", &options.warpgroups},
                                            {"windows", &options.fusions.windows},
                                            {"means", &options.fusions.means},
                                            {"excitations", &options.fusions.excitations},
@@ -170,6 +173,7 @@ int main(int argc, char** argv) try {
   const auto device = opencl::open_device();
   opencl::DeviceInfo info = device->info();
   info.splits_float32 = options.split;
+  if (!options.warpgroups) info = opencl::dense::without_warpgroups(info);
   const GraphContext context{{.opencl_device = device->posing_as(info)}};
   std::cout << context.opencl_device()->info().name << '\n';
   bool agree = true;

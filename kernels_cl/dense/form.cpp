@@ -57,9 +57,16 @@ Numbers numbers_of(const Problem& problem, const Schedule& schedule) {
 
 Numbers numbers_of(const Problem& problem, const MmaSchedule& schedule) {
   const MmaTile& tile = schedule.tile;
-  return {tile.octets,       tile.panels,     tile.warps_down,
-          tile.warps_across, tile.warps_deep, tile.slices,
-          tile.stages,       tile.passes,     split_depth(problem, schedule)};
+  return {tile.octets,
+          tile.panels,
+          tile.warps_down,
+          tile.warps_across,
+          tile.warps_deep,
+          tile.slices,
+          tile.stages,
+          tile.passes,
+          split_depth(problem, schedule),
+          static_cast<int>(tile.feed)};
 }
 
 Numbers numbers_of(const Problem& /*problem*/, const DepthwiseSchedule& schedule) {

@@ -25,8 +25,7 @@ std::optional<Problem> plain_problem(Member member) {
 std::optional<MmaEstimate> estimate_alone(const Problem& problem, const Device& device) {
   const std::optional<MmaEstimate> estimate = mma_estimate_for({&problem, 1}, device.info());
   if (!estimate || problem.product.matrices != 1) return std::nullopt;
-  const Form form{std::make_shared<const Problem>(problem), estimate->schedule};
-  return passes_trial(form, device) ? estimate : std::nullopt;
+  return passes_trial(problem, estimate->schedule.tile, device) ? estimate : std::nullopt;
 }
 
 std::int32_t settle_pixels(TensorInfo& image, std::int64_t alignment) {

@@ -54,7 +54,7 @@ typedef struct {
 
 __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void multiply_siblings(
     const Siblings family TENSORS(0) TENSORS(1) TENSORS(2) SPLIT_PARAMETERS) {
-  __local Memory memory;
+  __local Memory memory STAGE_ALIGNMENT;
   const uint group = get_group_id(0);
   const uint own =
       (group >= family.places[1].first_group) + (group >= family.places[2].first_group);
@@ -74,7 +74,7 @@ __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void multiply_siblin
 __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void multiply(
     const Product p, const __global T* x, const __global uint4* weights, const __global Bias* bias,
     __global RESULT* y, const __global T* residual SPLIT_PARAMETERS CODING_PARAMETERS) {
-  __local Memory memory;
+  __local Memory memory STAGE_ALIGNMENT;
   Job job = {x, residual, bias, weights, y, OPEN_CODING(p.low, p.high)};
   go_to_matrix(&job, &p, get_group_id(2));
   go_to_tile(&job, &p, get_group_id(0), GENERAL ? get_group_id(1) : 0, TILE_ROWS, 32 * TILE_PANELS);

@@ -10,9 +10,9 @@ namespace {
 MmaProduct arguments_for(const Problem& problem, const MmaTile& tile, std::uint32_t split_depth) {
   const Product& product = problem.product;
   const Axis& matrix = product.matrix_axes[0];
-  const int slice = slice_steps(problem.type);
   const auto panels = static_cast<std::uint32_t>(ceil_div(product.columns, kPanelColumns));
-  const auto panel_chunks = static_cast<std::uint32_t>(ceil_div(product.depth, slice) * 128);
+  const auto panel_chunks =
+      static_cast<std::uint32_t>(slice_count(problem.type, product.depth) * 128);
   // Evenly spaced rows are windows of one tap that never move.
   const std::optional<std::int32_t> pitch = pixel_pitch(product);
   const auto along = [&](int axis) {
@@ -50,7 +50,7 @@ MmaOperands::MmaOperands(const Problem& problem, const Constant& constant, const
                          std::int64_t split_depth, const Device& device)
     : product(arguments_for(problem, tile, split_depth)),
       tiles(ceil_div(problem.product.rows, tile.height()) * product.tiles_across.value),
-      weights(upload_fragments(problem, constant, device)) {}
+      weights(upload_fragments(problem, constant, tile.feed == Feed::WARPGROUP, device)) {}
 
 std::size_t share_bytes(const MmaTile& tile, DataType type) {
   const std::int64_t per_store = tile.items() * slice_steps(type) / 4;

@@ -34,6 +34,7 @@ struct TimedTile {
   double cycles(const Jobs& jobs, int copied_bytes, int units) const;
 };
 
+// The tiles for small layers come first.
 std::span<const TimedTile> tiles_for(DataType type);
 std::span<const TimedTile> patch_tiles_for(DataType type);
 

@@ -1,5 +1,14 @@
 // What the matrix units get of a chunk of the weights or of x: PIECES sets of four words.
 
+#if DIRECT
+#define WEIGHT_SPACE __global
+#else
+#define WEIGHT_SPACE __local
+#endif
+
+// For a WARPGROUP, a stage has rows of eight chunks, whose order differs in each row of an octet.
+INLINE uint swizzled(uint row, uint chunk) { return row * 8 + (chunk ^ row % 8); }
+
 // Two 16-bit values, the first in the lower half. The next file defines these.
 INLINE uint bfloat_pair(float2 values);
 INLINE uint half_pair(float2 values);

@@ -73,9 +73,10 @@ INLINE void go_to_patch(Patch* patch, Job* job, const Product* p, const Patches*
 INLINE void fetch_table(__local Memory* memory, const __global uint4* table, const Job* job) {
   const uint chunks = TILE_PANELS * TABLE_LINES * 8;
   UNROLLED(uint first = 0; first < chunks; first += ITEMS) {
-    if (first + item() >= chunks) break;
-    copy_async((__local uint4*)memory->table + first + item(),
-               table + (job->column / 32 * TABLE_LINES * 8 + first + item()), true);
+    if (first + item() < chunks) {
+      copy_async((__local uint4*)memory->table + first + item(),
+                 table + (job->column / 32 * TABLE_LINES * 8 + first + item()), true);
+    }
   }
 }
 
@@ -83,13 +84,20 @@ INLINE float4 table_entry(const __local Memory* memory, int line, uint quad) {
   return memory->table[quad / 8][line][quad % 8];
 }
 
-INLINE float4 quad_within(float4 v, float low, float high) {
-  return (float4)(clamped(v.x, low, high), clamped(v.y, low, high), clamped(v.z, low, high),
-                  clamped(v.w, low, high));
+#define EACH_OF(v, function, p) \
+  (float4)(function(v.x, p), function(v.y, p), function(v.z, p), function(v.w, p))
+
+// An activation is either a formula or a clamp.
+INLINE float patch_value(float sum, const Product* p) {
+  return CLAMPS_PATCH ? clamped(sum, p->low, p->high) : activate_patch(sum);
+}
+
+INLINE float window_value(float sum, const Patches* w) {
+  return CLAMPS_WINDOW ? clamped(sum, w->low, w->high) : activate_window(sum);
 }
 
 INLINE void put_pixel(__local Memory* memory, const Product* p, uint row, uint quad, float4 sums) {
-  memory->shared.pixels[row][quad] = packed(quad_within(activate_patch(sums), p->low, p->high));
+  memory->shared.pixels[row][quad] = packed(EACH_OF(sums, patch_value, p));
 }
 
 INLINE void put_patch(__local Memory* memory, const Owned* sums, const Job* job, const Product* p) {
@@ -137,7 +145,7 @@ INLINE void compute_run(float4 results[RUN], const __local Memory* memory, const
     }
   }
   UNROLLED(int i = 0; i < RUN && !MAXIMUM; ++i) {
-    results[i] = quad_within(activate_window(results[i]), w->low, w->high);
+    results[i] = EACH_OF(results[i], window_value, w);
   }
 }
 
@@ -205,7 +213,7 @@ INLINE void store_means(__local Memory* memory, __global T* means, float4 total,
 __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void multiply_patches(
     const Product p, const Patches w, const __global T* x, const __global uint4* weights,
     const __global uint4* table, __global T* y MEANS_PARAMETER) {
-  __local Memory memory;
+  __local Memory memory STAGE_ALIGNMENT;
   Job job = {x, x, 0, weights, y};
   go_to_matrix(&job, &p, 0);
   go_to_tile(&job, &p, get_group_id(0), 0, TILE_ROWS, 32 * TILE_PANELS);

@@ -52,10 +52,20 @@ INLINE float larger(float a, float b) {
   return a;
 }
 
-INLINE float clamped(float value, float low, float high) {
-  __asm__("max.NaN.f32 %0, %0, %1; min.NaN.f32 %0, %0, %2;" : "+f"(value) : "f"(low), "f"(high));
-  return value;
+INLINE float smaller(float a, float b) {
+  __asm__("min.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+  return a;
 }
+
+INLINE float clamped(float value, float low, float high) {
+  return smaller(larger(value, low), high);
+}
+
+// For the formulas of single floats that follow this file.
+#undef AT_LEAST
+#undef AT_MOST
+#define AT_LEAST larger
+#define AT_MOST smaller
 
 INLINE uint bfloat_pair(float2 values) {
   uint pair;
@@ -70,13 +80,22 @@ INLINE uint half_pair(float2 values) {
 }
 
 // A lane holds its own chunk of a fragment.
-typedef uint4 Fragment;
+typedef uint4 WeightFragment;
+typedef uint4 PixelFragment;
 
-INLINE Fragment weight_fragment(const __local uint4* chunks, int piece) {
+INLINE WeightFragment weight_fragment(const WEIGHT_SPACE uint4* chunks, int piece) {
+#if DIRECT
+  uint a, b, c, d;  // Volatile, so that it stays ahead of its use.
+  __asm__ volatile("ld.global.nc.v4.u32 {%0, %1, %2, %3}, [%4];"
+                   : "=r"(a), "=r"(b), "=r"(c), "=r"(d)
+                   : "l"((ulong)(chunks + item() % 32)));
+  return (uint4)(a, b, c, d);
+#else
   return weight_operands(chunks[item() % 32], piece);
+#endif
 }
 
-INLINE Fragment pixel_fragment(const __local uint4* chunks, uint swap, int piece) {
+INLINE PixelFragment pixel_fragment(const __local uint4* chunks, uint swap, int piece) {
   return pixel_operands(chunks[item() % 32 ^ swap], piece);
 }
 
@@ -105,7 +124,7 @@ INLINE Fragment pixel_fragment(const __local uint4* chunks, uint swap, int piece
                      "r"(words.y))
 
 // Adds the product of 16 columns of weights and one `part` (0 or 1) of an octet's fragment.
-INLINE Quad mma(Fragment weights, Fragment pixels, int piece, int part, Quad sums) {
+INLINE Quad mma(WeightFragment weights, PixelFragment pixels, int piece, int part, Quad sums) {
   const uint2 words = part == 0 ? pixels.lo : pixels.hi;
   SUM a = sums.x, b = sums.y, c = sums.z, d = sums.w;
   if (piece == 0) MULTIPLY(MMA);

@@ -11,6 +11,9 @@
 typedef struct {
   __local Stage* stage;
   uint index;
+#if DIRECT
+  Held held;
+#endif
 } Ring;
 
 // Fetches from step `k` on, and multiplies what was fetched LEAD steps before. A `steady` turn does
@@ -23,15 +26,26 @@ INLINE void take_turn(Owned* sums, Ring* ring, const Loader* loader, const Job* 
   ring->index = wraps ? 0 : ring->index + 1;
 
   wait_for_copies();
+#if WARPGROUP
+  publish_stage();
+#endif
   barrier(CLK_LOCAL_MEM_FENCE);
   if (steady || k < job->end) fetch(emptied, loader, job, p, k, steady || loader->whole_chunks);
   commit_copies();
-  if (steady || k >= job->begin + LEAD) multiply_stage(sums, ring->stage);
+  if (!steady && k < job->begin + LEAD) return;
+#if DIRECT
+  multiply_held(sums, ring->stage, &ring->held, job, p, k - LEAD + DEPTH);
+#else
+  multiply_stage(sums, ring->stage);
+#endif
 }
 
 INLINE void reduce(Owned* sums, __local Stage* stages, const Loader* loader, const Job* job,
                    const Product* p) {
   Ring ring = {stages, 0};
+#if DIRECT
+  hold(&ring.held, job, p, job->begin);
+#endif
 #pragma unroll 1
   for (uint k = job->begin; k < job->end + LEAD; k += DEPTH) {
     if (HAS_STEADY_TURNS && loader->whole_chunks && k == job->begin + LEAD) {

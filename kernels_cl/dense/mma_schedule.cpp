@@ -9,6 +9,7 @@
 #include "kernels_cl/dense/coding.hpp"
 #include "kernels_cl/dense/fragments.hpp"
 #include "kernels_cl/dense/mma_costs.hpp"
+#include "kernels_cl/runtime/extensions.hpp"
 
 namespace weft::opencl::dense {
 namespace {
@@ -18,6 +19,18 @@ constexpr std::int64_t kMostSplitGroupsPerUnit = 6;  // Bounds the scratch memor
 
 // Below this many multiply-adds a launch is all the time there is, so float32 keeps all its bits.
 constexpr double kWorthSplitOperands = 1 << 15;
+
+// Small layers keep to the first tiles unless another saves these cycles, since its programs take
+// a third of a second each to build.
+constexpr int kUsualTiles = 2;
+constexpr double kWorthAProgram = 1500;
+
+// The multiply-adds that pay for a program which is built twice, and a trial of its own.
+constexpr double kWorthWarpgroups = 1 << 28;
+
+double work_of(const Product& product) {
+  return static_cast<double>(product.rows) * product.columns * product.depth;
+}
 
 std::int64_t tile_count(const Product& product, const MmaTile& tile) {
   return product.matrices * ceil_div(product.rows, tile.height()) *
@@ -47,7 +60,7 @@ bool suits_the_form(const Problem& problem, const DeviceInfo& device) {
   constexpr std::uint32_t kMostMatrices = 65535;  // The third axis of NVIDIA's grids.
   const Product& product = problem.product;
   const bool has_flat_windows = product.window[0].stride > 0 && product.window[2].stride == 0;
-  const double work = static_cast<double>(product.rows) * product.columns * product.depth;
+  const double work = work_of(product);
   const bool splits_operands =
       device.splits_float32 && problem.may_split_operands && work >= kWorthSplitOperands;
   if (problem.type == DataType::F32 && !splits_operands) return false;
@@ -61,15 +74,12 @@ bool suits_the_form(const Problem& problem, const DeviceInfo& device) {
 // Calls `visit(timed, splits)` for each schedule that the device can run.
 template <class Visit>
 void for_each_schedule(Problems problems, const DeviceInfo& device, const Visit& visit) {
-  const auto suits = [&](const Problem& problem) { return suits_the_form(problem, device); };
-  if (!std::ranges::all_of(problems, suits)) return;
+  const auto is_suited = [&](const Problem& problem) { return suits_the_form(problem, device); };
+  if (!std::ranges::all_of(problems, is_suited)) return;
   const Problem& deepest = problems.front();
   for (const TimedTile& timed : tiles_for(deepest.type)) {
     const MmaTile& tile = timed.tile;
-    if (tile.local_bytes() > device.local_bytes ||
-        std::cmp_greater(tile.items(), device.max_work_group)) {
-      continue;
-    }
+    if (tile.local_bytes() > device.local_bytes || !suits(tile, deepest, device)) continue;
     for (const int splits : {1, 2, 3, 4, 6, 8, 12, 16}) {
       const bool is_too_fine = splits * kShortestSplit > deepest.product.depth ||
                                splits * tile_count(deepest.product, tile) >
@@ -82,15 +92,33 @@ void for_each_schedule(Problems problems, const DeviceInfo& device, const Visit&
 
 }  // namespace
 
+std::size_t MmaTile::stage_bytes() const {
+  return std::size_t{64} * stages * slices * (height() + (feed == Feed::STAGED ? width() : 0));
+}
+
 std::size_t MmaTile::local_bytes() const {
   const int results = 4 * warps_deep * height() * (width() / passes + 4) + 16;
-  return std::max(64 * stages * slices * (height() + width()), results);
+  return std::max<std::size_t>(stage_bytes(), results);
+}
+
+bool suits(const MmaTile& tile, const Problem& problem, const DeviceInfo& device) {
+  if (std::cmp_greater(tile.items(), device.max_work_group)) return false;
+  return tile.feed != Feed::WARPGROUP || (lists(device, kWarpgroups) && !problem.coding &&
+                                          work_of(problem.product) >= kWorthWarpgroups);
+}
+
+DeviceInfo without_warpgroups(DeviceInfo device) {
+  const std::size_t at = device.extensions.find(kWarpgroups);
+  if (at != std::string::npos) device.extensions.erase(at, kWarpgroups.size());
+  return device;
 }
 
 std::optional<MmaEstimate> mma_estimate_for(Problems problems, const DeviceInfo& device) {
   std::optional<MmaEstimate> best;
   for_each_schedule(problems, device, [&](const TimedTile& timed, int splits) {
-    const double cycles = estimate_cycles(problems, timed, splits, device.compute_units);
+    const bool is_usual = &timed - tiles_for(problems[0].type).data() < kUsualTiles;
+    const double cycles = estimate_cycles(problems, timed, splits, device.compute_units) +
+                          (is_usual ? 0 : kWorthAProgram);
     if (!best || cycles < best->cycles) best = {{timed.tile, splits}, cycles};
   });
   return best;
@@ -153,8 +181,12 @@ std::optional<std::int32_t> pixel_pitch(const Product& product) {
 
 std::string name_of(const Problem& problem, const MmaSchedule& schedule) {
   const std::int64_t splits = ceil_div(problem.product.depth, split_depth(problem, schedule));
-  return message("{}mma gemm {}x{}{}", problem.type == DataType::F32 ? "split " : "",
-                 schedule.tile.height(), schedule.tile.width(),
+  const Feed feed = schedule.tile.feed;
+  const char* prefix = problem.type == DataType::F32 ? "split "
+                       : feed == Feed::DIRECT        ? "direct "
+                       : feed == Feed::WARPGROUP     ? "warpgroup "
+                                                     : "";
+  return message("{}mma gemm {}x{}{}", prefix, schedule.tile.height(), schedule.tile.width(),
                  splits > 1 ? message(", {} splits", splits) : "");
 }
 

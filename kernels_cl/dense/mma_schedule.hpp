@@ -9,6 +9,13 @@
 
 namespace weft::opencl::dense {
 
+// How a warp gets its weights.
+enum class Feed : std::uint8_t {
+  STAGED,     // Through local memory.
+  DIRECT,     // From global memory; one or two slices, no deep warps, and not float32.
+  WARPGROUP,  // The same, for 64 rows by 4 warps across and two slices of 16-bit floats.
+};
+
 struct MmaTile {
   int octets;  // Per warp, as are the panels.
   int panels;
@@ -18,10 +25,12 @@ struct MmaTile {
   int slices;  // Per stage.
   int stages;
   int passes = 1;
+  Feed feed = Feed::STAGED;
 
   int items() const { return 32 * warps_down * warps_across * warps_deep; }
   int height() const { return 8 * octets * warps_down; }
   int width() const { return 32 * panels * warps_across; }
+  std::size_t stage_bytes() const;  // Of all stages.
   std::size_t local_bytes() const;
 };
 
@@ -42,6 +51,12 @@ struct MmaEstimate {
 
 // The fastest. None if the device has no matrix units, or they cannot run these problems.
 std::optional<MmaEstimate> mma_estimate_for(Problems problems, const DeviceInfo& device);
+
+// Whether the device can run the tile for this problem, local memory apart, and that may pay.
+bool suits(const MmaTile& tile, const Problem& problem, const DeviceInfo& device);
+
+// The device as if it had no products for whole warpgroups.
+DeviceInfo without_warpgroups(DeviceInfo device);
 
 // All that the choice is made from.
 std::vector<MmaSchedule> mma_candidates(const Problem& problem, const DeviceInfo& device);

@@ -21,9 +21,13 @@
 #define PANEL_CHUNKS (SLICES * 128)
 #define WEIGHT_LOADS ((TILE_PANELS * PANEL_CHUNKS + ITEMS - 1) / ITEMS)
 
+#define STAGE_ALIGNMENT __attribute__((aligned(WARPGROUP ? 1024 : 16)))
+
 typedef struct {
   uint4 pixels[SLICES][TILE_ROWS * 4];
+#if !DIRECT
   uint4 weights[TILE_PANELS * PANEL_CHUNKS];
+#endif
 } Stage;
 
 // Odd slices swap neighbouring rows, which puts the 128 bytes of a row into different banks.
@@ -46,6 +50,9 @@ INLINE uint loaded_panel(int load) {
 }
 
 INLINE __local uint4* pixel_slot(__local Stage* stage, int load) {
+  if (WARPGROUP) {
+    return (__local uint4*)stage + swizzled(loaded_row(0), loaded_chunk()) + load * ITEMS;
+  }
   const uint slice = loaded_chunk() / 4;
   const uint first = (loaded_row(0) * 4 + loaded_chunk() % 4) ^ swap_of(slice);
   return &stage->pixels[slice][first] + load * ROWS_PER_LOAD * 4;
@@ -85,9 +92,10 @@ INLINE void fetch_chunks(__local Stage* stage, const Loader* loader, const Job* 
     const uint3 step = place_of_step(p, k + e);
     UNROLLED(int i = 0; i < PIXEL_LOADS; ++i) {
       const uint3 place = loader->places[i] + step;
-      if (!has_slot(i)) break;
-      copy_pixels((__local T*)pixel_slot(stage, i) + e, job, job->x + (int)place.z,
-                  exists(job, p, i, place, k + e));
+      if (has_slot(i)) {
+        copy_pixels((__local T*)pixel_slot(stage, i) + e, job, job->x + (int)place.z,
+                    exists(job, p, i, place, k + e));
+      }
     }
   }
 }
@@ -140,12 +148,16 @@ INLINE void fetch_elements(__local Stage* stage, const Loader* loader, const Job
 // Starts to fill a stage from step `k` on. The weights past the job's end are zero.
 INLINE void fetch(__local Stage* stage, const Loader* loader, const Job* job, const Product* p,
                   uint k, bool whole_chunks) {
+#if !DIRECT
   UNROLLED(int i = 0; i < WEIGHT_LOADS; ++i) {
-    if (loaded_panel(i) >= TILE_PANELS) break;
-    copy_async(&stage->weights[item() + i * ITEMS],
-               job->weights + (loader->weights[i] + k * (32 / WIDTH)),
-               SLICES == 1 || k + loaded_weights(i) / 128 * SLICE < job->end);
+    // With a `break`, NVIDIA's compiler may keep the loop, and put the loader on the stack.
+    if (loaded_panel(i) < TILE_PANELS) {
+      copy_async(&stage->weights[item() + i * ITEMS],
+                 job->weights + (loader->weights[i] + k * (32 / WIDTH)),
+                 SLICES == 1 || k + loaded_weights(i) / 128 * SLICE < job->end);
+    }
   }
+#endif
   if (whole_chunks) {
     fetch_chunks(stage, loader, job, p, k + loaded_chunk() * WIDTH);
   } else {

@@ -28,8 +28,8 @@ INLINE Quad quad_of(const Owned* sums, int r, int v) {
 // The unit truncates what it adds, a bias that would grow with the depth; so the sums are kept
 // outside it, and the small terms go first. The product of the low parts is below the error of the
 // split.
-INLINE void multiply_octet(Quad sums[PANELS][2], Fragment weights[PIECES][PANELS][4],
-                           Fragment pixels[PIECES]) {
+INLINE void multiply_octet(Quad sums[PANELS][2], WeightFragment weights[PIECES][PANELS][4],
+                           PixelFragment pixels[PIECES]) {
   Quad products[2 * PANELS];
   UNROLLED(int turn = 0; turn < 4; ++turn) {
     const int piece = 1 - turn / 2, part = turn % 2;
@@ -73,8 +73,8 @@ INLINE float4 multiply_plainly(const Job* job, const Product* p, uint row, uint 
 
 #else
 
-INLINE void multiply_octet(Quad sums[PANELS][2], Fragment weights[PIECES][PANELS][4],
-                           Fragment pixels[PIECES]) {
+INLINE void multiply_octet(Quad sums[PANELS][2], WeightFragment weights[PIECES][PANELS][4],
+                           PixelFragment pixels[PIECES]) {
   UNROLLED(int part = 0; part < 2; ++part) {
     UNROLLED(int i = 0; i < 2 * PANELS; ++i) {
       Quad* quad = &sums[i / 2][i % 2];
@@ -85,10 +85,12 @@ INLINE void multiply_octet(Quad sums[PANELS][2], Fragment weights[PIECES][PANELS
 
 #endif
 
+#if !DIRECT
+
 INLINE void multiply_stage(Owned* sums, const __local Stage* stage) {
   UNROLLED(int s = 0; s < SLICES / WARPS_DEEP; ++s) {
     const uint slice = s * WARPS_DEEP + warp_deep();
-    Fragment weights[PIECES][PANELS][4];
+    WeightFragment weights[PIECES][PANELS][4];
     UNROLLED(int i = 0; i < 4 * PANELS; ++i) {
       const __local uint4* chunks =
           &stage->weights[owned_panel(i / 4) * PANEL_CHUNKS + slice * 128 + i % 4 * 32];
@@ -96,9 +98,11 @@ INLINE void multiply_stage(Owned* sums, const __local Stage* stage) {
     }
     UNROLLED(int o = 0; o < OCTETS; ++o) {
       const __local uint4* chunks = &stage->pixels[slice][owned_octet(o) * 32];
-      Fragment pixels[PIECES];
+      PixelFragment pixels[PIECES];
       UNROLLED(int n = 0; n < PIECES; ++n) pixels[n] = pixel_fragment(chunks, swap_of(slice), n);
       multiply_octet(sums->of[o], weights, pixels);
     }
   }
 }
+
+#endif

@@ -1,5 +1,6 @@
-// What mma_ptx.cl does, in plain OpenCL, so that tests can run the form on any device. A fragment
-// stays in local memory, where a lane reads what the instruction takes from the other lanes.
+// What mma_ptx.cl and mma_warpgroup_ptx.cl do, in plain OpenCL, so that tests can run the form on
+// any device. A fragment stays in memory, where a lane reads what the instruction takes from the
+// other lanes.
 
 INLINE void copy_async(__local uint4* to, const __global void* from, bool exists) {
   *to = exists ? *(const __global uint4*)from : 0;
@@ -52,15 +53,21 @@ typedef struct {
   const __local uint4* chunks;
   uint swap;
   int piece;
-} Fragment;
+} PixelFragment;
 
-INLINE Fragment pixel_fragment(const __local uint4* chunks, uint swap, int piece) {
-  const Fragment fragment = {chunks, swap, piece};
+typedef struct {
+  const WEIGHT_SPACE uint4* chunks;
+  int piece;
+} WeightFragment;
+
+INLINE PixelFragment pixel_fragment(const __local uint4* chunks, uint swap, int piece) {
+  const PixelFragment fragment = {chunks, swap, piece};
   return fragment;
 }
 
-INLINE Fragment weight_fragment(const __local uint4* chunks, int piece) {
-  return pixel_fragment(chunks, 0, piece);
+INLINE WeightFragment weight_fragment(const WEIGHT_SPACE uint4* chunks, int piece) {
+  const WeightFragment fragment = {chunks, piece};
+  return fragment;
 }
 
 // The sum of the products of the elements in two words of each operand.
@@ -78,7 +85,7 @@ INLINE SUM dot_of_words(uint2 a, uint2 b, int piece) {
 
 // Lane 4g + t holds the same steps of rows g and g + 8 of A (in words 0 and 2, and 1 and 3) and of
 // column g of B. It gets columns 2t and 2t + 1 of those two rows.
-__attribute__((noinline)) Quad product_for(uint lane, Fragment a, Fragment b, int part) {
+__attribute__((noinline)) Quad product_for(uint lane, WeightFragment a, PixelFragment b, int part) {
   Quad sums = 0;
   for (uint t = 0; t < 4; ++t) {
     const uint4 rows = weight_operands(a.chunks[lane / 4 * 4 + t], a.piece);
@@ -91,6 +98,32 @@ __attribute__((noinline)) Quad product_for(uint lane, Fragment a, Fragment b, in
   return sums;
 }
 
-INLINE Quad mma(Fragment weights, Fragment pixels, int piece, int part, Quad sums) {
+INLINE Quad mma(WeightFragment weights, PixelFragment pixels, int piece, int part, Quad sums) {
   return sums + product_for(item() % 32, weights, pixels, part);
+}
+
+INLINE void publish_stage(void) {}
+INLINE void open_group_products(void) {}
+INLINE void close_group_products(void) {}
+INLINE Quad settled(Quad sums) { return sums; }
+
+// Here lane 4g + t holds word t of two neighbouring chunks of A's rows.
+__attribute__((noinline)) Quad group_product_for(uint lane, WeightFragment a,
+                                                 const __local uint* pixels, int step, uint octet) {
+  SUM sums[4] = {0};
+  for (uint i = 0; i < 8; ++i) {
+    const uint t = i / 2, row = octet * 8 + lane % 4 * 2 + i % 2;
+    const uint4 rows = a.chunks[lane / 4 * 4 + t];
+    const uint2 words = (uint2)(pixels[swizzled(row, 2 * step) * 4 + t],
+                                pixels[swizzled(row, 2 * step + 1) * 4 + t]);
+    sums[i % 2] += dot_of_words(rows.even, words, 0);
+    sums[2 + i % 2] += dot_of_words(rows.odd, words, 0);
+  }
+  return vload4(0, sums);
+}
+
+INLINE void group_mma(WeightFragment weights, const __local uint4* pixels, int step, Quad sums[8]) {
+  for (int o = 0; o < 8; ++o) {
+    sums[o] += group_product_for(item() % 32, weights, (const __local uint*)pixels, step, o);
+  }
 }

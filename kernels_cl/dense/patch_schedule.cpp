@@ -1,7 +1,6 @@
 #include "kernels_cl/dense/patch_schedule.hpp"
 
 #include <algorithm>
-#include <utility>
 
 #include "compute/arithmetic.hpp"
 #include "kernels_cl/dense/mma_costs.hpp"
@@ -36,9 +35,8 @@ std::vector<PatchAxis> cuts_of(const Window& window, int axis, std::int64_t pixe
 }
 
 std::size_t local_bytes(const MmaTile& tile, DataType type, const PatchWindow& window) {
-  const std::size_t stages = 64 * tile.stages * tile.slices * (tile.height() + tile.width());
   const std::size_t pixels = tile.height() * (tile.width() * size_of(type) + 16);
-  return std::max(stages, pixels) + window.table_lines() * tile.width() * sizeof(float);
+  return std::max(tile.stage_bytes(), pixels) + window.table_lines() * tile.width() * sizeof(float);
 }
 
 double estimate_cycles(const Problem& problem, const PatchWindow& window, TimedTile timed,
@@ -64,7 +62,7 @@ std::optional<PatchSchedule> patch_schedule_for(const Problem& problem, const Pa
   for (const TimedTile& timed : patch_tiles_for(problem.type)) {
     const MmaTile& tile = timed.tile;
     if (local_bytes(tile, problem.type, window) > device.local_bytes ||
-        std::cmp_greater(tile.items(), device.max_work_group)) {
+        !suits(tile, problem, device)) {
       continue;
     }
     const std::vector<PatchAxis> downs = cuts_of(window.geometry, 0, tile.height());

@@ -9,6 +9,7 @@
 #include "kernels_cl/dense/mma_costs.hpp"
 #include "kernels_cl/dense/programs.hpp"
 #include "kernels_cl/dense/select.hpp"
+#include "kernels_cl/dense/trial.hpp"
 
 namespace weft::opencl::dense {
 namespace {
@@ -196,7 +197,8 @@ std::optional<Fusion> fuse_sequel(const Member& first, const Sequel& sequel, con
   }
   if (sequel.gives_means) apart += step_over(pixels.bytes());
   if (sequel.gives_means && schedule->patches() > 1) apart -= step_over(means.bytes());
-  if (schedule->cycles >= apart) return std::nullopt;
+  if (schedule->cycles >= apart || !passes_trial(*problem, schedule->tile, device))
+    return std::nullopt;
 
   Fusion fusion;
   if (sequel.gives_pixels) fusion.outputs.push_back(pixels);

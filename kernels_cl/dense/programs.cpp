@@ -19,6 +19,7 @@
 #include "lanes.cl.hpp"
 #include "largest.cl.hpp"
 #include "mma.cl.hpp"
+#include "mma_direct.cl.hpp"
 #include "mma_finish.cl.hpp"
 #include "mma_job.cl.hpp"
 #include "mma_operands.cl.hpp"
@@ -28,6 +29,7 @@
 #include "mma_stage.cl.hpp"
 #include "mma_step.cl.hpp"
 #include "mma_twin.cl.hpp"
+#include "mma_warpgroup_ptx.cl.hpp"
 #include "pack_weights.cl.hpp"
 #include "product.cl.hpp"
 #include "staged.cl.hpp"
@@ -95,14 +97,21 @@ Program mma_program(Problems problems, const MmaSchedule& schedule, const Device
   const int slice = slice_steps(problem.type);
   const int piece = copied_bytes(problems);
   const std::string_view units = device.matrix_units == MatrixUnits::PTX ? kMmaPtxCl : kMmaTwinCl;
-  // NVIDIA's quick exponential is far more exact than 16 bits.
-  const bool is_rough = device.matrix_units == MatrixUnits::PTX && size_of(problem.type) == 2;
+  const bool is_direct = tile.feed != Feed::STAGED;
+  const bool is_warpgroup = tile.feed == Feed::WARPGROUP;
+  const std::string_view group_units =
+      is_warpgroup && device.matrix_units == MatrixUnits::PTX ? kMmaWarpgroupPtxCl : "";
+  // NVIDIA's quick functions are far more exact than float16, and have more than its range.
+  const bool is_rough = device.matrix_units == MatrixUnits::PTX && problem.type == DataType::F16;
   return product_program(problem, slice / 4,
-                         {kMmaJobCl, kMmaOperandsCl, units, kMmaStageCl, kMmaStepCl, kMmaReduceCl,
-                          joined(kernel)})
+                         {kMmaJobCl, kMmaOperandsCl, units, group_units, kMmaStageCl, kMmaStepCl,
+                          is_direct ? kMmaDirectCl : "", kMmaReduceCl, joined(kernel)})
       .define("EPILOGUE", "INLINE")
       .define("QUICK_EXP", is_rough ? "native_exp" : "exp")
+      .define("QUOTIENT(x, y)", is_rough ? "native_divide(x, y)" : "((x) / (y))")
       .define("GENERAL", is_general(problems, schedule))
+      .define("DIRECT", is_direct)
+      .define("WARPGROUP", is_warpgroup)
       .define("WHOLE_CHUNKS", piece > 0)
       .define("COPY_BYTES", piece > 0 ? piece : 16)
       .define("HALVES", problem.type == DataType::F16)
@@ -158,11 +167,12 @@ Program program_for(Problems problems, const MmaSchedule& schedule, const Device
 
 Program program_for(const Problem& problem, const PatchSchedule& schedule,
                     const PatchWindow& window, const DeviceInfo& device) {
-  return mma_program(
-             {&problem, 1}, {schedule.tile}, device,
-             {formula_source(problem.activation, "activate_patch", "float4"),
-              formula_source(window.activation, "activate_window", "float4"), kMmaPatchesCl})
+  return mma_program({&problem, 1}, {schedule.tile}, device,
+                     {formula_source(problem.activation, "activate_patch", "float"),
+                      formula_source(window.activation, "activate_window", "float"), kMmaPatchesCl})
       .define("PATCHES", 1)
+      .define("CLAMPS_PATCH", problem.activation.steps.empty())
+      .define("CLAMPS_WINDOW", window.activation.steps.empty())
       .define("MAXIMUM", window.is_maximum)
       .define("TAPS", window.geometry.size[0])
       .define("STRIDE", window.geometry.stride[0])
@@ -198,12 +208,13 @@ Program max_pool_program(const Problem& problem, const DepthwiseSchedule& schedu
 }
 
 const std::string& source_digest() {
-  static const std::string kDigest = digest(
-      Program{kLanesCl,    kColumnsCl,   kFloatsCl,    kCodesCl,       kFloatStepCl,   kCodeStepCl,
-              kHalfStepCl, kDotStepCl,   kProductCl,   kEpilogueCl,    kPackWeightsCl, kStagedCl,
-              kStreamedCl, kDepthwiseCl, kMmaJobCl,    kMmaOperandsCl, kMmaPtxCl,      kMmaTwinCl,
-              kMmaStageCl, kMmaStepCl,   kMmaReduceCl, kMmaFinishCl,   kMmaCl}
-          .text());
+  static const std::string kDigest =
+      digest(Program{kLanesCl,       kColumnsCl,   kFloatsCl,   kCodesCl,     kFloatStepCl,
+                     kCodeStepCl,    kHalfStepCl,  kDotStepCl,  kProductCl,   kEpilogueCl,
+                     kPackWeightsCl, kStagedCl,    kStreamedCl, kDepthwiseCl, kMmaJobCl,
+                     kMmaOperandsCl, kMmaPtxCl,    kMmaTwinCl,  kMmaStageCl,  kMmaStepCl,
+                     kMmaReduceCl,   kMmaFinishCl, kMmaCl,      kMmaDirectCl, kMmaWarpgroupPtxCl}
+                 .text());
   return kDigest;
 }
 

@@ -78,9 +78,10 @@ std::unique_ptr<IFunction> make(const Layer& layer, const Device& device) {
                                       : nullptr;
   };
   if (auto function = attempt(chosen_form(layer, device))) return function;
-  std::array lesser{device.info(), plain(device.info()), plain(device.info())};
-  lesser[0].matrix_units = MatrixUnits::NONE;
-  lesser[2].has_local_memory = false;
+  std::array lesser{without_warpgroups(device.info()), device.info(), plain(device.info()),
+                    plain(device.info())};
+  lesser[1].matrix_units = MatrixUnits::NONE;
+  lesser[3].has_local_memory = false;
   for (const DeviceInfo& info : lesser) {
     const Form form = default_form(layer.problems.front(), info);
     if (auto function = attempt(form)) {

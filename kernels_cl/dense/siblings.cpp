@@ -7,6 +7,7 @@
 #include "kernels_cl/dense/mma_costs.hpp"
 #include "kernels_cl/dense/programs.hpp"
 #include "kernels_cl/dense/select.hpp"
+#include "kernels_cl/dense/trial.hpp"
 
 namespace weft::opencl::dense {
 namespace {
@@ -151,7 +152,9 @@ std::optional<Fusion> fuse_siblings(const std::vector<Member>& members, const De
     fusion.outputs.push_back(member.signature.outputs[0]);
   }
   const std::optional<MmaEstimate> together = mma_estimate_for(family.problems, device.info());
-  if (!together || together->cycles >= apart) return std::nullopt;
+  if (!together || together->cycles >= apart ||
+      !passes_trial(family.problems[0], together->schedule.tile, device))
+    return std::nullopt;
 
   fusion.select = [members, schedule = together->schedule, &device](Signature signature) {
     Family settled = settled_family(members, signature);

@@ -55,14 +55,18 @@ Coding coding_for(DataType type) {
           .factors = {0.0007F}};
 }
 
-bool gives_the_right_answer(const Problem& like, const DeviceInfo& info, const Device& device) {
+// With the default form for `info`, or else with `tile`.
+bool gives_the_right_answer(const Problem& like, const DeviceInfo& info, const MmaTile* tile,
+                            const Device& device) {
   const Signature signature = signature_like(like);
   Problem problem = problem_of(kConv, signature);
   if (like.coding) problem.coding = std::make_shared<const Coding>(coding_for(like.type));
   DeviceInfo simplest = plain(info);
   simplest.has_local_memory = false;
   try {
-    const auto tried = make_product(default_form(problem, info), signature.inputs[1], device);
+    Form form = default_form(problem, info);
+    if (tile != nullptr) form.schedule = MmaSchedule{*tile};
+    const auto tried = make_product(form, signature.inputs[1], device);
     if (!tried) return false;
     const auto standard =
         like.coding ? make_product(default_form(problem, simplest), signature.inputs[1], device)
@@ -74,16 +78,27 @@ bool gives_the_right_answer(const Problem& like, const DeviceInfo& info, const D
   }
 }
 
+bool passes(const Problem& like, const DeviceInfo& info, const MmaTile* tile,
+            const Device& device) {
+  return records_of(device).passes(
+      message("trial of {} {}\n{}", like.type, tile != nullptr, circumstances(info)),
+      [&] { return gives_the_right_answer(like, info, tile, device); });
+}
+
 }  // namespace
 
 bool passes_trial(const Form& form, const Device& device) {
-  const Problem& problem = *form.problem;
-  const bool on_matrix_units = std::holds_alternative<MmaSchedule>(form.schedule);
-  if (!on_matrix_units && problem.step == Step::PLAIN) return true;
+  if (const auto* schedule = std::get_if<MmaSchedule>(&form.schedule)) {
+    return passes_trial(*form.problem, schedule->tile, device);
+  }
+  if (form.problem->step == Step::PLAIN) return true;
   DeviceInfo info = device.info();
-  if (!on_matrix_units) info.matrix_units = MatrixUnits::NONE;
-  return records_of(device).passes(message("trial of {}\n{}", problem.type, circumstances(info)),
-                                   [&] { return gives_the_right_answer(problem, info, device); });
+  info.matrix_units = MatrixUnits::NONE;
+  return passes(*form.problem, info, nullptr, device);
+}
+
+bool passes_trial(const Problem& problem, const MmaTile& tile, const Device& device) {
+  return passes(problem, device.info(), tile.feed == Feed::WARPGROUP ? &tile : nullptr, device);
 }
 
 }  // namespace weft::opencl::dense

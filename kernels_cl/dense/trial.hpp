@@ -8,4 +8,7 @@ namespace weft::opencl::dense {
 // the plain form's answer for a small layer of the same types, on this device and driver.
 bool passes_trial(const Form& form, const Device& device);
 
+// The same for a tile on matrix units.
+bool passes_trial(const Problem& problem, const MmaTile& tile, const Device& device);
+
 }  // namespace weft::opencl::dense

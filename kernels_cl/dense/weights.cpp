@@ -141,11 +141,12 @@ std::shared_ptr<const Memory> upload_panels(const Problem& problem, std::int64_t
 }
 
 std::shared_ptr<const Memory> upload_fragments(const Problem& problem, const Constant& constant,
-                                               const Device& device) {
-  const std::string format = "fragments: " + format_of(problem);
+                                               bool for_warpgroups, const Device& device) {
+  const std::string format = message("fragments {:d}: {}", for_warpgroups, format_of(problem));
   return upload_packed(device, constant, format, [&](const Tensor& values) {
     const Tensor weights = elements_of(problem, values);
-    return pack_fragments(weights.info, line_starts(weights), problem.product.depth);
+    return pack_fragments(weights.info, line_starts(weights), problem.product.depth,
+                          for_warpgroups);
   });
 }
 

@@ -49,7 +49,7 @@ std::shared_ptr<const Memory> upload_panels(const Problem& problem, std::int64_t
 
 // The weights for matrix units instead; see `pack_fragments`.
 std::shared_ptr<const Memory> upload_fragments(const Problem& problem, const Constant& constant,
-                                               const Device& device);
+                                               bool for_warpgroups, const Device& device);
 
 // For codes, the sum of each column of each matrix, less the zero points; empty for floats.
 std::vector<std::uint32_t> column_sums(const Problem& problem, const Constant& constant);

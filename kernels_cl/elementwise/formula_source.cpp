@@ -10,6 +10,13 @@
 namespace weft::opencl {
 namespace {
 
+// A program may define quicker ones.
+constexpr std::string_view kDefaults = R"(#ifndef QUICK_EXP
+#define QUICK_EXP exp
+#define QUOTIENT(x, y) ((x) / (y))
+#endif
+)";
+
 // An expression of the type `Real`, which is safe to use as an operand.
 struct Text {
   std::string code;
@@ -23,7 +30,7 @@ Text operator-(const Text& x) { return fill("(-{})", x); }
 Text operator+(const Text& x, const Text& y) { return fill("({} + {})", x, y); }
 Text operator-(const Text& x, const Text& y) { return fill("({} - {})", x, y); }
 Text operator*(const Text& x, const Text& y) { return fill("({} * {})", x, y); }
-Text operator/(const Text& x, const Text& y) { return fill("({} / {})", x, y); }
+Text operator/(const Text& x, const Text& y) { return fill("QUOTIENT({}, {})", x, y); }
 
 // In PoCL 3.1, one huge angle in a vector spoils the sines of the small ones, so they go apart.
 Text circular(const Text& function, const Text& x) {
@@ -78,8 +85,7 @@ Text step_text(const Elementwise::Step& step) {
 }  // namespace
 
 std::string formula_source(const Elementwise& chain, std::string_view name, std::string_view type) {
-  std::string source =
-      message("#ifndef QUICK_EXP\n#define QUICK_EXP exp\n#endif\n{} {}(", type, name);
+  std::string source = message("{}{} {}(", kDefaults, type, name);
   int value = 0;
   for (; value < chain.inputs; ++value) {
     source += message("{}{} v{}", value > 0 ? ", " : "", type, value);

@@ -6,6 +6,7 @@
 
 #include "compute/message.hpp"
 #include "compute/threads/float_mode.hpp"
+#include "kernels_cl/runtime/specific_ptx.hpp"
 
 namespace weft::opencl {
 namespace {
@@ -97,6 +98,9 @@ cl::Program ProgramCache::build(const std::string& source, const std::string& op
          program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_));
   }
   check(status, "build a program");
+  if (source.find(kSpecificMark) == std::string::npos) return program;
+  program = load(with_specific_instructions(binary_of(program)), options);
+  require(program() != nullptr, "the driver takes no program for this generation of GPUs alone");
   return program;
 }
 

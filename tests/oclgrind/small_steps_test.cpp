@@ -1,4 +1,5 @@
 // The steps in the forms that tests/dense leaves out.
+#include "kernels_cl/runtime/extensions.hpp"
 #include "tests/dense/steps_fixture.hpp"
 
 namespace weft::test {
@@ -37,6 +38,22 @@ TEST_P(SmallSteps, FloatsOnMatrixUnitsSplitWithAResidual) {
   schedule = {kDeep, 2};
   check(opencl_device("opencl_mma"), "mma gemm 8x64, 2 splits", MatMul{false, {.residual = true}},
         {tensor({3, 72}), tensor({72, 40}), random.floats({40}), tensor({3, 40})}, {{1}}, 1e-3);
+}
+
+TEST_P(SmallSteps, CodesOnMatrixUnitsTakeWeightsDirectly) {
+  schedule = {{1, 1, 1, 2, 1, 2, 2, 1, opencl::dense::Feed::DIRECT}};
+  check_matrices(opencl_device("opencl_mma"), "direct mma gemm 8x64", 2, 144);
+}
+
+TEST_P(SmallSteps, AWarpgroupOfMatrixUnits) {
+  const Pose pose = opencl_device("opencl_mma");
+  if (pose->info().matrix_units == opencl::MatrixUnits::PTX &&
+      !lists(pose->info(), opencl::kWarpgroups)) {
+    GTEST_SKIP() << "this GPU has no wgmma";
+  }
+  schedule = {{8, 1, 1, 4, 1, 2, 2, 1, opencl::dense::Feed::WARPGROUP}};
+  check(pose, "warpgroup mma gemm 64x128", MatMul{},
+        {random.tensor({BF16, {11, 72}}), random.tensor({BF16, {72, 40}})}, {{1}}, 8e-3);
 }
 
 TEST_P(SmallSteps, SplitFloatsOnMatrixUnitsMeetAnInfinity) {

@@ -99,7 +99,7 @@ def print_roofline(weft: Weft, model: Path, threads: int) -> None:
 
 
 def print_int8_roofline(weft: Weft, threads: int) -> None:
-    """Multiplications count at the peak of the step's fastest dot step, and weights are left out."""
+    """Multiplications count at the peak of the fastest dot step used, and weights are left out."""
     peak = ceiling(weft.module, CODES, 0, threads)
 
     def least_seconds(step: Any) -> float:

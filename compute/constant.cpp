@@ -13,7 +13,9 @@ struct Constant::Cache {
 };
 
 Constant::Constant(Tensor tensor) : info_(tensor.info), cache_(std::make_unique<Cache>()) {
-  recipe_ = [held = std::move(tensor)] { return held; };
+  recipe_ = [this, data = tensor.data, storage = tensor.storage()] {
+    return Tensor({data, info_}, storage);
+  };
 }
 
 Constant::Constant(TensorInfo info, std::function<Tensor()> recipe)

@@ -23,7 +23,14 @@ weft_sources += files(
   'threads/thread_pool.cpp',
   'window.cpp',
 )
-planning_sources += files('budget.cpp', 'faults.cpp', 'files/load_file.cpp', 'message.cpp', 'printable.cpp')
+planning_sources += files(
+  'budget.cpp',
+  'faults.cpp',
+  'files/load_file.cpp',
+  'large_vector.cpp',
+  'message.cpp',
+  'printable.cpp',
+)
 foreach family : families
   subdir(family)
 endforeach

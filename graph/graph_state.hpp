@@ -19,6 +19,8 @@ struct GraphState : std::enable_shared_from_this<GraphState> {
   GraphHints hints;
   Budget budget;
   bool has_rigid_layers = false;  // Whether a layer has read shapes once and for all.
+  // By `Origin::node`: the first imported layer that holds nothing of its own, for others to share.
+  std::map<const void*, std::shared_ptr<const INode>> plain_layers;
 
   static GraphState& of(const Graph& graph) { return *graph.state_; }
   // Null for a constant of no graph.

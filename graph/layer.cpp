@@ -21,6 +21,14 @@ std::vector<std::string> operators_in(const Network& network) {
   return types;
 }
 
+// Without a build, layers of one origin differ only in their examples.
+void share_node(NodeRecord& record, const Layer& layer, GraphState& graph) {
+  const Origin* origin = Origin::of(layer);
+  if (origin == nullptr || origin->opset == Origin::kAnyOpset) return;
+  const auto& first = graph.plain_layers.try_emplace(origin->node, record.node).first->second;
+  if (LayerNode::of(*first)->layer().examples == layer.examples) record.node = first;
+}
+
 Values add_as_one_node(GraphState& graph, const Layer& layer, const Values& inputs) {
   std::vector<bool> has_input;
   Values present;
@@ -36,9 +44,13 @@ Values add_as_one_node(GraphState& graph, const Layer& layer, const Values& inpu
   LayerNode& added = *node;
   const std::shared_ptr<const BuiltLayer> first = added.first_build();
   Values outputs = graph.add(std::move(node), present);
+  const bool finds_sizes = first == nullptr || first->state().has_examples();
   // Plans seldom meet the sizes of examples.
-  if (std::ranges::any_of(present, is_example)) added.forget_first_build();
-  if (first == nullptr || first->state().has_examples()) graph.mark_as_examples(outputs);
+  if (finds_sizes || std::ranges::any_of(present, is_example)) {
+    added.forget_first_build();
+    share_node(graph.network.nodes.back(), layer, graph);
+  }
+  if (finds_sizes) graph.mark_as_examples(outputs);
   if (first == nullptr) return outputs;
   if (!first->network().nodes.empty()) {
     graph.network.nodes.back().operators = operators_in(first->network());

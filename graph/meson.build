@@ -40,7 +40,6 @@ graph_sources = files(
   'nodes/resize.cpp',
   'nodes/sizes.cpp',
   'nodes/typed.cpp',
-  'passes/compact.cpp',
   'passes/contract_gelu.cpp',
   'passes/cost.cpp',
   'passes/fold_batch_norm.cpp',
@@ -84,6 +83,7 @@ graph_sources = files(
   'run/states.cpp',
   'select.cpp',
   'state.cpp',
+  'stow.cpp',
   'tune.cpp',
   'value.cpp',
 )

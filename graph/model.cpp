@@ -3,12 +3,12 @@
 #include "compute/threads/float_mode.hpp"
 #include "graph/inspect/non_finite.hpp"
 #include "graph/model_state.hpp"
-#include "graph/passes/compact.hpp"
 #include "graph/passes/fold_batch_norm.hpp"
 #include "graph/passes/prune.hpp"
 #include "graph/passes/resolve_hints.hpp"
 #include "graph/passes/tap.hpp"
 #include "graph/plan/make_schedule.hpp"
+#include "graph/stow.hpp"
 
 namespace weft {
 namespace {
@@ -17,6 +17,13 @@ namespace {
 void detach_constants(Network& network) {
   for (Operand& value : network.values) {
     if (value.constant) value.constant = fresh_copy(value.constant);
+  }
+}
+
+// What follows from shapes is found again for each plan.
+void forget_folded_values(Network& network) {
+  for (const NodeRecord& record : network.nodes) {
+    for (const ValueId id : record.outputs) network.values[id].constant = nullptr;
   }
 }
 
@@ -37,7 +44,8 @@ ModelState::ModelState(const GraphState& graph, GraphContext context, CompileOpt
   if (this->options.tap) tap_every_node(network, this->options.tap);
   if (this->options.fuse) fold_batch_norm(network);
   prune(network);
-  compact(network);
+  forget_folded_values(network);
+  stow(network);
 
   for (const InputRecord& input : network.inputs) inputs.push_back(input.port);
   for (const OutputRecord& output : network.outputs) {
@@ -50,6 +58,8 @@ std::size_t ModelState::packed_bytes() const {
   for (const Operand& value : network.values) {
     if (value.constant) total += value.constant->packed_bytes();
   }
+  for (const SharedConstant& constant : network.stowed->constants)
+    total += constant->packed_bytes();
   return total;
 }
 
@@ -75,8 +85,9 @@ Model compile(const Graph& graph, const GraphContext& context, const CompileOpti
   const DefaultFloatMode mode;
   ModelState state(GraphState::of(graph), context, options);
   // Done here, so that mistakes are reported from the call that made them.
-  state.declared =
-      std::make_shared<const Prepared>(prepare(state, state.network, state.declared_request()));
+  Prepared declared = prepare(state, state.network, state.declared_request());
+  stow(declared.network);
+  state.declared = std::make_shared<const Prepared>(std::move(declared));
   return ModelState::publish(std::move(state));
 }
 

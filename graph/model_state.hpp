@@ -22,7 +22,7 @@ struct ModelState {
   // For row-major host tensors of the declared shapes.
   Request declared_request() const;
 
-  Network network;
+  Network network;  // Stowed, as is that of `declared`.
   Limits limits;
   std::unique_ptr<ConstantPool> layer_constants = std::make_unique<ConstantPool>();
   GraphContext context;

@@ -10,8 +10,11 @@
 #include <weft/model.hpp>
 
 #include "compute/faults.hpp"
+#include "compute/large_vector.hpp"
 
 namespace weft {
+
+struct Stowage;
 
 // An index into `Network::values`.
 using ValueId = int;
@@ -50,14 +53,17 @@ struct OutputRecord {
 struct Network {
   // A value that follows from the inputs' shapes has a `constant` too, which holds for those
   // shapes.
-  std::vector<Operand> values = {};
-  std::vector<NodeRecord> nodes = {};
+  LargeVector<Operand> values = {};
+  LargeVector<NodeRecord> nodes = {};
   std::vector<InputRecord> inputs = {};
   std::vector<OutputRecord> outputs = {};
   std::map<std::string, TargetHint> operator_targets = {};
   int built_nodes = 0;
   // What lies behind a split, if there is one. Its inputs are this network's outputs.
   std::shared_ptr<const Network> rest = {};
+  // Set in a network that is kept, as is a `rest`: only its ports and their values are at hand, and
+  // `unstowed` gives the whole.
+  std::shared_ptr<const Stowage> stowed = {};
 
   // Nodes that a plan builds count down, apart from those that were added.
   int next_built_guid() { return -++built_nodes; }

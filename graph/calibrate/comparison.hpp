@@ -19,7 +19,7 @@ class Comparison {
     Rewriter floats(scheme.graph(), graph_);
     graph_.hints() = {};
     Builder quantized(scheme, parameters, floats);
-    const std::vector<NodeRecord>& nodes = scheme.network().nodes;
+    const LargeVector<NodeRecord>& nodes = scheme.network().nodes;
     for (std::size_t i = 0; i < nodes.size(); ++i) {
       if (nodes[i].outputs.empty()) continue;
       floats.copy(nodes[i]);

@@ -8,6 +8,7 @@
 #include "compute/message.hpp"
 #include "graph/command/commands.hpp"
 #include "graph/plan/make_schedule.hpp"
+#include "graph/stow.hpp"
 
 namespace weft::command {
 namespace {
@@ -114,7 +115,7 @@ std::vector<Sample> samples() {
 }
 
 bool has_floats(const Model& model) {
-  const Network& network = ModelState::of(model)->declared->network;
+  const Network network = unstowed(ModelState::of(model)->declared->network);
   return std::ranges::any_of(network.nodes, [&](const NodeRecord& record) {
     return is_float(network.values[record.outputs[0]].type);
   });

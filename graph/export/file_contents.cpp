@@ -49,7 +49,7 @@ void spread_fixed_batches(GraphState& graph) {
   require(
       !graph.is_open() || std::ranges::none_of(graph.network.nodes, is_border),
       "it has both open dimensions and a batch from for_each_item; give the inputs fixed shapes");
-  std::vector<NodeRecord> none;
+  LargeVector<NodeRecord> none;
   spread_batches(graph.network, none);
 }
 

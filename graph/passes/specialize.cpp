@@ -36,7 +36,7 @@ class Specializer {
   ValueId successor_of(ValueId id) const {
     return fates_[id].successor == kNone ? id : fates_[id].successor;
   }
-  std::vector<NodeRecord> take_waiting() { return std::move(waiting_); }
+  LargeVector<NodeRecord> take_waiting() { return std::move(waiting_); }
 
  private:
   struct Fate {
@@ -60,7 +60,7 @@ class Specializer {
     }
   }
 
-  void keep(NodeRecord record, std::vector<NodeRecord>& nodes) {
+  void keep(NodeRecord record, LargeVector<NodeRecord>& nodes) {
     for (const ValueId id : record.inputs) ++fates_[id].uses;
     nodes.push_back(std::move(record));
   }
@@ -123,7 +123,7 @@ class Specializer {
 
   Network& network_;
   std::vector<Fate> fates_;  // By value.
-  std::vector<NodeRecord> waiting_;
+  LargeVector<NodeRecord> waiting_;
 };
 
 }  // namespace
@@ -133,7 +133,7 @@ void specialize(Network& network) {
   for (NodeRecord& record : std::exchange(network.nodes, {})) specializer.take(std::move(record));
   for (OutputRecord& output : network.outputs)
     output.value = specializer.successor_of(output.value);
-  std::vector<NodeRecord> waiting = specializer.take_waiting();
+  LargeVector<NodeRecord> waiting = specializer.take_waiting();
   spread_batches(network, waiting);
   if (!waiting.empty()) split(network, std::move(waiting));
   prune(network);

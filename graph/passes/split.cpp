@@ -3,8 +3,8 @@
 #include <utility>
 
 #include "graph/layer_node.hpp"
-#include "graph/passes/compact.hpp"
 #include "graph/passes/prune.hpp"
+#include "graph/stow.hpp"
 
 namespace weft {
 namespace {
@@ -31,7 +31,7 @@ std::vector<bool> values_waited_for(const Network& rest) {
 
 }  // namespace
 
-void split(Network& network, std::vector<NodeRecord> waiting) {
+void split(Network& network, LargeVector<NodeRecord> waiting) {
   Network rest{.values = network.values,
                .nodes = std::move(waiting),
                .outputs = std::exchange(network.outputs, {}),
@@ -49,7 +49,7 @@ void split(Network& network, std::vector<NodeRecord> waiting) {
     rest.inputs.push_back({port, id, 0, waited_for[id]});
     network.outputs.push_back({port.name, id});
   }
-  compact(rest);
+  stow(rest);
   network.rest = std::make_shared<const Network>(std::move(rest));
 }
 

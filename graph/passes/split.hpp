@@ -6,6 +6,6 @@ namespace weft {
 
 // Makes the `waiting` nodes the network's `rest`, which takes over its outputs. The network's own
 // become the tensors that the rest reads; those whose values it waits for are its shape inputs.
-void split(Network& network, std::vector<NodeRecord> waiting);
+void split(Network& network, LargeVector<NodeRecord> waiting);
 
 }  // namespace weft

@@ -205,7 +205,7 @@ class Spreader {
 
 }  // namespace
 
-void spread_batches(Network& network, std::vector<NodeRecord>& waiting) {
+void spread_batches(Network& network, LargeVector<NodeRecord>& waiting) {
   const auto is_border = [](const NodeRecord& record) {
     const INode& node = *record.node;
     return typeid(node) == typeid(BatchBorder);

@@ -135,12 +135,12 @@ void erase_merged(Schedule& schedule) {
 
   std::erase_if(schedule.steps, [](const Step& step) { return !step.function; });
   for (Step& step : schedule.steps) step.row = places[step.row];
-  std::vector<PlanStep> kept;
+  std::size_t kept = 0;
   for (std::size_t row = 0; row < rows.size(); ++row) {
     for (int& source : rows[row].sources) source = places[source];
-    if (is_kept[row] != 0) kept.push_back(std::move(rows[row]));
+    if (is_kept[row] != 0) std::swap(rows[kept++], rows[row]);
   }
-  rows = std::move(kept);
+  rows.resize(kept);
 }
 
 }  // namespace

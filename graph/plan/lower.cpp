@@ -37,6 +37,7 @@ class Lowering {
         builder_(context),
         joins_(network, context, builder_),
         values_(network.values.size()) {
+    builder_.reserve(network.nodes.size() + network.inputs.size() + network.outputs.size());
     for (std::size_t i = 0; i < network.inputs.size(); ++i) {
       declare_input(network.inputs[i], request.inputs[i]);
     }
@@ -272,6 +273,7 @@ class Lowering {
   // shared memory, which is unmapped by then.
   void hand_over(const std::vector<InputRecord>& inputs) {
     std::vector<Placed> tensors;
+    tensors.reserve(inputs.size());
     for (const InputRecord& input : inputs) {
       const ValueId id = network_.outputs[tensors.size()].value;
       const TensorInfo info = input.port.info.row_major();
@@ -286,7 +288,7 @@ class Lowering {
   const GraphContext& context_;
   ScheduleBuilder builder_;
   Joins joins_;
-  std::vector<ValueState> values_;
+  LargeVector<ValueState> values_;
   std::deque<Placed> outputs_;
   std::deque<Placed> reshaped_;  // Outputs in the shapes that they have before a last reshape.
 };

@@ -4,7 +4,6 @@
 
 #include "compute/message.hpp"
 #include "graph/conversion_node.hpp"
-#include "graph/passes/compact.hpp"
 #include "graph/passes/fuse.hpp"
 #include "graph/passes/infer_shapes.hpp"
 #include "graph/passes/narrow_floats.hpp"
@@ -13,6 +12,7 @@
 #include "graph/passes/tap.hpp"
 #include "graph/plan/chain_bands.hpp"
 #include "graph/plan/lower.hpp"
+#include "graph/stow.hpp"
 
 namespace weft {
 namespace {
@@ -47,14 +47,23 @@ void check_outputs(const Network& network, const Network& compiled) {
   }
 }
 
-// Those that `network` has gained since it was `part`.
-std::vector<SharedConstant> share_constants(Network& network, const Network& part,
+// By value.
+std::vector<const Constant*> constants_of(const Network& network) {
+  std::vector<const Constant*> constants;
+  constants.reserve(network.values.size());
+  for (const Operand& value : network.values) constants.push_back(value.constant.get());
+  return constants;
+}
+
+// Those that `network` has gained since it had the `original` ones.
+std::vector<SharedConstant> share_constants(Network& network,
+                                            std::span<const Constant* const> original,
                                             ConstantPool& pool) {
   pool.sweep();
   std::vector<SharedConstant> shared;
   for (std::size_t id = 0; id < network.values.size(); ++id) {
     SharedConstant& constant = network.values[id].constant;
-    if (!constant || (id < part.values.size() && constant == part.values[id].constant)) continue;
+    if (!constant || (id < original.size() && constant.get() == original[id])) continue;
     constant = shared.emplace_back(pool.share(constant));
   }
   return shared;
@@ -105,12 +114,13 @@ Schedule schedule_of(const ModelState& model, const Prepared& prepared, const Re
 Prepared prepare(const ModelState& model, const Network& part, const Request& request) {
   Budget budget{model.limits};
   const BudgetScope scope(budget);
-  Network network = part;
+  Network network = unstowed(part);
+  const std::vector<const Constant*> original = constants_of(network);
   set_inputs(network, request);
   specialize(network);
   if (!network.rest) check_outputs(network, model.network);
   ConstantPool& pool = *model.layer_constants;
-  std::vector<SharedConstant> shared = share_constants(network, part, pool);
+  std::vector<SharedConstant> shared = share_constants(network, original, pool);
   const auto keep = [&](const std::vector<SharedConstant>& more) {
     shared.insert(shared.end(), more.begin(), more.end());
   };
@@ -129,7 +139,6 @@ Prepared prepare(const ModelState& model, const Network& part, const Request& re
   if constexpr (WEFT_HAS_OPENCL) {
     if (model.options.fuse) fuse_launches(network, model.context, model.launch_fusions);
   }
-  compact(network);
   return {request, std::move(network), std::move(shared)};
 }
 
@@ -138,7 +147,8 @@ Schedule make_schedule(const ModelState& model, const Network& part, const Reque
   const BudgetScope scope(budget);
   if (&part == &model.network && model.declared &&
       prepares_alike(model.declared->request, request)) {
-    return schedule_of(model, *model.declared, request);
+    const Prepared& declared = *model.declared;
+    return schedule_of(model, {{}, unstowed(declared.network), declared.layer_constants}, request);
   }
   return schedule_of(model, prepare(model, part, request), request);
 }

@@ -15,7 +15,7 @@ std::size_t padded_size(const Block& block) {
 }
 
 // The arena blocks that a step touches.
-std::vector<int> blocks_of(const Step& step, const std::vector<Block>& blocks) {
+std::vector<int> blocks_of(const Step& step, std::span<const Block> blocks) {
   std::vector<int> touched;
   const auto add = [&](const Location& at) {
     if (at.block == Location::kNowhere) return;
@@ -71,7 +71,7 @@ class Arenas {
 }  // namespace
 
 ArenaSizes plan_memory(Schedule& schedule, std::size_t max_allocation) {
-  std::vector<Block>& blocks = schedule.blocks;
+  const std::span<Block> blocks = schedule.blocks;
   std::vector<int> touches_left(blocks.size());
   for (const Step& step : schedule.steps) {
     for (const int block : blocks_of(step, blocks)) ++touches_left[block];

@@ -7,6 +7,7 @@
 #include <weft/opencl_target.hpp>
 #include <weft/plan.hpp>
 
+#include "compute/large_vector.hpp"
 #include "graph/plan/shared_memory.hpp"
 
 namespace weft {
@@ -61,8 +62,8 @@ struct Step {
 };
 
 struct Schedule {
-  std::vector<Block> blocks;  // The first are the inputs', then come any of the caller's outputs.
-  std::vector<Step> steps;
+  LargeVector<Block> blocks;  // The first are the inputs', then come any of the caller's outputs.
+  LargeVector<Step> steps;
   std::vector<TensorInfo> outputs;  // With the strides that they are delivered in.
   std::vector<std::shared_ptr<const Constant>> layer_constants;  // Kept for other plans to share.
   // If the plan is split, the network that is left, and where `outputs` lie for it to read.

@@ -20,6 +20,7 @@ namespace {
 
 std::vector<Location> locations_of(std::span<const Placed> tensors) {
   std::vector<Location> locations;
+  locations.reserve(tensors.size());
   for (const Placed& tensor : tensors) locations.push_back(tensor.at);
   return locations;
 }
@@ -126,6 +127,8 @@ Schedule ScheduleBuilder::finish() {
     if (made.failure) std::rethrow_exception(made.failure);
     set_function(schedule_.steps[made.step], std::move(made.function));
   }
+  schedule_.blocks.shrink_to_fit();
+  schedule_.steps.shrink_to_fit();
   return std::move(schedule_);
 }
 
@@ -177,6 +180,7 @@ Placed ScheduleBuilder::unshared(const Placed& tensor, const std::string& name) 
 void ScheduleBuilder::split(std::shared_ptr<const Network> rest, std::span<const Placed> inputs) {
   PlanStep row{PlanStep::Kind::SPLIT, {}, "split", TargetHint::CPU};
   int deciding = 0;
+  schedule_.outputs.reserve(inputs.size());
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     if (inputs[i].row >= 0) row.sources.push_back(inputs[i].row);
     schedule_.outputs.push_back(inputs[i].info);

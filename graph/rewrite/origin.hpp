@@ -13,6 +13,8 @@ struct Origin {
   static constexpr std::int64_t kAnyOpset = 0;
 
   decltype(Layer::build) build;  // It keeps `node` alive.
+  // Nodes that differ only in their names and those of their tensors may share one, and its
+  // `build`.
   const onnx::NodeProto* node;
   std::int64_t opset;
   std::vector<std::string> reads;  // The node's inputs, and what its branches take from outside.

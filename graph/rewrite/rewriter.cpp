@@ -79,7 +79,7 @@ void Rewriter::copy(const NodeRecord& record, const Values& inputs) {
 
 void Rewriter::add_as(const NodeRecord& record, const std::function<void()>& add,
                       const std::string& suffix) {
-  std::vector<NodeRecord>& nodes = GraphState::of(target_).network.nodes;
+  LargeVector<NodeRecord>& nodes = GraphState::of(target_).network.nodes;
   const std::size_t first = nodes.size();
   add();
   for (NodeRecord& added : std::span(nodes).subspan(first)) {

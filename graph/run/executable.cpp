@@ -50,10 +50,18 @@ Executable::Executable(const ModelState& model, const std::shared_ptr<const Netw
     if (auto* found = dynamic_cast<StateFunction*>(step.function.get())) stateful_.push_back(found);
   }
   if (rest()) prepare_hand_over();
+  stowed_steps_ = stow_steps(plan);
+}
+
+const Plan& Executable::plan() {
+  if (stowed_steps_) schedule_.plan.steps = unstowed_steps(*stowed_steps_);
+  stowed_steps_.reset();
+  return schedule_.plan;
 }
 
 void Executable::prepare_hand_over() {
   request_for_rest_.outputs = request_.outputs;
+  request_for_rest_.inputs.reserve(outputs().size());
   for (std::size_t i = 0; i < outputs().size(); ++i) {
     const TensorInfo& info = outputs()[i];
     Endpoint endpoint{info.shape, info.strides, schedule_.handed_over[i].space == Space::DEVICE};
@@ -128,7 +136,7 @@ void Executable::enqueue(std::span<const Buffer> ports, opencl::Queue* queue,
     }
     uploading = uploading || uploads;
     downloading = downloading || step.kind == Step::Kind::TO_HOST;
-    timer.time(schedule_.plan.steps[step.row], on_host ? nullptr : queue,
+    timer.time([&] { return plan().steps[step.row]; }, on_host ? nullptr : queue,
                [&] { run_step(step, ports, queue); });
   }
 }

@@ -7,6 +7,7 @@
 #include "graph/run/arena.hpp"
 #include "graph/run/states.hpp"
 #include "graph/run/step_timer.hpp"
+#include "graph/stow.hpp"
 
 namespace weft {
 
@@ -23,7 +24,8 @@ class Executable {
   bool is_orphaned() const { return network_.expired(); }
   // Those that layers have brought in. Holding them keeps their packed forms for other plans.
   const std::vector<SharedConstant>& layer_constants() const { return schedule_.layer_constants; }
-  const Plan& plan() const { return schedule_.plan; }
+  // Its steps are stowed until the first call.
+  const Plan& plan();
   const std::vector<TensorInfo>& outputs() const { return schedule_.outputs; }
   // Null if nothing of the plan touches a device.
   const opencl::Device* device() const { return device_; }
@@ -56,6 +58,7 @@ class Executable {
   Request request_;
   IThreadPool& threads_;
   Schedule schedule_;
+  std::optional<Stowage> stowed_steps_;
   const opencl::Device* device_ = nullptr;
   bool all_on_device_ = false;
   ArenaSizes arena_sizes_;

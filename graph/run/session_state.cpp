@@ -55,7 +55,7 @@ void SessionState::execute_parts(bool aside, const StepTimer& timer) {
     inputs = part->hand_over(inputs);
     if (parts_.size() == splits_passed_ + 1) parts_.emplace_back();
     PlanCache& next = parts_[splits_passed_ + 1];
-    timer.time(part->plan().steps.back(), nullptr,
+    timer.time([&] { return part->plan().steps.back(); }, nullptr,
                [&] { next.select(*model_, part->rest(), part->request_for_rest()); });
     part = &next.current();
     ++splits_passed_;

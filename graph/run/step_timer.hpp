@@ -14,15 +14,16 @@ class StepTimer {
     if (profile_ != nullptr) origin_ = std::chrono::steady_clock::now();
   }
 
-  // With a `queue`, the time is that of the commands which `run` enqueues.
-  template <class Run>
-  void time(const PlanStep& step, opencl::Queue* queue, const Run& run) const {
+  // With a `queue`, the time is that of the commands which `run` enqueues. Only a profile calls
+  // `row`, for the step's row of the plan.
+  template <class Row, class Run>
+  void time(const Row& row, opencl::Queue* queue, const Run& run) const {
     if (profile_ == nullptr) return run();
     if (queue != nullptr) queue->start_timing();
     const double start = microseconds();
     run();
     const double duration = queue ? device_microseconds(*queue) : microseconds() - start;
-    profile_->entries.push_back({step, start, duration});
+    profile_->entries.push_back({row(), start, duration});
   }
 
  private:

@@ -82,8 +82,8 @@ TEST(Saving, KeepsNamesAndHints) {
   const ScratchFolder folder;
   save_model(folder / "m", graph);
   const Graph loaded = load_model(folder / "m").graph({}, {.precision = Precision::BF16});
-  const std::vector<NodeRecord>& before = GraphState::of(graph).network.nodes;
-  const std::vector<NodeRecord>& after = GraphState::of(loaded).network.nodes;
+  const LargeVector<NodeRecord>& before = GraphState::of(graph).network.nodes;
+  const LargeVector<NodeRecord>& after = GraphState::of(loaded).network.nodes;
   ASSERT_EQ(after.size(), 4U);
   for (int i = 0; i < 4; ++i) {
     EXPECT_EQ(after[i].names, before[i].names);

@@ -15,8 +15,7 @@ const Value& Node::input(std::size_t index) const {
 const Tensor& Node::constant(std::size_t index) const {
   const Tensor* tensor = input(index).constant();
   require(tensor != nullptr,
-          "input {} (\"{}\") is known only at run time; it must follow from constants and shapes",
-          index, index < proto_.inputs.size() ? proto_.inputs[index] : "");
+          "input {} is known only at run time; it must follow from constants and shapes", index);
   return *tensor;
 }
 

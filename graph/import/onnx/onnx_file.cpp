@@ -99,6 +99,26 @@ Layer layer_for(const NodeProto& original, std::int64_t opset, const Translator&
   return layer;
 }
 
+// The layers of one graph's nodes. Those that differ only in names are copies of one, which lets
+// the graph keep one for all.
+class Layers {
+ public:
+  explicit Layers(std::int64_t opset) : opset_(opset) {}
+
+  Layer of(const NodeProto& proto, const Translator& translator) {
+    const auto recipe = proto.inputs.empty() ? std::nullopt : recipe_of(proto);
+    if (!recipe) return layer_for(proto, opset_, translator);
+    Layer& known = by_recipe_[*recipe];
+    if (!known.build) known = layer_for(proto, opset_, translator);
+    known.name = proto.name;
+    return known;
+  }
+
+ private:
+  std::int64_t opset_;
+  std::unordered_map<std::string, Layer> by_recipe_;
+};
+
 // Nothing if only a run can tell whether the layer builds: it reads values that a run computes, or
 // it rejects the stand-ins for sizes that depend on such values.
 std::optional<Values> try_to_add(Layer& layer, const Values& inputs) {
@@ -139,7 +159,7 @@ Values add_unchecked(Layer layer, const Values& inputs, const NodeProto& proto, 
 }
 
 // Leaves the outputs out of `scope` if an input is missing from it: its node has failed already.
-void translate_node(const NodeProto& proto, std::int64_t opset, const std::set<std::string>& failed,
+void translate_node(const NodeProto& proto, Layers& layers, const std::set<std::string>& failed,
                     Scope& scope) {
   const std::optional<Translator> translator = translator_for(proto);
   require(translator.has_value(), "the operator is not supported");
@@ -149,7 +169,7 @@ void translate_node(const NodeProto& proto, std::int64_t opset, const std::set<s
     require(name.empty() || scope.contains(name), "nothing before it gives its input \"{}\"", name);
     inputs.push_back(name.empty() ? Value{} : exact_value(name, scope));
   }
-  Layer layer = layer_for(proto, opset, *translator);
+  Layer layer = layers.of(proto, *translator);
   std::optional<Values> results = try_to_add(layer, inputs);
   if (!results) results = add_unchecked(std::move(layer), inputs, proto, translator->counted);
   auto next = results->begin();
@@ -163,6 +183,7 @@ void translate_nodes(const GraphPointer& graph, std::int64_t opset, Scope& scope
   std::vector<std::string> problems;
   std::set<std::string> failed;
   Repeats repeats;
+  Layers layers(opset);
   for (const NodeProto& proto : graph->nodes) {
     const std::string* original = repeats.original_of(proto);
     if (original != nullptr && scope.contains(*original)) {
@@ -170,7 +191,7 @@ void translate_nodes(const GraphPointer& graph, std::int64_t opset, Scope& scope
       continue;
     }
     try {
-      translate_node(proto, opset, failed, scope);
+      translate_node(proto, layers, failed, scope);
     } catch (const Error& error) {
       pass_on_if_final(error);
       problems.push_back(message("node \"{}\" ({}): {}", proto.name, proto.type, error.what()));

@@ -1,36 +1,53 @@
 #include "graph/import/onnx/repeats.hpp"
 
-#include <optional>
-
-#include "compute/message.hpp"
-
 namespace weft::onnx {
 namespace {
 
 constexpr std::size_t kMostBytes = 64;
 
-std::string text_of(const void* data, std::size_t bytes) {
-  return message("{}:", bytes).append(static_cast<const char*>(data), bytes);
+// Its size goes first, so that no two lists of pieces run together alike.
+template <class T>
+void append(std::string& recipe, const T* data, std::size_t count = 1) {
+  recipe += std::to_string(count * sizeof(T)) + ':';
+  recipe.append(reinterpret_cast<const char*>(data), count * sizeof(T));
 }
 
-// Equal for equal attributes. Nothing for kinds and sizes that are not worth comparing.
-std::optional<std::string> text_of(const std::map<std::string, Attribute>& attributes) {
-  std::string text;
-  for (const auto& [name, attribute] : attributes) {
-    text += text_of(name.data(), name.size());
-    const auto* tensor = std::get_if<Tensor>(&attribute);
-    if (const auto* list = std::get_if<std::vector<std::int64_t>>(&attribute)) {
-      text += text_of(list->data(), list->size() * sizeof(std::int64_t));
-    } else if (tensor != nullptr && tensor->info.bytes() <= kMostBytes) {
-      text += to_string(tensor->info) + text_of(tensor->data, tensor->info.bytes());
-    } else {
-      return std::nullopt;
-    }
+bool append_value(std::string& recipe, const Attribute& attribute) {
+  recipe += static_cast<char>(attribute.index());
+  const auto* tensor = std::get_if<Tensor>(&attribute);
+  if (const auto* real = std::get_if<float>(&attribute)) {
+    append(recipe, real);
+  } else if (const auto* integer = std::get_if<std::int64_t>(&attribute)) {
+    append(recipe, integer);
+  } else if (const auto* text = std::get_if<std::string>(&attribute)) {
+    append(recipe, text->data(), text->size());
+  } else if (const auto* list = std::get_if<std::vector<std::int64_t>>(&attribute)) {
+    append(recipe, list->data(), list->size());
+  } else if (tensor != nullptr && tensor->info.bytes() <= kMostBytes) {
+    append(recipe, &tensor->info.type);
+    append(recipe, tensor->info.shape.begin(), tensor->info.rank());
+    append(recipe, static_cast<const char*>(tensor->data), tensor->info.bytes());
+  } else {
+    return false;
   }
-  return text;
+  return true;
 }
 
 }  // namespace
+
+std::optional<std::string> recipe_of(const NodeProto& node) {
+  std::string recipe;
+  append(recipe, node.type.data(), node.type.size());
+  for (const auto* names : {&node.inputs, &node.outputs}) {
+    for (const std::string& name : *names) recipe += name.empty() ? '-' : '+';
+    recipe += ';';
+  }
+  for (const auto& [name, attribute] : node.attributes) {
+    append(recipe, name.data(), name.size());
+    if (!append_value(recipe, attribute)) return std::nullopt;
+  }
+  return recipe;
+}
 
 const std::string* Repeats::original_of(const NodeProto& node) {
   if (node.outputs.size() != 1 || node.outputs[0].empty() || node.inputs.size() > 1) return nullptr;
@@ -41,10 +58,10 @@ const std::string* Repeats::original_of(const NodeProto& node) {
   } else if (node.type != "NonZero" && node.type != "Constant") {
     return nullptr;
   }
-  const std::optional<std::string> attributes = text_of(node.attributes);
-  if (!attributes) return nullptr;
-  const auto [entry, is_new] = outputs_by_recipe_.try_emplace(
-      node.type + text_of(input->data(), input->size()) + *attributes, node.outputs.data());
+  std::optional<std::string> recipe = recipe_of(node);
+  if (!recipe) return nullptr;
+  append(*recipe, input->data(), input->size());
+  const auto [entry, is_new] = outputs_by_recipe_.try_emplace(*recipe, node.outputs.data());
   if (node.type == "NonZero") positions_[node.outputs[0]] = entry->second;
   return is_new ? nullptr : entry->second;
 }

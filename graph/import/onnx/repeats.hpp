@@ -1,11 +1,16 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <unordered_map>
 
 #include "graph/import/onnx/proto.hpp"
 
 namespace weft::onnx {
+
+// Equal for nodes that differ only in their names and those of their tensors. Nothing for one with
+// attributes that are not worth comparing, such as branches and large tensors.
+std::optional<std::string> recipe_of(const NodeProto& node);
 
 // Finds the nodes of one graph that PyTorch's exporter writes many times over: each small constant
 // wherever it is used, and a mask's positions for each tensor that it selects from. Every repeat of

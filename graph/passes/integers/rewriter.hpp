@@ -19,7 +19,7 @@ class Rewriter {
   Rewriter(Network& network, const GraphContext& context, ConstantPool& pool);
 
   // The nodes as they were.
-  const std::vector<NodeRecord>& originals() const { return originals_; }
+  const LargeVector<NodeRecord>& originals() const { return originals_; }
   // The one of them that gives the value, or null.
   const NodeRecord* producer_of(ValueId id) const;
   // Taps do not count.
@@ -62,7 +62,7 @@ class Rewriter {
   ConstantPool& pool_;
   std::vector<int> producers_;
   std::vector<int> readers_;
-  std::vector<NodeRecord> originals_;
+  LargeVector<NodeRecord> originals_;
   std::map<ValueId, ValueId> successors_;
   std::map<ValueId, std::size_t> emitters_;       // The index of each emitted value's node.
   std::multimap<ValueId, ValueId> relabellings_;  // The same codes with other labels.

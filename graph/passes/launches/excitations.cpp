@@ -14,7 +14,7 @@ bool try_excitation(Merger& merger, NodeRecord& product, ValueId x, ValueId gate
   if (Merger::as<Conv>(expand) == nullptr) return false;
   NodeRecord* squeeze = merger.private_producer(expand->inputs[0]);
   if (Merger::as<Conv>(squeeze) == nullptr) return false;
-  const std::vector<Operand>& values = merger.network().values;
+  const Operands values = merger.network().values;
   const TensorInfo& image = values[x];
   if (image.rank() != 4) return false;
   const TensorInfo channels(image.type, {image.shape[0], image.shape[1], 1, 1});

@@ -29,7 +29,7 @@ void fuse_shuffle(Merger& merger, NodeRecord& reshape) {
   NodeRecord* conv = merger.private_producer(concat->inputs[1]);
   if (Merger::as<Conv>(conv) == nullptr) return;
 
-  const std::vector<Operand>& values = merger.network().values;
+  const Operands values = merger.network().values;
   const Shape& half = values[concat->inputs[1]].shape;
   const Shape& whole = values[concat->outputs[0]].shape;
   if (values[concat->inputs[0]].shape != half || whole[1] != 2 * half[1] ||

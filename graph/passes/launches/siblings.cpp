@@ -21,7 +21,7 @@ class Siblings {
     }
   }
 
-  std::vector<NodeRecord> in_new_order() {
+  LargeVector<NodeRecord> in_new_order() {
     for (std::size_t index = 0; index < nodes_.size(); ++index) {
       if (nodes_[index].node == nullptr || is_done_[index]) continue;
       if (Merger::as<Conv>(&nodes_[index]) != nullptr) gather_at(index);
@@ -76,10 +76,10 @@ class Siblings {
   }
 
   Merger& merger_;
-  std::vector<NodeRecord>& nodes_;
+  LargeVector<NodeRecord>& nodes_;
   std::vector<bool> is_done_;   // By node.
   std::vector<bool> is_ready_;  // By value.
-  std::vector<NodeRecord> order_;
+  LargeVector<NodeRecord> order_;
 };
 
 }  // namespace

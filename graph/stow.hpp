@@ -1,0 +1,29 @@
+// Networks and plans at rest. A model and its sessions keep several, which they read seldom and
+// only as a whole, so those lie as a string of bytes, in about a seventh of the memory.
+#pragma once
+
+#include <weft/plan.hpp>
+
+#include "graph/network.hpp"
+
+namespace weft {
+
+struct Stowage {
+  LargeVector<std::uint8_t> bytes;
+  // What has no bytes to stand for it, in the order of mention.
+  LargeVector<std::shared_ptr<const INode>> nodes;
+  LargeVector<std::shared_ptr<const Constant>> constants;
+  LargeVector<Quantization> quantizations;
+};
+
+// Moves the nodes, and the values that are no port's, into `stowed`. Values that nothing names are
+// dropped, and the others renumbered.
+void stow(Network& network);
+// A working copy of a network that has been stowed.
+Network unstowed(const Network& network);
+
+// Moves the plan's steps out of it.
+Stowage stow_steps(Plan& plan);
+std::vector<PlanStep> unstowed_steps(const Stowage& stowage);
+
+}  // namespace weft

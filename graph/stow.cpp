@@ -222,16 +222,15 @@ Network unstowed(const Network& network) {
   return copy;
 }
 
-Stowage stow_steps(Plan& plan) {
-  std::vector<PlanStep> steps = std::exchange(plan.steps, {});
+Stowage stow_steps(LargeVector<PlanStep> steps) {
   Writer writer;
-  writer.all(steps);
+  writer.write_list(steps);
   return writer.finish();
 }
 
 std::vector<PlanStep> unstowed_steps(const Stowage& stowage) {
   std::vector<PlanStep> steps;
-  Reader(stowage).all(steps);
+  Reader(stowage).append_to(steps);
   return steps;
 }
 

@@ -22,8 +22,7 @@ void stow(Network& network);
 // A working copy of a network that has been stowed.
 Network unstowed(const Network& network);
 
-// Moves the plan's steps out of it.
-Stowage stow_steps(Plan& plan);
+Stowage stow_steps(LargeVector<PlanStep> steps);
 std::vector<PlanStep> unstowed_steps(const Stowage& stowage);
 
 }  // namespace weft

@@ -49,7 +49,7 @@ bool feeds_next(const Schedule& schedule, const std::vector<int>& uses, std::siz
   const int block = step.outputs[0].block;
   return next.inputs[0].block == block && uses[block] == 2 &&
          schedule.blocks[block].kind == Block::Kind::ARENA &&
-         schedule.plan.steps[next.row].sources.front() == step.row;
+         schedule.rows[next.row].sources.front() == step.row;
 }
 
 std::vector<Joint> find_joints(const Schedule& schedule, std::int64_t cache_bytes, int threads) {
@@ -57,7 +57,7 @@ std::vector<Joint> find_joints(const Schedule& schedule, std::int64_t cache_byte
   std::vector<Joint> joints;
   for (std::size_t index = 0; index + 1 < schedule.steps.size(); ++index) {
     if (!feeds_next(schedule, uses, index)) continue;
-    const TensorInfo& between = schedule.plan.steps[schedule.steps[index].row].outputs[0];
+    const TensorInfo& between = schedule.rows[schedule.steps[index].row].outputs[0];
     const auto bytes = static_cast<std::int64_t>(between.bytes());
     const std::int64_t share = bytes / threads;
     if (share < cache_bytes || between.rank() != 4 || !between.same_layout(between.channels_last()))
@@ -110,7 +110,7 @@ void merge_steps(Schedule& schedule, std::span<Step> steps, std::vector<cpu::Ban
   for (Step& step : steps) {
     if (!stages.empty()) {
       step.inputs[0] = {};
-      merge_rows(schedule.plan.steps[step.row - 1], schedule.plan.steps[step.row]);
+      merge_rows(schedule.rows[step.row - 1], schedule.rows[step.row]);
     }
     inputs.insert(inputs.end(), step.inputs.begin(), step.inputs.end());
     stages.push_back({std::unique_ptr<cpu::IBandedFunction>(
@@ -121,13 +121,13 @@ void merge_steps(Schedule& schedule, std::span<Step> steps, std::vector<cpu::Ban
   merged.function = cpu::make_band_chain(std::move(stages), std::move(links));
   merged.inputs = std::move(inputs);
   const std::size_t scratch_bytes = merged.function->scratch_bytes(threads);
-  schedule.plan.steps[merged.row].scratch_bytes = scratch_bytes;
+  schedule.rows[merged.row].scratch_bytes = scratch_bytes;
   merged.scratch = {static_cast<int>(schedule.blocks.size())};
   schedule.blocks.push_back({Block::Kind::ARENA, Space::HOST, scratch_bytes});
 }
 
 void erase_merged(Schedule& schedule) {
-  std::vector<PlanStep>& rows = schedule.plan.steps;
+  LargeVector<PlanStep>& rows = schedule.rows;
   std::vector<int> is_kept(rows.size(), 1);
   for (const Step& step : schedule.steps) is_kept[step.row] = step.function ? 1 : 0;
   std::vector<int> places(rows.size());

@@ -37,7 +37,6 @@ class Lowering {
         builder_(context),
         joins_(network, context, builder_),
         values_(network.values.size()) {
-    builder_.reserve(network.nodes.size() + network.inputs.size() + network.outputs.size());
     for (std::size_t i = 0; i < network.inputs.size(); ++i) {
       declare_input(network.inputs[i], request.inputs[i]);
     }

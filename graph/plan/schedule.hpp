@@ -58,7 +58,7 @@ struct Step {
   std::vector<Location> inputs;
   std::vector<Location> outputs;
   Location scratch;
-  int row;  // In `Schedule::plan`.
+  int row;  // In `Schedule::rows`.
 };
 
 struct Schedule {
@@ -69,7 +69,8 @@ struct Schedule {
   // If the plan is split, the network that is left, and where `outputs` lie for it to read.
   std::shared_ptr<const Network> rest;
   std::vector<Location> handed_over;
-  Plan plan;
+  LargeVector<PlanStep> rows;
+  Plan plan;  // But for its steps, which are the `rows`.
 };
 
 }  // namespace weft

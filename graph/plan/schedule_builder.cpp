@@ -53,8 +53,8 @@ int ScheduleBuilder::add_row(PlanStep row) {
   if (row.target == TargetHint::OPENCL) {
     schedule_.plan.opencl_device = context_.opencl_device()->info().name;
   }
-  schedule_.plan.steps.push_back(std::move(row));
-  return static_cast<int>(schedule_.plan.steps.size() - 1);
+  schedule_.rows.push_back(std::move(row));
+  return static_cast<int>(schedule_.rows.size() - 1);
 }
 
 Placed ScheduleBuilder::caller_tensor(const TensorInfo& info, Space space) {
@@ -79,7 +79,7 @@ void ScheduleBuilder::compute(const NodeRecord& record, const Selection& selecti
                               PlanStep::Kind kind) {
   const Space space = space_of(record.hints.target);
   const int index = add_row(row_for(record, kind, inputs));
-  PlanStep& row = schedule_.plan.steps[index];
+  PlanStep& row = schedule_.rows[index];
   row.kernel = selection.kernel;
   row.outputs = selection.signature.outputs;
   row.operations = record.node->operations(selection.signature);
@@ -102,7 +102,7 @@ void ScheduleBuilder::compute(const NodeRecord& record, const Selection& selecti
 
 void ScheduleBuilder::set_function(Step& step, std::unique_ptr<IFunction> function) {
   const std::size_t bytes = function->scratch_bytes(context_.thread_pool().threads());
-  PlanStep& row = schedule_.plan.steps[step.row];
+  PlanStep& row = schedule_.rows[step.row];
   row.scratch_bytes = bytes;
   if (const auto* other = dynamic_cast<const Substitute*>(function.get())) {
     row.kernel = other->kernel();

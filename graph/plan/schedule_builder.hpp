@@ -19,9 +19,6 @@ class ScheduleBuilder {
  public:
   explicit ScheduleBuilder(const GraphContext& context) : context_(context) {}
 
-  // Makes room for the rows of this many nodes and ports, and for some copies between them.
-  void reserve(std::size_t rows) { schedule_.plan.steps.reserve(rows + rows / 4); }
-
   Placed caller_tensor(const TensorInfo& info, Space space);
   Placed temporary(const TensorInfo& info, Space space);
   Placed constant(const Constant& constant, const TensorInfo& layout, Space space);

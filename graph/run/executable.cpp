@@ -50,7 +50,7 @@ Executable::Executable(const ModelState& model, const std::shared_ptr<const Netw
     if (auto* found = dynamic_cast<StateFunction*>(step.function.get())) stateful_.push_back(found);
   }
   if (rest()) prepare_hand_over();
-  stowed_steps_ = stow_steps(plan);
+  stowed_steps_ = stow_steps(std::move(schedule_.rows));
 }
 
 const Plan& Executable::plan() {

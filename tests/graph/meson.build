@@ -12,6 +12,7 @@ test_sources += files(
   'session_test.cpp',
   'split_test.cpp',
   'state_test.cpp',
+  'stow_test.cpp',
 )
 if cpp.sizeof('void*') == 4
   test_sources += files('address_space_test.cpp')

@@ -55,6 +55,20 @@ class OnnxSizesTest(CommandTest):
         plan = self.output_of("inspect", model, feed, "--json")
         self.assertEqual(plan.count('"operators": "non_zero"'), 2)
 
+    def test_nodes_that_differ_in_one_attribute_stay_apart_behind_a_split(self):
+        nodes = [node("NonZero", ["x"], ["at"]), node("Cast", ["at"], ["y"], to=TensorProto.FLOAT)]
+        nodes += [node("Neg", ["y"], ["z"])]
+        variants = [("LeakyRelu", {"alpha": alpha}) for alpha in (0.5, 0.25)]
+        variants += [("Softmax", {"axis": axis}) for axis in (0, 1)]
+        variants += [("Transpose", {"perm": order}) for order in ([0, 1], [1, 0])]
+        names = []
+        for operator, attributes in variants:
+            for source in "yz":
+                names.append(f"result{len(names)}")
+                nodes.append(node(operator, [source], names[-1:], **attributes))
+        model = onnx_file(nodes, [port("x", [2, 3])], [port(name) for name in names])
+        self.check(model, {"x": np.float32([[0, 1, 1], [1, 0, 1]])}, targets=["cpu"])
+
     def test_a_node_that_fits_only_the_real_size(self):
         nodes = [
             node("NonZero", ["x"], ["found"]),

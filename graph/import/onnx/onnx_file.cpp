@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <unordered_map>
+#include <unordered_set>
 
 #include <weft/layer.hpp>
 
@@ -40,6 +41,18 @@ std::vector<std::string> names_read(const NodeProto& node) {
   constexpr double kStepsPerName = 256;
   spend_work(kStepsPerName * static_cast<double>(names.size()));
   return names;
+}
+
+// For each name that each node reads, backwards: whether nothing needs it after that.
+std::vector<bool> last_reads(const GraphProto& graph) {
+  std::unordered_set<std::string> needed(graph.outputs.begin(), graph.outputs.end());
+  std::vector<bool> is_last;
+  for (auto node = graph.nodes.rbegin(); node != graph.nodes.rend(); ++node) {
+    for (auto names = names_read(*node); !names.empty(); names.pop_back()) {
+      is_last.push_back(needed.insert(std::move(names.back())).second);
+    }
+  }
+  return is_last;
 }
 
 // A node needs the real size of a tensor that has a count, which splits the plan.
@@ -158,16 +171,25 @@ Values add_unchecked(Layer layer, const Values& inputs, const NodeProto& proto, 
   return add_layer(layer, inputs);
 }
 
+bool is_an_alias(const NodeProto& proto) {
+  return proto.type == "Identity" && proto.attributes.empty() && proto.inputs.size() == 1 &&
+         proto.outputs.size() == 1;
+}
+
 // Leaves the outputs out of `scope` if an input is missing from it: its node has failed already.
-void translate_node(const NodeProto& proto, Layers& layers, const std::set<std::string>& failed,
-                    Scope& scope) {
+void translate_node(const NodeProto& proto, std::span<const std::string> reads, Layers& layers,
+                    const std::set<std::string>& failed, Scope& scope) {
   const std::optional<Translator> translator = translator_for(proto);
   require(translator.has_value(), "the operator is not supported");
   Values inputs;
-  for (const std::string& name : names_read(proto)) {
+  for (const std::string& name : reads) {
     if (!name.empty() && failed.contains(name)) return;
     require(name.empty() || scope.contains(name), "nothing before it gives its input \"{}\"", name);
     inputs.push_back(name.empty() ? Value{} : exact_value(name, scope));
+  }
+  if (is_an_alias(proto) && inputs.front()) {
+    scope[proto.outputs.front()] = {inputs.front()};
+    return;
   }
   Layer layer = layers.of(proto, *translator);
   std::optional<Values> results = try_to_add(layer, inputs);
@@ -182,22 +204,22 @@ void translate_nodes(const GraphPointer& graph, std::int64_t opset, Scope& scope
   for (const auto& [name, tensor] : graph->initializers) scope[name] = {tensor};
   std::vector<std::string> problems;
   std::set<std::string> failed;
-  Repeats repeats;
+  std::vector<bool> is_last = last_reads(*graph);
   Layers layers(opset);
   for (const NodeProto& proto : graph->nodes) {
-    const std::string* original = repeats.original_of(proto);
-    if (original != nullptr && scope.contains(*original)) {
-      scope[proto.outputs[0]] = scope[*original];
-      continue;
-    }
+    const std::vector<std::string> reads = names_read(proto);
     try {
-      translate_node(proto, layers, failed, scope);
+      translate_node(proto, reads, layers, failed, scope);
     } catch (const Error& error) {
       pass_on_if_final(error);
       problems.push_back(message("node \"{}\" ({}): {}", proto.name, proto.type, error.what()));
     }
     for (const std::string& name : proto.outputs) {
       if (!scope.contains(name)) failed.insert(name);
+    }
+    for (const std::string& name : reads) {
+      if (is_last.back()) scope.erase(name);
+      is_last.pop_back();
     }
   }
   fail_on_untranslated(problems);

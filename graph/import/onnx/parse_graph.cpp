@@ -5,6 +5,7 @@
 #include "compute/files/load_file.hpp"
 #include "graph/import/onnx/fields.hpp"
 #include "graph/import/onnx/proto.hpp"
+#include "graph/import/onnx/repeats.hpp"
 
 namespace weft::onnx {
 namespace {
@@ -153,9 +154,10 @@ void agree_on_batches(std::vector<Port>& inputs) {
 std::shared_ptr<const GraphProto> parse_graph(std::string_view bytes, Files& files) {
   const NestingLevel level;
   auto graph = std::make_shared<GraphProto>();
+  Repeats repeats;
   for (Fields field(bytes); field.next();) {
     switch (field.number()) {
-      case 1: graph->nodes.push_back(parse_node(field.bytes(), files)); break;
+      case 1: repeats.replace(graph->nodes.emplace_back(parse_node(field.bytes(), files))); break;
       case 5: graph->initializers.insert(parse_tensor(field.bytes(), files)); break;
       case 11: parse_input(field.bytes(), *graph); break;
       case 12: parse_output(field.bytes(), *graph); break;

@@ -49,21 +49,29 @@ std::optional<std::string> recipe_of(const NodeProto& node) {
   return recipe;
 }
 
+void Repeats::replace(NodeProto& node) {
+  const std::string* original = original_of(node);
+  if (original == nullptr) return;
+  node.type = "Identity";
+  node.inputs = {*original};
+  node.attributes.clear();
+}
+
 const std::string* Repeats::original_of(const NodeProto& node) {
   if (node.outputs.size() != 1 || node.outputs[0].empty() || node.inputs.size() > 1) return nullptr;
   const std::string none;
   const std::string* input = node.inputs.empty() ? &none : node.inputs.data();
   if (node.type == "Transpose" && positions_.contains(*input)) {
-    input = positions_[*input];
+    input = &positions_[*input];
   } else if (node.type != "NonZero" && node.type != "Constant") {
     return nullptr;
   }
   std::optional<std::string> recipe = recipe_of(node);
   if (!recipe) return nullptr;
   append(*recipe, input->data(), input->size());
-  const auto [entry, is_new] = outputs_by_recipe_.try_emplace(*recipe, node.outputs.data());
+  const auto [entry, is_new] = outputs_by_recipe_.try_emplace(*recipe, node.outputs[0]);
   if (node.type == "NonZero") positions_[node.outputs[0]] = entry->second;
-  return is_new ? nullptr : entry->second;
+  return is_new ? nullptr : &entry->second;
 }
 
 }  // namespace weft::onnx

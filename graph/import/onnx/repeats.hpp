@@ -17,12 +17,15 @@ std::optional<std::string> recipe_of(const NodeProto& node);
 // those would cost a detector one more size to plan for.
 class Repeats {
  public:
-  // Takes the nodes in order. Gives the earlier output that equals the node's only one, or null.
-  const std::string* original_of(const NodeProto& node);
+  // Takes the nodes in order, and makes each repeat an Identity of its original.
+  void replace(NodeProto& node);
 
  private:
-  std::unordered_map<std::string, const std::string*> outputs_by_recipe_;
-  std::unordered_map<std::string, const std::string*> positions_;  // Each with its original.
+  // The earlier output that equals the node's only one, or null.
+  const std::string* original_of(const NodeProto& node);
+
+  std::unordered_map<std::string, std::string> outputs_by_recipe_;
+  std::unordered_map<std::string, std::string> positions_;  // Each with its original.
 };
 
 }  // namespace weft::onnx

@@ -44,12 +44,16 @@ class Lowering {
       declare_output(network.outputs[i], request.outputs[i]);
     }
     const std::vector<std::size_t> weights_left = forecast_weights(network);
+    std::vector<int> uses_left = network.use_counts();
     for (std::size_t i = 0; i < network.nodes.size(); ++i) {
       const NodeRecord& record = network.nodes[i];
       context.cpu_device().weight_memory->expect(weights_left[i]);
       on_behalf_of(record, [&] {
         if (!lower_as_view(record) && !lower_as_join(record)) lower_as_function(record);
       });
+      for (const ValueId id : record.inputs) {
+        if (--uses_left[id] == 0) values_[id] = {};
+      }
       if (progress) progress(i + 1, network.nodes.size());
     }
     for (std::size_t i = 0; i < outputs_.size(); ++i) deliver(network.outputs[i], outputs_[i]);

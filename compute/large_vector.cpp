@@ -7,7 +7,7 @@
 namespace weft {
 namespace {
 
-constexpr std::size_t kLeastMappedBytes = std::size_t{16} << 10;
+constexpr std::size_t kLeastMappedBytes = std::size_t{32} << 10;
 
 }  // namespace
 

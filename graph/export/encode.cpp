@@ -90,8 +90,8 @@ struct AttributeEncoder {
   std::string operator()(float value) const { return real(2, value) + kind(1); }
   std::string operator()(std::int64_t value) const { return integer(3, value) + kind(2); }
   std::string operator()(const std::string& value) const { return text(4, value) + kind(3); }
-  std::string operator()(const Tensor& value) const {
-    return text(5, tensor_fields(value)) + kind(4);
+  std::string operator()(const TensorPointer& value) const {
+    return text(5, tensor_fields(*value)) + kind(4);
   }
   std::string operator()(const std::shared_ptr<const GraphProto>& branch) const {
     return text(6, branch_fields(*branch)) + kind(5);

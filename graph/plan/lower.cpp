@@ -30,7 +30,8 @@ bool regroups_channels_last(const TensorInfo& input, const TensorInfo& output) {
 
 class Lowering {
  public:
-  Lowering(const Network& network, const Request& request, const GraphContext& context,
+  // Drops each node once it is lowered, so that the steps grow into its memory.
+  Lowering(Network& network, const Request& request, const GraphContext& context,
            const std::function<void(std::size_t, std::size_t)>& progress)
       : network_(network),
         context_(context),
@@ -46,7 +47,7 @@ class Lowering {
     const std::vector<std::size_t> weights_left = forecast_weights(network);
     std::vector<int> uses_left = network.use_counts();
     for (std::size_t i = 0; i < network.nodes.size(); ++i) {
-      const NodeRecord& record = network.nodes[i];
+      NodeRecord& record = network.nodes[i];
       context.cpu_device().weight_memory->expect(weights_left[i]);
       on_behalf_of(record, [&] {
         if (!lower_as_view(record) && !lower_as_join(record)) lower_as_function(record);
@@ -54,6 +55,7 @@ class Lowering {
       for (const ValueId id : record.inputs) {
         if (--uses_left[id] == 0) values_[id] = {};
       }
+      const NodeRecord dropped = std::move(record);
       if (progress) progress(i + 1, network.nodes.size());
     }
     for (std::size_t i = 0; i < outputs_.size(); ++i) deliver(network.outputs[i], outputs_[i]);
@@ -298,7 +300,7 @@ class Lowering {
 
 }  // namespace
 
-Schedule lower(const Network& network, const Request& request, const GraphContext& context,
+Schedule lower(Network network, const Request& request, const GraphContext& context,
                const std::function<void(std::size_t, std::size_t)>& progress) {
   return Lowering(network, request, context, progress).take();
 }

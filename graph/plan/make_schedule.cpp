@@ -101,11 +101,12 @@ std::uint64_t weights_to_prepare(const Network& network) {
   return bytes;
 }
 
-Schedule schedule_of(const ModelState& model, const Prepared& prepared, const Request& request) {
+Schedule schedule_of(const ModelState& model, Prepared prepared, const Request& request) {
   require_room_for(weights_to_prepare(prepared.network));
-  Schedule schedule = lower(prepared.network, request, model.context, model.options.progress);
+  Schedule schedule =
+      lower(std::move(prepared.network), request, model.context, model.options.progress);
   if (model.options.fuse) chain_bands(schedule, model.context);
-  schedule.layer_constants = prepared.layer_constants;
+  schedule.layer_constants = std::move(prepared.layer_constants);
   return schedule;
 }
 
@@ -139,16 +140,16 @@ Prepared prepare(const ModelState& model, const Network& part, const Request& re
   if constexpr (WEFT_HAS_OPENCL) {
     if (model.options.fuse) fuse_launches(network, model.context, model.launch_fusions);
   }
-  return {request, std::move(network), std::move(shared)};
+  return {std::move(network), std::move(shared)};
 }
 
 Schedule make_schedule(const ModelState& model, const Network& part, const Request& request) {
   Budget budget{model.limits};
   const BudgetScope scope(budget);
   if (&part == &model.network && model.declared &&
-      prepares_alike(model.declared->request, request)) {
+      prepares_alike(model.declared_request(), request)) {
     const Prepared& declared = *model.declared;
-    return schedule_of(model, {{}, unstowed(declared.network), declared.layer_constants}, request);
+    return schedule_of(model, {unstowed(declared.network), declared.layer_constants}, request);
   }
   return schedule_of(model, prepare(model, part, request), request);
 }

@@ -8,7 +8,6 @@ namespace weft {
 
 // A network after the passes that depend on the caller's shapes and devices, but not on strides.
 struct Prepared {
-  Request request;
   Network network;
   std::vector<std::shared_ptr<const Constant>> layer_constants;  // Kept for other plans to share.
 };

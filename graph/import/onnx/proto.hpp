@@ -14,8 +14,11 @@ namespace weft::onnx {
 
 struct GraphProto;
 
+// Out of line, or it would set the size of every attribute.
+using TensorPointer = std::shared_ptr<const Tensor>;
+
 // `monostate` is a kind of attribute that Weft does not read, such as a sparse tensor.
-using Attribute = std::variant<std::monostate, float, std::int64_t, std::string, Tensor,
+using Attribute = std::variant<std::monostate, float, std::int64_t, std::string, TensorPointer,
                                std::shared_ptr<const GraphProto>, std::vector<float>,
                                std::vector<std::int64_t>, std::vector<std::string>>;
 

@@ -14,7 +14,8 @@ void append(std::string& recipe, const T* data, std::size_t count = 1) {
 
 bool append_value(std::string& recipe, const Attribute& attribute) {
   recipe += static_cast<char>(attribute.index());
-  const auto* tensor = std::get_if<Tensor>(&attribute);
+  const auto* held = std::get_if<TensorPointer>(&attribute);
+  const Tensor* tensor = held != nullptr ? held->get() : nullptr;
   if (const auto* real = std::get_if<float>(&attribute)) {
     append(recipe, real);
   } else if (const auto* integer = std::get_if<std::int64_t>(&attribute)) {

@@ -39,14 +39,15 @@ Values translate_constant(Node& node) {
   if (const auto values = node.attribute<std::vector<float>>("value_floats"))
     return {list_tensor(*values)};
   if (const auto values = node.attribute<Integers>("value_ints")) return {list_tensor(*values)};
-  const std::optional<Tensor> tensor = node.attribute<Tensor>("value");
+  const auto tensor = node.attribute<TensorPointer>("value");
   node.check_all_understood();
   require(tensor.has_value(), "it has no value");
-  return {*tensor};
+  return {**tensor};
 }
 
 Values translate_constant_of_shape(Node& node) {
-  const Tensor element = node.attribute<Tensor>("value").value_or(Tensor(TensorInfo{}));
+  const auto value = node.attribute<TensorPointer>("value");
+  const Tensor element = value ? **value : Tensor(TensorInfo{});
   require(element.info.count() == 1, "value is {}; expected one element", element.info);
   return {repeated(element, Shape(node.integers(0)))};
 }

@@ -12,8 +12,8 @@ namespace {
 
 using namespace std::string_view_literals;
 
-// Every format has told itself apart by then.
-constexpr std::size_t kSignatureBytes = 9;
+// No file of any format is shorter.
+constexpr std::size_t kLeastBytes = 8;
 
 // In the order of `FileKind`.
 constexpr std::array kKindNames = {"", "an ONNX model", "a TFLite model", "a safetensors file",
@@ -57,7 +57,7 @@ std::string mistake(std::string_view bytes, FileKind expected) {
   for (const auto& [start, name, advice] : kStrangers) {
     if (kind == FileKind::UNKNOWN && text.starts_with(start)) return instead(name, advice);
   }
-  if (bytes.size() < kSignatureBytes) {
+  if (bytes.size() < kLeastBytes) {
     return message("it has only {} bytes; the file is cut off", bytes.size());
   }
   if (kind != FileKind::UNKNOWN) return instead(kKindNames[static_cast<std::size_t>(kind)], "");

@@ -52,10 +52,7 @@ class Writer {
     for (auto& item : list) write(lookup(item));
   }
 
-  Stowage finish() {
-    stowage_.bytes.shrink_to_fit();
-    return std::move(stowage_);
-  }
+  Stowage finish() { return std::move(stowage_); }
 
  private:
   void number(std::uint64_t value) {
@@ -64,7 +61,7 @@ class Writer {
   }
 
   template <class T>
-  void set_aside(T& handle, LargeVector<T>& handles) {
+  void set_aside(T& handle, std::deque<T>& handles) {
     number(handle ? 1 : 0);
     if (handle) handles.push_back(std::move(handle));
   }
@@ -85,7 +82,7 @@ class Writer {
   void write(Dims& dims) { write_list(dims); }
   void write(std::string& text) {
     number(text.size());
-    stowage_.bytes.insert(stowage_.bytes.end(), text.begin(), text.end());
+    for (const char letter : text) stowage_.bytes.push_back(letter);
   }
   void write(std::optional<TargetHint>& target) {
     number(target ? 1 : 0);
@@ -102,10 +99,10 @@ class Writer {
 class Reader {
  public:
   explicit Reader(const Stowage& stowage)
-      : byte_(stowage.bytes.data()),
-        node_(stowage.nodes.data()),
-        constant_(stowage.constants.data()),
-        quantization_(stowage.quantizations.data()) {}
+      : byte_(stowage.bytes.begin()),
+        node_(stowage.nodes.begin()),
+        constant_(stowage.constants.begin()),
+        quantization_(stowage.quantizations.begin()) {}
 
   void all(auto&... members) { (read(members), ...); }
 
@@ -127,8 +124,7 @@ class Reader {
     }
   }
 
-  template <class T>
-  void take(T& handle, const T*& next) {
+  void take(auto& handle, auto& next) {
     if (number() != 0) handle = *next++;
   }
 
@@ -151,9 +147,8 @@ class Reader {
     }
   }
   void read(std::string& text) {
-    const std::size_t size = number();
-    text.assign(reinterpret_cast<const char*>(byte_), size);
-    byte_ += size;
+    text.resize(number());
+    for (char& letter : text) letter = static_cast<char>(*byte_++);
   }
   void read(std::optional<TargetHint>& target) {
     if (number() != 0) read(target.emplace());
@@ -162,10 +157,10 @@ class Reader {
   void read(std::shared_ptr<const Constant>& constant) { take(constant, constant_); }
   void read(Quantization& quantization) { take(quantization, quantization_); }
 
-  const std::uint8_t* byte_;
-  const std::shared_ptr<const INode>* node_;
-  const std::shared_ptr<const Constant>* constant_;
-  const Quantization* quantization_;
+  decltype(Stowage::bytes)::const_iterator byte_;
+  decltype(Stowage::nodes)::const_iterator node_;
+  decltype(Stowage::constants)::const_iterator constant_;
+  decltype(Stowage::quantizations)::const_iterator quantization_;
 };
 
 // Numbers values anew, in the order in which they are named.

@@ -2,18 +2,21 @@
 // only as a whole, so those lie as a string of bytes, in about a seventh of the memory.
 #pragma once
 
+#include <deque>
+
 #include <weft/plan.hpp>
 
 #include "graph/network.hpp"
 
 namespace weft {
 
+// In small pieces, which fit the gaps that building a graph leaves in the heap.
 struct Stowage {
-  LargeVector<std::uint8_t> bytes;
+  std::deque<std::uint8_t> bytes;
   // What has no bytes to stand for it, in the order of mention.
-  LargeVector<std::shared_ptr<const INode>> nodes;
-  LargeVector<std::shared_ptr<const Constant>> constants;
-  LargeVector<Quantization> quantizations;
+  std::deque<std::shared_ptr<const INode>> nodes;
+  std::deque<std::shared_ptr<const Constant>> constants;
+  std::deque<Quantization> quantizations;
 };
 
 // Moves the nodes, and the values that are no port's, into `stowed`. Values that nothing names are

@@ -31,8 +31,9 @@ Tensor constant_in(const std::shared_ptr<const MappedFile>& file, std::string_vi
   if (bytes.empty()) return Tensor(info);
   const Tensor mapped = tensor_in(file, bytes, info);
   constexpr std::size_t kSmallBytes = std::size_t{16} << 10;
+  constexpr std::size_t kTinyBytes = 256;
   const bool is_vector = info.rank() == 0 || std::ranges::count(info.shape, info.count()) > 0;
-  if (is_vector && bytes.size() <= kSmallBytes) return Tensor::copy_of(mapped);
+  if (bytes.size() <= (is_vector ? kSmallBytes : kTinyBytes)) return Tensor::copy_of(mapped);
   return info.rank() > 1 ? mapped : aligned(mapped);
 }
 

@@ -52,16 +52,16 @@ class Writer {
     for (auto& item : list) write(lookup(item));
   }
 
-  Stowage finish() { return std::move(stowage_); }
+  std::shared_ptr<const Stowage> result() const { return stowage_; }
 
  private:
   void number(std::uint64_t value) {
-    for (; value >= kMore; value >>= kBitsPerByte) stowage_.bytes.push_back(value | kMore);
-    stowage_.bytes.push_back(value);
+    for (; value >= kMore; value >>= kBitsPerByte) stowage_->bytes.push_back(value | kMore);
+    stowage_->bytes.push_back(value);
   }
 
   template <class T>
-  void set_aside(T& handle, std::deque<T>& handles) {
+  void set_aside(T& handle, std::vector<T>& handles) {
     number(handle ? 1 : 0);
     if (handle) handles.push_back(std::move(handle));
   }
@@ -82,17 +82,19 @@ class Writer {
   void write(Dims& dims) { write_list(dims); }
   void write(std::string& text) {
     number(text.size());
-    for (const char letter : text) stowage_.bytes.push_back(letter);
+    for (const char letter : text) stowage_->bytes.push_back(letter);
   }
   void write(std::optional<TargetHint>& target) {
     number(target ? 1 : 0);
     if (target) write(*target);
   }
-  void write(std::shared_ptr<const INode>& node) { set_aside(node, stowage_.nodes); }
-  void write(std::shared_ptr<const Constant>& constant) { set_aside(constant, stowage_.constants); }
-  void write(Quantization& quantization) { set_aside(quantization, stowage_.quantizations); }
+  void write(std::shared_ptr<const INode>& node) { set_aside(node, stowage_->nodes); }
+  void write(std::shared_ptr<const Constant>& constant) {
+    set_aside(constant, stowage_->constants);
+  }
+  void write(Quantization& quantization) { set_aside(quantization, stowage_->quantizations); }
 
-  Stowage stowage_;
+  std::shared_ptr<Stowage> stowage_ = std::make_shared<Stowage>();
 };
 
 // It fills records that are empty.
@@ -111,7 +113,11 @@ class Reader {
   void append_to(List& list, const auto&... blank) {
     const std::size_t count = number();
     list.reserve(list.size() + count);
-    for (std::size_t i = 0; i < count; ++i) read(list.emplace_back(blank...));
+    for (std::size_t i = 0; i < count; ++i) {
+      typename List::value_type item{blank...};
+      read(item);
+      list.push_back(std::move(item));
+    }
   }
 
  private:
@@ -205,7 +211,7 @@ void stow(Network& network) {
   const auto value_of = [&](ValueId id) -> Operand& { return values[id]; };
   writer.write_list(renumber.named().subspan(network.values.size()), value_of);
   writer.write_list(nodes);
-  network.stowed = std::make_shared<const Stowage>(writer.finish());
+  network.stowed = writer.result();
 }
 
 Network unstowed(const Network& network) {
@@ -217,10 +223,10 @@ Network unstowed(const Network& network) {
   return copy;
 }
 
-Stowage stow_steps(LargeVector<PlanStep> steps) {
+std::shared_ptr<const Stowage> stow_steps(LargeVector<PlanStep> steps) {
   Writer writer;
   writer.write_list(steps);
-  return writer.finish();
+  return writer.result();
 }
 
 std::vector<PlanStep> unstowed_steps(const Stowage& stowage) {

@@ -10,13 +10,13 @@
 
 namespace weft {
 
-// In small pieces, which fit the gaps that building a graph leaves in the heap.
 struct Stowage {
+  // In small pieces, which fit the gaps that building a graph leaves in the heap.
   std::deque<std::uint8_t> bytes;
   // What has no bytes to stand for it, in the order of mention.
-  std::deque<std::shared_ptr<const INode>> nodes;
-  std::deque<std::shared_ptr<const Constant>> constants;
-  std::deque<Quantization> quantizations;
+  std::vector<std::shared_ptr<const INode>> nodes;
+  std::vector<std::shared_ptr<const Constant>> constants;
+  std::vector<Quantization> quantizations;
 };
 
 // Moves the nodes, and the values that are no port's, into `stowed`. Values that nothing names are
@@ -25,7 +25,7 @@ void stow(Network& network);
 // A working copy of a network that has been stowed.
 Network unstowed(const Network& network);
 
-Stowage stow_steps(LargeVector<PlanStep> steps);
+std::shared_ptr<const Stowage> stow_steps(LargeVector<PlanStep> steps);
 std::vector<PlanStep> unstowed_steps(const Stowage& stowage);
 
 }  // namespace weft

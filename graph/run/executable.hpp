@@ -58,7 +58,7 @@ class Executable {
   Request request_;
   IThreadPool& threads_;
   Schedule schedule_;
-  std::optional<Stowage> stowed_steps_;
+  std::shared_ptr<const Stowage> stowed_steps_;
   const opencl::Device* device_ = nullptr;
   bool all_on_device_ = false;
   ArenaSizes arena_sizes_;

@@ -58,10 +58,10 @@ TEST(Stow, StepsComeBackFromAFractionOfTheirMemory) {
                       0.1,
                       SIZE_MAX};
   constexpr std::size_t kSteps = 5000;
-  const Stowage stowage = stow_steps(LargeVector<PlanStep>(kSteps, step));
-  EXPECT_LT(stowage.bytes.size(), kSteps * (sizeof(PlanStep) + sizeof(TensorInfo)) / 3);
+  const auto stowage = stow_steps(LargeVector<PlanStep>(kSteps, step));
+  EXPECT_LT(stowage->bytes.size(), kSteps * (sizeof(PlanStep) + sizeof(TensorInfo)) / 3);
 
-  const std::vector<PlanStep> steps = unstowed_steps(stowage);
+  const std::vector<PlanStep> steps = unstowed_steps(*stowage);
   ASSERT_EQ(steps.size(), kSteps);
   const auto members = [](const PlanStep& of) {
     return std::tie(of.kind, of.nodes, of.operators, of.target, of.kernel, of.note, of.outputs,

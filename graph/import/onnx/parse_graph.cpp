@@ -56,7 +56,7 @@ void parse_attribute(std::string_view bytes, NodeProto& node, Files& files) {
     case 1: attribute = real; break;
     case 2: attribute = integer; break;
     case 3: attribute = std::string(content); break;
-    case 4: attribute = std::make_shared<const Tensor>(parse_tensor(content, files).second); break;
+    case 4: attribute = TensorPointer(parse_tensor(content, files).second); break;
     case 5: attribute = parse_graph(content, files); break;
     case 6: attribute = std::move(reals); break;
     case 7: attribute = std::move(integers); break;

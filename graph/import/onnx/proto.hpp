@@ -14,8 +14,11 @@ namespace weft::onnx {
 
 struct GraphProto;
 
-// Out of line, or it would set the size of every attribute.
-using TensorPointer = std::shared_ptr<const Tensor>;
+// Out of line, or it would set the size of every attribute. It is a type of its own because
+// libstdc++ 12 crashes if memory runs out while it copies a variant of nothing but its own types.
+struct TensorPointer : std::shared_ptr<const Tensor> {
+  explicit TensorPointer(Tensor tensor) : shared_ptr(std::make_shared<Tensor>(std::move(tensor))) {}
+};
 
 // `monostate` is a kind of attribute that Weft does not read, such as a sparse tensor.
 using Attribute = std::variant<std::monostate, float, std::int64_t, std::string, TensorPointer,

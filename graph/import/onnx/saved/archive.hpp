@@ -74,7 +74,7 @@ inline void transfer(Archive& archive, const std::string& name, float& value) {
 
 // ONNX has no attribute for a double but a tensor.
 inline void transfer(Archive& archive, const std::string& name, double& value) {
-  TensorPointer stored = std::make_shared<const Tensor>(Shape{}, std::vector{value});
+  TensorPointer stored(Tensor({}, std::vector{value}));
   archive.exchange(name, stored);
   require(stored->info.count() == 1, "{} is {}; expected one number", name, stored->info);
   value = to_reals(*stored).front();

@@ -103,8 +103,8 @@ std::size_t MmaTile::local_bytes() const {
 
 bool suits(const MmaTile& tile, const Problem& problem, const DeviceInfo& device) {
   if (std::cmp_greater(tile.items(), device.max_work_group)) return false;
-  return tile.feed != Feed::WARPGROUP || (lists(device, kWarpgroups) && !problem.coding &&
-                                          work_of(problem.product) >= kWorthWarpgroups);
+  return tile.feed != Feed::WARPGROUP ||
+         (lists(device, kWarpgroups) && work_of(problem.product) >= kWorthWarpgroups);
 }
 
 DeviceInfo without_warpgroups(DeviceInfo device) {

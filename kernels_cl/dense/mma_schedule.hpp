@@ -13,7 +13,7 @@ namespace weft::opencl::dense {
 enum class Feed : std::uint8_t {
   STAGED,     // Through local memory.
   DIRECT,     // From global memory; one or two slices, no deep warps, and not float32.
-  WARPGROUP,  // The same, for 64 rows by 4 warps across and two slices of 16-bit floats.
+  WARPGROUP,  // The same, for 64 rows by 4 warps across and two slices.
 };
 
 struct MmaTile {

@@ -107,6 +107,15 @@ INLINE void open_group_products(void) {}
 INLINE void close_group_products(void) {}
 INLINE Quad settled(Quad sums) { return sums; }
 
+// Codes of x keep their sign.
+INLINE SUM dot_with_pixels(uint2 weights, uint2 pixels) {
+#if CODES
+  return dot_of_words(weights, pixels ^ TO_SIGNED, 0) - dot_of_words(weights, (uint2)TO_SIGNED, 0);
+#else
+  return dot_of_words(weights, pixels, 0);
+#endif
+}
+
 // Here lane 4g + t holds word t of two neighbouring chunks of A's rows.
 __attribute__((noinline)) Quad group_product_for(uint lane, WeightFragment a,
                                                  const __local uint* pixels, int step, uint octet) {
@@ -116,8 +125,8 @@ __attribute__((noinline)) Quad group_product_for(uint lane, WeightFragment a,
     const uint4 rows = a.chunks[lane / 4 * 4 + t];
     const uint2 words = (uint2)(pixels[swizzled(row, 2 * step) * 4 + t],
                                 pixels[swizzled(row, 2 * step + 1) * 4 + t]);
-    sums[i % 2] += dot_of_words(rows.even, words, 0);
-    sums[2 + i % 2] += dot_of_words(rows.odd, words, 0);
+    sums[i % 2] += dot_with_pixels(rows.even, words);
+    sums[2 + i % 2] += dot_with_pixels(rows.odd, words);
   }
   return vload4(0, sums);
 }

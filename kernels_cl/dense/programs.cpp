@@ -110,6 +110,7 @@ Program mma_program(Problems problems, const MmaSchedule& schedule, const Device
       .define("QUICK_EXP", is_rough ? "native_exp" : "exp")
       .define("QUOTIENT(x, y)", is_rough ? "native_divide(x, y)" : "((x) / (y))")
       .define("GENERAL", is_general(problems, schedule))
+      .define("UNSIGNED_CODES", problem.type == DataType::U8)
       .define("DIRECT", is_direct)
       .define("WARPGROUP", is_warpgroup)
       .define("WHOLE_CHUNKS", piece > 0)

@@ -1,11 +1,18 @@
-// Several nodes in one OpenCL launch, on matrix units or their twin. The cases are small enough for
-// Oclgrind.
+// Several nodes in one OpenCL launch, on matrix units or their twin. All cases but the first two
+// are small enough for Oclgrind.
 #include <cmath>
 
 #include "tests/graph/graph_test.hpp"
 
 namespace weft::test {
 namespace {
+
+// Oclgrind reuses a freed buffer's address, with its record of which bytes were initialised. It
+// then takes the rest of a larger buffer for uninitialised, whatever is written there.
+void retire_freed_addresses(const opencl::Device& device) {
+  static auto& holders = *new std::vector<opencl::Memory>;
+  for (int i = 0; i < 32; ++i) holders.push_back(device.allocate(1));
+}
 
 class LaunchFusion : public testing::Test {
  protected:
@@ -36,9 +43,14 @@ class LaunchFusion : public testing::Test {
     const GraphContext context{
         // Oclgrind fails on a second thread.
         {.target = TargetHint::OPENCL, .threads = 1, .opencl_device = opencl_device("opencl_mma")}};
-    Session session{compile(graph_, context)};
+    const Model model = compile(graph_, context);
+    retire_freed_addresses(*context.opencl_device());
+    Session session{model};
     const Tensor expected = result_on(TargetHint::REFERENCE, graph_, x_);
-    EXPECT_LE(relative_error(result_of(session, x_), expected), tolerance_);
+    // Oclgrind would size that record of the arena by the first upload to it.
+    const opencl::Memory x = context.opencl_device()->allocate(x_.info.bytes(), x_.data);
+    session.run({{"x", x.buffer(), x_.info}});
+    EXPECT_LE(relative_error(session.output("y"), expected), tolerance_);
     for (const auto& [operators, kernel] : kernels) {
       const auto is_it = [&, &operators = operators, &kernel = kernel](const PlanStep& step) {
         return step.operators == operators && step.kernel.find(kernel) != std::string::npos;
@@ -69,6 +81,13 @@ TEST_F(LaunchFusion, AnInvertedBlockIsTwoLaunchesBeforeItsProjection) {
   const Value filtered = relu(convolve(expanded, 8, 5, {{}, {2, 1, 2, 3}, {}, 8}));
   check(excite(filtered), {{"conv + hard_swish + conv + relu", "> depthwise > mean"},
                            {"reduce_mean + conv + relu + conv + sigmoid + mul", "excite"}});
+}
+
+TEST_F(LaunchFusion, ASmallInvertedBlockHasAStride) {
+  const Value expanded = relu(convolve(start({1, 8, 3, 5}, Precision::F16), 8, 1));
+  check(excite(convolve(expanded, 8, 3, {{2, 2}, {1, 1}, {}, 8})),
+        {{"conv + relu + conv", "> depthwise > mean"},
+         {"reduce_mean + conv + relu + conv + sigmoid + mul", "excite"}});
 }
 
 TEST_F(LaunchFusion, TheMeanOfOnePatchNeedsNoStepOfItsOwn) {

@@ -54,6 +54,7 @@ TEST_P(SmallSteps, AWarpgroupOfMatrixUnits) {
   schedule = {{8, 1, 1, 4, 1, 2, 2, 1, opencl::dense::Feed::WARPGROUP}};
   check(pose, "warpgroup mma gemm 64x128", MatMul{},
         {random.tensor({BF16, {11, 72}}), random.tensor({BF16, {72, 40}})}, {{1}}, 8e-3);
+  check_matrices(pose, "warpgroup mma gemm 64x128", 2, 48);
 }
 
 TEST_P(SmallSteps, SplitFloatsOnMatrixUnitsMeetAnInfinity) {

@@ -8,6 +8,7 @@ sanitized=build/sanitized
 configure_sanitized() {
   local flags=(
     -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS -gline-tables-only -fpch-instantiate-templates
+    -Xclang -fno-pch-timestamp # Or ccache would miss after each checkout.
     # ASan finds what these would, at a fraction of their time to compile.
     '-fno-sanitize=null,object-size,vptr,function'
     # Unrolled kernels call their checks instead of inlining them.
@@ -38,9 +39,11 @@ run_sanitized() { setarch -R "$@"; }
 
 # run_fuzzer TARGET OPTION...: findings are written to $sanitized/findings.
 run_fuzzer() {
+  local most_mb=128
+  [[ $1 != cache ]] || most_mb=512 # PoCL takes 256 to hand over any program.
   mkdir -p $sanitized/findings
   run_sanitized $sanitized/tests/fuzz/fuzzer --target="$1" -max_len=16384 -timeout=60 \
-    -malloc_limit_mb=128 -rss_limit_mb=2048 -artifact_prefix="$sanitized/findings/$1-" "${@:2}"
+    -malloc_limit_mb=$most_mb -rss_limit_mb=2048 -artifact_prefix="$sanitized/findings/$1-" "${@:2}"
 }
 
 # Adds to the models that tests/save leaves where WEFT_TEST_KEEP_MODELS says.

@@ -83,28 +83,22 @@ void transform_filters(const Positions& filters) {
 
 template <class Form, int Span = Form::kSpan>
 void transform_input(const InputTileOf<Code>& tile, Centring centring, const Positions& to) {
-  const std::int64_t line_stride = tile.line_stride;
-  const std::int64_t pixel_stride = tile.pixel_stride;
-  const Code* const corner = tile.image + tile.top * line_stride + tile.left * pixel_stride;
-  const std::uint32_t lines = inside_mask(tile.top, Span, tile.height);
-  const std::uint32_t pixels = inside_mask(tile.left, Span, tile.width);
+  const InputSquare<Span, Code> square(tile);
   const auto padding = splat<Shorts>(static_cast<std::int16_t>(centring.zero - kMiddleCode));
   const Positions own = to;
-  for_each_vector<kShortLanes>(
-      own.channels, [&](std::int64_t channel, std::int64_t lanes) WEFT_INLINE_LAMBDA {
-        transform_square<Span, Span, Span, Shorts>(
-            [&](int y, int x) WEFT_INLINE_LAMBDA {
-              const std::uint32_t present = (pixels >> x & 1) != 0 ? lines : 0;
-              if (__builtin_expect((present >> y & 1) == 0, false)) return padding;
-              const auto codes = load_first<Vector<Code, kShortLanes>>(
-                  corner + channel + x * pixel_stride + y * line_stride, lanes);
-              return bit_cast<Shorts>(zero_extend(codes ^ centring.flip) - kMiddleCode);
-            },
-            [](auto& line) WEFT_INLINE_LAMBDA { Form::input(line); },
-            [&](int y, const auto& line) WEFT_INLINE_LAMBDA {
-              store_line(own.data + channel / 2 + y * Span * own.stride, own.stride, line);
-            });
-      });
+  for_each_vector<kShortLanes>(own.channels, [&](std::int64_t channel,
+                                                 std::int64_t lanes) WEFT_INLINE_LAMBDA {
+    transform_square<Span, Span, Span, Shorts>(
+        [&](int y, int x) WEFT_INLINE_LAMBDA {
+          if (square.is_padding(y, x)) return padding;
+          const auto codes = load_first<Vector<Code, kShortLanes>>(square.at(y, x, channel), lanes);
+          return bit_cast<Shorts>(zero_extend(codes ^ centring.flip) - kMiddleCode);
+        },
+        [](auto& line) WEFT_INLINE_LAMBDA { Form::input(line); },
+        [&](int y, const auto& line) WEFT_INLINE_LAMBDA {
+          store_line(own.data + channel / 2 + y * Span * own.stride, own.stride, line);
+        });
+  });
 }
 
 using Dot = WordDot<IntegerWords, Code>;

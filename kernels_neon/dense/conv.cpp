@@ -1,4 +1,5 @@
 #include "compute/message.hpp"
+#include "kernels_neon/dense/conv_algorithm.hpp"
 #include "kernels_neon/dense/conv_cost.hpp"
 #include "kernels_neon/dense/depthwise.hpp"
 #include "kernels_neon/dense/half_factors.hpp"
@@ -13,13 +14,7 @@
 namespace weft::cpu {
 namespace {
 
-struct Algorithm {
-  ConvolutionMethod method;
-  std::string name;
-  bool reads_planes;
-  std::function<std::unique_ptr<const IEngine>(const ConvGeometry&, const Device&)> make_engine;
-  Precision precision = Precision::F32;
-};
+using Algorithm = ConvAlgorithm<float>;
 
 std::unique_ptr<const IEngine> make_sparse_gemm(ConvolutionMethod wanted, const ConvGeometry& conv,
                                                 const Device& device) {
@@ -96,9 +91,8 @@ Selection select(const Conv& conv, Signature signature, const Device& device) {
       return select(plain, std::move(repeated), device);
     });
   }
-  signature.convolution = algorithm.method;
   signature.precision = algorithm.precision;
-  settle_layouts(conv.epilogue.residual, algorithm.reads_planes, signature);
+  algorithm.settle(conv.epilogue.residual, signature);
   const double operations = conv.operations(signature);
   return select_engine(algorithm.name, std::move(signature), conv.epilogue, operations, device,
                        [=](const Signature& accepted) {

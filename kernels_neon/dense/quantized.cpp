@@ -5,6 +5,7 @@
 #include "kernels_neon/dense/code_factors.hpp"
 #include "kernels_neon/dense/code_table.hpp"
 #include "kernels_neon/dense/code_winograd.hpp"
+#include "kernels_neon/dense/conv_algorithm.hpp"
 #include "kernels_neon/dense/dense_function.hpp"
 #include "kernels_neon/dense/matrix_loader.hpp"
 #include "kernels_neon/dense/multiplier.hpp"
@@ -95,13 +96,7 @@ class CodeEnding {
 };
 
 using CodeEngine = std::unique_ptr<const IEngineOf<Code>>;
-
-struct Algorithm {
-  ConvolutionMethod method;
-  std::string name;
-  bool reads_planes;
-  std::function<CodeEngine(const ConvGeometry&, Operands, const Device&)> make_engine;
-};
+using Algorithm = ConvAlgorithm<Code, Operands>;
 
 CodeEngine make_depthwise(const ConvGeometry& conv, Operands inputs, const Device& device) {
   return make_depthwise_engine(conv, code_filters(inputs[0], inputs[1], device), device);
@@ -148,8 +143,7 @@ Selection select(const QuantizedConv& op, Signature signature, const Device& dev
       return select(plain, std::move(repeated), device);
     });
   }
-  signature.convolution = algorithm.method;
-  settle_layouts(op.epilogue.residual.has_value(), algorithm.reads_planes, signature);
+  algorithm.settle(op.epilogue.residual.has_value(), signature);
   const double operations = op.operations(signature);
   return select_dense_function<CodeEnding<1>>(
       algorithm.name, std::move(signature), op.epilogue, operations, device,

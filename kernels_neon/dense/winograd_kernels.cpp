@@ -59,11 +59,7 @@ struct OutputTransform {
 
 template <int Span, int Outputs>
 void transform_input(const InputTile& tile, const OutputTile& outputs, const Positions& to) {
-  const std::int64_t line_stride = tile.line_stride;
-  const std::int64_t pixel_stride = tile.pixel_stride;
-  const float* const corner = tile.image + tile.top * line_stride + tile.left * pixel_stride;
-  const std::uint32_t lines = inside_mask(tile.top, Span, tile.height);
-  const std::uint32_t pixels = inside_mask(tile.left, Span, tile.width);
+  const InputSquare<Span, float> square(tile);
   const InputTransform<Span, Outputs> down{outputs.lines};
   const InputTransform<Span, Outputs> along{outputs.pixels};
   float* const data = to.data;
@@ -71,10 +67,9 @@ void transform_input(const InputTile& tile, const OutputTile& outputs, const Pos
   for_each_vector(to.channels, [&](std::int64_t channel, std::int64_t lanes) WEFT_INLINE_LAMBDA {
     transform_square<Span, Span, Span>(
         [&](int y, int x) WEFT_INLINE_LAMBDA {
-          look_ahead(corner + channel + (x + Span - 2) * pixel_stride + y * line_stride);
-          const std::uint32_t present = (pixels >> x & 1) != 0 ? lines : 0;
-          if (__builtin_expect((present >> y & 1) == 0, false)) return Floats{};
-          return load_some(corner + channel + x * pixel_stride + y * line_stride, lanes);
+          look_ahead(square.at(y, x + Span - 2, channel));
+          if (square.is_padding(y, x)) return Floats{};
+          return load_some(square.at(y, x, channel), lanes);
         },
         down, along,
         [&](int y, const auto& line)

@@ -1,8 +1,36 @@
 #pragma once
 
 #include "kernels_neon/dense/tight_loops.hpp"
+#include "kernels_neon/dense/winograd_kernels.hpp"
 
 namespace weft::cpu::WEFT_ISA {
+
+// The pixels of a tile's input, some of which may lie in the padding.
+template <int Span, class T>
+class InputSquare {
+ public:
+  WEFT_INLINE explicit InputSquare(const InputTileOf<T>& tile)
+      : line_stride_(tile.line_stride),
+        pixel_stride_(tile.pixel_stride),
+        corner_(tile.image + tile.top * line_stride_ + tile.left * pixel_stride_),
+        lines_(inside_mask(tile.top, Span, tile.height)),
+        pixels_(inside_mask(tile.left, Span, tile.width)) {}
+
+  WEFT_INLINE bool is_padding(int y, int x) const {
+    const std::uint32_t present = (pixels_ >> x & 1) != 0 ? lines_ : 0;
+    return __builtin_expect((present >> y & 1) == 0, false);
+  }
+  WEFT_INLINE const T* at(int y, int x, std::int64_t channel) const {
+    return corner_ + channel + x * pixel_stride_ + y * line_stride_;
+  }
+
+ private:
+  std::int64_t line_stride_;
+  std::int64_t pixel_stride_;
+  const T* corner_;
+  std::uint32_t lines_;
+  std::uint32_t pixels_;
+};
 
 // Transforms a square `down` its columns, then `along` its lines: `read(y, x)` gives `From` squared
 // values, and `write(y, line)` takes `To` lines.

@@ -13,4 +13,10 @@ inline void prepend_names(const std::vector<std::string>& earlier,
   later.insert(later.begin(), earlier.begin(), earlier.end());
 }
 
+// Likewise its note.
+inline void prepend_note(const std::string& earlier, std::string& later) {
+  if (earlier.empty() || earlier == later) return;
+  later = earlier + (later.empty() ? "" : "; ") + later;
+}
+
 }  // namespace weft

@@ -63,7 +63,7 @@ void absorb(NodeRecord& earlier, NodeRecord& later, std::unique_ptr<INode> fused
   prepend_names(earlier.names, later.names);
   later.operators.insert(later.operators.begin(), earlier.operators.begin(),
                          earlier.operators.end());
-  if (!earlier.note.empty() && earlier.note != later.note) later.add_note(earlier.note);
+  prepend_note(earlier.note, later.note);
   earlier.node = nullptr;
 }
 

@@ -94,9 +94,7 @@ void merge_rows(const PlanStep& earlier, PlanStep& later) {
   prepend_names(earlier.nodes, later.nodes);
   later.operators = earlier.operators + " + " + later.operators;
   later.kernel = earlier.kernel + " > " + later.kernel;
-  if (!earlier.note.empty() && earlier.note != later.note) {
-    later.note = earlier.note + (later.note.empty() ? "" : "; ") + later.note;
-  }
+  prepend_note(earlier.note, later.note);
   later.sources.erase(later.sources.begin());
   later.sources.insert(later.sources.begin(), earlier.sources.begin(), earlier.sources.end());
   later.operations += earlier.operations;

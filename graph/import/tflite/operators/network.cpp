@@ -19,10 +19,7 @@ struct ConvFields {
   Dims dilations;
 };
 
-const ConvFields kConv2d{{2, 1}, 3, {5, 4}};
-const ConvFields kDepthwise{{2, 1}, 4, {6, 5}};
-const ConvFields kTransposed2d{{2, 1}, 3, {}};
-const ConvFields kConv3d{{1, 3, 2}, 4, {5, 7, 6}};
+ConvFields fields_3d() { return {.strides = {1, 3, 2}, .activation = 4, .dilations = {5, 7, 6}}; }
 
 Dims numbers(Op op, const Dims& fields, std::int32_t otherwise = 0) {
   Dims values;
@@ -59,12 +56,12 @@ Value convolve(Op op, const ConvFields& fields, const Dims& order) {
 
 Value conv_2d(Op op) {
   op.ignore({6});  // The type of a quantised bias.
-  return convolve(op, kConv2d, {0, 3, 1, 2});
+  return convolve(op, {.strides = {2, 1}, .activation = 3, .dilations = {5, 4}}, {0, 3, 1, 2});
 }
 
 Value depthwise_conv_2d(Op op) {
   op.ignore({3});  // The multiplier, which the weights have too.
-  return convolve(op, kDepthwise, {3, 0, 1, 2});
+  return convolve(op, {.strides = {2, 1}, .activation = 4, .dilations = {6, 5}}, {3, 0, 1, 2});
 }
 
 // Inputs: the result's shape, the weights, x and a bias. The options are those of the convolution
@@ -93,10 +90,11 @@ Value convolve_transposed(Op op, const ConvFields& fields, const Dims& order) {
 
 Value transpose_conv_2d(Op op) {
   op.ignore({4});  // The type of a quantised bias.
-  return convolve_transposed(op, kTransposed2d, {3, 0, 1, 2});
+  return convolve_transposed(op, {.strides = {2, 1}, .activation = 3, .dilations = {}},
+                             {3, 0, 1, 2});
 }
 
-Value transpose_conv_3d(Op op) { return convolve_transposed(op, kConv3d, {4, 3, 0, 1, 2}); }
+Value transpose_conv_3d(Op op) { return convolve_transposed(op, fields_3d(), {4, 3, 0, 1, 2}); }
 
 Translator pool(Value (*function)(const Value&, const PoolOptions&)) {
   return single([function](Op op) {
@@ -177,7 +175,7 @@ Translators network_translators() {
       {"AVERAGE_POOL_2D", pool(average_pool)},
       {"BATCH_MATMUL", single(batch_matmul, Takes::FACTORS)},
       {"CONV_2D", single(conv_2d)},
-      {"CONV_3D", single([](Op op) { return convolve(op, kConv3d, {4, 3, 0, 1, 2}); })},
+      {"CONV_3D", single([](Op op) { return convolve(op, fields_3d(), {4, 3, 0, 1, 2}); })},
       {"CONV_3D_TRANSPOSE", single(transpose_conv_3d).reading({0})},
       {"DEPTHWISE_CONV_2D", single(depthwise_conv_2d)},
       {"FULLY_CONNECTED", single(fully_connected)},

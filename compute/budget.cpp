@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compute/addressable.hpp"
 #include "compute/message.hpp"
 
 namespace weft {
@@ -82,6 +83,7 @@ void spend_nodes(std::uint64_t count) {
 }
 
 void require_room_for(std::uint64_t bytes) {
+  addressable(bytes);
   if (in_force == nullptr) return;
   const std::uint64_t used =
       in_force->kept_bytes + (in_force->lent_bytes ? in_force->lent_bytes->load() : 0);

@@ -1,3 +1,4 @@
+#include "compute/addressable.hpp"
 #include "tests/graph/graph_test.hpp"
 
 namespace weft::test {
@@ -87,7 +88,8 @@ TEST(Limits, BoundTheTimeOfFolding) {
     return conv2d(repeated({1, 1, 4096, 4096}), repeated({1, 1, 2048, 2048}), {});
   };
   EXPECT_TRUE(fails_with([&] { within(x, convolve); }, {"too long", "Limits::memory"}));
-  EXPECT_TRUE(fails_with([&] { dft(graph.input("z", {1, 1 << 29, 1})); }, {"too long"}));
+  EXPECT_TRUE(fails_with([&] { dft(graph.input("z", {1, 1 << 29, 1})); },
+                         {kHas32BitAddresses ? "too large" : "too long"}));
 }
 
 TEST(Limits, CountWeightsBeforePackingThem) {

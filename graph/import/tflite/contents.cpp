@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "compute/addressable.hpp"
 #include "graph/import/model_file.hpp"
 #include "graph/import/tflite/builtin_names.hpp"
 
@@ -159,7 +160,7 @@ std::string_view Contents::buffer(std::int64_t index) const {
   const auto offset = record.scalar<std::uint64_t>(kOffset);
   if (offset <= 1) return record.bytes(kData);
   require(offset <= file_->bytes().size(), "the TFLite file is cut off before buffer {}", index);
-  return file_->bytes().substr(offset, record.scalar<std::uint64_t>(kSize));
+  return file_->bytes().substr(offset, addressable(record.scalar<std::uint64_t>(kSize)));
 }
 
 Tensor Contents::constant(std::int64_t index) const {

@@ -28,6 +28,13 @@ add_project_arguments(
   '-fvisibility-inlines-hidden',
   language: 'cpp',
 )
+if cpp.get_id() == 'clang'
+  # Once, and not again in each file that uses the precompiled header.
+  add_project_arguments('-fpch-instantiate-templates', language: 'cpp')
+elif host_machine.cpu_family() == 'arm'
+  # Or GCC notes, in most files, that it passes arguments differently from GCC 6.
+  add_project_arguments('-Wno-psabi', language: 'cpp')
+endif
 
 cpp.has_header('fmt/core.h', required: true)
 cpp.has_header('nlohmann/json.hpp', required: true)

@@ -87,6 +87,9 @@ std::vector<Isa> available_isas() {
     isas.push_back(Isa::AVX512);
   }
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) isas.push_back(Isa::AVX2);
+#elif defined(__arm__)
+  constexpr unsigned long kNeeded = HWCAP_ARM_NEON | HWCAP_ARM_VFPv4;
+  require((getauxval(AT_HWCAP) & kNeeded) == kNeeded, "this processor lacks NEON or VFPv4");
 #endif
   isas.push_back(kBaselineIsa);
   std::erase_if(isas, [](Isa isa) { return !is_built(isa); });

@@ -16,6 +16,20 @@ if host_machine.cpu_family() == 'aarch64'
     ['neon', 'fp16', '-march=armv8.2-a+fp16', half_dot_sources],
     ['neon', 'bf16', '-march=armv8.2-a+bf16', half_dot_sources],
   ]
+elif host_machine.cpu_family() == 'arm'
+  # Armv7's NEON takes subnormal floats for zero, so GCC uses it only if told that unsafe arithmetic
+  # will do. The flags after that one take back the freedom to rearrange.
+  gcc_flags = [
+    '-funsafe-math-optimizations',
+    '-fno-associative-math',
+    '-fno-reciprocal-math',
+    '-fsigned-zeros',
+    '-ftrapping-math',
+    '-mfp16-format=ieee',
+    '-fno-schedule-insns',
+  ]
+  isa_flags = {'neon': ['-mfpu=neon-vfpv4'] + (cpp.get_id() == 'gcc' ? gcc_flags : [])}
+  extensions = []
 elif host_machine.cpu_family() == 'x86_64'
   avx2_flags = ['-mavx2', '-mfma', '-mf16c', '-mbmi2']
   isa_flags = {
@@ -72,6 +86,7 @@ foreach name, build : cpu_builds
     build[0],
     include_directories: private_includes,
     cpp_args: build[1],
+    cpp_pch: name in isa_flags ? meson.project_source_root() / 'scripts/pch/kernels.hpp' : [],
     override_options: ['optimization=' + (get_option('b_sanitize') == 'none' ? '2' : '1')],
   )
 endforeach

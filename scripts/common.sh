@@ -84,6 +84,12 @@ configure_armv7() {
   configure build/armv7 --cross-file scripts/cross/armv7.ini -Dwerror=true -Dtests=enabled
 }
 
+# run_suites DIR [TARGET...]: builds the tests and these targets, and runs the tests.
+run_suites() {
+  ninja -C "$1" meson-test-prereq "${@:2}"
+  meson test -C "$1" --no-rebuild --print-errorlogs
+}
+
 # Makes the virtual environment NAME hold the packages in scripts/NAME-requirements.txt, and prints
 # its bin folder.
 python_environment() {

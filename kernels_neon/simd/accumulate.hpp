@@ -50,7 +50,7 @@ WEFT_INLINE Register<T> interleaved_piece(V v) {
 WEFT_INLINE Register<std::uint32_t> add_quads(Register<std::uint32_t> sums,
                                               Register<std::uint8_t> bytes) {
   using Sums [[maybe_unused]] = Register<std::uint32_t>;
-#if defined(__aarch64__)
+#if defined(WEFT_ISA_NEON)
   return vpadalq_u16(sums, vpaddlq_u8(bytes));
 #elif defined(WEFT_ISA_AVX512)
   const __m512i pairs = _mm512_maddubs_epi16(bit_cast<__m512i>(bytes), _mm512_set1_epi8(1));
@@ -71,7 +71,7 @@ WEFT_INLINE Register<std::uint32_t> add_quads(Register<std::uint32_t> sums,
 WEFT_INLINE Register<std::uint32_t> add_squared_pairs(Register<std::uint32_t> sums,
                                                       Register<std::uint16_t> numbers) {
   using Sums [[maybe_unused]] = Register<std::uint32_t>;
-#if defined(__aarch64__)
+#if defined(WEFT_ISA_NEON)
   return vpadalq_u16(sums, numbers * numbers);
 #elif defined(WEFT_ISA_AVX512)
   const auto bits = bit_cast<__m512i>(numbers);

@@ -8,7 +8,7 @@ namespace weft::cpu::WEFT_ISA {
 // Loads a byte into the bottom or the top of each int32 lane, in one instruction whichever it is.
 class ByteLanes {
  public:
-#if defined(__aarch64__) || defined(WEFT_ISA_AVX2) || defined(WEFT_ISA_AVX512)
+#if defined(WEFT_ISA_NEON) || defined(WEFT_ISA_AVX2) || defined(WEFT_ISA_AVX512)
   // An index with its top bit set picks a zero.
   WEFT_INLINE explicit ByteLanes(bool at_top) {
     const auto lanes = from_lanes<Ints>([](std::size_t lane) { return lane; });
@@ -16,7 +16,7 @@ class ByteLanes {
   }
 
   WEFT_INLINE Ints operator()(const std::uint8_t* from) const {
-#if defined(__aarch64__)
+#if defined(WEFT_ISA_NEON)
     const Ints bytes{load<std::int32_t>(from)};
     return bit_cast<Ints>(vqtbl1q_u8(bit_cast<uint8x16_t>(bytes), bit_cast<uint8x16_t>(order_)));
 #elif defined(WEFT_ISA_AVX2)

@@ -35,6 +35,23 @@ WEFT_INLINE Ints add_matrix_product(Ints left, Ints right, Ints sum) {
   return sum;
 }
 
+#elif defined(WEFT_ISA_NEON)
+
+template <int Count>
+struct IntegerWords : RowWords<Count> {
+  // The factor is laid out as for AArch64.
+  template <int Index>
+  WEFT_INLINE Ints fma_by(Ints factor, Ints sum) const {
+    using Bytes = const char[4];
+    int16x4_t word;
+    asm("vld1.32 {%P0[]}, %1" : "=x"(word) : "Q"(*reinterpret_cast<Bytes*>(this->first + Index)));
+    asm("vmlal.s16 %q0, %e1, %P2[0]\n\tvmlal.s16 %q0, %f1, %P2[1]"
+        : "+&w"(sum)
+        : "w"(factor), "x"(word));
+    return sum;
+  }
+};
+
 #else
 
 // With VNNI the row's bytes are unsigned, and the factor's signed.

@@ -7,7 +7,7 @@ namespace weft::cpu::WEFT_ISA {
 
 // Bit i is set if lane i is true.
 WEFT_INLINE std::uint32_t lane_bits(Ints mask) {
-#if defined(__aarch64__)
+#if defined(WEFT_ISA_NEON)
   return vaddvq_s32(mask & Ints{1, 2, 4, 8});
 #elif defined(WEFT_ISA_AVX512)
   return _mm512_movepi32_mask(bit_cast<__m512i>(mask));

@@ -40,7 +40,7 @@ WEFT_INLINE auto zero_extend(V v) {
   constexpr std::size_t kBytes = sizeof(LaneOf<V>);
   using Wide = Register<UnsignedOfSize<2 * kBytes>>;
   static_assert(2 * sizeof(V) == kVectorBytes && std::is_unsigned_v<LaneOf<V>>);
-#if defined(__aarch64__)
+#if defined(WEFT_ISA_NEON)
   if constexpr (kBytes == 1) return bit_cast<Wide>(vmovl_u8(v));
   if constexpr (kBytes == 2) return bit_cast<Wide>(vmovl_u16(v));
   if constexpr (kBytes == 4) return bit_cast<Wide>(vmovl_u32(v));

@@ -12,7 +12,7 @@ namespace weft::cpu::WEFT_ISA {
 
 using LookupBits = Vector<std::uint32_t, kFloatLanes>;
 
-#if defined(__aarch64__)
+#if defined(WEFT_ISA_NEON)
 
 inline constexpr int kLookupBytes = 64;
 using Lookup = uint8x16x4_t;

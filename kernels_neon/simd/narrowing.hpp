@@ -26,7 +26,7 @@ WEFT_INLINE Register<std::uint8_t> bytes_by_halves(const Floats (&x)[4], std::in
 // than 255 above it.
 WEFT_INLINE Register<std::uint8_t> rounded_bytes_above(const Floats (&x)[4], std::int16_t low) {
   using Bytes = Register<std::uint8_t>;
-#if defined(__aarch64__)
+#if defined(WEFT_ISA_NEON)
   const auto half = [&](int i) {
     const int16x8_t shorts =
         vqmovn_high_s32(vqmovn_s32(vcvtnq_s32_f32(x[i])), vcvtnq_s32_f32(x[i + 1]));

@@ -4,11 +4,15 @@
 
 #include "kernels_neon/simd/vector.hpp"
 
+#if !defined(__aarch64__)
+#include "kernels_neon/simd/armv7.hpp"
+#endif
+
 namespace weft::cpu::neon {
 
 inline constexpr Isa kIsa = Isa::NEON;
 inline constexpr int kVectorBytes = 16;
-inline constexpr int kVectorRegisters = 32;
+inline constexpr int kVectorRegisters = sizeof(void*) == 8 ? 32 : 16;
 inline constexpr bool kHasMasks = false;
 
 using Floats = Vector<float, 4>;

@@ -5,7 +5,7 @@
 namespace weft::cpu::WEFT_ISA {
 
 // One or four words of narrow elements that lie side by side, at any address. As with `Scalars`,
-// NEON multiplies by lane and the others broadcast from memory.
+// AArch64 multiplies by lane and the others broadcast from memory.
 template <int Count>
 struct RowWords {
 #if defined(__aarch64__)

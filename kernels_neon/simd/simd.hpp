@@ -9,7 +9,7 @@
 //   from_half, to_half
 #pragma once
 
-#if defined(__aarch64__)
+#if defined(WEFT_ISA_NEON)
 #include "kernels_neon/simd/neon.hpp"
 #elif defined(WEFT_ISA_AVX512)
 #include "kernels_neon/simd/avx512.hpp"

@@ -39,7 +39,7 @@ class Spreader {
     const auto* upper = reinterpret_cast<const char*>(from) + upper_half_;
     const __m256i halves = _mm256_set_m128i(load<__m128i>(upper), load<__m128i>(from));
     return bit_cast<Elements>(_mm256_shuffle_epi8(halves, bit_cast<__m256i>(sources_)));
-#elif defined(__aarch64__)
+#elif defined(WEFT_ISA_NEON)
     return bit_cast<Elements>(vqtbl1q_u8(load<uint8x16_t>(from), sources_));
 #else
     return load<Elements>(from);

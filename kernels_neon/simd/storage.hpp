@@ -16,7 +16,7 @@ WEFT_INLINE Ints widen_bytes(V bytes) {
 #elif defined(WEFT_ISA_AVX2)
   const __m128i bits = _mm_cvtsi64_si128(bit_cast<std::int64_t>(bytes));
   return bit_cast<Ints>(kSigned ? _mm256_cvtepi8_epi32(bits) : _mm256_cvtepu8_epi32(bits));
-#elif defined(__aarch64__)
+#elif defined(WEFT_ISA_NEON)
   const uint8x8_t bits = vreinterpret_u8_u32(vdup_n_u32(bit_cast<std::uint32_t>(bytes)));
   const int16x8_t shorts =
       kSigned ? vmovl_s8(vreinterpret_s8_u8(bits)) : vreinterpretq_s16_u16(vmovl_u8(bits));

@@ -13,7 +13,7 @@ using ByteLookup = Vector<std::uint8_t, 16>;
 
 // Each set gives `lookup_in` for tables of one vector, and of up to `kLookupVectors`. On x86 its
 // indices wrap around the table.
-#if defined(__aarch64__)
+#if defined(WEFT_ISA_NEON)
 
 template <class V>
 inline constexpr int kLookupVectors = 4;

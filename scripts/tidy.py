@@ -52,7 +52,7 @@ def preamble_of(file: Path, flags: list[str], build: str) -> Preamble:
     names = {re.sub(r".*/include/(c\+\+/\d+/)?", "", path) for path in included}
     return Preamble(
         tuple(header for header in SLOW_HEADERS if header in names),
-        tuple(sorted(flag for flag in flags if not flag.startswith(("-I", "-D", "-W")))),
+        tuple(sorted(flag for flag in flags if not flag.startswith(("-I", "-DWEFT", "-W")))),
     )
 
 

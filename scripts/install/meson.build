@@ -28,7 +28,7 @@ runtime = ['-lstdc++', '-lm']
 import('pkgconfig').generate(
   weft_lib,
   libraries: is_shared ? [] : runtime,
-  libraries_private: runtime,
+  libraries_private: get_option('default_library') == 'both' ? runtime + system_deps : [],
   description: 'Neural networks as C++ graphs, on NEON, AVX and OpenCL kernels',
 )
 

@@ -21,7 +21,7 @@ from model_exports import CLASSIFIERS, from_torch, seeded
 from torch._inductor.compile_fx import compile_fx
 from torch.fx.experimental.optimization import fuse
 
-UNSEEN = ["densenet121", "regnet_y_800mf", "mnasnet1_0"]
+UNSEEN = ["resnet34", "regnet_y_800mf", "mnasnet1_0"]
 TYPES = {"f32": torch.float32, "f16": torch.float16}
 SIZE = 224
 QUEUED = 8
@@ -91,7 +91,7 @@ def main() -> None:
     print("| Network | Precision | Batch | NCHW | NHWC | Compiled |\n" + "|---" * 6 + "|")
     spawn = multiprocessing.get_context("spawn")
     with spawn.Manager() as manager, ProcessPoolExecutor(mp_context=spawn) as pool:
-        card = manager.Lock()
+        card = manager.RLock()
         cases = itertools.product(options.names, TYPES, (1, 32))
         for row in as_completed([pool.submit(time_case, card, *case) for case in cases]):
             print(row.exception() or row.result(), flush=True)

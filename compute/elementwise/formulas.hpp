@@ -3,7 +3,8 @@
 // A target supplies `Math`. Its `Value` is a vector of floats or a piece of source text, with the
 // arithmetic operators; its static members are the primitives:
 //
-//   number(float), abs, sqrt, exp, log, erf, tanh, floor, round, sin, cos, atan, pow, fmod
+//   number(float), abs, sqrt, exp, log, erf, tanh, floor, round, sin, cos, pow, fmod
+//   asin, acos, atan
 //   quick_exp                   may flush to zero below -87 and overflow above 88
 //   expm1, log1p                needed only up to 88, and for finite numbers above -1
 //   at_least, at_most           a NaN in the first argument stays
@@ -32,8 +33,6 @@ template <ElementOp op, class M, class Value>
   const Value size = M::abs(x);
 
   if constexpr (op == TAN) return M::sin(x) / M::cos(x);
-  if constexpr (op == ASIN) return M::atan(x / M::sqrt((one - x) * (one + x)));
-  if constexpr (op == ACOS) return two * M::atan(M::sqrt((one - x) / (one + x)));
   if constexpr (op == SINH) return M::tanh(x) * by_identity<COSH, M>(x);
   if constexpr (op == COSH) {
     const Value root = M::quick_exp(half * size);  // exp |x| itself would overflow too early.
@@ -91,8 +90,10 @@ template <ElementOp op, class Math, class Value = typename Math::Value>
   if constexpr (op == SIGN) return M::if_negative(x, -one, M::if_negative(-x, one, x));
   if constexpr (op == SIN) return M::sin(x);
   if constexpr (op == COS) return M::cos(x);
+  if constexpr (op == ASIN) return M::asin(x);
+  if constexpr (op == ACOS) return M::acos(x);
   if constexpr (op == ATAN) return M::atan(x);
-  if constexpr (op >= TAN && op <= ATANH && op != ATAN) return by_identity<op, M>(x);
+  if constexpr (op == TAN || (op >= SINH && op <= ATANH)) return by_identity<op, M>(x);
   if constexpr (op == ADD) return x + y;
   if constexpr (op == SUB) return x - y;
   if constexpr (op == MUL) return x * y;

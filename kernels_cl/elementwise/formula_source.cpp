@@ -54,6 +54,8 @@ struct TextMath {
   static Text round(const Text& x) { return fill("rint({})", x); }
   static Text sin(const Text& x) { return circular({"sin"}, x); }
   static Text cos(const Text& x) { return circular({"cos"}, x); }
+  static Text asin(const Text& x) { return fill("asin({})", x); }
+  static Text acos(const Text& x) { return fill("acos({})", x); }
   static Text atan(const Text& x) { return fill("atan({})", x); }
   static Text pow(const Text& x, const Text& y) { return fill("pow({}, {})", x, y); }
   static Text fmod(const Text& x, const Text& y) { return fill("fmod({}, {})", x, y); }

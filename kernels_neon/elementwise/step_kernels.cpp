@@ -28,6 +28,8 @@ struct VectorMath {
   WEFT_INLINE static Floats round(Floats x) { return WEFT_ISA::round(x); }
   WEFT_INLINE static Floats sin(Floats x) { return sine(x, 0); }
   WEFT_INLINE static Floats cos(Floats x) { return sine(x, 1); }
+  WEFT_INLINE static Floats asin(Floats x) { return WEFT_ISA::asin(x); }
+  WEFT_INLINE static Floats acos(Floats x) { return WEFT_ISA::acos(x); }
   WEFT_INLINE static Floats atan(Floats x) { return WEFT_ISA::atan(x); }
   WEFT_INLINE static Floats pow(Floats x, Floats y) { return WEFT_ISA::pow(x, y); }
   WEFT_INLINE static Floats fmod(Floats x, Floats y) { return WEFT_ISA::fmod(x, y); }

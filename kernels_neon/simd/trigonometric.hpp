@@ -1,4 +1,4 @@
-// Circular functions, from their Taylor series. All keep NaN.
+// Circular functions and their inverses. All keep NaN.
 #pragma once
 
 #include "kernels_neon/simd/lane_bits.hpp"
@@ -47,6 +47,28 @@ WEFT_INLINE Floats turned_sine(Floats x, int quarter_turns) {
                                   1.0F / 13, -1.0F / 15, 1.0F / 17);
   const Floats angle = turned + fma(curve, t * t * t, t);
   return x < 0 ? -angle : angle;
+}
+
+// The inverse sine of x up to a half in size. Beyond, half of the angle that is left to a pole.
+WEFT_INLINE Floats small_arc(Floats x) {
+  const Ints steep = abs(x) > 0.5F;
+  const Floats square = at_most(fma(abs(x), floats(-0.5F), floats(0.5F)), x * x);
+  const Floats t = steep ? sqrt(square) : x;
+  const Floats curve =  // A minimax fit.
+      polynomial(square, 0.166667521F, 0.0749529749F, 0.0454703867F, 0.0241794474F, 0.0421664305F);
+  return fma(curve, square * t, t);
+}
+
+// This and `acos` are within 4 ULP.
+WEFT_INLINE Floats asin(Floats x) {
+  const Floats arc = small_arc(x);
+  const Floats angle = fma(arc, floats(-2), floats(1.57079633F));
+  return abs(x) > 0.5F ? (x < 0 ? -angle : angle) : arc;
+}
+
+WEFT_INLINE Floats acos(Floats x) {
+  const Floats arc = small_arc(x);
+  return abs(x) > 0.5F ? (x < 0 ? 3.14159265F - (arc + arc) : arc + arc) : 1.57079633F - arc;
 }
 
 }  // namespace weft::cpu::WEFT_ISA

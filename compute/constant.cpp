@@ -32,6 +32,11 @@ std::size_t Constant::packed_bytes() const {
   return total;
 }
 
+void Constant::drop_unused_forms() const {
+  const std::scoped_lock lock(cache_->mutex);
+  std::erase_if(cache_->forms, [](const auto& one) { return one.second.object.use_count() == 1; });
+}
+
 std::shared_ptr<const void> Constant::find_or_pack(
     const std::string& format, const std::function<Form(const Tensor&)>& pack) const {
   const std::scoped_lock lock(cache_->mutex);

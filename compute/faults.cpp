@@ -3,6 +3,7 @@
 #include <new>
 
 #include "compute/message.hpp"
+#include "compute/printable.hpp"
 
 namespace weft {
 namespace {
@@ -13,6 +14,8 @@ bool is(const std::exception& error) {
 }
 
 }  // namespace
+
+Error::Error(std::string_view text) : std::runtime_error(printable(text, "\n\t")) {}
 
 void fail_to_allocate(std::size_t bytes) {
   throw OutOfMemoryError(message("out of host memory: cannot allocate {} bytes", bytes));

@@ -18,13 +18,11 @@ std::shared_ptr<const Constant> ConstantPool::share(const void* source,
   return constant;
 }
 
-std::size_t ConstantPool::packed_bytes() const {
+void ConstantPool::for_each(const std::function<void(const Constant&)>& visit) const {
   const std::scoped_lock lock(mutex_);
-  std::size_t total = 0;
   for (const auto& [address, entry] : by_address_) {
-    if (const auto constant = entry.lock()) total += constant->packed_bytes();
+    if (const auto constant = entry.lock()) visit(*constant);
   }
-  return total;
 }
 
 void ConstantPool::sweep() {

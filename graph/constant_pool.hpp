@@ -16,7 +16,7 @@ class ConstantPool {
   // The same for a constant that is computed from `source`, and keeps that alive.
   std::shared_ptr<const Constant> share(const void* source,
                                         std::shared_ptr<const Constant> constant);
-  std::size_t packed_bytes() const;
+  void for_each(const std::function<void(const Constant&)>& visit) const;
   // Forgets the constants that nothing uses any more.
   void sweep();
 

@@ -53,13 +53,17 @@ ModelState::ModelState(const GraphState& graph, GraphContext context, CompileOpt
   }
 }
 
-std::size_t ModelState::packed_bytes() const {
-  std::size_t total = layer_constants->packed_bytes();
+void ModelState::for_each_constant(const std::function<void(const Constant&)>& visit) const {
+  layer_constants->for_each(visit);
   for (const Operand& value : network.values) {
-    if (value.constant) total += value.constant->packed_bytes();
+    if (value.constant) visit(*value.constant);
   }
-  for (const SharedConstant& constant : network.stowed->constants)
-    total += constant->packed_bytes();
+  for (const SharedConstant& constant : network.stowed->constants) visit(*constant);
+}
+
+std::size_t ModelState::packed_bytes() const {
+  std::size_t total = 0;
+  for_each_constant([&](const Constant& constant) { total += constant.packed_bytes(); });
   return total;
 }
 

@@ -18,6 +18,7 @@ struct ModelState {
     return Model(std::make_shared<const ModelState>(std::move(state)));
   }
 
+  void for_each_constant(const std::function<void(const Constant&)>& visit) const;
   std::size_t packed_bytes() const;
   // For row-major host tensors of the declared shapes.
   Request declared_request() const;

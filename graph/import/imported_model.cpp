@@ -113,6 +113,7 @@ bool asks_for_a_batch(const ModelFile& file, const ImportOptions& options) {
 
 std::vector<Translated> translate(const ModelFile& file, std::vector<Value> inputs,
                                   bool may_have_a_batch = true) {
+  const DefaultFloatMode mode;
   check_inputs(file, inputs);
   GraphState* graph = GraphState::of_any(inputs);
   Budget own{file.limits};
@@ -146,7 +147,6 @@ const std::vector<Port>& ImportedModel::inputs() const { return file_->inputs; }
 const std::vector<std::string>& ImportedModel::output_names() const { return file_->output_names; }
 
 std::vector<Value> ImportedModel::operator()(const std::vector<Value>& inputs) const {
-  const DefaultFloatMode mode;
   std::vector<Value> outputs;
   for (const auto& [value, count] : translate(*file_, inputs)) {
     outputs.push_back(count ? first_rows(value, count) : value);

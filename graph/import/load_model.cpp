@@ -1,6 +1,7 @@
 #include "compute/budget.hpp"
 #include "compute/files/load_file.hpp"
 #include "compute/message.hpp"
+#include "compute/threads/float_mode.hpp"
 #include "graph/import/model_file.hpp"
 
 namespace weft {
@@ -23,6 +24,7 @@ std::shared_ptr<ModelFile> read(const std::shared_ptr<const MappedFile>& file,
 }  // namespace
 
 ImportedModel load_model(const std::string& path, const Limits& limits) {
+  const DefaultFloatMode mode;
   Budget budget{limits};
   const BudgetScope scope(budget);
   return load_file(path, FileKind::ONNX, [&](const auto& file) {

@@ -95,6 +95,12 @@ TEST(Names, GiveEachDumpAFileOfItsOwnInTheFolder) {
   }
 }
 
+TEST(Names, StayTextInErrors) {
+  const std::string name("a\x1b[2J\0\xff", 7);
+  Session session{compile(all_called(name), on_cpu(1))};
+  EXPECT_TRUE(fails_with([&] { session.run({}); }, {R"("a\x1b[2J\x00\xff" is not given)"}));
+}
+
 TEST(Printable, KeepsLettersOfAnyScriptAndEscapesTheRest) {
   EXPECT_EQ(printable("a \u00e9\u5c42\U0001f600\\"), "a \u00e9\u5c42\U0001f600\\");
   EXPECT_EQ(printable("\x1b[2J\xc2\x9b\xc0\xaf\xe5\xb1"), R"(\x1b[2J\xc2\x9b\xc0\xaf\xe5\xb1)");

@@ -102,6 +102,14 @@ TEST(Limits, CountWeightsBeforePackingThem) {
   EXPECT_EQ(model.packed_bytes(), 0U);
 }
 
+TEST(Limits, ForgetWhatARefusedPlanPacked) {
+  Graph graph({.memory = kMebi});
+  graph.output("y", linear(graph.input("x", {512, 256}), zeros({448, 256})));
+  const Model model = compile(graph, GraphContext{{.target = TargetHint::CPU, .threads = 1}});
+  EXPECT_TRUE(fails_with([&] { Session{model}; }, {"it takes at least"}));
+  EXPECT_EQ(model.packed_bytes(), 0U);
+}
+
 TEST(Limits, CountTheMemoryOfEachPlan) {
   Graph graph({.memory = kMebi});
   const Value x = graph.input("x", {{"N", 4}});

@@ -27,6 +27,8 @@ class Constant {
   Tensor load() const;
   /// The total size of the packed forms.
   std::size_t packed_bytes() const;
+  /// Frees the packed forms that nothing else holds.
+  void drop_unused_forms() const;
 
   /// The form called `format`, which `pack` makes on the first request. The name must cover all
   /// that the result depends on, `Packed` included. `Packed` has a `bytes()` member.

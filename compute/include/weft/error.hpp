@@ -1,6 +1,7 @@
 #pragma once
 
 #include <stdexcept>
+#include <string_view>
 
 #pragma GCC visibility push(default)
 namespace weft {
@@ -8,10 +9,12 @@ namespace weft {
 /// What Weft throws. Its text names the node, the value found and the value expected.
 class Error : public std::runtime_error {
  public:
-  using std::runtime_error::runtime_error;
+  /// Controls other than newlines and tabs, and bytes that are not UTF-8, become escapes.
+  explicit Error(std::string_view text);
 };
 
-/// The host or the device has no room for a tensor. What threw it stays usable.
+/// The host or the device has no room for a tensor or a thread. What threw it stays usable. Small
+/// objects throw `std::bad_alloc` instead.
 class OutOfMemoryError : public Error {
  public:
   using Error::Error;

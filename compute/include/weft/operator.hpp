@@ -40,7 +40,7 @@ using Views = std::span<const TensorView>;
 /// How to compute a convolution.
 enum class ConvolutionMethod : std::uint8_t {
   AUTOMATIC,  ///< Whichever is estimated to be fastest.
-  GEMM,       ///< A matrix product over the windows.
+  GEMM,       ///< A matrix product over the windows, in short sums: slower, and it rounds least.
   DIRECT,     ///< A plain sliding window.
   WINOGRAD,   ///< Fewer multiplications, for small filters.
 };

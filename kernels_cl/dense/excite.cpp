@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "compute/arithmetic.hpp"
+#include "compute/faults.hpp"
 #include "compute/message.hpp"
 #include "kernels_cl/dense/members.hpp"
 #include "kernels_cl/dense/mma_costs.hpp"
@@ -42,17 +43,30 @@ struct Excitation {
   Grid grid = {};
 };
 
+Kernel kernel_of(const Excitation& plan, const Device& device) {
+  const Program program =
+      excitation_program(plan.problems[0], plan.squeeze.conv.epilogue.activation,
+                         plan.expand.conv.epilogue.activation, plan.lanes, kItems);
+  return kernel_for_group(device, program, "excite", kItems);
+}
+
+// A driver may give the kernel smaller groups than the device has. NVIDIA's does not, so its
+// program is built later, with the others.
+bool can_run(const Excitation& plan, const Device& device) try {
+  if (device.info().matrix_units != MatrixUnits::PTX) kernel_of(plan, device);
+  return true;
+} catch (const Error& error) {
+  pass_on_fault(error);
+  return false;
+}
+
 class ExciteFunction final : public IFunction {
  public:
   ExciteFunction(const Excitation& plan, const Device& device)
       : type_(plan.problems[0].type),
         arguments_(plan.arguments),
         grid_(plan.grid),
-        kernel_(kernel_for_group(
-            device,
-            excitation_program(plan.problems[0], plan.squeeze.conv.epilogue.activation,
-                               plan.expand.conv.epilogue.activation, plan.lanes, kItems),
-            "excite", kItems)) {
+        kernel_(kernel_of(plan, device)) {
     std::vector<float> biases;
     for (const int i : {0, 1}) {
       const Member& member = i == 0 ? plan.squeeze : plan.expand;
@@ -144,7 +158,7 @@ std::optional<Fusion> fuse_excitation(const TensorInfo& x, const TensorInfo& poo
   }
   Excitation plan{squeeze, expand, {*first, *second}, lanes};
   share_out(plan, x, pooled, info.compute_units);
-  if (!is_faster(plan.arguments, x.shape[0], info)) return std::nullopt;
+  if (!is_faster(plan.arguments, x.shape[0], info) || !can_run(plan, device)) return std::nullopt;
 
   const auto select = [plan, &device](Signature signature) {
     Excitation settled = plan;

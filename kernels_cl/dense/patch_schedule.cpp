@@ -69,6 +69,11 @@ std::optional<PatchSchedule> patch_schedule_for(const Problem& problem, const Pa
     for (const PatchAxis& across : cuts_of(window.geometry, 1, tile.height())) {
       for (const PatchAxis& down : downs) {
         if (across.size * down.size > tile.height()) continue;
+        // Each patch stores its sum over the mean patch's size, which for a larger one may
+        // overflow.
+        const std::int64_t covered = across.patches * across.step * down.patches * down.step;
+        const bool is_uneven = covered != window.geometry.output.product();
+        if (window.gives_means && problem.type == DataType::F16 && is_uneven) continue;
         // Of those that take the same time, the one with the fewest patches does the least work.
         const double cycles =
             estimate_cycles(problem, window, timed, across, down, device.compute_units) +

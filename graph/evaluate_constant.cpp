@@ -1,5 +1,7 @@
 #include "graph/evaluate_constant.hpp"
 
+#include <algorithm>
+
 #include <weft/operators/matmul.hpp>
 
 #include "compute/budget.hpp"

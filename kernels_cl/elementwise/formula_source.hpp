@@ -12,9 +12,4 @@ namespace weft::opencl {
 // "float" or one of its vectors.
 std::string formula_source(const Elementwise& chain, std::string_view name, std::string_view type);
 
-// Defines `float activate(float x)` for a chain of one input.
-inline std::string activation_source(const Elementwise& chain) {
-  return formula_source(chain, "activate", "float");
-}
-
 }  // namespace weft::opencl

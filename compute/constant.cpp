@@ -12,7 +12,7 @@ struct Constant::Cache {
   std::map<std::string, Form> forms;
 };
 
-Constant::Constant(Tensor tensor) : info_(tensor.info), cache_(std::make_unique<Cache>()) {
+Constant::Constant(const Tensor& tensor) : info_(tensor.info), cache_(std::make_unique<Cache>()) {
   recipe_ = [this, data = tensor.data, storage = tensor.storage()] {
     return Tensor({data, info_}, storage);
   };

@@ -14,8 +14,8 @@ class JsonDocument {
   JsonDocument& operator=(const JsonDocument&) = delete;
   // It parses in place, since `json::parse` would drop a partial result itself.
   explicit JsonDocument(std::string_view text) : JsonDocument() {
-    auto input = nlohmann::detail::input_adapter(text.begin(), text.end());
-    nlohmann::detail::parser<nlohmann::json, decltype(input)>(std::move(input), nullptr, false)
+    using Input = nlohmann::detail::iterator_input_adapter<const char*>;
+    nlohmann::detail::parser<nlohmann::json, Input>({text.begin(), text.end()}, nullptr, false)
         .parse(true, root_);
   }
   ~JsonDocument() { empty_out(root_, kMostLevels); }

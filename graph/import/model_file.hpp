@@ -1,6 +1,7 @@
 // What each format's reader gives.
 #pragma once
 
+#include <weft/error.hpp>
 #include <weft/import.hpp>
 
 #include "compute/files/mapped_file.hpp"

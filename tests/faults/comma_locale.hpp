@@ -16,8 +16,8 @@ class CommaLocale {
         "source",
         "LC_NUMERIC\ndecimal_point \",\"\nthousands_sep \".\"\ngrouping 3\nEND LC_NUMERIC\n");
     // It complains of the missing categories.
-    std::ignore =
-        std::system(("localedef -c -i " + source + " " + folder_ / "comma 2>/dev/null").c_str());
+    const std::string command = "localedef -c -i " + source + " " + folder_ / "comma 2>/dev/null";
+    std::ignore = std::system(command.c_str());  // NOLINT(bugprone-command-processor): our paths.
     setenv("LOCPATH", (folder_ / "").c_str(), 1);
     std::locale::global({std::locale::classic(), new Punctuation});
     std::setlocale(LC_NUMERIC, "comma");

@@ -144,7 +144,7 @@ TEST_F(OpenCl, AFailedBuildIsAnErrorThatIsNotKept) {
 TEST_F(OpenCl, ALostDeviceIsNamedAndEverythingIsReleased) {
   const Graph graph = two_targets();
   for (const GraphContext& context : both_kinds_of_device()) {
-    Session{compile(graph, context)};
+    std::ignore = Session{compile(graph, context)};
     const long held = opencl_calls.held;
     for (const int status : {CL_OUT_OF_RESOURCES, CL_INVALID_COMMAND_QUEUE, -9999}) {
       Session session{compile(graph, context)};
@@ -160,7 +160,7 @@ TEST_F(OpenCl, ALostDeviceIsNamedAndEverythingIsReleased) {
 
 TEST_F(OpenCl, NamesNeverReachKernelSource) {
   const GraphContext context = on(watched_device());
-  Session{compile(two_targets(), context)};
+  std::ignore = Session{compile(two_targets(), context)};
   const long built = programs_built;
   Random random;
   for (int round = 0; round < 10; ++round)

@@ -52,7 +52,8 @@ TEST_P(SmallForms, Convolutions) {
 TEST_P(SmallForms, SplitProductsOfAnyWeights) {
   const std::vector inputs{random.floats({3, 70}), random.floats({70, 5})};
   const Posed posed{MatMul{}, {{F32, {3, 5}}}, opencl_device(GetParam())};
-  const std::string split = select(posed, inputs).kernel + ", 2 splits";
+  const std::string usual = select(posed, inputs).kernel;
+  const std::string split = usual.substr(0, usual.find(',')) + ", 2 splits";
   choose(split, posed, posed.op.signature(inputs));
   EXPECT_EQ(select(posed, inputs).kernel, split);
   check(posed, inputs);

@@ -41,7 +41,7 @@ TEST_P(SmallSteps, FloatsOnMatrixUnitsSplitWithAResidual) {
 }
 
 TEST_P(SmallSteps, CodesOnMatrixUnitsTakeWeightsDirectly) {
-  schedule = {{1, 1, 1, 2, 1, 2, 2, 1, opencl::dense::Feed::DIRECT}};
+  schedule = opencl::dense::MmaSchedule{{1, 1, 1, 2, 1, 2, 2, 1, opencl::dense::Feed::DIRECT}};
   check_matrices(opencl_device("opencl_mma"), "direct mma gemm 8x64", 2, 144);
 }
 
@@ -51,7 +51,7 @@ TEST_P(SmallSteps, AWarpgroupOfMatrixUnits) {
       !lists(pose->info(), opencl::kWarpgroups)) {
     GTEST_SKIP() << "this GPU has no wgmma";
   }
-  schedule = {{8, 1, 1, 4, 1, 2, 2, 1, opencl::dense::Feed::WARPGROUP}};
+  schedule = opencl::dense::MmaSchedule{{8, 1, 1, 4, 1, 2, 2, 1, opencl::dense::Feed::WARPGROUP}};
   check(pose, "warpgroup mma gemm 64x128", MatMul{},
         {random.tensor({BF16, {11, 72}}), random.tensor({BF16, {72, 40}})}, {{1}}, 8e-3);
   check_matrices(pose, "warpgroup mma gemm 64x128", 2, 48);

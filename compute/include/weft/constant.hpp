@@ -14,7 +14,7 @@ namespace weft {
 class Constant {
  public:
   /// A constant that holds `tensor`.
-  explicit Constant(Tensor tensor);
+  explicit Constant(const Tensor& tensor);
   /// A constant that `recipe` computes whenever it is needed, so that only its packed forms stay
   /// in memory.
   Constant(TensorInfo info, std::function<Tensor()> recipe);

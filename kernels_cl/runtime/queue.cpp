@@ -24,7 +24,7 @@ void NativeQueue::write(Buffer to, const void* from, std::size_t bytes) {
 void NativeQueue::read(Buffer from, void* to, std::size_t bytes) {
   if (bytes == 0) return;
   check(clEnqueueReadBuffer(queue_(), memory_of(from), CL_FALSE, from.offset, bytes, to, 0, nullptr,
-                            next_event()),
+                            next_delivery()),
         "copy from the device");
 }
 
@@ -33,7 +33,7 @@ void NativeQueue::map(const Memory& memory, bool overwrite) {
   cl_int status = CL_SUCCESS;
   clEnqueueMapBuffer(queue_(), memory_of(memory.buffer()), CL_FALSE,
                      overwrite ? CL_MAP_WRITE_INVALIDATE_REGION : CL_MAP_READ, 0, memory.bytes(), 0,
-                     nullptr, next_event(), &status);
+                     nullptr, overwrite ? next_event() : next_delivery(), &status);
   check(status, "map a buffer");
 }
 
@@ -44,8 +44,12 @@ void NativeQueue::unmap(const Memory& memory) {
         "unmap a buffer");
 }
 
+// `clFinish` need not report a command that was terminated; only events do.
 void NativeQueue::finish() {
+  const cl::Event delivery = std::move(delivery_);
   check(insisting([&] { return queue_.finish(); }), "finish its commands", Resources::DEVICE);
+  if (delivery() == nullptr) return;
+  check(property<CL_EVENT_COMMAND_EXECUTION_STATUS>(delivery), "run a command", Resources::DEVICE);
 }
 
 void NativeQueue::start_timing() {

@@ -27,8 +27,11 @@ class NativeQueue final : public Queue {
  private:
   // Where the next command leaves its event: nowhere, unless the queue is timing.
   cl_event* next_event() { return timing_ ? &events_.emplace_back()() : nullptr; }
+  // The same for a command that gives the host results. It always leaves one.
+  cl_event* next_delivery() { return timing_ ? next_event() : &(delivery_ = cl::Event())(); }
 
   cl::CommandQueue queue_;
+  cl::Event delivery_;
   bool timing_ = false;
   std::vector<cl::Event> events_;
 };

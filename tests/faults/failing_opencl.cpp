@@ -15,6 +15,7 @@ namespace weft::test {
 
 constinit std::atomic<int> refusal_status = CL_OUT_OF_HOST_MEMORY;
 constinit std::atomic<int> lost_status = 0;
+constinit std::atomic<int> terminated_status = 0;
 constinit std::atomic<int> build_status = 0;
 constinit std::atomic<long> programs_built = 0;
 
@@ -94,6 +95,15 @@ COUNTED(Event, cl_event)
 QUERY(clGetCommandQueueInfo, cl_command_queue)
 QUERY(clGetMemObjectInfo, cl_mem)
 QUERY(clGetEventProfilingInfo, cl_event)
+
+cl_int clGetEventInfo(cl_event event, cl_uint what, size_t room, void* value, size_t* size) {
+  const cl_int status =
+      command(nullptr, false, LATER(clGetEventInfo, event, what, room, value, size));
+  if (what == CL_EVENT_COMMAND_EXECUTION_STATUS && terminated_status != 0) {
+    *static_cast<cl_int*>(value) = terminated_status;
+  }
+  return status;
+}
 
 cl_context clCreateContext(const cl_context_properties* properties, cl_uint count,
                            const cl_device_id* devices,

@@ -11,6 +11,8 @@ namespace weft::test {
 extern std::atomic<int> refusal_status;
 // While it is not 0, every call returns it, as if the device were lost.
 extern std::atomic<int> lost_status;
+// While it is not 0, calls succeed, but it is the status of every event.
+extern std::atomic<int> terminated_status;
 // While it is not 0, `clBuildProgram` returns it.
 extern std::atomic<int> build_status;
 extern std::atomic<long> programs_built;

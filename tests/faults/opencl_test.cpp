@@ -55,7 +55,7 @@ class OpenCl : public testing::Test {
   OpenCl() { watched_device(); }
   ~OpenCl() override {
     refusal_status = CL_OUT_OF_HOST_MEMORY;
-    lost_status = build_status = 0;
+    lost_status = terminated_status = build_status = 0;
   }
 
   // A lasting refusal of every call would be a lost device, since not even a wait gets through.
@@ -155,6 +155,19 @@ TEST_F(OpenCl, ALostDeviceIsNamedAndEverythingIsReleased) {
       lost_status = 0;
     }
     EXPECT_EQ(opencl_calls.held, held);
+  }
+}
+
+TEST_F(OpenCl, AFailureThatOnlyEventsShowIsAnError) {
+  const Graph graph = two_targets();
+  for (const GraphContext& context : both_kinds_of_device()) {
+    Session session{compile(graph, context)};
+    terminated_status = CL_OUT_OF_RESOURCES;
+    EXPECT_THROW(session.run({{"x", one}}), DeviceLostError);
+    terminated_status = CL_MEM_OBJECT_ALLOCATION_FAILURE;
+    EXPECT_THROW(session.run({{"x", one}}), OutOfMemoryError);
+    terminated_status = 0;
+    expect_result(session, one, result_on_cpu(graph, one));
   }
 }
 

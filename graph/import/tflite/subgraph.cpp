@@ -78,8 +78,10 @@ Values Subgraph::operator()(const Values& arguments) {
   require(arguments.size() == inputs.size(), "a subgraph is given {} inputs; it takes {}",
           arguments.size(), inputs.size());
   for (std::size_t i = 0; i < inputs.size(); ++i) values_[inputs[i]] = arguments[i];
-  // Also what a loop computes only once, and the call itself, since a subgraph may be empty.
-  if (depth_ > 0) spend_nodes(steps_.size() + 1);
+  // Each call reads every step anew, which takes as long as adding a few nodes. The call itself
+  // counts too, since a subgraph may be empty.
+  constexpr std::size_t kNodesPerStep = 3;
+  if (depth_ > 0) spend_nodes(kNodesPerStep * (steps_.size() + 1));
   add_steps();
 
   Values outputs;

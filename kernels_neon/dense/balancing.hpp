@@ -2,6 +2,7 @@
 // steps are paired, each with its neighbour.
 #pragma once
 
+#include "compute/arithmetic.hpp"
 #include "kernels_neon/dense/paired_kernels.hpp"
 #include "kernels_neon/dense/tight_loops.hpp"
 #include "kernels_neon/simd/fold.hpp"
@@ -11,76 +12,128 @@ namespace weft::cpu::WEFT_ISA {
 
 WEFT_INLINE std::int64_t pairs_in(std::int64_t depth) { return depth / 3; }
 
-WEFT_INLINE float sum_of_lanes(Floats values) {
-  return fold_lanes(values, [](Floats a, Floats b) WEFT_INLINE_LAMBDA { return a + b; });
-}
+inline constexpr auto kEveryLane = std::make_index_sequence<kFloatLanes>{};
 
 template <std::size_t... Lane>
 WEFT_INLINE Floats swap_neighbours(Floats x, std::index_sequence<Lane...> /*lanes*/) {
   return __builtin_shufflevector(x, x, (Lane ^ 1)...);
 }
 
-// Copies the row with its factors, and notes its scale. A row of zeros, or one with a number that
-// is tiny, huge or not finite, is never paired.
-WEFT_INLINE void gather_row(const RowBalancing& job, const float* row, float* to, float* notes) {
-  Floats sizes{};
-  Floats squares{};
-  const float* factors = job.factors;
-  for (std::int64_t i = 0; i < job.segment_count; ++i) {
-    const auto [offset, length] = job.segments[i];
-    for_each_vector(length, [&](std::int64_t at, std::int64_t lanes) WEFT_INLINE_LAMBDA {
-      const Floats value =
-          load_first<Floats>(row + offset + at, lanes) * load_first<Floats>(factors + at, lanes);
-      sizes += abs(value);
-      squares = fma(value, value, squares);
-      store(to + at, value);
+// The sums of neighbouring lanes, those of `a` first.
+WEFT_INLINE Floats add_neighbours(Floats a, Floats b) {
+  return alternate_lanes<0>(a, b) + alternate_lanes<1>(a, b);
+}
+
+// The others become zero.
+WEFT_INLINE Floats first_lanes(Floats x, std::int64_t count) {
+  if (__builtin_constant_p(count) && count == kFloatLanes) return x;
+  const auto lanes = from_lanes<Ints>([](int lane) WEFT_INLINE_LAMBDA { return lane; });
+  return lanes < static_cast<int>(count) ? x : Floats{};
+}
+
+// One over a power of two.
+WEFT_INLINE Floats inverse_power(Floats x) {
+  return bit_cast<Floats>((254 << 23) - bit_cast<Ints>(x));
+}
+
+// A few rows that are balanced together, which shares the work of adding up their lanes. Past the
+// job's last row, they repeat it.
+class RowGroup {
+ public:
+  static constexpr int kRows = 4;
+
+  WEFT_INLINE RowGroup(const RowBalancing& job, std::int64_t first) : job_(job) {
+    unrolled<kRows>([&](int i) WEFT_INLINE_LAMBDA {
+      const std::int64_t row = smaller(first + i, job.row_count - 1);
+      from_[i] = job.rows[row];
+      to_[i] = job.to + row * kBalancedRowFloats;
     });
-    to += length;
-    factors += length;
   }
-  constexpr float kLeast = 0x1p-100F;
-  constexpr float kMost = 0x1p100F;
-  const float size = sum_of_lanes(sizes);
-  const float square = sum_of_lanes(squares);
-  const float mean = square / static_cast<float>(job.depth);
-  const float bounded = mean < kLeast ? kLeast : mean < kMost ? mean : kMost;
-  const std::uint32_t root_exponent = ((bit_cast<std::uint32_t>(bounded) >> 23) + 127) / 2;
-  notes[kScale] = bit_cast<float>(root_exponent << 23);
-  notes[kIgnorable] = bounded == mean ? size * size / (2 * square) : -1;
-}
 
-WEFT_INLINE void scale_row(float* row, std::int64_t depth, float* notes) {
-  const Floats factor = floats(1 / notes[kScale]);
-  const std::int64_t paired = 2 * pairs_in(depth);
-  const auto products_of = [](Floats x, Floats sum) WEFT_INLINE_LAMBDA {
-    return fma(x, swap_neighbours(x, std::make_index_sequence<kFloatLanes>{}), sum);
-  };
-  Floats products{};
-  std::int64_t at = 0;
-  for (; at + kFloatLanes <= paired; at += kFloatLanes) {
-    const Floats value = load<Floats>(row + at) * factor;
-    products = products_of(value, products);
-    store(row + at, value);
+  // Copies the rows with their factors, and notes their scales. A row of zeros, or one with a
+  // number that is tiny, huge or not finite, is never paired.
+  WEFT_INLINE void gather() const {
+    Group sizes = {};
+    Group squares = {};
+    std::int64_t step = 0;
+    for (std::int64_t index = 0; index < job_.segment_count; ++index) {
+      const Segment segment = job_.segments[index];
+      for_each_vector(segment.length, [&](std::int64_t at, std::int64_t lanes) WEFT_INLINE_LAMBDA {
+        const auto factors = load_first<Floats>(job_.factors + step + at, lanes);
+        Group values;
+        unrolled<kRows>([&](int i) WEFT_INLINE_LAMBDA {
+          values[i] = load_first<Floats>(from_[i] + segment.offset + at, lanes) * factors;
+          sizes[i] += abs(values[i]);
+          squares[i] = fma(values[i], values[i], squares[i]);
+        });
+        put(step + at, values);
+      });
+      step += segment.length;
+    }
+    const Floats size = totals_of(sizes);
+    const Floats square = totals_of(squares);
+    const Floats mean = square * (1 / static_cast<float>(job_.depth));
+    const Floats bounded = mean < 0x1p100F ? at_least(mean, floats(0x1p-100F)) : floats(0x1p100F);
+    note(kScale, bit_cast<Floats>(((bit_cast<Ints>(bounded) >> 23) + 127) >> 1 << 23));
+    note(kIgnorable, bounded == mean ? size * size / (square + square) : floats(-1));
   }
-  products = products_of(load_first<Floats>(row + at, paired - at) * factor, products);
-  for (; at < depth; at += kFloatLanes) store(row + at, load<Floats>(row + at) * factor);
-  notes[kExcess] = -0.5F * sum_of_lanes(products);
-}
 
-// A few rows go through each stage together, which hides the wait for their sums.
+  // Divides the gathered rows by their scales, and notes their excess.
+  WEFT_INLINE void scale() const {
+    Group factors;
+    unrolled<kRows>([&](int i) WEFT_INLINE_LAMBDA {
+      factors[i] = inverse_power(floats(to_[i][kMostPairedDepth + kScale]));
+    });
+    const auto scaled = [&](std::int64_t at, Group& values) WEFT_INLINE_LAMBDA {
+      unrolled<kRows>(
+          [&](int i) WEFT_INLINE_LAMBDA { values[i] = load<Floats>(to_[i] + at) * factors[i]; });
+      put(at, values);
+    };
+    const std::int64_t paired = 2 * pairs_in(job_.depth);
+    Group products = {};
+    Group values;
+    for_each_vector(paired, [&](std::int64_t at, std::int64_t lanes) WEFT_INLINE_LAMBDA {
+      scaled(at, values);
+      unrolled<kRows>([&](int i) WEFT_INLINE_LAMBDA {
+        const Floats x = first_lanes(values[i], lanes);
+        products[i] = fma(x, swap_neighbours(x, kEveryLane), products[i]);
+      });
+    });
+    for (std::int64_t at = round_up(paired, kFloatLanes); at < job_.depth; at += kFloatLanes)
+      scaled(at, values);
+    note(kExcess, -0.5F * totals_of(products));
+  }
+
+ private:
+  using Group = Floats[kRows];
+
+  // Lane `i` is the sum of the lanes of vector `i`.
+  WEFT_INLINE static Floats totals_of(const Group& group) {
+    Floats sums =
+        add_neighbours(add_neighbours(group[0], group[1]), add_neighbours(group[2], group[3]));
+#pragma GCC unroll 2
+    for (int each = kFloatLanes / kRows; each > 1; each /= 2) sums = add_neighbours(sums, sums);
+    return sums;
+  }
+
+  WEFT_INLINE void put(std::int64_t step, const Group& values) const {
+    unrolled<kRows>([&](int i) WEFT_INLINE_LAMBDA { store(to_[i] + step, values[i]); });
+  }
+  WEFT_INLINE void note(Note kind, Floats by_row) const {
+    unrolled<kRows>([&](int i) WEFT_INLINE_LAMBDA { to_[i][kMostPairedDepth + kind] = by_row[i]; });
+  }
+
+  const RowBalancing& job_;
+  const float* from_[kRows];
+  float* to_[kRows];
+};
+
+// A group is scaled after the next one is gathered, which hides the wait for its sums.
 inline void balance_rows(const RowBalancing& rows) {
-  constexpr std::int64_t kTogether = 6;
   const RowBalancing job = rows;
-  for (std::int64_t first = 0; first < job.row_count; first += kTogether) {
-    const std::int64_t end = smaller(first + kTogether, job.row_count);
-    for (std::int64_t row = first; row < end; ++row) {
-      float* const to = job.to + row * kBalancedRowFloats;
-      gather_row(job, job.rows[row], to, to + kMostPairedDepth);
-    }
-    for (std::int64_t row = first; row < end; ++row) {
-      float* const to = job.to + row * kBalancedRowFloats;
-      scale_row(to, job.depth, to + kMostPairedDepth);
-    }
+  for (std::int64_t first = 0; first < job.row_count + RowGroup::kRows; first += RowGroup::kRows) {
+    if (first < job.row_count) RowGroup(job, first).gather();
+    if (first > 0) RowGroup(job, first - RowGroup::kRows).scale();
   }
 }
 

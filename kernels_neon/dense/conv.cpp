@@ -4,6 +4,7 @@
 #include "kernels_neon/dense/depthwise.hpp"
 #include "kernels_neon/dense/half_factors.hpp"
 #include "kernels_neon/dense/multiplier.hpp"
+#include "kernels_neon/dense/pairing.hpp"
 #include "kernels_neon/dense/phases.hpp"
 #include "kernels_neon/dense/row_product.hpp"
 #include "kernels_neon/dense/sparse_gemm.hpp"
@@ -63,7 +64,7 @@ Algorithm choose_algorithm(const ConvGeometry& conv, ConvolutionMethod wanted, P
   // A paired product has no method of its own: asking for GEMM is how to get a plain one.
   if (wanted == AUTOMATIC && gemm_time_share(conv, device) < 1) {
     return {AUTOMATIC, "paired implicit gemm", true,
-            std::bind_front(make_implicit_gemm, float_factors(true, device))};
+            std::bind_front(make_implicit_gemm, paired_factors(conv.filters, device))};
   }
   if (conv.constant_weights)
     return {GEMM, "implicit gemm", true, std::bind_front(make_sparse_gemm, wanted)};

@@ -53,7 +53,7 @@ Algorithm choose_algorithm(const MatMul& matmul, const Signature& signature, con
     }
   } else if (b.constant && signature.convolution == ConvolutionMethod::AUTOMATIC &&
              pairing_pays(size_of_product(signature), device)) {
-    return gemm_of("paired gemm", float_factors(true, device));
+    return gemm_of("paired gemm", paired_factors(output.shape[-1], device));
   }
   if (b.constant) {
     return {"gemm", [wanted = signature.convolution](Loader loader, const Device& own) {

@@ -3,58 +3,89 @@
 #include "kernels_neon/dense/balancing.hpp"
 #include "kernels_neon/dense/register_block.hpp"
 #include "kernels_neon/dense/tiling.hpp"
+#include "kernels_neon/simd/in_place.hpp"
 
 namespace weft::cpu::WEFT_ISA {
 namespace {
 
-// Each operation loads its own scalar, which takes nearly all of a Zen 4's loads. A lower tile
-// leaves too few for the weights, and a taller one makes GCC 12 spill.
-constexpr int kTileRows = 8;
-constexpr int kTileVectors = 2;
+// A `Lookahead` that asks for no more than it must, since these tiles have few loads to spare.
+class SparingLookahead {
+ public:
+  // At every one of `runs`, the first stretch advances by `most_bytes` at most.
+  WEFT_INLINE SparingLookahead(const Stretch (&stretches)[2], std::int64_t runs,
+                               std::int64_t most_bytes) {
+    for (int i = 0; i < 2; ++i) {
+      const std::int64_t bytes = stretches[i].floats * std::int64_t{sizeof(float)};
+      next_[i] = static_cast<const char*>(stretches[i].first);
+      step_[i] = smaller(bytes / (runs + 1) + 1, i == 0 ? most_bytes : kCacheLine);
+    }
+  }
 
-template <int Rows, int Vectors>
+  WEFT_INLINE void advance() {
+    unrolled<2>([&](int i) WEFT_INLINE_LAMBDA {
+      prefetch_for_later(next_[i]);
+      next_[i] = pinned(next_[i] + step_[i]);
+    });
+    for (std::int64_t back = step_[0] - kCacheLine; __builtin_expect(back > 0, false);
+         back -= kCacheLine)
+      prefetch_for_later(next_[0] - back);
+  }
+
+ private:
+  const char* next_[2];
+  std::int64_t step_[2];
+};
+
+// If `Shares`, a row's scalar is broadcast once for all vectors. Otherwise each operation loads its
+// own: on a Zen 4, a separate broadcast takes an adder's turn.
+template <int Rows, int Vectors, bool Shares>
 class PairedTile {
  public:
-  static void multiply(const PanelProduct& product, Range rows, Lookahead& lookahead) {
-    Lookahead ahead = lookahead;
-    const std::int64_t last_lanes = product.columns - (Vectors - 1) * kFloatLanes;
+  static void multiply(const PanelProduct& product, Range rows, SparingLookahead& lookahead) {
     for (std::int64_t first = rows.begin; first < rows.end; first += Rows) {
-      const auto slot_of = [&](int row, int vector) WEFT_INLINE_LAMBDA {
-        return Slot{first + row, vector * kFloatLanes,
-                    vector + 1 < Vectors ? kFloatLanes : last_lanes};
-      };
       PairedTile tile(product, first);
       const std::int64_t pairs = tile.is_plain() ? 0 : pairs_in(product.depth);
-      tile.sums_.prefetch_residual(product.to, slot_of);
-      if (pairs > 0) tile.add_pairs(pairs, ahead);
+      if (product.to.residual != nullptr)
+        tile.sums_.prefetch_residual(afresh(product).to.from(first, 0), Slots{});
+      if (pairs > 0) tile.add_pairs(pairs, lookahead);
       tile.add_singles({3 * pairs, product.depth});
-      tile.scale_back(product, slot_of);
-      tile.sums_.finish(product.to, slot_of);
+      tile.finish(afresh(product), first);
     }
-    lookahead = ahead;
   }
 
  private:
   static constexpr std::int64_t kWidth = Vectors * kFloatLanes;
-  static_assert(Vectors <= 2, "is_plain reads the first and the last");
   using Weights = Floats[Vectors];
 
-  // A place in the tile's first row, once per vector: where the compiler sees that two operations
-  // share a scalar it broadcasts that separately, and on a Zen 4 doing so takes an adder's turn.
+  struct Slots {
+    std::int64_t last_lanes = kFloatLanes;
+
+    WEFT_INLINE Slot operator()(int row, int vector) const {
+      return {row, vector * kFloatLanes, vector + 1 < Vectors ? kFloatLanes : last_lanes};
+    }
+  };
+
+  // Or GCC 12 works out every row's address early, and keeps them in vector registers.
+  WEFT_INLINE static const PanelProduct& afresh(const PanelProduct& product) {
+    return *unrelated(&product);
+  }
+
+  // A place in the tile's first row. Copies of it keep the compiler from sharing scalars.
   class Cursor {
    public:
     WEFT_INLINE explicit Cursor(const float* place) {
-      unrolled<Vectors>([&](int v) WEFT_INLINE_LAMBDA { places_[v] = unrelated(place); });
+      unrolled<kCopies>([&](int v) WEFT_INLINE_LAMBDA { places_[v] = unrelated(place); });
     }
     WEFT_INLINE Floats at(int row, int vector, int step = 0) const {
-      return floats(places_[vector][row * kBalancedRowFloats + step]);
+      return floats(places_[vector % kCopies][row * kBalancedRowFloats + step]);
     }
     WEFT_INLINE void advance(int steps) {
-      unrolled<Vectors>([&](int v) WEFT_INLINE_LAMBDA { places_[v] = pinned(places_[v] + steps); });
+      unrolled<kCopies>([&](int v) WEFT_INLINE_LAMBDA { places_[v] = pinned(places_[v] + steps); });
     }
 
    private:
-    const float* places_[Vectors];
+    static constexpr int kCopies = Shares ? 1 : Vectors;
+    const float* places_[kCopies];
   };
 
   WEFT_INLINE PairedTile(const PanelProduct& product, std::int64_t first)
@@ -73,39 +104,51 @@ class PairedTile {
         [&](int v) WEFT_INLINE_LAMBDA { weights[v] = load<Floats>(from + v * kFloatLanes); });
   }
 
+  // These notes compare as their bits do, which leaves the vector units alone.
   WEFT_INLINE bool is_plain() const {
-    const float* const columns = notes_ + kIgnorable * kWidth;
-    const float last = columns[kWidth - 1];
-    const float ignored = columns[0] > last ? columns[0] : last;
-    bool plain = false;
-    unrolled<Rows>([&](int row)
-                       WEFT_INLINE_LAMBDA { plain |= row_note(row, kIgnorable) < ignored; });
-    return plain;
+    std::int32_t ignored = 0;
+    unrolled<Vectors>([&](int v) WEFT_INLINE_LAMBDA {
+      const auto bits = pinned(load<std::int32_t>(notes_ + kIgnorable * kWidth + v * kFloatLanes));
+      ignored = bits > ignored ? bits : ignored;
+    });
+    std::int64_t margins = 0;
+    unrolled<Rows>([&](int row) WEFT_INLINE_LAMBDA {
+      const auto bits = pinned(bit_cast<std::int32_t>(row_note(row, kIgnorable)));
+      margins |= std::int64_t{bits} - ignored;
+    });
+    return margins < 0;
   }
 
   // With each pair goes one of the steps that follow them all.
-  WEFT_INLINE void add_pairs(std::int64_t pairs, Lookahead& lookahead) {
+  WEFT_INLINE void add_pairs(std::int64_t pairs, SparingLookahead& lookahead) {
     sums_.for_each([&](Floats& sum, int row, int v) WEFT_INLINE_LAMBDA {
       sum = column_note(v, kExcess) + row_note(row, kExcess);
     });
+    SparingLookahead ahead = lookahead;
     Cursor pair(rows_);
     Cursor single(rows_ + 2 * pairs);
     const float* pair_weights = panel_;
     const float* const end = panel_ + 2 * pairs * kWidth;
     for (const float* single_weights = end; pair_weights != end;
          pair_weights += 2 * kWidth, single_weights += kWidth) {
-      lookahead.advance<kTileVectors>();
+      ahead.advance();
       Weights w[3];
       read(w[0], pair_weights);
       read(w[1], pair_weights + kWidth);
       read(w[2], single_weights);
-      sums_.for_each([&](Floats& sum, int row, int v) WEFT_INLINE_LAMBDA {
-        sum = fma(pair.at(row, v) + w[1][v], pair.at(row, v, 1) + w[0][v], sum);
-        sum = fma(single.at(row, v), w[2][v], sum);
+      unrolled<Rows>([&](int row) WEFT_INLINE_LAMBDA {
+        Weights& sums = sums_.at[row];
+        unrolled<Vectors>([&](int v) WEFT_INLINE_LAMBDA {
+          add_product(sums[v], pair.at(row, v) + w[1][v], pair.at(row, v, 1) + w[0][v]);
+          if constexpr (!Shares) sums[v] = fma(single.at(row, v), w[2][v], sums[v]);
+        });
+        unrolled<Shares ? Vectors : 0>(
+            [&](int v) WEFT_INLINE_LAMBDA { add_product(sums[v], single.at(row, v), w[2][v]); });
       });
       pair.advance(2);
       single.advance(1);
     }
+    lookahead = ahead;
   }
 
   WEFT_INLINE void add_singles(Range steps) {
@@ -118,10 +161,9 @@ class PairedTile {
     }
   }
 
-  // Also adds the bias, and the sums to resume from.
-  template <class SlotOf>
-  WEFT_INLINE void scale_back(const PanelProduct& product, const SlotOf& slot_of) {
-    const Destination& to = product.to;
+  WEFT_INLINE void finish(const PanelProduct& product, std::int64_t first) {
+    const Destination to = product.to.from(first, 0);
+    const Slots slot_of{product.columns - (Vectors - 1) * kFloatLanes};
     Weights scale;
     Weights bias;
     unrolled<Vectors>([&](int v) WEFT_INLINE_LAMBDA {
@@ -132,6 +174,7 @@ class PairedTile {
       sum = fma(sum * scale[v], floats(row_note(row, kScale)), bias[v]);
     });
     if (product.resumes) sums_.add(to.data, to.stride, slot_of);
+    sums_.finish(to, slot_of);
   }
 
   RegisterBlock<Rows, Vectors> sums_{};
@@ -140,20 +183,36 @@ class PairedTile {
   const float* notes_;
 };
 
+template <int MostRows, int MostVectors, bool Shares>
+class PairedProduct {
+ public:
+  WEFT_INLINE static GemmKernels kernels() {
+    return {kFloatLanes, MostRows, MostVectors * kFloatLanes, multiply};
+  }
+
+  static void multiply(const PanelProduct& product) {
+    if constexpr (MostVectors > 2) {
+      if (product.columns <= 2 * kFloatLanes)
+        return PairedProduct<10, 2, Shares>::multiply(product);
+    }
+    const std::int64_t runs = ceil_div(product.row_count, MostRows) * pairs_in(product.depth);
+    SparingLookahead lookahead(product.upcoming, runs, 3 * MostVectors * kVectorBytes);
+    unrolled<kNoteCount * MostVectors>([&](int vector) WEFT_INLINE_LAMBDA {
+      __builtin_prefetch(product.notes + (kNoteCount * MostVectors + vector) * kFloatLanes);
+    });
+    Tiling<Tile, MostRows, MostVectors>::multiply(product, lookahead);
+  }
+
+ private:
+  template <int Rows, int Vectors>
+  using Tile = PairedTile<Rows, Vectors, Shares && (Vectors > 1)>;
+};
+
 template <bool Available>
 PairedKernels paired_kernels() {
   if constexpr (Available) {
-    const auto multiply = [](const PanelProduct& product) {
-      const std::int64_t runs = ceil_div(product.row_count, kTileRows) * pairs_in(product.depth);
-      Lookahead lookahead(product.upcoming, runs, kTileVectors);
-      unrolled<kNoteCount * kTileVectors>([&](int vector) WEFT_INLINE_LAMBDA {
-        __builtin_prefetch(product.notes + (kNoteCount * kTileVectors + vector) * kFloatLanes);
-      });
-      Tiling<PairedTile, kTileRows, kTileVectors>::multiply(product, lookahead);
-    };
-    return {{kFloatLanes, kTileRows, kTileVectors * kFloatLanes, multiply},
-            balance_rows,
-            balance_panel};
+    return {PairedProduct<8, 2, !Available>::kernels(), PairedProduct<10, 2, Available>::kernels(),
+            PairedProduct<6, 3, Available>::kernels(), balance_rows, balance_panel};
   } else {
     return {};
   }

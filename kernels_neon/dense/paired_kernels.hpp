@@ -52,6 +52,9 @@ struct PanelBalancing {
 struct PairedKernels {
   // Its rows are balanced, and start at the first one's pointer plus the one segment's offset.
   GemmKernels product;
+  // The same, with each scalar broadcast once for a panel of two vectors, or of three.
+  GemmKernels sharing;
+  GemmKernels wide_sharing;
   void (*balance_rows)(const RowBalancing& rows);
   void (*balance_panel)(const PanelBalancing& panel);
 };

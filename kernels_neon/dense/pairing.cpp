@@ -12,11 +12,19 @@
 namespace weft::cpu {
 namespace {
 
-// Per row, in multiply-adds of one vector; fitted on a Zen 4.
-constexpr double kPerStep = 0.69;  // Per vector of columns, as is the next.
-constexpr double kScalingBack = 5.5;
-constexpr double kPerBalancedVector = 6;
-constexpr double kPerBalancedRow = 38;
+// Per row, in multiply-adds of one vector.
+struct PairedCosts {
+  double per_step;  // Per vector of columns, as is the next.
+  double scaling_back;
+  double per_lone_step;  // In a panel of one vector.
+  double per_balanced_vector;
+  double per_balanced_row;
+};
+constexpr PairedCosts kOnZen4{0.69, 5.5, 0.69, 6, 38};
+constexpr PairedCosts kOnZen5{0.74, 3, 1.3, 6, 20};
+
+// From Zen 5 on, a broadcast from memory takes no arithmetic unit. Its larger cache tells it apart.
+bool broadcasts_freely(const Device& device) { return device.l1_bytes >= 48 << 10; }
 
 // With fewer, reading the weights takes longer than multiplying them.
 constexpr std::int64_t kFewestRows = 12;
@@ -41,7 +49,7 @@ float scattered_sign(std::uint32_t step) {
 }  // namespace
 
 double paired_time_share(const ProductSize& size, const Device& device) {
-  const GemmKernels paired = kernels<PairedKernels>(device.isa).product;
+  const GemmKernels paired = product_kernels(true, device, size.columns);
   if (!device.spare_adders || paired.multiply == nullptr || size.rows < kFewestRows ||
       size.depth == 0 || size.columns == 0) {
     return 1;
@@ -49,14 +57,28 @@ double paired_time_share(const ProductSize& size, const Device& device) {
   const auto vectors = static_cast<double>(ceil_div(size.columns, paired.lanes));
   const auto passes = static_cast<double>(ceil_div(size.depth, kMostPairedDepth));
   const auto balanced = static_cast<double>(ceil_div(size.depth, paired.lanes) + size.segments - 1);
-  const double overhead =
-      passes * (kPerBalancedRow + kScalingBack * vectors) + kPerBalancedVector * balanced;
-  const double share = kPerStep + overhead / (static_cast<double>(size.depth) * vectors);
+  const PairedCosts& costs = broadcasts_freely(device) ? kOnZen5 : kOnZen4;
+  const double lone = std::fmod(vectors, paired.tile_columns / paired.lanes) == 1 ? 1 : 0;
+  const double overhead = passes * (costs.per_balanced_row + costs.scaling_back * vectors) +
+                          costs.per_balanced_vector * balanced;
+  const double per_step = costs.per_step * (vectors - lone) + costs.per_lone_step * lone;
+  const double share = (per_step + overhead / static_cast<double>(size.depth)) / vectors;
   return share < kLargestShare ? share : 1;
 }
 
-GemmKernels product_kernels(bool paired, const Device& device) {
-  return paired ? kernels<PairedKernels>(device.isa).product : kernels<GemmKernels>(device.isa);
+// A panel of one vector is slow, and panels of three may avoid it.
+GemmKernels product_kernels(bool paired, const Device& device, std::int64_t columns) {
+  if (!paired) return kernels<GemmKernels>(device.isa);
+  const PairedKernels table = kernels<PairedKernels>(device.isa);
+  if (!broadcasts_freely(device)) return table.product;
+  const std::int64_t vectors = ceil_div(columns, kernels<GemmKernels>(device.isa).lanes);
+  return vectors % 2 == 1 && vectors % 3 != 1 ? table.wide_sharing : table.sharing;
+}
+
+Factors<float> paired_factors(std::int64_t columns, const Device& device) {
+  Factors<float> factors = float_factors(true, device);
+  factors.gemm = product_kernels(true, device, columns);
+  return factors;
 }
 
 Balancer::Balancer(const Panels& panels, std::int64_t matrices, std::int64_t parts,

@@ -3,6 +3,7 @@
 
 #include <weft/cpu_target.hpp>
 
+#include "kernels_neon/dense/factors.hpp"
 #include "kernels_neon/dense/pack_kernels.hpp"
 #include "kernels_neon/dense/paired_kernels.hpp"
 #include "kernels_neon/dense/panels.hpp"
@@ -24,8 +25,9 @@ inline bool pairing_pays(const ProductSize& size, const Device& device) {
   return paired_time_share(size, device) < 1;
 }
 
-// The kernels that multiply, and so the shape of the panels.
-GemmKernels product_kernels(bool paired, const Device& device);
+// The kernels that multiply, and so the shape of the panels; `columns` may be left open.
+GemmKernels product_kernels(bool paired, const Device& device, std::int64_t columns = 0);
+Factors<float> paired_factors(std::int64_t columns, const Device& device);
 
 // Balances a stack of packed matrices, and the rows that meet them. A panel is multiplied in
 // `parts`. After the matrices come the notes on each part, and then each matrix's `factors`.
@@ -54,7 +56,7 @@ class Balancer {
     return note_offset({matrices_, 0, 0}) + matrix * factors_;
   }
   std::int64_t note_offset(const Part& part) const {
-    const std::int64_t number = (part.matrix * panels_.count() + part.panel) * parts_ + part.index;
+    const std::int64_t number = (part.matrix * parts_ + part.index) * panels_.count() + part.panel;
     return matrices_ * panels_.matrix_floats() + number * kNoteCount * panels_.widest();
   }
 

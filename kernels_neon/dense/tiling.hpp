@@ -11,7 +11,7 @@ class Tiling {
  public:
   // Tiles are nearly equal in height, so that none is too thin to keep the multipliers busy.
   template <class Product>
-  static void multiply(const Product& product, Lookahead& lookahead) {
+  static void multiply(const Product& product, auto& lookahead) {
     constexpr auto kShapes = std::make_integer_sequence<int, MostRows * MostVectors>{};
     const std::int64_t vectors = ceil_div(product.columns, kFloatLanes);
     const std::int64_t tiles = ceil_div(product.row_count, MostRows);

@@ -5,6 +5,7 @@
 #include <weft/operators/matmul.hpp>
 
 #include "tests/dense/conv_fixture.hpp"
+#include "tests/support/selections.hpp"
 
 namespace weft::test {
 namespace {
@@ -88,6 +89,30 @@ TEST_P(PairedTest, Convolutions) {
                ConvolutionMethod::AUTOMATIC);
   check_paired({{}, {1, 1}, {}, 2, residual_and_relu()}, {13, 202, 2, 2}, {200, 101, 3, 3},
                ConvolutionMethod::WINOGRAD);
+}
+
+// The first-level cache tells which tiles suit the core.
+TEST_P(PairedTest, EveryTileOfEitherCore) {
+  if (GetParam() != "avx512") return;
+  cpu::Device device = cpu_device(GetParam());
+  const auto check_paired = [&](const AnyOperator& op, const std::vector<Tensor>& inputs,
+                                const Offer& offer, double tolerance) {
+    const Selection selection = op.select(op.signature(inputs, offer), device);
+    EXPECT_TRUE(selection.kernel.starts_with("paired")) << selection.kernel;
+    expect_selection_matches(op, selection, inputs, tolerance, GetParam());
+  };
+  for (const std::size_t kibibytes : {32, 48}) {
+    device.l1_bytes = kibibytes << 10;
+    for (std::int64_t rows = 12; rows < 21; ++rows) {
+      const std::int64_t depth = random.integer(130, 140);
+      check_paired(MatMul{}, {random.floats({rows, depth}), random.floats({depth, 9 * rows})},
+                   {{1}}, kTolerance);
+    }
+    const Conv conv{{}, {1, 1}};
+    check_paired(conv, operands(conv, {1, 130, 13, 14}, {103, 130, 3, 3}),
+                 {{1, 2}, &TensorInfo::channels_last, ConvolutionMethod::WINOGRAD},
+                 kWinogradTolerance);
+  }
 }
 
 TEST_P(PairedTest, RowsStepsAndColumnsOfAnySize) {

@@ -1,5 +1,5 @@
-// A block of tiles is transformed once, into scratch. Each panel of filters then multiplies it,
-// position by position, and its products are transformed back while they are still in cache.
+// A block of tiles is transformed once, into scratch. Position by position it then meets the panels
+// of filters, so each position's inputs are fetched once, and the products are transformed back.
 #include "kernels_neon/dense/winograd.hpp"
 
 #include <numeric>
@@ -16,9 +16,20 @@
 namespace weft::cpu {
 namespace {
 
-// Packed filters are [group][panel][position][channel][filter]. Scratch holds the inputs
-// [position][tile][channel], the products [position][tile][filter], the `Starts` of the kinds of
-// tiles, and for each tile its outputs and then a pointer.
+// Of a block that holds so many channels at each position. Measured on a Zen 5: with fewer tiles,
+// waiting for the weights costs more than a full cache.
+std::int64_t most_tiles(const WinogradForm& form, const ConvGeometry& conv, std::int64_t channels,
+                        const Device& device) {
+  const std::int64_t channel_bytes = form.span * form.span * sizeof(float);
+  const std::uint64_t weight_bytes = channel_bytes * Phases(conv).channels() * conv.filters;
+  return std::max<std::int64_t>(device.l2_bytes / 2 / (channel_bytes * channels),
+                                weight_bytes > 2 * device.l2_bytes ? 50 : 20);
+}
+
+// Packed filters are [group][panel][position][channel][filter]. Scratch holds a spare position, the
+// inputs [position][tile][channel], the products [position][tile][filter], the balanced inputs of
+// one position, the `Starts` of the kinds of tiles, and for each tile its outputs and then a
+// pointer. When all panels are computed at once, the products replace the inputs instead.
 //
 // A shallow product is swept instead: a few tiles go through all positions and back, so that their
 // products stay in the first-level cache. Tiles are then outermost in the inputs and the products.
@@ -30,18 +41,19 @@ class WinogradEngine final : public IEngine {
         tiles_(form_, conv_),
         edges_(form_, conv),
         phases_(conv),
-        gemm_(product_kernels(plan.paired, device)),
+        gemm_(product_kernels(plan.paired, device, conv.filters)),
         packer_(kernels<PackKernels>(device.isa)),
         depth_(phases_.channels()),
         positions_(form_.span * form_.span),
         panels_(positions_ * depth_, conv.filters, gemm_.tile_columns, gemm_.lanes),
         sweeper_(choose_sweeper()),
-        blocks_(in_whole_sweeps(winograd_blocks(form_, conv, device))),
-        tile_floats_(plan.paired ? kBalancedRowFloats : round_up(depth_, gemm_.lanes)),
-        input_stride_(position_stride(blocks_.largest() * tile_floats_)),
+        blocks_(sweeper_ ? whole_sweeps(device) : winograd_blocks(form_, conv, device)),
+        tile_floats_(round_up(depth_, gemm_.lanes)),
+        input_stride_(position_stride(blocks_.largest() * std::max(tile_floats_, all_filters()))),
+        spare_floats_(plan.paired || sweeper_ ? 0 : input_stride_),
         input_floats_(positions_ * input_stride_),
         product_stride_(position_stride(
-            blocks_.largest() * std::max(panels_.widest(), phases_.is_strided() ? depth_ : 0))) {
+            blocks_.largest() * std::max(most_kept_filters(), phases_.is_strided() ? depth_ : 0))) {
     if (plan.paired) balancer_.emplace(panels_, conv.groups, positions_, depth_, device);
     if (!sweeper_) return;
     input_stride_ = tile_floats_;
@@ -83,7 +95,8 @@ class WinogradEngine final : public IEngine {
 
   Grid grid() const override {
     return {conv_.groups * blocks_.count(), panels_.count(),
-            addressable(rows_offset() + blocks_.largest() * sizeof(float*))};
+            addressable(rows_offset() + blocks_.largest() * sizeof(float*)),
+            sweeper_ ? 1 : panels_.count()};
   }
 
   // A tile reads for all its lines, even past the last one, and for filters that zeros fill up.
@@ -121,24 +134,30 @@ class WinogradEngine final : public IEngine {
         corner.pixel += form_.outputs;
       }
     }
-    if (balancer_) balance(tensors.weights + balancer_->factor_offset(group), scratch);
   }
 
   void compute(std::int64_t block, std::int64_t panel, const DenseTensors& tensors,
                std::byte* scratch) const override {
-    const Range filters = panels_.columns(panel);
+    compute_together(block, {panel, panel + 1}, tensors, scratch);
+  }
+
+  void compute_together(std::int64_t block, Range panels, const DenseTensors& tensors,
+                        std::byte* scratch) const override {
+    const Range filters{panels_.columns(panels.begin).begin, panels_.columns(panels.end - 1).end};
     const std::span tiles(outputs_in(scratch), starts_in(scratch).back());
     const std::int64_t group = block / blocks_.count();
-    if (sweeper_ && panels_.width(panel) == gemm_.tile_columns &&
+    if (sweeper_ && panels_.width(panels.begin) == gemm_.tile_columns &&
         std::ssize(tiles) >= gemm_.tile_rows) {
-      sweep(tensors.weights + panels_.offset(group, panel), filters, scratch);
+      sweep(tensors.weights + panels_.offset(group, panels.begin), filters, scratch);
     } else {
-      multiply(group, panel, tensors.weights, scratch);
-      form_.transform_output({{products_in(scratch), product_stride_, filters.size()},
-                              panels_.widest(),
-                              tiles.data(),
-                              std::ssize(tiles),
-                              filters.begin});
+      const bool replaces = !sweeper_ && panels.size() == panels_.count();
+      const Positions products =
+          replaces ? Positions{inputs_in(scratch) - spare_floats_, input_stride_, filters.size()}
+                   : Positions{products_in(scratch), product_stride_, filters.size()};
+      for (std::int64_t position = 0; position < positions_; ++position)
+        multiply(group, position, panels, tensors.weights, products, scratch);
+      form_.transform_output({products, round_up(filters.size(), gemm_.lanes), tiles.data(),
+                              std::ssize(tiles), filters.begin});
     }
     activate_tiles<float>(tensors, tiles, filters);
   }
@@ -152,6 +171,12 @@ class WinogradEngine final : public IEngine {
 
   Range tiles_in(std::int64_t block) const { return blocks_[block % blocks_.count()]; }
 
+  std::int64_t all_filters() const { return round_up(conv_.filters, gemm_.lanes); }
+  // In a cell that leaves the inputs to other cells.
+  std::int64_t most_kept_filters() const {
+    return (sweeper_ ? 1 : ceil_div(panels_.count(), 2)) * panels_.widest();
+  }
+
   std::optional<PanelSweeper<float>> choose_sweeper() const {
     if (edges_.live_share() < kLeastSweptShare || panels_.widest() < gemm_.tile_columns)
       return std::nullopt;
@@ -160,8 +185,9 @@ class WinogradEngine final : public IEngine {
     return sweeper && sweeper->takes(tiles_.count()) ? sweeper : std::nullopt;
   }
 
-  RowBlocks in_whole_sweeps(const RowBlocks& blocks) const {
-    if (!sweeper_) return blocks;
+  RowBlocks whole_sweeps(const Device& device) const {
+    const RowBlocks blocks(1, tiles_.count(), 1,
+                           most_tiles(form_, conv_, depth_ + gemm_.tile_columns, device));
     return {1, tiles_.count(), gemm_.tile_rows,
             std::min(round_up(blocks.largest(), gemm_.tile_rows), kMostSweptTiles)};
   }
@@ -197,54 +223,62 @@ class WinogradEngine final : public IEngine {
     return starts;
   }
 
-  // Calls `body(position, tiles)` for each position that any tiles need.
-  template <class Body>
-  void for_each_position(std::byte* scratch, const Body& body) const {
-    for (std::int64_t y = 0; y < form_.span; ++y) {
-      for (std::int64_t x = 0; x < form_.span; ++x) {
-        const Range tiles = edges_.tiles_at(y, x, starts_in(scratch));
-        if (tiles.size() > 0) body(y * form_.span + x, tiles);
-      }
+  Range tiles_at(std::int64_t position, std::byte* scratch) const {
+    return edges_.tiles_at(position / form_.span, position % form_.span, starts_in(scratch));
+  }
+
+  // Meanwhile the panels fetch the next position's inputs, each a share.
+  void multiply(std::int64_t group, std::int64_t position, Range panels, const float* packed,
+                const Positions& products, std::byte* scratch) const {
+    const Range tiles = tiles_at(position, scratch);
+    if (tiles.size() <= 0) return;
+    const float* const* rows = rows_in(scratch) + tiles.begin;
+    Segment segment{position * input_stride_, depth_};
+    const float* const next_inputs = inputs_in(scratch) + segment.offset + input_stride_;
+    const std::int64_t share =
+        sweeper_ ? 0 : ceil_div(starts_in(scratch).back() * tile_floats_, panels.size());
+    float* const balanced = balanced_in(scratch);
+    if (balancer_) {
+      balancer_->balance({rows, tiles.size(), &segment, 1, depth_,
+                          packed + balancer_->factor_offset(group), balanced});
+      rows = &balanced;
+      segment.offset = 0;
     }
-  }
-
-  void balance(const float* factors, std::byte* scratch) const {
-    for_each_position(scratch, [&](std::int64_t position, Range tiles) {
-      const Segment segment{position * input_stride_, depth_};
-      balancer_->balance({rows_in(scratch) + tiles.begin, tiles.size(), &segment, 1, depth_,
-                          factors,
-                          inputs_in(scratch) + segment.offset + tiles.begin * tile_floats_});
-    });
-  }
-
-  void multiply(std::int64_t group, std::int64_t panel, const float* packed,
-                std::byte* scratch) const {
-    const std::int64_t width = panels_.width(panel);
-    const float* const first_weights = packed + panels_.offset(group, panel);
-    for_each_position(scratch, [&](std::int64_t position, Range tiles) {
-      const Segment segment{position * input_stride_, depth_};
-      float* const products = products_in(scratch) + position * product_stride_;
-      const float* const weights = first_weights + position * depth_ * width;
+    const auto weights_of = [&](std::int64_t at, std::int64_t panel) {
+      return packed + panels_.offset(group, panel) + at * depth_ * panels_.width(panel);
+    };
+    const std::int64_t stride = round_up(products.channels, gemm_.lanes);
+    float* const first = products.data + position * products.stride + tiles.begin * stride;
+    for (std::int64_t index = 0; index < panels.size(); ++index) {
+      const std::int64_t panel = panels.begin + index;
+      const bool last = panel + 1 == panels.end;
+      const std::int64_t next_panel = last ? panels.begin : panel + 1;
       gemm_.multiply(
-          {.rows = rows_in(scratch) + tiles.begin,
+          {.rows = rows,
            .row_count = tiles.size(),
            .segments = &segment,
            .segment_count = 1,
            .depth = depth_,
-           .panel = weights,
-           .columns = width,
+           .panel = weights_of(position, panel),
+           .columns = panels_.width(panel),
            .notes = balancer_ ? packed + balancer_->note_offset({group, panel, position}) : nullptr,
-           .upcoming = {{weights + depth_ * width, depth_ * width},
-                        {products + product_stride_, product_stride_}},
+           .upcoming = {{weights_of(position + (last ? 1 : 0), next_panel),
+                         depth_ * panels_.width(next_panel)},
+                        {next_inputs + index * share, share}},
            .resumes = false,
-           .to = {products + tiles.begin * panels_.widest(), panels_.widest()}});
-    });
+           .to = {first + index * panels_.widest(), stride}});
+    }
   }
 
-  static float* inputs_in(std::byte* scratch) { return Buffer{scratch}.as<float>(); }
+  float* inputs_in(std::byte* scratch) const { return Buffer{scratch}.as<float>() + spare_floats_; }
   float* products_in(std::byte* scratch) const { return inputs_in(scratch) + input_floats_; }
+  float* balanced_in(std::byte* scratch) const {
+    return products_in(scratch) + positions_ * product_stride_;
+  }
   std::int64_t starts_offset() const {
-    return (input_floats_ + positions_ * product_stride_) * sizeof(float);
+    const std::int64_t balanced = balancer_ ? blocks_.largest() * kBalancedRowFloats : 0;
+    return (spare_floats_ + input_floats_ + positions_ * product_stride_ + balanced) *
+           sizeof(float);
   }
   Starts& starts_in(std::byte* scratch) const {
     return *(Buffer{scratch} + starts_offset()).as<Starts>();
@@ -273,6 +307,7 @@ class WinogradEngine final : public IEngine {
   RowBlocks blocks_;
   std::int64_t tile_floats_;
   std::int64_t input_stride_;
+  std::int64_t spare_floats_;  // Unless inputs are copied, products lag a position behind them.
   std::int64_t input_floats_;
   std::int64_t product_stride_;
   std::optional<Balancer> balancer_;  // If the products are paired.
@@ -295,15 +330,8 @@ bool winograd_applies(const WinogradForm& form, const ConvGeometry& conv) {
 
 RowBlocks winograd_blocks(const WinogradForm& form, const ConvGeometry& conv,
                           const Device& device) {
-  const GemmKernels gemm = kernels<GemmKernels>(device.isa);
-  const std::int64_t tiles = WinogradTiles(form, conv).count();
-  const std::int64_t depth = Phases(conv).channels();
-  const std::int64_t tile_bytes =
-      form.span * form.span * (depth + gemm.tile_columns) * sizeof(float);
-  const std::uint64_t weight_bytes = form.span * form.span * depth * conv.filters * sizeof(float);
-  // Measured on a Zen 4: with fewer tiles, waiting for the weights costs more than a full cache.
-  const std::int64_t fewest = weight_bytes > 2 * device.l2_bytes ? 36 : 18;
-  return {1, tiles, 1, std::max<std::int64_t>(device.l2_bytes / 2 / tile_bytes, fewest)};
+  const std::int64_t channels = std::max(Phases(conv).channels(), conv.filters);
+  return {1, WinogradTiles(form, conv).count(), 1, most_tiles(form, conv, channels, device)};
 }
 
 std::unique_ptr<const IEngine> make_winograd_engine(const WinogradPlan& plan,

@@ -29,8 +29,13 @@ void Weights::set(std::string name, Tensor tensor) {
     tensors_[position] = std::move(tensor);
     return;
   }
-  names_.insert(names_.begin() + position, std::move(name));
-  tensors_.insert(tensors_.begin() + position, std::move(tensor));
+  const auto added = names_.insert(names_.begin() + position, std::move(name));
+  try {
+    tensors_.insert(tensors_.begin() + position, std::move(tensor));
+  } catch (...) {
+    names_.erase(added);
+    throw;
+  }
 }
 
 }  // namespace weft

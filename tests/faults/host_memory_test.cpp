@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include <weft/state.hpp>
+#include <weft/weights.hpp>
 
 #include "compute/huge_page_pool.hpp"
 #include "tests/faults/networks.hpp"
@@ -77,6 +78,19 @@ TEST(HostMemory, MayRunOutBehindASplitAndLoseNoState) {
       attempt([&] { session.run({{"x", ones}, {"n", TensorView(&n, Shape{})}}); });
       EXPECT_EQ(to_reals(session.output("y")), Reals(n, -n));
     }
+  });
+}
+
+TEST(HostMemory, MayRunOutWhileWeightsAreNamed) {
+  const std::vector<std::string> names = {"c", "a", "b"};
+  const std::vector<Tensor> tensors = {Random().floats({1}), Random().floats({2}),
+                                       Random().floats({3})};
+  sweep(heap, kTrials, [&] {
+    Weights weights;
+    for (std::size_t i = 0; i < names.size(); ++i)
+      attempt([&] { weights.set(names[i], tensors[i]); });
+    for (std::size_t i = 0; i < names.size(); ++i)
+      EXPECT_EQ(weights[names[i]].data, tensors[i].data);
   });
 }
 

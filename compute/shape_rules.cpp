@@ -39,10 +39,35 @@ void require_float(const TensorInfo& tensor, std::string_view role) {
   require(is_float(tensor.type), "{} has type {}; expected a float type", role, tensor.type);
 }
 
+void require_one_scale(const Quantization& quantization, std::string_view role) {
+  require(quantization.channels() <= 1, "{} has {} scales; expected one", role,
+          quantization.channels());
+}
+
 int resolve_axis(std::int64_t axis, int rank) {
   require(axis >= -rank && axis < rank, "axis is {}; a tensor of rank {} has axes {} to {}", axis,
           rank, -rank, rank - 1);
   return static_cast<int>(axis < 0 ? axis + rank : axis);
+}
+
+Dims resolve_distinct_axes(const Dims& axes, std::string_view name, int rank) {
+  Dims resolved;
+  for (const std::int64_t listed : axes) {
+    const int axis = resolve_axis(listed, rank);
+    require(std::ranges::count(resolved, axis) == 0, "{} {} lists axis {} twice; expected it once",
+            name, axes, axis);
+    resolved.push_back(axis);
+  }
+  return resolved;
+}
+
+Dims joined(Dims front, const Dims& back) {
+  for (const std::int64_t value : back) front.push_back(value);
+  return front;
+}
+
+Dims spliced(const Dims& dims, int axis, int removed, const Dims& added) {
+  return joined(joined(dims.slice(0, axis), added), dims.slice(axis + removed, dims.rank()));
 }
 
 Shape broadcast_shapes(const Shape& a, const Shape& b) {

@@ -14,9 +14,19 @@ void require_shape(const TensorInfo& tensor, std::string_view role, const Shape&
 void require_type(const TensorInfo& tensor, std::string_view role,
                   std::initializer_list<DataType> allowed);
 void require_float(const TensorInfo& tensor, std::string_view role);
+// No scale at all passes too.
+void require_one_scale(const Quantization& quantization, std::string_view role);
 
 // `axis` counted from the front; throws unless it lies in [-rank, rank).
 int resolve_axis(std::int64_t axis, int rank);
+
+// The same for the list `name`; also throws on an axis that is repeated.
+Dims resolve_distinct_axes(const Dims& axes, std::string_view name, int rank);
+
+// Both throw if the result has more than `kMaxRank` axes.
+Dims joined(Dims front, const Dims& back);
+// `dims` with `removed` axes from `axis` on replaced by `added`.
+Dims spliced(const Dims& dims, int axis, int removed, const Dims& added);
 
 // The shape that both broadcast to, as in NumPy; throws where there is none.
 Shape broadcast_shapes(const Shape& a, const Shape& b);

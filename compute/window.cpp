@@ -2,6 +2,7 @@
 
 #include "compute/budget.hpp"
 #include "compute/message.hpp"
+#include "compute/shape_rules.hpp"
 
 namespace weft {
 namespace {
@@ -21,9 +22,7 @@ Dims checked(const Dims& values, std::string_view name, int count, std::int64_t 
 }
 
 Dims with_leading(const Dims& values, int rank, std::int64_t leading) {
-  Dims result = Dims::filled(rank - values.rank(), leading);
-  for (const std::int64_t value : values) result.push_back(value);
-  return result;
+  return joined(Dims::filled(rank - values.rank(), leading), values);
 }
 
 std::int64_t output_extent(const Window& window, int axis, bool ceil_mode) {

@@ -1,7 +1,5 @@
 #include "compute/copy/parameters.hpp"
 
-#include <algorithm>
-
 #include "compute/message.hpp"
 #include "compute/shape_rules.hpp"
 
@@ -14,23 +12,10 @@ void require_at_least(const Dims& values, std::string_view name, std::int64_t le
   }
 }
 
-Dims resolve_distinct_axes(const Dims& axes, std::string_view name, int rank) {
-  Dims resolved;
-  for (const std::int64_t listed : axes) {
-    const int axis = resolve_axis(listed, rank);
-    require(std::ranges::count(resolved, axis) == 0, "{} {} lists axis {} twice; expected it once",
-            name, axes, axis);
-    resolved.push_back(axis);
-  }
-  return resolved;
-}
-
 Dims for_last_axes(const Dims& values, std::string_view name, int rank) {
   require(values.rank() <= rank, "{} is {}; expected at most the input's {} axes", name, values,
           rank);
-  Dims all = Dims::filled(rank - values.rank(), 0);
-  for (const std::int64_t value : values) all.push_back(value);
-  return all;
+  return joined(Dims::filled(rank - values.rank(), 0), values);
 }
 
 std::int64_t checked_product(const Dims& factors) {

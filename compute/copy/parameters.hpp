@@ -13,9 +13,6 @@ inline constexpr std::int64_t kFar = std::int64_t{1} << 56;
 // Throws unless each value lies from `least` to kFar.
 void require_at_least(const Dims& values, std::string_view name, std::int64_t least);
 
-// `axes` counted from the front; throws on one that is out of range or repeated.
-Dims resolve_distinct_axes(const Dims& axes, std::string_view name, int rank);
-
 // `values` for the last axes of `rank`, after zeros for the others.
 Dims for_last_axes(const Dims& values, std::string_view name, int rank);
 

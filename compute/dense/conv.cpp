@@ -73,10 +73,9 @@ std::vector<TensorInfo> infer(const Conv& conv, Operands inputs) {
           "the weights {} take {} channels per group, but the input {} has {}", weights.shape,
           weights.shape[1], x.shape, x.shape[1] / conv.groups);
 
-  Shape output{x.shape[0], weights.shape[0]};
   const Window window = conv_window(conv, x.shape, weights.shape);
   require_padding_within_limit(window);
-  for (const std::int64_t extent : window.output) output.push_back(extent);
+  const Shape output = joined({x.shape[0], weights.shape[0]}, window.output);
   check_epilogue(conv.epilogue, inputs, output, 1);
   return {{x.type, output}};
 }

@@ -11,7 +11,7 @@ namespace {
 void require_real_values(const TensorInfo& tensor, std::string_view role) {
   require(is_float(tensor.type) || tensor.quantization,
           "{} has type {} and no scale; expected floats or quantised codes", role, tensor.type);
-  require_one_scale(tensor, role);
+  require_one_scale(tensor.quantization, role);
 }
 
 }  // namespace
@@ -26,11 +26,6 @@ void require_box_type(const TensorInfo& tensor, std::string_view role) {
   using enum DataType;
   require_type(tensor, role, {F32, F16, U16, I16, U8, I8});
   require_real_values(tensor, role);
-}
-
-void require_one_scale(const TensorInfo& tensor, std::string_view role) {
-  require(tensor.quantization.channels() <= 1, "{} has {} scales; expected one", role,
-          tensor.quantization.channels());
 }
 
 void require_positive(float value, std::string_view role) {

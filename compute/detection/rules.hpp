@@ -13,7 +13,6 @@ namespace weft::detection {
 // Scores and deltas are f32, f16 or 8-bit codes; boxes may also be 16-bit codes.
 void require_prediction_type(const TensorInfo& tensor, std::string_view role);
 void require_box_type(const TensorInfo& tensor, std::string_view role);
-void require_one_scale(const TensorInfo& tensor, std::string_view role);
 void require_positive(float value, std::string_view role);
 void require_limit(std::int64_t limit, std::string_view role);
 void require_image(const Dims& image);

@@ -37,7 +37,7 @@ template <>
 std::vector<TensorInfo> infer(const TopK& top, Operands inputs) {
   require_input_count(inputs, 1, 1);
   const Operand& input = inputs[0];
-  detection::require_one_scale(input, "the input");
+  require_one_scale(input.quantization, "the input");
   const int axis = resolve_axis(top.axis, input.rank());
   const std::int64_t length = input.shape[axis];
   require(top.k >= 0 && top.k <= length, "k is {}; expected 0 to {}", top.k, length);

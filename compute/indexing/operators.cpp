@@ -3,7 +3,7 @@
 #include <weft/operators/gather.hpp>
 #include <weft/operators/scatter.hpp>
 
-#include "compute/indexing/rules.hpp"
+#include "compute/message.hpp"
 #include "compute/shape_rules.hpp"
 
 namespace weft {
@@ -16,13 +16,6 @@ const char* name_of(Update update) {
   return kNames[static_cast<int>(update)];
 }
 
-Shape joined(Shape shape, const Shape& inner) {
-  require(shape.rank() + inner.rank() <= kMaxRank, "the result has {} axes; expected at most {}",
-          shape.rank() + inner.rank(), kMaxRank);
-  for (const std::int64_t extent : inner) shape.push_back(extent);
-  return shape;
-}
-
 void require_numbers(const TensorInfo& tensor) {
   require_type(tensor, "the input", {F32, F16, BF16, F64, I32, I64});
   require(!tensor.quantization, "the input {} is quantised; expected plain numbers", tensor);
@@ -30,14 +23,13 @@ void require_numbers(const TensorInfo& tensor) {
 
 void require_data_and_indices(Operands inputs, std::size_t count) {
   require_input_count(inputs, count, count);
-  indexing::require_one_scale(inputs[0]);
+  require_one_scale(inputs[0].quantization, "the input");
   require_type(inputs[1], "the index tensor", {I32, I64});
 }
 
 // The shape of the elements that the indices select.
 Shape selected(const Gather& gather, const Shape& data, const Shape& indices) {
-  const int axis = resolve_axis(gather.axis, data.rank());
-  return joined(joined(data.slice(0, axis), indices), data.slice(axis + 1, data.rank()));
+  return spliced(data, resolve_axis(gather.axis, data.rank()), 1, indices);
 }
 
 Shape selected(const GatherElements& gather, const Shape& data, const Shape& indices) {

@@ -3,7 +3,7 @@
 #include "compute/copy/lines.hpp"
 #include "compute/copy/lower.hpp"
 #include "compute/copy/parameters.hpp"
-#include "compute/indexing/rules.hpp"
+#include "compute/message.hpp"
 #include "compute/shape_rules.hpp"
 
 namespace weft {
@@ -21,7 +21,7 @@ template <>
 std::vector<TensorInfo> infer(const Expand& expand, Operands inputs) {
   require_input_count(inputs, 1, 1);
   const Operand& x = inputs[0];
-  indexing::require_one_scale(x);
+  require_one_scale(x.quantization, "the input");
   require_at_least(expand.shape, "shape", 0);
   return {{x.type, broadcast_shapes(x.shape, expand.shape), x.quantization}};
 }
@@ -47,7 +47,7 @@ template <>
 std::vector<TensorInfo> infer(const Repeat& repeat, Operands inputs) {
   require_input_count(inputs, 1, 1);
   const Operand& x = inputs[0];
-  indexing::require_one_scale(x);
+  require_one_scale(x.quantization, "the input");
   require(repeat.copies.rank() == x.rank(), "copies is {}; expected a count for each axis of {}",
           repeat.copies, x.shape);
   require_at_least(repeat.copies, "copies", 0);

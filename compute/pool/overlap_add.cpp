@@ -92,9 +92,7 @@ std::vector<TensorInfo> infer(const OverlapAdd& op, Operands inputs) {
   require(patches.shape[1] == TensorInfo(DataType::U8, window.size).count(),
           "the patches have {} taps; expected those of the window {}", patches.shape[1],
           window.size);
-  Shape output{patches.shape[0], patches.shape[2]};
-  for (const std::int64_t extent : window.input) output.push_back(extent);
-  return {{DataType::F32, output}};
+  return {{DataType::F32, joined({patches.shape[0], patches.shape[2]}, window.input)}};
 }
 
 template <>

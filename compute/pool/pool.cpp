@@ -13,9 +13,7 @@ namespace {
 bool is_byte(DataType type) { return type == DataType::I8 || type == DataType::U8; }
 
 Shape pooled_shape(const Shape& input, const Window& window) {
-  Shape output = input.slice(0, 2);
-  for (const std::int64_t extent : window.output) output.push_back(extent);
-  return output;
+  return joined(input.slice(0, 2), window.output);
 }
 
 WindowTotals totals_at(const Pool& pool, const Window& window, const double* channel,

@@ -13,10 +13,7 @@ namespace reduce {
 std::bitset<kMaxRank> reduced_axes(const Reduce& reduce, int rank) {
   std::bitset<kMaxRank> reduced;
   if (reduce.axes.empty()) return reduced.set();
-  for (const std::int64_t listed : reduce.axes) {
-    const int axis = resolve_axis(listed, rank);
-    require(!reduced[axis], "axes {} name axis {} twice; expected each axis once", reduce.axes,
-            axis);
+  for (const std::int64_t axis : resolve_distinct_axes(reduce.axes, "axes", rank)) {
     reduced.set(axis);
   }
   return reduced;
@@ -57,8 +54,7 @@ Shape reduced_shape(const Reduce& op, const Shape& input) {
 void check_quantization(const Quantization& quantization, DataType type, std::string_view role) {
   if (!quantization) return;
   require(size_of(type) == 1, "{} is quantised and has type {}; expected u8 or i8", role, type);
-  require(quantization.channels() == 1, "{} has {} scales; expected one for the whole tensor", role,
-          quantization.channels());
+  require_one_scale(quantization, role);
   const int lowest = type == DataType::I8 ? -128 : 0;
   const int zero = quantization.zero_point();
   require(zero >= lowest && zero <= lowest + 255, "{} has zero point {}; expected {} to {}", role,

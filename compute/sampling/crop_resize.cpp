@@ -15,7 +15,7 @@ Source source_of(const CropResize& crop, Operands inputs) {
   using enum DataType;
   require_rank(inputs[0], "the input", 4, 4);
   require_type(inputs[0], "the input", {F32, F16, I8, U8, I16, U16, I32, U32});
-  require_per_tensor(inputs[0].quantization, "the input");
+  require_one_scale(inputs[0].quantization, "the input");
   return tensor_source(inputs[0]);
 }
 
@@ -123,7 +123,7 @@ std::vector<TensorInfo> infer(const CropResize& crop, Operands inputs) {
   require(crop.interpolation != Interpolation::BICUBIC,
           "interpolation is bicubic; expected bilinear or nearest");
   check_normalisation(crop, images[1]);
-  require_per_tensor(crop.quantization, "the output");
+  require_one_scale(crop.quantization, "the output");
   const std::int64_t boxes =
       inputs.size() > planes ? check_boxes(inputs.subspan(planes)) : images[0];
   const TensorInfo output{

@@ -29,11 +29,6 @@ void require_sides(const Shape& images) {
           "the images are {} by {}; expected sides of at most {}", images[2], images[3], kMaxSide);
 }
 
-void require_per_tensor(const Quantization& quantization, std::string_view role) {
-  require(quantization.channels() <= 1, "{} has {} scales; expected one", role,
-          quantization.channels());
-}
-
 void require_count(const TensorInfo& count) {
   require_type(count, "the count", {DataType::I32});
   require(count.count() == 1, "the count has shape {}; expected one element", count.shape);

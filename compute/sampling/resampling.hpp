@@ -90,7 +90,6 @@ Source tensor_source(const TensorInfo& images);
 // Checks that the operators share.
 void require_size(const Dims& size);
 void require_sides(const Shape& images);
-void require_per_tensor(const Quantization& quantization, std::string_view role);
 void require_count(const TensorInfo& count);
 
 // Element `column` of row `row` of a table of boxes, as stored.

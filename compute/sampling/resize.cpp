@@ -68,7 +68,7 @@ std::vector<TensorInfo> infer(const Resize& resize, Operands inputs) {
   const Operand& images = inputs[0];
   require_rank(images, "the input", 4, 4);
   require_type(images, "the input", {F32, F16, U8, I8});
-  sampling::require_per_tensor(images.quantization, "the input");
+  require_one_scale(images.quantization, "the input");
   sampling::require_sides(images.shape);
   const auto [down, across] = sampling::image_axes(resize, images.shape);
   return {

@@ -20,17 +20,17 @@ TensorInfo infer_pooled(const Dims& size, float spatial_scale, Operands inputs,
   const Operand& regions = inputs[1];
   require_rank(features, "the input", 4, 4);
   require_type(features, "the input", {F32, F16, U8, I8});
-  require_per_tensor(features.quantization, "the input");
+  require_one_scale(features.quantization, "the input");
   require_sides(features.shape);
   require_type(regions, "the region tensor", {F32, F16, U16});
-  require_per_tensor(regions.quantization, "the region tensor");
+  require_one_scale(regions.quantization, "the region tensor");
   require_rank(regions, "the region tensor", 2, 2);
   require_shape(regions, "the region tensor", {regions.shape[0], 5});
   if (inputs.size() == 3) require_count(inputs[2]);
   require_size(size);
   require(std::isfinite(spatial_scale) && spatial_scale > 0,
           "spatial_scale is {}; expected a positive, finite number", spatial_scale);
-  require_per_tensor(requantization, "the output");
+  require_one_scale(requantization, "the output");
   return {features.type,
           {regions.shape[0], features.shape[1], size[0], size[1]},
           requantization ? requantization : features.quantization};

@@ -8,6 +8,7 @@
 #include "compute/budget.hpp"
 #include "compute/elements.hpp"
 #include "compute/message.hpp"
+#include "compute/shape_rules.hpp"
 
 namespace weft {
 
@@ -17,8 +18,7 @@ inline Value slice_at(const Value& x, int axis, std::int64_t index) {
   const std::int64_t start = index < 0 ? index + from[axis] : index;
   require(start >= 0 && start < from[axis], "index {} is out of range for axis {} of {}", index,
           axis, from);
-  Shape shape = from.slice(0, axis);
-  for (const std::int64_t extent : from.slice(axis + 1, from.rank())) shape.push_back(extent);
+  const Shape shape = spliced(from, axis, 1, {});
   return reshape(slice(x, {.start = {start}, .stop = {start + 1}, .axes = {axis}}), shape);
 }
 

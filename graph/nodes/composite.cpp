@@ -12,15 +12,6 @@ namespace {
 
 using Values = std::vector<Value>;
 
-// `shape` with `removed` axes from `axis` on replaced by `added`.
-Shape spliced(const Shape& shape, int axis, int removed, const Dims& added) {
-  Shape result = shape.slice(0, axis);
-  for (const std::int64_t extent : added) result.push_back(extent);
-  for (const std::int64_t extent : shape.slice(axis + removed, shape.rank()))
-    result.push_back(extent);
-  return result;
-}
-
 }  // namespace
 
 Value channel_shuffle(const Value& x, std::int64_t groups) {

@@ -116,11 +116,6 @@ Tensor tap_indices(const Split& split, const Dims& window) {
   return {{split.patches.size.product(), split.conv.size.product()}, indices};
 }
 
-Shape joined(Shape first, const Shape& second) {
-  for (const std::int64_t extent : second) first.push_back(extent);
-  return first;
-}
-
 // The convolution's filters, by place and then by channel of the result, as `overlap_add` reads
 // them fastest. Groups must stay together, so with several it is the other way round.
 Value patch_filters(const Value& weights, std::int64_t groups, const Split& split) {

@@ -103,8 +103,7 @@ Value max_unpool(const Value& x, const Value& indices, const Shape& size) {
     const TensorInfo input = in[0].info();
     require_rank(input, "max_unpool: the input", size.rank() + 2, size.rank() + 2);
     require_shape(in[1].info(), "max_unpool: the indices", input.shape);
-    Shape shape = input.shape.slice(0, 2);
-    for (const std::int64_t extent : size) shape.push_back(extent);
+    const Shape shape = joined(input.shape.slice(0, 2), size);
     const Tensor zero(TensorInfo{input.type, {}, input.quantization});
     store_real(zero, {}, 0);
     const Value zeros = expand(zero, {TensorInfo(input.type, shape).count()});

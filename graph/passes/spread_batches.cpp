@@ -13,6 +13,7 @@
 #include "compute/budget.hpp"
 #include "compute/faults.hpp"
 #include "compute/message.hpp"
+#include "compute/shape_rules.hpp"
 #include "graph/batch_border.hpp"
 #include "graph/builtin_node.hpp"
 #include "graph/passes/item_rules.hpp"
@@ -28,8 +29,7 @@ bool has_batch_axis(const Shape& item) { return !item.empty() && item[0] == 1; }
 Shape prefixed(std::int64_t first, const Shape& rest, int rank = 0) {
   Shape shape{first};
   while (shape.rank() + rest.rank() < rank) shape.push_back(1);
-  for (const std::int64_t extent : rest) shape.push_back(extent);
-  return shape;
+  return joined(shape, rest);
 }
 
 Shape held_shape(const Shape& item, std::int64_t items) {

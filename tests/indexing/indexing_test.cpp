@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "compute/shape_rules.hpp"
 #include "tests/graph/graph_test.hpp"
 #include "tests/support/kernel_test.hpp"
 
@@ -11,11 +12,6 @@ using enum Update;
 
 Tensor floats(const Shape& shape, const Reals& values) { return tensor_of({F32, shape}, values); }
 Tensor longs(const Shape& shape, const Reals& values) { return tensor_of({I64, shape}, values); }
-
-Shape joined(Shape shape, const Shape& inner) {
-  for (const std::int64_t extent : inner) shape.push_back(extent);
-  return shape;
-}
 
 class Indexing : public KernelTest {
  protected:

@@ -113,9 +113,7 @@ Values translate_one_hot(Node& node) {
 
   const Shape from = node.input(0).shape();
   const int axis = resolve_axis(node.integer("axis", -1), from.rank() + 1);
-  Shape lines = from.slice(0, axis);
-  lines.push_back(1);
-  for (const std::int64_t extent : from.slice(axis, from.rank())) lines.push_back(extent);
+  const Shape lines = spliced(from, axis, 0, {1});
   Shape shape = lines;
   shape[axis] = static_cast<std::int64_t>(depth);
   Value indices = cast(node.input(0), DataType::I64);

@@ -92,11 +92,7 @@ Values by_direction(const Node& node, std::size_t input, std::size_t count, std:
 // One direction needs no copy.
 Value stacked(const Values& parts, int axis) {
   if (parts.size() > 1) return stack(parts, axis);
-  const Shape part = parts[0].shape();
-  Shape shape = part.slice(0, axis);
-  shape.push_back(1);
-  for (const std::int64_t extent : part.slice(axis, part.rank())) shape.push_back(extent);
-  return reshape(parts[0], shape);
+  return reshape(parts[0], spliced(parts[0].shape(), axis, 0, {1}));
 }
 
 Values translate_recurrence(Node& node, const Kind& kind) {

@@ -25,9 +25,8 @@ Tensor repeated(const Tensor& element, const Shape& shape) {
 // Marks the listed axes of a tensor of this rank.
 std::vector<bool> axis_set(const Integers& axes, int rank) {
   std::vector<bool> listed(rank);
-  for (const std::int64_t axis : axes) {
-    require(!listed[resolve_axis(axis, rank)], "axis {} is listed twice", axis);
-    listed[resolve_axis(axis, rank)] = true;
+  for (const std::int64_t axis : resolve_distinct_axes(Dims(axes), "axes", rank)) {
+    listed[axis] = true;
   }
   return listed;
 }

@@ -16,11 +16,6 @@ namespace {
 
 using Op = Operator&;
 
-Shape joined(Shape front, const Shape& back) {
-  for (const std::int64_t extent : back) front.push_back(extent);
-  return front;
-}
-
 Shape axes_from(const Shape& shape, int first) { return shape.slice(first, shape.rank()); }
 
 // A vector that broadcasts along `axis` of `rank` axes.

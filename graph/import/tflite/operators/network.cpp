@@ -71,8 +71,7 @@ Value convolve_transposed(Op op, const ConvFields& fields, const Dims& order) {
   const Value x = channels_first(op.input(2), rank);
   const Value weights = transpose(op.input(1), order);
   require_shape(op.input(0).info(), "the result's shape", {rank + 2});
-  Shape result = x.shape().slice(0, 2);
-  for (const std::int64_t extent : op.dims(0).slice(1, rank + 1)) result.push_back(extent);
+  const Shape result = joined(x.shape().slice(0, 2), op.dims(0).slice(1, rank + 1));
   const Window window = resolve_window(result, window_of(op, fields, result, weights.shape()));
   require(window.output == x.shape().slice(2, rank + 2),
           "a result of {} does not fit an input of {}", op.dims(0), op.input(2).shape());

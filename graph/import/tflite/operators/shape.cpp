@@ -23,9 +23,7 @@ Dims column_of(Op op, std::size_t input, std::size_t column) {
 }
 
 Dims befores_then_afters(Op op, std::size_t input) {
-  Dims values = column_of(op, input, 0);
-  for (const std::int64_t after : column_of(op, input, 1)) values.push_back(after);
-  return values;
+  return joined(column_of(op, input, 0), column_of(op, input, 1));
 }
 
 Value padded(Op op, PadMode mode) {

@@ -13,7 +13,8 @@ inline bool is_empty(const Epilogue& epilogue) {
 }
 
 // The operands after the two factors are the bias, if any, and then the residual, if any.
-inline bool has_bias(const Epilogue& epilogue, std::size_t input_count) {
+// `epilogue` is an `Epilogue` or a `Requantization`.
+bool has_bias(const auto& epilogue, std::size_t input_count) {
   return input_count == (epilogue.residual ? 4U : 3U);
 }
 

@@ -6,6 +6,7 @@
 
 #include "compute/elements.hpp"
 #include "compute/elementwise/typed.hpp"
+#include "compute/integers.hpp"
 
 namespace weft {
 namespace {
@@ -32,21 +33,15 @@ struct Element {
   float single() const { return static_cast<float>(number()); }
 
   Integer integer() const {
-    std::int64_t bits = 0;
-    if (size_of(type) < 8) {
-      bits = static_cast<std::int64_t>(number());
-    } else {
-      std::memcpy(&bits, address, sizeof bits);
-    }
+    const std::int64_t bits = load_integer(address, type);
     return {type == DataType::U64 || bits >= 0, static_cast<std::uint64_t>(bits)};
   }
 
   void set_number(double value) const { store_number(address, type, value); }
 
-  // The low bytes come first in memory.
   void set_integer(std::uint64_t value) const {
     if (type == DataType::BOOL) value = value != 0 ? 1 : 0;
-    std::memcpy(address, &value, size_of(type));
+    store_wrapped(address, type, value);
   }
 };
 

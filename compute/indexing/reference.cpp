@@ -5,25 +5,18 @@
 #include <weft/operators/scatter.hpp>
 
 #include "compute/copy/gather.hpp"
+#include "compute/integers.hpp"
 #include "compute/shape_rules.hpp"
 
 namespace weft {
 namespace {
 
-// Exact for every i32 and i64, which a double is not.
 std::int64_t integer_at(const TensorView& view, const Dims& at) {
-  const void* element = address_of(view, at);
-  return view.info.type == DataType::I32 ? *static_cast<const std::int32_t*>(element)
-                                         : *static_cast<const std::int64_t*>(element);
+  return load_integer(address_of(view, at), view.info.type);
 }
 
-void store_wrapped(const TensorView& view, const Dims& at, std::uint64_t value) {
-  void* element = address_of(view, at);
-  if (view.info.type == DataType::I32) {
-    *static_cast<std::uint32_t*>(element) = static_cast<std::uint32_t>(value);
-  } else {
-    *static_cast<std::uint64_t*>(element) = value;
-  }
+void set_integer(const TensorView& view, const Dims& at, std::uint64_t value) {
+  store_wrapped(address_of(view, at), view.info.type, value);
 }
 
 // Gives `position` its next axis from the index at `at`. It may lie outside the data.
@@ -32,8 +25,8 @@ void push_index(Dims& position, Views inputs, const Dims& at) {
   position.push_back(index < 0 ? index + inputs[0].info.shape[position.rank()] : index);
 }
 
-void push_rest(Dims& position, const Dims& at, int first) {
-  for (int axis = first; axis < at.rank(); ++axis) position.push_back(at[axis]);
+Dims with_rest(const Dims& position, const Dims& at, int first) {
+  return joined(position, at.slice(first, at.rank()));
 }
 
 // The position in the data that a gather's output reads at `at`.
@@ -42,16 +35,14 @@ Dims source(const Gather& op, Views inputs, const Dims& at) {
   const int rest = axis + inputs[1].info.rank();
   Dims position = at.slice(0, axis);
   push_index(position, inputs, at.slice(axis, rest));
-  push_rest(position, at, rest);
-  return position;
+  return with_rest(position, at, rest);
 }
 
 Dims source(const GatherElements& op, Views inputs, const Dims& at) {
   const int axis = resolve_axis(op.axis, at.rank());
   Dims position = at.slice(0, axis);
   push_index(position, inputs, at);
-  push_rest(position, at, axis + 1);
-  return position;
+  return with_rest(position, at, axis + 1);
 }
 
 Dims source(const GatherNd& op, Views inputs, const Dims& at) {
@@ -61,8 +52,7 @@ Dims source(const GatherNd& op, Views inputs, const Dims& at) {
   for (in_tuple.push_back(0); in_tuple[-1] < inputs[1].info.shape[-1]; ++in_tuple[-1]) {
     push_index(position, inputs, in_tuple);
   }
-  push_rest(position, at, rest);
-  return position;
+  return with_rest(position, at, rest);
 }
 
 template <class Op>
@@ -86,7 +76,7 @@ void apply(Update update, const TensorView& target, const Dims& to, const Tensor
     const std::uint64_t x = a;
     const std::uint64_t y = b;
     const std::uint64_t results[] = {y, x + y, x * y, a < b ? x : y, a < b ? y : x};
-    store_wrapped(target, to, results[static_cast<int>(update)]);
+    set_integer(target, to, results[static_cast<int>(update)]);
   }
 }
 
@@ -151,7 +141,7 @@ void reference(const CumulativeSum& sum, Views inputs, Views outputs) {
   if (is_float(inputs[0].info.type)) {
     sum_lines<double>(sum, inputs, outputs, real_at, store_real);
   } else {
-    sum_lines<std::uint64_t>(sum, inputs, outputs, integer_at, store_wrapped);
+    sum_lines<std::uint64_t>(sum, inputs, outputs, integer_at, set_integer);
   }
 }
 

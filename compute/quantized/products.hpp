@@ -1,14 +1,10 @@
 // What the quantised convolution and matrix product share.
 #pragma once
 
+#include "compute/dense/epilogue.hpp"
 #include "compute/quantized/codes.hpp"
 
 namespace weft {
-
-// The operands after the two factors are the bias, if any, and then the residual, if any.
-inline bool has_bias(const Requantization& epilogue, std::size_t input_count) {
-  return input_count == (epilogue.residual ? 4U : 3U);
-}
 
 // What each sum of output channel `channel` is multiplied by.
 float sum_factor(const Requantization& epilogue, const TensorInfo& x, const TensorInfo& weights,

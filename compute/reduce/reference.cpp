@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "compute/elements.hpp"
+#include "compute/integers.hpp"
 #include "compute/reduce/log_product.hpp"
 #include "compute/reduce/reduce.hpp"
 
@@ -27,19 +28,11 @@ void for_each_number(const TensorView& terms, const Body& body) {
   for_each_index(terms.info.shape, [&](const Dims& index) {
     const std::byte* element = address_of(terms, index);
     if (terms.info.type == DataType::I64) {
-      body(static_cast<Number>(*reinterpret_cast<const std::int64_t*>(element)));
+      body(static_cast<Number>(load_integer(element, DataType::I64)));
     } else {
       body(static_cast<Number>(load_number(element, terms.info.type)));
     }
   });
-}
-
-void store_wrapped(void* to, DataType type, std::int64_t number) {
-  if (type == DataType::I64) {
-    *static_cast<std::int64_t*>(to) = number;
-  } else {
-    *static_cast<std::int32_t*>(to) = static_cast<std::int32_t>(number);
-  }
 }
 
 // The index of the first NaN, or else of the first extreme, and that element.

@@ -11,8 +11,8 @@ namespace weft::calibrate {
 // Adds the quantised graph's nodes, one of the scheme's at a time.
 class Builder {
  public:
-  Builder(const Scheme& scheme, const Parameters& parameters, Rewriter rewriter)
-      : scheme_(scheme), parameters_(parameters), rewriter_(std::move(rewriter)) {}
+  Builder(const Scheme& scheme, const Parameters& parameters, GraphCopier copier)
+      : scheme_(scheme), parameters_(parameters), copier_(std::move(copier)) {}
 
   void add(std::size_t node) {
     const NodeRecord& record = scheme_.network().nodes[node];
@@ -20,27 +20,27 @@ class Builder {
     Values inputs;
     for (const ValueId id : record.inputs) {
       const bool rounds = role == Role::FLOAT ? is_rounded(id) : scheme_[id].has_codes;
-      inputs.push_back(rounds ? reals_from_codes(id, record) : rewriter_[id]);
+      inputs.push_back(rounds ? reals_from_codes(id, record) : copier_[id]);
     }
     if (role == Role::PRODUCT) {
       const ProductCodes& codes = parameters_.products.at(node);
       inputs = {inputs[0], dequantize(codes.weights)};
       if (codes.bias.data != nullptr) inputs.push_back(dequantize(codes.bias));
     }
-    rewriter_.copy(record, inputs);
+    copier_.copy(record, inputs);
   }
 
   // The value as its integer readers see it, if it has any.
   Value result(ValueId id, const NodeRecord& reader) {
-    return scheme_[id].has_codes ? reals_from_codes(id, reader) : rewriter_[id];
+    return scheme_[id].has_codes ? reals_from_codes(id, reader) : copier_[id];
   }
 
   void finish() {
     for (const OutputRecord& output : scheme_.network().outputs) {
       const ValueId id = output.value;
-      if (is_rounded(id)) rewriter_.set({id}, {result(id, *scheme_.source(id))});
+      if (is_rounded(id)) copier_.set({id}, {result(id, *scheme_.source(id))});
     }
-    rewriter_.finish();
+    copier_.finish();
   }
 
  private:
@@ -55,17 +55,17 @@ class Builder {
     if (!codes) {
       const Quantization& scale = parameters_.scales.at(scheme_[id].leader);
       const NodeRecord& owner = scheme_.source(id) ? *scheme_.source(id) : reader;
-      rewriter_.add_as(
-          owner, [&] { codes = quantize(rewriter_[id], DataType::I8, scale); }, "/quantize");
+      copier_.add_as(
+          owner, [&] { codes = quantize(copier_[id], DataType::I8, scale); }, "/quantize");
     }
     Value reals;
-    rewriter_.add_as(reader, [&] { reals = dequantize(codes); }, "/dequantize");
+    copier_.add_as(reader, [&] { reals = dequantize(codes); }, "/dequantize");
     return reals;
   }
 
   const Scheme& scheme_;
   const Parameters& parameters_;
-  Rewriter rewriter_;
+  GraphCopier copier_;
   std::map<ValueId, Value> codes_;
 };
 

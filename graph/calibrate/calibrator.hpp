@@ -13,7 +13,7 @@
 #include "graph/calibrate/samples.hpp"
 #include "graph/calibrate/scheme.hpp"
 #include "graph/calibrate/weights.hpp"
-#include "graph/rewrite/rewriter.hpp"
+#include "graph/rewrite/copier.hpp"
 
 namespace weft::calibrate {
 
@@ -27,7 +27,7 @@ struct Parameters {
 class Calibrator {
  public:
   explicit Calibrator(const Scheme& scheme) : scheme_(scheme) {
-    Rewriter floats(scheme.graph(), graph_);
+    GraphCopier floats(scheme.graph(), graph_);
     graph_.hints() = {};
     const Network& network = scheme.network();
     for (const InputRecord& input : network.inputs) {
@@ -68,7 +68,7 @@ class Calibrator {
     double count = 0;
   };
 
-  void watch_range(ValueId id, Rewriter& floats, std::string label) {
+  void watch_range(ValueId id, GraphCopier& floats, std::string label) {
     if (!scheme_[id].has_codes || scheme_[id].is_clamped) return;
     watch(floats[id],
           [&histogram = histograms_[scheme_[id].leader], label = std::move(label)](Floats values) {

@@ -16,7 +16,7 @@ class Comparison {
  public:
   Comparison(const Scheme& scheme, const Parameters& parameters)
       : scheme_(scheme), parameters_(parameters) {
-    Rewriter floats(scheme.graph(), graph_);
+    GraphCopier floats(scheme.graph(), graph_);
     graph_.hints() = {};
     Builder quantized(scheme, parameters, floats);
     const LargeVector<NodeRecord>& nodes = scheme.network().nodes;

@@ -28,7 +28,7 @@ weft::QuantizedGraph weft::quantize_graph(const Graph& graph, const Samples& sam
   const Parameters parameters = calibrator.parameters(options.calibration);
 
   QuantizedGraph result;
-  Builder builder(scheme, parameters, Rewriter(scheme.graph(), result.graph));
+  Builder builder(scheme, parameters, GraphCopier(scheme.graph(), result.graph));
   for (std::size_t i = 0; i < scheme.network().nodes.size(); ++i) builder.add(i);
   builder.finish();
 

@@ -17,8 +17,8 @@
 #include "graph/passes/fold_batch_norm.hpp"
 #include "graph/passes/integers/moves.hpp"
 #include "graph/passes/resolve_hints.hpp"
+#include "graph/rewrite/copier.hpp"
 #include "graph/rewrite/inline_layers.hpp"
-#include "graph/rewrite/rewriter.hpp"
 
 namespace weft::calibrate {
 namespace {
@@ -51,7 +51,7 @@ Graph folded(const Graph& graph, Names& kept) {
   }
   fold_batch_norm(source.network);
   Graph result;
-  Rewriter rewriter(source, result);
+  GraphCopier copier(source, result);
   for (NodeRecord& record : source.network.nodes) {
     if (record.operators.size() > 1 && descriptor_of<Conv>(*record.node)) {
       record.operators.resize(1);
@@ -60,9 +60,9 @@ Graph folded(const Graph& graph, Names& kept) {
     for (const std::string& name : record.names) {
       if (kept.contains(name)) kept.insert(record.names.front());
     }
-    rewriter.copy(record);
+    copier.copy(record);
   }
-  rewriter.finish();
+  copier.finish();
   return result;
 }
 

@@ -10,8 +10,8 @@
 #include "graph/import/onnx/saved/own_operators.hpp"
 #include "graph/layer_node.hpp"
 #include "graph/passes/spread_batches.hpp"
+#include "graph/rewrite/copier.hpp"
 #include "graph/rewrite/inline_layers.hpp"
-#include "graph/rewrite/rewriter.hpp"
 
 namespace weft::onnx {
 namespace {

@@ -3,20 +3,20 @@
 #include <algorithm>
 
 #include "graph/passes/prune.hpp"
+#include "graph/rewrite/copier.hpp"
 #include "graph/rewrite/origin.hpp"
-#include "graph/rewrite/rewriter.hpp"
 
 namespace weft {
 namespace {
 
 // Null if the node is no layer, or if another plan may build it differently.
 std::shared_ptr<const BuiltLayer> only_build(const NodeRecord& record, const GraphState& graph,
-                                             const Rewriter& rewriter) {
+                                             const GraphCopier& copier) {
   const LayerNode* layer = LayerNode::of(*record.node);
   const auto is_example = [&](ValueId id) { return graph.is_example(id); };
   if (layer == nullptr || std::ranges::any_of(record.outputs, is_example)) return nullptr;
   const std::vector<Operand> operands = graph.network.operands_of(record);
-  const auto varies = [&](ValueId id) { return rewriter.varies(id); };
+  const auto varies = [&](ValueId id) { return copier.varies(id); };
   if (std::ranges::none_of(record.inputs, varies)) return layer->build(operands);
 
   const auto follows_shapes = [&](ValueId id) {
@@ -41,8 +41,8 @@ std::vector<bool> counts_of_rows(const Network& network) {
   return counts;
 }
 
-void splice(const NodeRecord& layer, const BuiltLayer& built, Rewriter& outer) {
-  Rewriter inner(built.state(), outer);
+void splice(const NodeRecord& layer, const BuiltLayer& built, GraphCopier& outer) {
+  GraphCopier inner(built.state(), outer);
   inner.set(built.inputs, outer[layer.inputs]);
   outer.add_as(layer, [&] {
     for (const NodeRecord& record : built.network().nodes) inner.copy(record);
@@ -56,21 +56,21 @@ Graph inline_layers(const Graph& graph) {
   GraphState source = GraphState::of(graph);
   prune(source.network);
   Graph inlined;
-  Rewriter rewriter(source, inlined);
+  GraphCopier copier(source, inlined);
   const std::vector<bool> counts = counts_of_rows(source.network);
   for (const NodeRecord& record : source.network.nodes) {
     const bool gives_a_count = !record.outputs.empty() && counts[record.outputs.back()];
-    const auto built = gives_a_count ? nullptr : only_build(record, source, rewriter);
+    const auto built = gives_a_count ? nullptr : only_build(record, source, copier);
     if (!built) {
-      rewriter.copy(record);
+      copier.copy(record);
       continue;
     }
-    splice(record, *built, rewriter);
-    if (std::ranges::none_of(record.inputs, [&](ValueId id) { return rewriter.varies(id); })) {
+    splice(record, *built, copier);
+    if (std::ranges::none_of(record.inputs, [&](ValueId id) { return copier.varies(id); })) {
       GraphState::of(inlined).has_rigid_layers = true;
     }
   }
-  rewriter.finish();
+  copier.finish();
   return inlined;
 }
 

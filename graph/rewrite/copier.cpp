@@ -1,4 +1,4 @@
-#include "graph/rewrite/rewriter.hpp"
+#include "graph/rewrite/copier.hpp"
 
 #include <algorithm>
 
@@ -32,7 +32,7 @@ std::vector<bool> varying_values(const GraphState& graph) {
   return varies;
 }
 
-Rewriter::Rewriter(const GraphState& source, Graph& target)
+GraphCopier::GraphCopier(const GraphState& source, Graph& target)
     : source_(source), target_(target), varies_(varying_values(source)), values_(varies_.size()) {
   GraphState& state = GraphState::of(target);
   state.hints = source.hints;
@@ -44,29 +44,29 @@ Rewriter::Rewriter(const GraphState& source, Graph& target)
   }
 }
 
-Rewriter::Rewriter(const GraphState& source, const Rewriter& outer)
+GraphCopier::GraphCopier(const GraphState& source, const GraphCopier& outer)
     : source_(source),
       target_(outer.target_),
       varies_(varying_values(source)),
       values_(varies_.size()) {}
 
-const Value& Rewriter::operator[](ValueId id) {
+const Value& GraphCopier::operator[](ValueId id) {
   if (!values_[id]) values_[id] = GraphState::value_of(source_.network.values[id].constant);
   return values_[id];
 }
 
-Values Rewriter::operator[](const std::vector<ValueId>& ids) {
+Values GraphCopier::operator[](const std::vector<ValueId>& ids) {
   Values values;
   values.reserve(ids.size());
   for (const ValueId id : ids) values.push_back((*this)[id]);
   return values;
 }
 
-void Rewriter::set(const std::vector<ValueId>& ids, const Values& values) {
+void GraphCopier::set(const std::vector<ValueId>& ids, const Values& values) {
   for (std::size_t i = 0; i < ids.size(); ++i) values_[ids[i]] = values[i];
 }
 
-void Rewriter::copy(const NodeRecord& record, const Values& inputs) {
+void GraphCopier::copy(const NodeRecord& record, const Values& inputs) {
   const auto fixed = [&](ValueId id) { return is_fixed(id); };
   if (!record.outputs.empty() && std::ranges::all_of(record.outputs, fixed)) return;
   GraphState& state = GraphState::of(target_);
@@ -77,8 +77,8 @@ void Rewriter::copy(const NodeRecord& record, const Values& inputs) {
   }
 }
 
-void Rewriter::add_as(const NodeRecord& record, const std::function<void()>& add,
-                      const std::string& suffix) {
+void GraphCopier::add_as(const NodeRecord& record, const std::function<void()>& add,
+                         const std::string& suffix) {
   LargeVector<NodeRecord>& nodes = GraphState::of(target_).network.nodes;
   const std::size_t first = nodes.size();
   add();
@@ -90,7 +90,7 @@ void Rewriter::add_as(const NodeRecord& record, const std::function<void()>& add
   }
 }
 
-void Rewriter::finish() {
+void GraphCopier::finish() {
   std::erase_if(GraphState::of(target_).network.operator_targets,
                 [&](const auto& placement) { return !target_.has_operator(placement.first); });
   const std::vector<OutputRecord>& outputs = source_.network.outputs;

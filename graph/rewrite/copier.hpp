@@ -12,14 +12,14 @@ using Values = std::vector<Value>;
 // By value: whether its shape, or its value as a constant, can differ from plan to plan.
 std::vector<bool> varying_values(const GraphState& graph);
 
-// Knows what stands in the target for each value of the source. Both must outlive it. A copy goes
-// its own way in the same target.
-class Rewriter {
+// Knows what stands in the target for each value of the source. Both must outlive it. A copy of
+// the copier goes its own way in the same target.
+class GraphCopier {
  public:
   // Gives `target`, which is empty, the source's inputs and settings.
-  Rewriter(const GraphState& source, Graph& target);
+  GraphCopier(const GraphState& source, Graph& target);
   // For a source that has no inputs, such as a layer's build: `set` what it reads.
-  Rewriter(const GraphState& source, const Rewriter& outer);
+  GraphCopier(const GraphState& source, const GraphCopier& outer);
 
   // A constant is taken over on its first use.
   const Value& operator[](ValueId id);

@@ -4,6 +4,7 @@
 
 #include "compute/message.hpp"
 #include "graph/passes/infer_shapes.hpp"
+#include "graph/ports.hpp"
 
 namespace weft {
 
@@ -49,8 +50,7 @@ NodeRecord* GraphState::producer_of(ValueId id) {
 
 bool GraphState::is_open() const {
   return std::ranges::any_of(network.inputs, [](const InputRecord& input) {
-    const std::vector<std::string>& names = input.port.dimensions;
-    return input.shapes_the_plan || std::ranges::count(names, "") < std::ssize(names);
+    return input.shapes_the_plan || has_open_dimensions(input.port);
   });
 }
 

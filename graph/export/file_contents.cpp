@@ -4,7 +4,6 @@
 #include <set>
 
 #include "compute/printable.hpp"
-#include "graph/batch_border.hpp"
 #include "graph/export/imported_forms.hpp"
 #include "graph/import/onnx/saved/choices.hpp"
 #include "graph/import/onnx/saved/own_operators.hpp"
@@ -43,11 +42,8 @@ class Names {
 
 // It writes extents into its nodes.
 void spread_fixed_batches(GraphState& graph) {
-  const auto is_border = [](const NodeRecord& record) {
-    return dynamic_cast<const BatchBorder*>(record.node.get()) != nullptr;
-  };
   require(
-      !graph.is_open() || std::ranges::none_of(graph.network.nodes, is_border),
+      !graph.is_open() || !has_batch_borders(graph.network),
       "it has both open dimensions and a batch from for_each_item; give the inputs fixed shapes");
   LargeVector<NodeRecord> none;
   spread_batches(graph.network, none);

@@ -7,6 +7,7 @@
 #include "compute/threads/float_mode.hpp"
 #include "graph/graph_state.hpp"
 #include "graph/import/model_file.hpp"
+#include "graph/ports.hpp"
 
 namespace weft {
 namespace {
@@ -27,15 +28,6 @@ void check_names(const Entries& entries, const std::vector<Port>& inputs) {
     require(std::ranges::count(names, name) > 0, "the model has no input \"{}\"; it has: {}", name,
             join(names, ", "));
   }
-}
-
-std::vector<Dimension> declared_dimensions(const Port& port) {
-  std::vector<Dimension> dimensions;
-  dimensions.reserve(port.info.rank());
-  for (int axis = 0; axis < port.info.rank(); ++axis) {
-    dimensions.emplace_back(port.dimensions[axis], port.info.shape[axis]);
-  }
-  return dimensions;
 }
 
 bool has_rank(const ModelFile& file, const Port& input) {
@@ -73,13 +65,6 @@ void check_inputs(const ModelFile& file, const std::vector<Value>& inputs) {
   }
 }
 
-bool changes_a_fixed_extent(const Port& port, const Shape& shape) {
-  for (int axis = 0; axis < shape.rank(); ++axis) {
-    if (port.dimensions[axis].empty() && shape[axis] != port.info.shape[axis]) return true;
-  }
-  return false;
-}
-
 // The inputs that the file has for one item, and that may be given a batch. There are none if it
 // has a batch axis of its own, or if the caller seems to put one on another axis.
 std::vector<std::size_t> inputs_for_one_item(const ModelFile& file,
@@ -95,7 +80,7 @@ std::vector<std::size_t> inputs_for_one_item(const ModelFile& file,
     if (is_item) found.push_back(i);
     if (is_item && inputs[i].shape()[0] != 1) {
       has_batch = true;
-    } else if (changes_a_fixed_extent(port, inputs[i].shape())) {
+    } else if (!keeps_fixed_extents(port, inputs[i].shape())) {
       resizes_others = true;
     }
   }

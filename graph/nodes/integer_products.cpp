@@ -9,6 +9,7 @@
 #include <weft/nodes/indexing.hpp>
 #include <weft/operators/quantized.hpp>
 
+#include "compute/dense/epilogue.hpp"
 #include "compute/message.hpp"
 #include "compute/quantized/conversions.hpp"
 #include "compute/shape_rules.hpp"
@@ -92,8 +93,7 @@ void check_shapes(const Op& op, const Values& in) {
 
 Value conv_integer(const Value& x, const Value& weights, const ZeroPoints& zero_points,
                    const Conv& options) {
-  require(!options.epilogue.residual && options.epilogue.activation.steps.empty(),
-          "conv_integer: the options have an epilogue; expected none");
+  require(is_empty(options.epilogue), "conv_integer: the options have an epilogue; expected none");
   const auto build = [options](const Values& in) -> Values {
     check_shapes(options, in);
     Shape image = in[0].shape();

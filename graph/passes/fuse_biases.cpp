@@ -1,22 +1,18 @@
 #include <weft/operators/matmul.hpp>
 
+#include "compute/dense/epilogue.hpp"
 #include "graph/builtin_node.hpp"
+#include "graph/passes/as_binary.hpp"
 #include "graph/passes/fuse.hpp"
 
 namespace weft {
 namespace {
 
-bool is_plain_sum(const INode& node) {
-  const Elementwise* chain = descriptor_of<Elementwise>(node);
-  return chain != nullptr && chain->inputs == 2 && chain->steps.size() == 1 &&
-         chain->steps[0].op == ElementOp::ADD && chain->steps[0].x != chain->steps[0].y;
-}
-
 bool takes_as_bias(const Network& network, const NodeRecord& record, const TensorInfo& addend) {
   const MatMul* product = descriptor_of<MatMul>(*record.node);
   if (product == nullptr || record.inputs.size() != 2) return false;
   const TensorInfo& result = network.values[record.outputs[0]];
-  return product->epilogue.activation.steps.empty() && addend.type == result.type &&
+  return is_empty(product->epilogue) && addend.type == result.type &&
          addend.shape == Shape{result.shape[-1]};
 }
 
@@ -26,7 +22,8 @@ void fuse_biases(Network& network, const GraphContext& context) {
   const std::vector<int> uses = network.use_counts();
   const std::vector<int> producers = network.producers();
   for (NodeRecord& sum : network.nodes) {
-    if (!is_plain_sum(*sum.node)) continue;
+    const auto step = as_binary(*sum.node);
+    if (!step || step->op != ElementOp::ADD) continue;
     const bool bias_first = network.values[sum.inputs[0]].rank() == 1;
     const ValueId result = sum.inputs[bias_first ? 1 : 0];
     const ValueId bias = sum.inputs[bias_first ? 0 : 1];

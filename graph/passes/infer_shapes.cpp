@@ -7,6 +7,7 @@
 #include "compute/message.hpp"
 #include "graph/evaluate_constant.hpp"
 #include "graph/layer_node.hpp"
+#include "graph/ports.hpp"
 
 namespace weft {
 namespace {
@@ -19,21 +20,13 @@ std::string declared_shape(const Port& port) {
   return "[" + join(axes, ", ") + "]";
 }
 
-bool fits(const Port& port, const Shape& shape) {
-  if (shape.rank() != port.info.rank()) return false;
-  for (int axis = 0; axis < shape.rank(); ++axis) {
-    if (port.dimensions[axis].empty() && shape[axis] != port.info.shape[axis]) return false;
-  }
-  return true;
-}
-
 }  // namespace
 
 void check_input_shapes(std::span<const InputRecord> inputs, std::span<const Shape> shapes) {
   std::map<std::string, std::int64_t> extents;
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     const Port& port = inputs[i].port;
-    if (!fits(port, shapes[i])) {
+    if (shapes[i].rank() != port.info.rank() || !keeps_fixed_extents(port, shapes[i])) {
       fail("input \"{}\" has shape {}; expected {}", port.name, shapes[i], declared_shape(port));
     }
     for (int axis = 0; axis < shapes[i].rank(); ++axis) {

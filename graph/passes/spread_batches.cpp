@@ -205,12 +205,15 @@ class Spreader {
 
 }  // namespace
 
-void spread_batches(Network& network, LargeVector<NodeRecord>& waiting) {
-  const auto is_border = [](const NodeRecord& record) {
+bool has_batch_borders(const Network& network) {
+  return std::ranges::any_of(network.nodes, [](const NodeRecord& record) {
     const INode& node = *record.node;
     return typeid(node) == typeid(BatchBorder);
-  };
-  if (std::ranges::none_of(network.nodes, is_border)) return;
+  });
+}
+
+void spread_batches(Network& network, LargeVector<NodeRecord>& waiting) {
+  if (!has_batch_borders(network)) return;
   Spreader spreader(network);
   for (const NodeRecord& record : std::exchange(network.nodes, {})) {
     on_behalf_of(record, [&] { spreader.add(record); });

@@ -2,18 +2,15 @@
 
 #include <algorithm>
 
+#include "graph/ports.hpp"
+
 namespace weft {
 namespace {
 
 Value add_input(Graph& graph, const InputRecord& input, const Operand& value) {
   const Port& port = input.port;
   if (input.shapes_the_plan) return graph.shape_input(port.name, value.constant->load());
-  std::vector<Dimension> shape;
-  shape.reserve(port.info.rank());
-  for (int axis = 0; axis < port.info.rank(); ++axis) {
-    shape.emplace_back(port.dimensions[axis], port.info.shape[axis]);
-  }
-  return graph.input(port.name, shape, port.info.type, port.info.quantization);
+  return graph.input(port.name, declared_dimensions(port), port.info.type, port.info.quantization);
 }
 
 }  // namespace
@@ -21,8 +18,7 @@ Value add_input(Graph& graph, const InputRecord& input, const Operand& value) {
 std::vector<bool> varying_values(const GraphState& graph) {
   std::vector<bool> varies(graph.network.values.size());
   for (const InputRecord& input : graph.network.inputs) {
-    varies[input.value] =
-        input.shapes_the_plan || !std::ranges::all_of(input.port.dimensions, &std::string::empty);
+    varies[input.value] = input.shapes_the_plan || has_open_dimensions(input.port);
   }
   for (const NodeRecord& record : graph.network.nodes) {
     const bool reads_varying =

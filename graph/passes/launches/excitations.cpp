@@ -1,12 +1,14 @@
 // x times conv(conv(mean)), where the mean may have been merged with what it is of.
+#include "graph/passes/as_binary.hpp"
 #include "graph/passes/launches/merger.hpp"
 
 namespace weft {
 namespace {
 
-bool is_product(const Elementwise* chain) {
-  return chain != nullptr && chain->inputs == 2 && chain->steps.size() == 1 &&
-         chain->steps[0].op == ElementOp::MUL && chain->steps[0].x != chain->steps[0].y;
+bool is_product(const NodeRecord& record) {
+  if (Merger::as<Elementwise>(&record) == nullptr) return false;
+  const auto step = as_binary(*record.node);
+  return step && step->op == ElementOp::MUL;
 }
 
 bool try_excitation(Merger& merger, NodeRecord& product, ValueId x, ValueId gate) {
@@ -41,7 +43,7 @@ bool try_excitation(Merger& merger, NodeRecord& product, ValueId x, ValueId gate
 }  // namespace
 
 void fuse_excitation(Merger& merger, NodeRecord& product) {
-  if (!is_product(Merger::as<Elementwise>(&product))) return;
+  if (!is_product(product)) return;
   const ValueId first = product.inputs[0];
   const ValueId second = product.inputs[1];
   if (!try_excitation(merger, product, first, second))

@@ -7,6 +7,7 @@
 #include "graph/import/onnx/saved/choices.hpp"
 #include "graph/import/onnx/saved/format.hpp"
 #include "graph/import/onnx/saved/own_operators.hpp"
+#include "graph/ports.hpp"
 
 namespace weft::onnx {
 namespace {
@@ -159,12 +160,10 @@ class SavedFile final : public ModelFile {
   void check_input(const Port& port, const TensorInfo& given) const {
     require(!port.info.quantization || given.quantization == port.info.quantization,
             "input \"{}\" has other scales or zero points than it was saved with", port.name);
-    for (int axis = 0; is_rigid_ && axis < port.info.rank(); ++axis) {
-      require(!port.dimensions[axis].empty() || given.shape[axis] == port.info.shape[axis],
-              "input \"{}\" has shape {}, but the file's nodes were made for {}; save the graph "
-              "again for that shape, or with open dimensions",
-              port.name, given.shape, port.info.shape);
-    }
+    require(!is_rigid_ || keeps_fixed_extents(port, given.shape),
+            "input \"{}\" has shape {}, but the file's nodes were made for {}; save the graph "
+            "again for that shape, or with open dimensions",
+            port.name, given.shape, port.info.shape);
   }
 
   bool is_rigid_;

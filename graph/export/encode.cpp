@@ -7,6 +7,7 @@
 
 #include "compute/message.hpp"
 #include "graph/export/standard_forms.hpp"
+#include "graph/import/onnx/type_numbers.hpp"
 #include "graph/inspect/table.hpp"
 
 namespace weft::onnx {

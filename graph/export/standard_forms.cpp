@@ -1,7 +1,6 @@
 #include "graph/export/standard_forms.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "compute/faults.hpp"
 #include "graph/export/forms/families.hpp"
@@ -46,11 +45,6 @@ std::optional<Form> standard_form(const INode& node, const Site& site) {
   // Few operators take bfloat16 in every opset, and runtimes have kernels for fewer.
   if (site.out.type == DataType::BF16 && form->type != "Cast") return {};
   return reads_back(*form, site) ? form : std::nullopt;
-}
-
-std::int64_t type_number(DataType type) {
-  constexpr std::array kNumbers = {1, 10, 16, 11, 3, 2, 5, 4, 6, 12, 7, 13, 9};
-  return kNumbers.at(static_cast<std::size_t>(type));
 }
 
 }  // namespace weft::onnx

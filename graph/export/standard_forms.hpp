@@ -32,7 +32,4 @@ std::optional<Form> standard_form(const INode& node, const Site& site);
 // From the bare codes of a constant to its reals.
 Form dequantizing_form(Tensor codes, std::int64_t opset);
 
-// The TensorProto.DataType number.
-std::int64_t type_number(DataType type);
-
 }  // namespace weft::onnx

@@ -7,12 +7,29 @@
 #include "compute/join.hpp"
 #include "compute/message.hpp"
 #include "compute/relayout.hpp"
+#include "graph/import/unsupported.hpp"
 
 namespace weft {
 
 void pass_on_if_final(const Error& error) {
   pass_on_fault(error);
   if (has_budget_run_out()) throw;
+}
+
+std::optional<std::vector<Value>> try_to_add(Layer& layer, const std::vector<Value>& inputs) {
+  for (const std::size_t index : layer.reads_values) {
+    if (index < inputs.size() && inputs[index] && !is_known_in_advance(inputs[index])) return {};
+  }
+  if (std::ranges::none_of(inputs, is_example)) return add_layer(layer, inputs);
+  try {
+    layer.reads_shapes = true;
+    return add_layer(layer, inputs);
+  } catch (const Unsupported&) {
+    throw;
+  } catch (const Error& error) {
+    pass_on_if_final(error);
+    return {};
+  }
 }
 
 void spend_on_ports(std::size_t count) {

@@ -1,8 +1,11 @@
 // What each format's reader gives.
 #pragma once
 
+#include <optional>
+
 #include <weft/error.hpp>
 #include <weft/import.hpp>
+#include <weft/layer.hpp>
 
 #include "compute/files/mapped_file.hpp"
 
@@ -31,6 +34,10 @@ class ModelFile {
 
 // For the handler of a node's error: throws it again if no other node is worth trying.
 void pass_on_if_final(const Error& error);
+
+// Nothing if only a run can tell whether the layer builds: it reads values that a run computes, or
+// it rejects the stand-ins for sizes that depend on such values.
+std::optional<std::vector<Value>> try_to_add(Layer& layer, const std::vector<Value>& inputs);
 
 // Inputs and outputs are looked up in lists, so their work grows with the square of their number.
 void spend_on_ports(std::size_t count);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "graph/import/onnx/proto.hpp"
+#include "graph/import/onnx/type_numbers.hpp"
 #include "tests/fuzz/mutation.hpp"
 
 namespace weft::fuzz {

@@ -6,6 +6,7 @@
 #include "compute/quantized/conversions.hpp"
 #include "graph/export/forms/families.hpp"
 #include "graph/import/onnx/saved/own_operators.hpp"
+#include "graph/import/onnx/type_numbers.hpp"
 
 namespace weft::onnx {
 namespace {

@@ -3,6 +3,7 @@
 
 #include <protozero/pbf_reader.hpp>
 
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -58,5 +59,20 @@ class Fields {
   protozero::pbf_reader reader_;
   bool unread_ = false;
 };
+
+// Of a field that is not repeated, the last occurrence counts.
+template <class T>
+std::optional<T> last_field(std::string_view bytes, unsigned number, T (Fields::*read)()) {
+  std::optional<T> found;
+  for (Fields field(bytes); field.next();) {
+    if (field.number() == number) found = (field.*read)();
+  }
+  return found;
+}
+
+// A string or a message; empty if it is absent.
+inline std::string_view part(std::string_view bytes, unsigned number) {
+  return last_field(bytes, number, &Fields::bytes).value_or("");
+}
 
 }  // namespace weft::onnx

@@ -43,7 +43,7 @@ int Node::choice(const std::string& name, std::initializer_list<std::string_view
   if (!text) return 0;
   const auto* found = std::ranges::find(choices, *text);
   if (found == choices.end()) {
-    throw NotUnderstood(message("{} is \"{}\", which is not supported", name, *text));
+    throw Unsupported(message("{} is \"{}\", which is not supported", name, *text));
   }
   return static_cast<int>(found - choices.begin());
 }
@@ -51,7 +51,7 @@ int Node::choice(const std::string& name, std::initializer_list<std::string_view
 void Node::check_all_understood() const {
   for (const auto& [name, attribute] : proto_.attributes) {
     if (understood_.contains(name)) continue;
-    throw NotUnderstood(message("attribute \"{}\" is not understood", name));
+    throw Unsupported(message("attribute \"{}\" is not understood", name));
   }
 }
 

@@ -4,20 +4,15 @@
 #include <set>
 #include <utility>
 
-#include <weft/error.hpp>
 #include <weft/value.hpp>
 
 #include "graph/import/onnx/proto.hpp"
+#include "graph/import/unsupported.hpp"
 
 namespace weft::onnx {
 
 using Values = std::vector<Value>;
 using Integers = std::vector<std::int64_t>;
-
-// A fault of the file that no other shapes would mend.
-struct NotUnderstood : Error {
-  using Error::Error;
-};
 
 class Node {
  public:

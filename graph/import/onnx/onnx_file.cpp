@@ -132,24 +132,6 @@ class Layers {
   std::unordered_map<std::string, Layer> by_recipe_;
 };
 
-// Nothing if only a run can tell whether the layer builds: it reads values that a run computes, or
-// it rejects the stand-ins for sizes that depend on such values.
-std::optional<Values> try_to_add(Layer& layer, const Values& inputs) {
-  for (const std::size_t index : layer.reads_values) {
-    if (index < inputs.size() && inputs[index] && !is_known_in_advance(inputs[index])) return {};
-  }
-  if (std::ranges::none_of(inputs, is_example)) return add_layer(layer, inputs);
-  try {
-    layer.reads_shapes = true;
-    return add_layer(layer, inputs);
-  } catch (const NotUnderstood&) {
-    throw;
-  } catch (const Error& error) {
-    pass_on_if_final(error);
-    return {};
-  }
-}
-
 void check_operators_in_branches(const NodeProto& proto) {
   for (const auto& [name, attribute] : proto.attributes) {
     const auto* subgraph = std::get_if<GraphPointer>(&attribute);

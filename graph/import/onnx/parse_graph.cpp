@@ -6,6 +6,7 @@
 #include "graph/import/onnx/fields.hpp"
 #include "graph/import/onnx/proto.hpp"
 #include "graph/import/onnx/repeats.hpp"
+#include "graph/import/onnx/type_numbers.hpp"
 
 namespace weft::onnx {
 namespace {
@@ -17,15 +18,6 @@ constexpr std::int64_t kExampleExtent = 224;
 std::shared_ptr<const GraphProto> parse_graph(std::string_view bytes, Files& files);
 
 bool is_own_domain(std::string_view domain) { return domain.empty() || domain == "ai.onnx"; }
-
-// The last field of this number, if there is one.
-std::optional<std::string_view> submessage(std::string_view bytes, unsigned number) {
-  std::optional<std::string_view> found;
-  for (Fields field(bytes); field.next();) {
-    if (field.number() == number) found = field.bytes();
-  }
-  return found;
-}
 
 void parse_attribute(std::string_view bytes, NodeProto& node, Files& files) {
   std::string name;
@@ -86,12 +78,8 @@ NodeProto parse_node(std::string_view bytes, Files& files) {
 }
 
 void parse_dimension(std::string_view bytes, Shape& shape, Port& port) {
-  std::int64_t extent = -1;
-  std::string name;
-  for (Fields field(bytes); field.next();) {
-    if (field.number() == 1) extent = field.integer();
-    if (field.number() == 2) name = field.text();
-  }
+  std::int64_t extent = last_field(bytes, 1, &Fields::integer).value_or(-1);
+  std::string name(part(bytes, 2));
   if (extent < 0 && name.empty()) name = message("{}[{}]", port.name, shape.rank());
   port.dimensions.push_back(extent < 0 ? name : "");
   if (extent < 0) extent = shape.empty() ? kExampleBatch : kExampleExtent;
@@ -101,13 +89,10 @@ void parse_dimension(std::string_view bytes, Shape& shape, Port& port) {
 // A ValueInfoProto holds a TypeProto, which holds the tensor's type and shape. Returns whether
 // there is a shape.
 bool parse_type(std::string_view value_info, Port& port) {
-  const auto tensor_type = submessage(submessage(value_info, 2).value_or(""), 1);
+  const auto tensor_type = last_field(part(value_info, 2), 1, &Fields::bytes);
   require(tensor_type.has_value(), "it is not a tensor");
-  std::int64_t type = 0;
-  for (Fields field(*tensor_type); field.next();) {
-    if (field.number() == 1) type = field.integer();
-  }
-  const auto dimensions = submessage(*tensor_type, 2);
+  const std::int64_t type = last_field(*tensor_type, 1, &Fields::integer).value_or(0);
+  const auto dimensions = last_field(*tensor_type, 2, &Fields::bytes);
   Shape shape;
   for (Fields field(dimensions.value_or("")); field.next();) {
     if (field.number() == 1) parse_dimension(field.bytes(), shape, port);
@@ -117,7 +102,7 @@ bool parse_type(std::string_view value_info, Port& port) {
 }
 
 void parse_input(std::string_view bytes, GraphProto& graph) {
-  Port port{std::string(submessage(bytes, 1).value_or("")), {}};
+  Port port{std::string(part(bytes, 1)), {}};
   try {
     if (!parse_type(bytes, port)) graph.unranked.push_back(port.name);
   } catch (const Error& error) {
@@ -127,7 +112,7 @@ void parse_input(std::string_view bytes, GraphProto& graph) {
 }
 
 void parse_output(std::string_view bytes, GraphProto& graph) {
-  Port port{graph.outputs.emplace_back(submessage(bytes, 1).value_or("")), {}};
+  Port port{graph.outputs.emplace_back(part(bytes, 1)), {}};
   try {
     parse_type(bytes, port);
     graph.declared_outputs[port.name] = port.info;
@@ -173,10 +158,8 @@ std::shared_ptr<const GraphProto> parse_graph(std::string_view bytes, Files& fil
 }
 
 void parse_opset(std::string_view bytes, ModelProto& model) {
-  if (!is_own_domain(submessage(bytes, 1).value_or(""))) return;
-  for (Fields field(bytes); field.next();) {
-    if (field.number() == 2) model.opset = field.integer();
-  }
+  if (!is_own_domain(part(bytes, 1))) return;
+  model.opset = last_field(bytes, 2, &Fields::integer).value_or(model.opset);
 }
 
 }  // namespace

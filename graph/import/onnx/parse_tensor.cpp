@@ -7,6 +7,7 @@
 #include "graph/import/model_file.hpp"
 #include "graph/import/onnx/fields.hpp"
 #include "graph/import/onnx/proto.hpp"
+#include "graph/import/onnx/type_numbers.hpp"
 
 namespace weft::onnx {
 namespace {
@@ -24,13 +25,7 @@ struct TensorProto {
 };
 
 void read_entry(std::string_view bytes, std::map<std::string, std::string>& entries) {
-  std::string key;
-  std::string value;
-  for (Fields field(bytes); field.next();) {
-    if (field.number() == 1) key = field.text();
-    if (field.number() == 2) value = field.text();
-  }
-  entries[key] = value;
+  entries[std::string(part(bytes, 1))] = part(bytes, 2);
 }
 
 TensorProto read_fields(std::string_view bytes) {
@@ -103,29 +98,6 @@ Tensor values_of(TensorProto& tensor, Files& files) {
 }
 
 }  // namespace
-
-DataType data_type(std::int64_t number) {
-  switch (number) {
-    case 1: return DataType::F32;
-    case 2: return DataType::U8;
-    case 3: return DataType::I8;
-    case 4: return DataType::U16;
-    case 5: return DataType::I16;
-    case 6: return DataType::I32;
-    case 7: return DataType::I64;
-    case 9: return DataType::BOOL;
-    case 10: return DataType::F16;
-    case 11: return DataType::F64;
-    case 12: return DataType::U32;
-    case 13: return DataType::U64;
-    case 16: return DataType::BF16;
-    default:
-      fail(
-          "element type {} is not supported; Weft has no strings, complex numbers, 8-bit floats "
-          "or types below a byte",
-          number);
-  }
-}
 
 std::pair<std::string, Tensor> parse_tensor(std::string_view bytes, Files& files) {
   TensorProto tensor = read_fields(bytes);

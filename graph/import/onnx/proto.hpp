@@ -59,7 +59,4 @@ ModelProto parse_model(Files& files);
 // A TensorProto, and its name.
 std::pair<std::string, Tensor> parse_tensor(std::string_view bytes, Files& files);
 
-// The type that a TensorProto.DataType number stands for; throws if Weft has none.
-DataType data_type(std::int64_t number);
-
 }  // namespace weft::onnx

@@ -4,24 +4,15 @@ namespace weft::onnx {
 
 const Translators& translators() {
   static const Translators all = [] {
-    Translators merged = activation_translators();
-    merged.merge(arithmetic_translators());
-    merged.merge(attention_translators());
-    merged.merge(contributed_translators());
-    merged.merge(conv_transpose_translators());
-    merged.merge(conversion_translators());
-    merged.merge(dense_translators());
-    merged.merge(detection_translators());
-    merged.merge(fourier_translators());
-    merged.merge(indexing_translators());
-    merged.merge(logic_translators());
-    merged.merge(normalization_translators());
-    merged.merge(own_translators());
-    merged.merge(pooling_translators());
-    merged.merge(recurrent_translators());
-    merged.merge(reduction_translators());
-    merged.merge(resize_translators());
-    merged.merge(shape_translators());
+    Translators merged;
+    for (const auto family :
+         {activation_translators, arithmetic_translators, attention_translators,
+          contributed_translators, conv_transpose_translators, conversion_translators,
+          dense_translators, detection_translators, fourier_translators, indexing_translators,
+          logic_translators, normalization_translators, own_translators, pooling_translators,
+          recurrent_translators, reduction_translators, resize_translators, shape_translators}) {
+      merged.merge(family());
+    }
     return merged;
   }();
   return all;

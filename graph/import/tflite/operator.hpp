@@ -7,15 +7,11 @@
 #include <weft/state.hpp>
 
 #include "graph/import/tflite/contents.hpp"
+#include "graph/import/unsupported.hpp"
 
 namespace weft::tflite {
 
 using Values = std::vector<Value>;
-
-// A refusal that holds whatever the operator's inputs are.
-struct Unsupported : Error {
-  using Error::Error;
-};
 
 struct Operator {
   Values inputs;

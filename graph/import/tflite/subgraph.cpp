@@ -51,21 +51,6 @@ void check_apart(const Translator& translator, Operator op, const OperatorRecord
   }
 }
 
-// Nothing if only a run can tell whether the layer builds: it reads values that a run computes, or
-// it rejects the stand-ins for sizes that depend on such values.
-std::optional<Values> try_to_add(const Layer& layer, const Values& inputs) {
-  for (const std::size_t index : layer.reads_values) {
-    if (index < inputs.size() && inputs[index] && !is_known_in_advance(inputs[index])) return {};
-  }
-  try {
-    return add_layer(layer, inputs);
-  } catch (const Error& error) {
-    pass_on_if_final(error);
-    if (std::ranges::none_of(inputs, is_example)) throw;
-    return {};
-  }
-}
-
 }  // namespace
 
 Subgraph::Subgraph(std::shared_ptr<const MappedFile> file, std::int64_t index, int depth)

@@ -7,6 +7,7 @@
 #include "compute/message.hpp"
 #include "compute/shape_rules.hpp"
 #include "graph/import/onnx/operators/functions.hpp"
+#include "graph/import/onnx/type_numbers.hpp"
 
 namespace weft::onnx {
 namespace {

@@ -6,6 +6,7 @@
 #include "compute/arithmetic.hpp"
 #include "compute/message.hpp"
 #include "compute/shape_rules.hpp"
+#include "graph/import/onnx/operators/functions.hpp"
 #include "graph/import/onnx/translators.hpp"
 
 namespace weft::onnx {
@@ -161,10 +162,6 @@ Values translate_pad(Node& node) {
 
 BlockOrder block_order(Node& node) {
   return node.choice("mode", {"DCR", "CRD"}) == 0 ? BlockOrder::DCR : BlockOrder::CRD;
-}
-
-Translator single(Value (*translate)(Node&)) {
-  return {[translate](Node& node) { return Values{translate(node)}; }};
 }
 
 }  // namespace

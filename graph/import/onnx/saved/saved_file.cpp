@@ -21,17 +21,10 @@ std::vector<std::string_view> parts(std::string_view bytes, unsigned number) {
   return found;
 }
 
-std::string_view part(std::string_view bytes, unsigned number) {
-  const std::vector<std::string_view> found = parts(bytes, number);
-  return found.empty() ? "" : found.back();
-}
-
 std::optional<std::int64_t> version_of(std::string_view model) {
   for (const std::string_view opset : parts(model, 8)) {
     if (part(opset, 1) != kDomain) continue;
-    for (Fields field(opset); field.next();) {
-      if (field.number() == 2) return field.integer();
-    }
+    if (const auto version = last_field(opset, 2, &Fields::integer)) return version;
   }
   return std::nullopt;
 }

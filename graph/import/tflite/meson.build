@@ -8,6 +8,7 @@ graph_sources += files(
   'operators/indexing.cpp',
   'operators/network.cpp',
   'operators/recurrent.cpp',
+  'operators/reduction.cpp',
   'operators/shape.cpp',
   'operators/slice.cpp',
   'operators/spectrum.cpp',

@@ -87,6 +87,7 @@ Translators detection_translators();
 Translators indexing_translators();
 Translators network_translators();
 Translators recurrent_translators();
+Translators reduction_translators();
 Translators shape_translators();
 Translators slice_translators();
 Translators spectrum_translators();

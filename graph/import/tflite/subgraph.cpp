@@ -16,9 +16,10 @@ namespace {
 const Translator& translator_for(const std::string& type) {
   static const Translators all = [] {
     Translators merged;
-    for (const auto family : {arithmetic_translators, control_translators, detection_translators,
-                              indexing_translators, network_translators, recurrent_translators,
-                              shape_translators, slice_translators, spectrum_translators}) {
+    for (const auto family :
+         {arithmetic_translators, control_translators, detection_translators, indexing_translators,
+          network_translators, recurrent_translators, reduction_translators, shape_translators,
+          slice_translators, spectrum_translators}) {
       merged.merge(family());
     }
     return merged;

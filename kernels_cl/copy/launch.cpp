@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compute/arithmetic.hpp"
+#include "kernels_cl/items.hpp"
 
 namespace weft::opencl {
 namespace {
@@ -11,7 +12,6 @@ constexpr std::int64_t kGroup = 256;  // Measured on an H100, as is the band.
 // A launch goes band by band, each with its share of every job. A border then meets the cache lines
 // that it shares with the middle before they leave the last cache.
 constexpr std::int64_t kGroupsPerBand = 32;
-constexpr std::int64_t kMaxBands = 65535;  // The most that some drivers launch along that axis.
 // A group finds its job by walking the table.
 constexpr std::int64_t kMaxJobs = 64;
 
@@ -34,7 +34,7 @@ Launch::Launch(const Device& device, std::span<const Job> jobs, std::uint64_t fi
   std::int64_t most = 0;
   for (const Job& job : jobs) most = std::max(most, groups_of(job));
   const std::int64_t bands =
-      jobs.size() == 1 ? 1 : std::min(ceil_div(most, kGroupsPerBand), kMaxBands);
+      jobs.size() == 1 ? 1 : std::min(ceil_div(most, kGroupsPerBand), kMostOuterGroups);
 
   std::vector<TableMove> table;
   std::int64_t groups = 0;

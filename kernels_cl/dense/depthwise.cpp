@@ -7,6 +7,7 @@
 #include "kernels_cl/dense/coding.hpp"
 #include "kernels_cl/dense/programs.hpp"
 #include "kernels_cl/dense/weights.hpp"
+#include "kernels_cl/items.hpp"
 
 namespace weft::opencl::dense {
 namespace {
@@ -68,7 +69,7 @@ class DepthwiseFunction final : public IFunction {
                 weights_ ? program_for(problem, schedule)
                          : max_pool_program(problem, schedule, device.info()),
                 "depthwise"),
-        grid_(Grid::linear(arguments_.items, std::min(kGroup, kernel_.max_group()))) {}
+        grid_(item_each(kernel_, arguments_.items)) {}
 
   void run(const Invocation& call) override {
     const Handle x = open(call.inputs[0], type_, arguments_.x_start);
@@ -84,8 +85,6 @@ class DepthwiseFunction final : public IFunction {
   }
 
  private:
-  static constexpr std::int64_t kGroup = 128;
-
   Depthwise arguments_;
   bool has_residual_;
   DataType type_;

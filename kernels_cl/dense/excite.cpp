@@ -9,6 +9,7 @@
 #include "kernels_cl/dense/mma_costs.hpp"
 #include "kernels_cl/dense/programs.hpp"
 #include "kernels_cl/dense/weights.hpp"
+#include "kernels_cl/items.hpp"
 
 namespace weft::opencl::dense {
 namespace {
@@ -137,7 +138,6 @@ bool is_faster(const Excite& work, std::int64_t images, const DeviceInfo& device
 std::optional<Fusion> fuse_excitation(const TensorInfo& x, const TensorInfo& pooled,
                                       const Member& squeeze, const Member& expand,
                                       const Device& device) {
-  constexpr std::int64_t kMostImages = 65535;  // The third axis of NVIDIA's grids.
   const DeviceInfo& info = device.info();
   const std::optional<Problem> first = plain_problem(squeeze);
   const std::optional<Problem> second = plain_problem(expand);
@@ -151,7 +151,7 @@ std::optional<Fusion> fuse_excitation(const TensorInfo& x, const TensorInfo& poo
   };
   if (!is_a_matrix(squeeze) || !is_a_matrix(expand) || x.shape[1] % lanes != 0 || x.count() == 0 ||
       pooled.count() == 0 || std::max(x.count(), pooled.count()) > kMaxIndex ||
-      std::cmp_greater(pixels_of(pooled), kItems * lanes) || x.shape[0] > kMostImages ||
+      std::cmp_greater(pixels_of(pooled), kItems * lanes) || x.shape[0] > kMostOuterGroups ||
       std::cmp_greater(kItems, info.max_work_group) ||
       2 * sizeof(float) * kItems * lanes > info.local_bytes) {
     return std::nullopt;

@@ -6,6 +6,7 @@
 #include "kernels_cl/dense/coding.hpp"
 #include "kernels_cl/dense/programs.hpp"
 #include "kernels_cl/dense/weights.hpp"
+#include "kernels_cl/items.hpp"
 
 namespace weft::opencl::dense {
 namespace {
@@ -34,9 +35,8 @@ class ProductFunction final : public IFunction {
     const Buffer weights = weights_.prepare(call, call.scratch + share_bytes(), coding_);
     const Buffer y = call.outputs[0];  // Also stands in for the operands that are absent.
     const auto launch = [&](Kernel& kernel, std::int64_t items, const auto&... more) {
-      const std::int64_t group = std::min<std::int64_t>(schedule_.group, kernel.max_group());
-      coding_.launch(kernel, call, Grid::linear(product_.matrices * items, group), call.inputs[0],
-                     weights, product_.has_bias ? call.inputs[2] : y,
+      coding_.launch(kernel, call, item_each(kernel, product_.matrices * items, schedule_.group),
+                     call.inputs[0], weights, product_.has_bias ? call.inputs[2] : y,
                      product_.has_residual ? call.inputs.back() : y, y,
                      add_splits_ ? call.scratch : y, product_, tiling_, more...);
     };

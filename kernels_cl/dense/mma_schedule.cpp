@@ -9,6 +9,7 @@
 #include "kernels_cl/dense/coding.hpp"
 #include "kernels_cl/dense/fragments.hpp"
 #include "kernels_cl/dense/mma_costs.hpp"
+#include "kernels_cl/items.hpp"
 #include "kernels_cl/runtime/extensions.hpp"
 
 namespace weft::opencl::dense {
@@ -57,7 +58,6 @@ double estimate_cycles(Problems problems, const TimedTile& timed, std::int64_t w
 
 // See mma_job.cl.
 bool suits_the_form(const Problem& problem, const DeviceInfo& device) {
-  constexpr std::uint32_t kMostMatrices = 65535;  // The third axis of NVIDIA's grids.
   const Product& product = problem.product;
   const bool has_flat_windows = product.window[0].stride > 0 && product.window[2].stride == 0;
   const double work = work_of(product);
@@ -66,7 +66,7 @@ bool suits_the_form(const Problem& problem, const DeviceInfo& device) {
   if (problem.type == DataType::F32 && !splits_operands) return false;
   if (problem.coding && !problem.coding->is_symmetric()) return false;
   return device.matrix_units != MatrixUnits::NONE && !problem.sliding && problem.constant_weights &&
-         product.depth > 0 && product.matrices > 0 && product.matrices <= kMostMatrices &&
+         product.depth > 0 && product.matrices > 0 && product.matrices <= kMostOuterGroups &&
          product.matrix_rank <= 1 && pitch_of(product, &Axis::y) &&
          pitch_of(product, &Axis::residual) && (has_flat_windows || pixel_pitch(product));
 }

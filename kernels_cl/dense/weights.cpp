@@ -7,6 +7,7 @@
 #include "compute/elements.hpp"
 #include "compute/message.hpp"
 #include "kernels_cl/dense/fragments.hpp"
+#include "kernels_cl/items.hpp"
 
 namespace weft::opencl::dense {
 namespace {
@@ -176,7 +177,7 @@ std::size_t PackedWeights::scratch_bytes() const { return packing_.count * eleme
 
 Buffer PackedWeights::prepare(const Invocation& call, Buffer scratch, const DeviceCoding& coding) {
   if (constant_) return constant_->buffer();
-  const Grid grid = Grid::linear(packing_.count, std::min<std::int64_t>(128, pack_->max_group()));
+  const Grid grid = item_each(*pack_, packing_.count);
   coding.launch(*pack_, call, grid, call.inputs[1], scratch, packing_);
   return scratch;
 }

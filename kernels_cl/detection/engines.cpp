@@ -3,6 +3,7 @@
 
 #include "box_decode.cl.hpp"
 #include "box_storage.cl.hpp"
+#include "kernels_cl/items.hpp"
 
 namespace weft::opencl {
 namespace {

@@ -19,9 +19,4 @@ struct DetectionEngines {
 // Adds what box_storage.cl needs.
 Program with_storage_types(Program program);
 
-// A work-item for each of `count` independent things.
-inline Grid item_each(const Kernel& kernel, std::int64_t count) {
-  return Grid::linear(count, std::min<std::int64_t>(128, kernel.max_group()));
-}
-
 }  // namespace weft::opencl

@@ -5,6 +5,7 @@
 
 #include "compute/arithmetic.hpp"
 #include "kernels_cl/detection/engines.hpp"
+#include "kernels_cl/items.hpp"
 #include "non_zero.cl.hpp"
 
 namespace weft::opencl {

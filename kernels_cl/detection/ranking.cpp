@@ -6,6 +6,7 @@
 #include "compute/arithmetic.hpp"
 #include "detection_rows.cl.hpp"
 #include "kernels_cl/detection/engines.hpp"
+#include "kernels_cl/items.hpp"
 #include "ranking.cl.hpp"
 #include "suppression.cl.hpp"
 #include "top_k.cl.hpp"

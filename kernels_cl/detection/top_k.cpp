@@ -1,5 +1,6 @@
 #include "kernels_cl/detection/engines.hpp"
 #include "kernels_cl/detection/ranking.hpp"
+#include "kernels_cl/items.hpp"
 
 namespace weft::opencl {
 namespace {

@@ -5,7 +5,7 @@
 #include "compute/arithmetic.hpp"
 #include "compute/elementwise/broadcast.hpp"
 #include "compute/elementwise/evaluate.hpp"
-#include "kernels_cl/elementwise/lanes.hpp"
+#include "kernels_cl/items.hpp"
 
 namespace weft::opencl {
 namespace {
@@ -58,7 +58,7 @@ class BroadcastFunction final : public IFunction {
         loops.strides[i][axis] = loops_.strides[i][-1 - axis];
       }
     }
-    kernel_.launch(call, independent_items(loops.items, kernel_),
+    kernel_.launch(call, item_each(kernel_, loops.items, kLargeGroup),
                    (n < call.inputs.size() ? call.inputs[n] : parameters_.buffer())...,
                    call.outputs[0], loops);
   }

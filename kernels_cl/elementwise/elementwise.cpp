@@ -3,6 +3,8 @@
 #include "kernels_cl/elementwise/broadcast_function.hpp"
 #include "kernels_cl/elementwise/formula_source.hpp"
 #include "kernels_cl/elementwise/lanes.hpp"
+#include "kernels_cl/first_refusal.hpp"
+#include "kernels_cl/items.hpp"
 #include "lanes.cl.hpp"
 
 namespace weft::opencl {
@@ -25,10 +27,9 @@ Program program_for(const Elementwise& chain, const Signature& signature, int wi
 
 template <>
 Selection select(const Elementwise& chain, Signature signature, const Device& device) {
-  for (const std::string& refusal :
-       {float_lanes_refusal(signature), item_count_refusal(signature.outputs[0])}) {
-    if (!refusal.empty()) return {refusal};
-  }
+  const std::string refusal =
+      first_refusal({float_lanes_refusal(signature), item_count_refusal(signature.outputs[0])});
+  if (!refusal.empty()) return {refusal};
   agree_on_layout(signature);
   return {.kernel = "float chain",
           .signature = std::move(signature),

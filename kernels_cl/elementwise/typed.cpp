@@ -3,7 +3,8 @@
 #include "compute/elementwise/broadcast.hpp"
 #include "elementwise.cl.hpp"
 #include "kernels_cl/elementwise/broadcast_function.hpp"
-#include "kernels_cl/elementwise/lanes.hpp"
+#include "kernels_cl/first_refusal.hpp"
+#include "kernels_cl/items.hpp"
 #include "typed.cl.hpp"
 #include "typed_formulas.cl.hpp"
 
@@ -55,10 +56,9 @@ Program program_for(const TypedElementwise& function, const Signature& signature
 
 template <>
 Selection select(const TypedElementwise& function, Signature signature, const Device& device) {
-  for (const std::string& refusal :
-       {typed_refusal(function.op, signature), item_count_refusal(signature.outputs[0])}) {
-    if (!refusal.empty()) return {refusal};
-  }
+  const std::string refusal = first_refusal(
+      {typed_refusal(function.op, signature), item_count_refusal(signature.outputs[0])});
+  if (!refusal.empty()) return {refusal};
   if (function.op == TypedOp::QUANTIZE && !device.info().divides_exactly) {
     return {"the device has no correctly rounded division, which exact codes need"};
   }

@@ -3,7 +3,9 @@
 #include <weft/operators/copy.hpp>
 
 #include "compute/indexing/walk.hpp"
-#include "kernels_cl/elementwise/lanes.hpp"
+#include "kernels_cl/first_refusal.hpp"
+#include "kernels_cl/items.hpp"
+#include "kernels_cl/runtime/extensions.hpp"
 #include "walk.cl.hpp"
 #include "walk_moves.cl.hpp"
 #include "walk_numbers.cl.hpp"
@@ -52,7 +54,7 @@ struct WalkLaunch {
     const std::int64_t steps = walk.steps.count();
     if (steps == 0) return;
     const std::int64_t word = widest_word(stride_bits(walk) | data.offset | list.offset);
-    kernel.launch(call, independent_items(lanes, kernel), data, indices, list, walk,
+    kernel.launch(call, item_each(kernel, lanes, kLargeGroup), data, indices, list, walk,
                   static_cast<std::uint32_t>(lanes), static_cast<std::uint32_t>(steps),
                   option.value_or(static_cast<std::int32_t>(word)));
   }
@@ -95,8 +97,9 @@ class Scattering final : public IFunction {
 };
 
 std::string number_refusal(DataType type, const Device& device) {
-  const bool has_doubles = device.info().extensions.find("cl_khr_fp64") != std::string::npos;
-  return type != DataType::F64 || has_doubles ? "" : "the device has no f64 arithmetic";
+  return type != DataType::F64 || lists(device.info(), kDoubles)
+             ? ""
+             : "the device has no f64 arithmetic";
 }
 
 Selection select_gather(const Walk& walk, Signature signature, const Device& device) {
@@ -110,10 +113,9 @@ Selection select_gather(const Walk& walk, Signature signature, const Device& dev
 
 Selection select_sum(const Walk& walk, Signature signature, const Device& device, bool exclusive) {
   const DataType type = signature.inputs[0].type;
-  for (const std::string& refusal :
-       {item_count_refusal(signature.outputs[0]), number_refusal(type, device)}) {
-    if (!refusal.empty()) return {refusal};
-  }
+  const std::string refusal =
+      first_refusal({item_count_refusal(signature.outputs[0]), number_refusal(type, device)});
+  if (!refusal.empty()) return {refusal};
   return {.kernel = "running sum",
           .signature = std::move(signature),
           .make = [walk, type, exclusive, &device](const Signature&) {
@@ -130,11 +132,10 @@ WalkLaunch scattering(const Walk& walk, DataType type, Update update, const Devi
 Selection select_scatter(const Walk& walk, Signature signature, const Device& device,
                          Update update) {
   const DataType type = signature.inputs[0].type;
-  for (const std::string& refusal :
-       {item_count_refusal(signature.outputs[0]), item_count_refusal(signature.inputs[2]),
-        update == Update::REPLACE ? "" : number_refusal(type, device)}) {
-    if (!refusal.empty()) return {refusal};
-  }
+  const std::string refusal = first_refusal(
+      {item_count_refusal(signature.outputs[0]), item_count_refusal(signature.inputs[2]),
+       update == Update::REPLACE ? "" : number_refusal(type, device)});
+  if (!refusal.empty()) return {refusal};
   return {.kernel = "copy and scatter",
           .signature = std::move(signature),
           .make = [walk, type, update, &device](const Signature& accepted) {

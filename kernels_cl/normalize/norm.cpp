@@ -1,6 +1,7 @@
 #include "compute/elementwise/broadcast.hpp"
 #include "compute/normalize/normalize.hpp"
-#include "kernels_cl/elementwise/lanes.hpp"
+#include "kernels_cl/first_refusal.hpp"
+#include "kernels_cl/items.hpp"
 #include "kernels_cl/narrow.hpp"
 #include "kernels_cl/normalize/team.hpp"
 #include "norm.cl.hpp"
@@ -83,10 +84,9 @@ class TeamNorm final : public IFunction {
 
 template <>
 Selection select(const Normalize& op, Signature signature, const Device& device) {
-  for (const std::string& refusal :
-       {float_lanes_refusal(signature), item_count_refusal(signature.outputs[0])}) {
-    if (!refusal.empty()) return {refusal};
-  }
+  const std::string refusal =
+      first_refusal({float_lanes_refusal(signature), item_count_refusal(signature.outputs[0])});
+  if (!refusal.empty()) return {refusal};
   const NormLayout layout = settle_layouts(op, signature);
   return {.kernel = "team norm",
           .signature = std::move(signature),

@@ -3,7 +3,8 @@
 #include "compute/elementwise/broadcast.hpp"
 #include "compute/normalize/batch_norm.hpp"
 #include "compute/normalize/slices.hpp"
-#include "kernels_cl/elementwise/lanes.hpp"
+#include "kernels_cl/first_refusal.hpp"
+#include "kernels_cl/items.hpp"
 #include "kernels_cl/narrow.hpp"
 #include "kernels_cl/normalize/team.hpp"
 #include "lrn.cl.hpp"
@@ -45,7 +46,7 @@ class DirectLrn final : public IFunction {
     const auto [outer, channels, inner] = slices_;
     const auto [below, above] = reach_of(lrn_, channels);
     const std::int64_t count = outer * channels * inner;
-    kernel_.launch(call, independent_items(count, kernel_), call.inputs[0], call.outputs[0],
+    kernel_.launch(call, item_each(kernel_, count, kLargeGroup), call.inputs[0], call.outputs[0],
                    narrow(count), narrow(channels), narrow(inner), narrow(below), narrow(above),
                    lrn_.alpha / static_cast<float>(lrn_.size), lrn_.bias, -lrn_.beta);
   }
@@ -58,10 +59,9 @@ class DirectLrn final : public IFunction {
 
 template <class Function, class Op>
 Selection select_slices(const char* name, const Op& op, Signature signature, const Device& device) {
-  for (const std::string& refusal :
-       {float_lanes_refusal(signature), item_count_refusal(signature.outputs[0])}) {
-    if (!refusal.empty()) return {refusal};
-  }
+  const std::string refusal =
+      first_refusal({float_lanes_refusal(signature), item_count_refusal(signature.outputs[0])});
+  if (!refusal.empty()) return {refusal};
   ask_for_one_dense_layout(signature);
   return {.kernel = name,
           .signature = std::move(signature),

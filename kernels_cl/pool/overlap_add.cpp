@@ -1,6 +1,6 @@
 #include "compute/pool/overlap_add.hpp"
 
-#include "kernels_cl/elementwise/lanes.hpp"
+#include "kernels_cl/items.hpp"
 #include "kernels_cl/narrow.hpp"
 #include "overlap_add.cl.hpp"
 
@@ -23,7 +23,7 @@ class OverlapFunction final : public IFunction {
 
   void run(const Invocation& call) override {
     const std::int32_t has_bias = call.inputs.size() == 2;
-    kernel_.launch(call, independent_items(output_.count(), kernel_), call.inputs[0],
+    kernel_.launch(call, item_each(kernel_, output_.count(), kLargeGroup), call.inputs[0],
                    call.inputs.back(), call.outputs[0], starts_.buffer(), offsets_.buffer(),
                    has_bias, narrow(output_.count()), narrow(output_.shape[1]),
                    narrow(output_.strides[1]), narrow(image_[0]), narrow(image_[1]),

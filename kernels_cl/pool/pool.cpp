@@ -3,6 +3,8 @@
 #include "compute/arithmetic.hpp"
 #include "kernels_cl/dense/depthwise.hpp"
 #include "kernels_cl/elementwise/lanes.hpp"
+#include "kernels_cl/first_refusal.hpp"
+#include "kernels_cl/items.hpp"
 #include "kernels_cl/pool/direct_pool.hpp"
 #include "lanes.cl.hpp"
 #include "pool.cl.hpp"
@@ -57,7 +59,7 @@ class DirectPool final : public IFunction {
         pooling_(pooling_for(pool, signature.inputs[0], signature.outputs[0], width)) {}
 
   void run(const Invocation& call) override {
-    kernel_.launch(call, independent_items(pooling_.items, kernel_), call.inputs[0],
+    kernel_.launch(call, item_each(kernel_, pooling_.items, kLargeGroup), call.inputs[0],
                    call.outputs[0], mean_.buffer(), pooling_);
   }
 
@@ -81,12 +83,8 @@ std::string position_refusal(const Window& window) {
 }  // namespace
 
 std::string direct_pool_refusal(const Pool& pool, const Signature& signature) {
-  for (const std::string& refusal :
-       {pool_refusal(signature), item_count_refusal(signature.outputs[0]),
-        position_refusal(pool_window(pool, signature.inputs[0].shape))}) {
-    if (!refusal.empty()) return refusal;
-  }
-  return {};
+  return first_refusal({pool_refusal(signature), item_count_refusal(signature.outputs[0]),
+                        position_refusal(pool_window(pool, signature.inputs[0].shape))});
 }
 
 std::unique_ptr<IFunction> direct_pool(const Pool& pool, const Signature& signature,

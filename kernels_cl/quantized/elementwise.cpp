@@ -5,6 +5,7 @@
 #include "elementwise.cl.hpp"
 #include "kernels_cl/elementwise/broadcast_function.hpp"
 #include "kernels_cl/elementwise/lanes.hpp"
+#include "kernels_cl/items.hpp"
 #include "lanes.cl.hpp"
 
 namespace weft::opencl {

@@ -3,7 +3,7 @@
 #include "code_rounding.cl.hpp"
 #include "code_softmax.cl.hpp"
 #include "compute/normalize/slices.hpp"
-#include "kernels_cl/elementwise/lanes.hpp"
+#include "kernels_cl/items.hpp"
 #include "kernels_cl/narrow.hpp"
 #include "kernels_cl/normalize/team.hpp"
 #include "team.cl.hpp"

@@ -5,13 +5,13 @@
 
 #include "compute/arithmetic.hpp"
 #include "compute/message.hpp"
+#include "kernels_cl/items.hpp"
 #include "resample.cl.hpp"
 #include "resample_arguments.cl.hpp"
 
 namespace weft::opencl::resample {
 namespace {
 
-constexpr std::int64_t kGroup = 128;
 constexpr std::int64_t kMaxLanes = 32;  // A warp.
 constexpr std::int64_t kMaxIndex = std::numeric_limits<std::int32_t>::max();
 
@@ -94,8 +94,8 @@ class Resampler final : public IFunction {
     const auto input = [&](std::size_t i) {
       return i < call.inputs.size() ? call.inputs[i] : Buffer{};
     };
-    kernel_.launch(call, Grid::linear(arguments_.items, std::min(kGroup, kernel_.max_group())),
-                   input(planes_[0]), input(planes_[1]), input(planes_[2]), input(tables_[0]),
+    kernel_.launch(call, item_each(kernel_, arguments_.items), input(planes_[0]), input(planes_[1]),
+                   input(planes_[2]), input(tables_[0]),
                    list_ ? list_->buffer() : input(tables_[1]), input(tables_[2]), levels_.buffer(),
                    call.outputs[0], arguments_);
   }

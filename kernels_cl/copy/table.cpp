@@ -1,9 +1,9 @@
 #include "kernels_cl/copy/table.hpp"
 
 #include <algorithm>
-#include <bit>
 
 #include "compute/arithmetic.hpp"
+#include "kernels_cl/divisor.hpp"
 
 namespace weft::opencl {
 namespace {
@@ -27,11 +27,9 @@ TableShare share(Move& move, std::size_t index, std::int64_t items, std::int64_t
 
 // Granlund and Montgomery's division by a constant, without the multiplier's 33rd bit.
 TableLoop table_loop(const Loop& loop) {
-  const auto extent = static_cast<std::uint32_t>(loop.extent);
-  const auto shift = static_cast<std::uint32_t>(std::bit_width(extent - 1));
-  const auto multiplier =
-      static_cast<std::uint32_t>((std::uint64_t{1} << (32 + shift)) / extent + 1);
-  return {loop.from, loop.to, extent, multiplier, shift, static_cast<std::uint32_t>(loop.position)};
+  const Divisor extent(loop.extent);
+  return {loop.from,         loop.to,      extent.value,
+          extent.multiplier, extent.shift, static_cast<std::uint32_t>(loop.position)};
 }
 
 TableMove table_entry(const Move& move) {

@@ -6,6 +6,7 @@
 
 #include <weft/opencl_kernel.hpp>
 
+#include "kernels_cl/dense/handle.hpp"
 #include "kernels_cl/dense/product.hpp"
 
 namespace weft::opencl::dense {
@@ -64,7 +65,7 @@ class DeviceCoding {
   void launch(Kernel& kernel, const Invocation& call, const Grid& grid,
               const Arguments&... arguments) const {
     if (table_.bytes() == 0) return kernel.launch(call, grid, arguments...);
-    kernel.launch(call, grid, arguments..., rules_, Handle{table_.buffer().base});
+    kernel.launch(call, grid, arguments..., rules_, open(table_));
   }
 
  private:

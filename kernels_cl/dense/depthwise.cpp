@@ -5,6 +5,7 @@
 #include "compute/arithmetic.hpp"
 #include "compute/message.hpp"
 #include "kernels_cl/dense/coding.hpp"
+#include "kernels_cl/dense/handle.hpp"
 #include "kernels_cl/dense/programs.hpp"
 #include "kernels_cl/dense/weights.hpp"
 #include "kernels_cl/items.hpp"
@@ -75,7 +76,7 @@ class DepthwiseFunction final : public IFunction {
     const Handle x = open(call.inputs[0], type_, arguments_.x_start);
     const Handle y = open(call.outputs[0], result_type_, arguments_.y_start);
     if (!weights_) return kernel_.launch(call, grid_, arguments_, x, y);
-    const Handle weights{weights_->buffer().base};
+    const Handle weights = open(*weights_);
     const Handle bias =
         open(arguments_.has_bias ? call.inputs[2] : Buffer{}, bias_type_, arguments_.bias_start);
     if (!has_residual_)

@@ -5,6 +5,7 @@
 #include "compute/arithmetic.hpp"
 #include "compute/faults.hpp"
 #include "compute/message.hpp"
+#include "kernels_cl/dense/handle.hpp"
 #include "kernels_cl/dense/members.hpp"
 #include "kernels_cl/dense/mma_costs.hpp"
 #include "kernels_cl/dense/programs.hpp"
@@ -84,8 +85,8 @@ class ExciteFunction final : public IFunction {
     const Handle x = open(call.inputs[0], type_, arguments_.x);
     const Handle pooled = open(call.inputs[1], type_, arguments_.pooled);
     const Handle y = open(call.outputs[0], type_, arguments_.y);
-    kernel_.launch(call, grid_, arguments_, x, pooled, Handle{weights_[0]->buffer().base},
-                   Handle{weights_[1]->buffer().base}, Handle{biases_.buffer().base}, y);
+    kernel_.launch(call, grid_, arguments_, x, pooled, open(*weights_[0]), open(*weights_[1]),
+                   open(biases_), y);
   }
 
  private:

@@ -3,6 +3,7 @@
 
 #include <weft/opencl_kernel.hpp>
 
+#include "kernels_cl/dense/handle.hpp"
 #include "kernels_cl/dense/mma_schedule.hpp"
 
 namespace weft::opencl::dense {
@@ -31,7 +32,7 @@ struct MmaOperands {
   MmaOperands(const Problem& problem, const Constant& constant, const MmaTile& tile,
               std::int64_t split_depth, const Device& device);
 
-  Handle weights_handle() const { return {weights->buffer().base}; }
+  Handle weights_handle() const { return open(*weights); }
 
   MmaProduct product;
   std::int64_t tiles;  // Of each matrix.

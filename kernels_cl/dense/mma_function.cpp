@@ -1,5 +1,6 @@
 #include "kernels_cl/dense/coding.hpp"
 #include "kernels_cl/dense/function.hpp"
+#include "kernels_cl/dense/handle.hpp"
 #include "kernels_cl/dense/mma_arguments.hpp"
 #include "kernels_cl/dense/programs.hpp"
 #include "kernels_cl/dense/weights.hpp"
@@ -50,7 +51,7 @@ class MmaFunction final : public IFunction {
       coding_.launch(multiply_, call, grid_, product, x, operands_.weights_handle(), bias, y,
                      residual, more...);
     };
-    is_general_ ? launch(shares, Handle{arrivals_.buffer().base}) : launch();
+    is_general_ ? launch(shares, open(arrivals_)) : launch();
   }
 
  private:

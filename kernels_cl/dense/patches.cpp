@@ -4,6 +4,7 @@
 #include "compute/message.hpp"
 #include "compute/pool/pool.hpp"
 #include "kernels_cl/dense/fragments.hpp"
+#include "kernels_cl/dense/handle.hpp"
 #include "kernels_cl/dense/members.hpp"
 #include "kernels_cl/dense/mma_arguments.hpp"
 #include "kernels_cl/dense/mma_costs.hpp"
@@ -104,8 +105,8 @@ class PatchFunction final : public IFunction {
     const Handle y = open(call.outputs.front(), type_, product.y);
     const Handle means = open(call.outputs.back(), type_, patches_.means);
     const auto launch = [&](const auto&... outputs) {
-      multiply_.launch(call, grid_, product, patches_, x, operands_.weights_handle(),
-                       Handle{table_.buffer().base}, outputs...);
+      multiply_.launch(call, grid_, product, patches_, x, operands_.weights_handle(), open(table_),
+                       outputs...);
     };
     call.outputs.size() > 1 ? launch(y, means) : launch(y);
   }

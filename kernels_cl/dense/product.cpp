@@ -1,7 +1,6 @@
 #include "kernels_cl/dense/product.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <utility>
 
@@ -82,11 +81,6 @@ void add_window(Product& product, const Conv& conv, const Signature& signature) 
 
 bool is_reachable(const TensorInfo& tensor) {
   return std::cmp_less_equal(footprint(tensor).size() / size_of(tensor.type), kMaxIndex);
-}
-
-Divisor::Divisor(std::int64_t divisor) : value(std::max<std::int64_t>(divisor, 1)) {
-  shift = std::bit_width(value - 1);
-  multiplier = (((std::uint64_t{1} << shift) - value) << 32) / value + 1;
 }
 
 Problem problem_of(const Conv& conv, const Signature& signature) {

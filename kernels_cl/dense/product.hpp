@@ -9,6 +9,8 @@
 #include <weft/operators/conv.hpp>
 #include <weft/operators/matmul.hpp>
 
+#include "kernels_cl/divisor.hpp"
+
 namespace weft::opencl::dense {
 
 // The largest count, offset or position. It leaves room to round up to a tile within 31 bits.
@@ -16,15 +18,6 @@ inline constexpr std::int64_t kMaxIndex = (std::int64_t{1} << 31) - (1 << 16);
 
 // Whether offsets up to that reach all of the tensor.
 bool is_reachable(const TensorInfo& tensor);
-
-// A division as a multiplication and a shift.
-struct Divisor {
-  explicit Divisor(std::int64_t divisor = 1);  // Zero counts as one.
-
-  std::uint32_t value;
-  std::uint32_t multiplier;
-  std::uint32_t shift;
-};
 
 // An axis of the output, with its stride in each tensor. That of the weights counts matrices.
 struct Axis {
@@ -95,17 +88,6 @@ struct Problem {
     return weights.shape.slice(0, weights.rank() - 1 - step_axes).product();
   }
 };
-
-// Passes a `cl_mem` to a kernel without an offset.
-struct Handle {
-  void* memory;
-};
-
-// Gives the buffer's handle, and sets `start` to its offset in elements.
-inline Handle open(const Buffer& buffer, DataType type, std::int64_t& start) {
-  start = buffer.offset / static_cast<std::int64_t>(size_of(type));
-  return {buffer.base};
-}
 
 // The signature's tensors must lie within `kMaxIndex`.
 Problem problem_of(const Conv& conv, const Signature& signature);

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "compute/message.hpp"
+#include "kernels_cl/dense/handle.hpp"
 #include "kernels_cl/dense/members.hpp"
 #include "kernels_cl/dense/mma_arguments.hpp"
 #include "kernels_cl/dense/mma_costs.hpp"
@@ -90,7 +91,7 @@ class SiblingFunction final : public IFunction {
     }
     const auto launch = [&](const auto&... handles) {
       multiply_.launch(call, grid_, arguments_, handles..., Handle{call.scratch.base},
-                       Handle{arrivals_.buffer().base});
+                       open(arrivals_));
     };
     std::apply(launch, tensors);
   }

@@ -21,7 +21,7 @@ Program max_pool_program(const Problem& problem, const DepthwiseSchedule& schedu
 Program excitation_program(const Problem& squeeze, const Elementwise& hidden,
                            const Elementwise& gate, int lanes, int items);
 
-// Changes with any of those sources.
+// Changes with any source of a form that can be tuned.
 const std::string& source_digest();
 
 }  // namespace weft::opencl::dense

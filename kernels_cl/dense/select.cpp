@@ -11,7 +11,7 @@
 #include "kernels_cl/dense/trial.hpp"
 #include "kernels_cl/dense/tuning.hpp"
 #include "kernels_cl/dense/weights.hpp"
-#include "kernels_cl/runtime/records.hpp"
+#include "kernels_cl/runtime/logging_device.hpp"
 
 namespace weft::opencl {
 namespace dense {

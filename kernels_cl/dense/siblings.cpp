@@ -144,11 +144,10 @@ std::optional<Fusion> fuse_siblings(const std::vector<Member>& members, const De
     const std::optional<Problem> problem = plain_problem(member);
     const auto alone = problem ? estimate_alone(*problem, device) : std::nullopt;
     if (!alone) return std::nullopt;
-    family.add(*problem, {});
-    if (!share_a_program(family.problems.front(), family.problems.back()) ||
-        !share_a_program(family.problems.front(), *problem)) {
+    if (!family.problems.empty() && !share_a_program(family.problems[0], *problem)) {
       return std::nullopt;
     }
+    family.add(*problem, {});
     apart += alone->cycles + kLaunchCycles;
     fusion.outputs.push_back(member.signature.outputs[0]);
   }

@@ -10,7 +10,7 @@ namespace weft::opencl::dense {
 namespace {
 
 // With padding, ragged tiles and several stages. Many networks have a layer with the same program.
-const Conv kConv{.padding = {1, 1}};
+Conv trial_conv() { return {.padding = {1, 1}}; }
 
 // The reference, on the device's buffers. It saves building a second program.
 class OnHost final : public IFunction {
@@ -25,7 +25,8 @@ class OnHost final : public IFunction {
     call.queue->read(call.inputs[2], bias.data, bias.info.bytes());
     call.queue->finish();
     const Tensor weights = signature_.inputs[1].constant->load();
-    reference(kConv, std::array<TensorView, 3>{x, weights, bias}, std::array<TensorView, 1>{y});
+    reference(trial_conv(), std::array<TensorView, 3>{x, weights, bias},
+              std::array<TensorView, 1>{y});
     call.queue->write(call.outputs[0], y.data, y.info.bytes());
     call.queue->finish();
   }
@@ -59,7 +60,7 @@ Coding coding_for(DataType type) {
 bool gives_the_right_answer(const Problem& like, const DeviceInfo& info, const MmaTile* tile,
                             const Device& device) {
   const Signature signature = signature_like(like);
-  Problem problem = problem_of(kConv, signature);
+  Problem problem = problem_of(trial_conv(), signature);
   if (like.coding) problem.coding = std::make_shared<const Coding>(coding_for(like.type));
   DeviceInfo simplest = plain(info);
   simplest.has_local_memory = false;

@@ -8,7 +8,7 @@
 #include "kernels_cl/dense/rig.hpp"
 #include "kernels_cl/dense/trial.hpp"
 #include "kernels_cl/dense/tuning.hpp"
-#include "kernels_cl/runtime/records.hpp"
+#include "kernels_cl/runtime/logging_device.hpp"
 
 namespace weft::opencl {
 namespace dense {

@@ -3,6 +3,7 @@
 #include <weft/opencl_target.hpp>
 
 #include "kernels_cl/runtime/api.hpp"
+#include "kernels_cl/runtime/logging_device.hpp"
 #include "kernels_cl/runtime/program_cache.hpp"
 #include "kernels_cl/runtime/records.hpp"
 

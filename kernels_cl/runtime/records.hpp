@@ -41,14 +41,4 @@ class Records {
 // Shared by all poses of the device.
 Records& records_of(const Device& device);
 
-namespace dense {
-class LayerLog;
-}
-
-// The same device, whose products add themselves to `log` as they are made.
-std::shared_ptr<const Device> with_log(const Device& device, std::shared_ptr<dense::LayerLog> log);
-
-// Null for any other device.
-dense::LayerLog* log_of(const Device& device);
-
 }  // namespace weft::opencl

@@ -4,6 +4,7 @@
 #include "compute/elements.hpp"
 #include "kernels_cl/dense/trial.hpp"
 #include "kernels_cl/dense/tuning.hpp"
+#include "kernels_cl/runtime/logging_device.hpp"
 #include "kernels_cl/runtime/records.hpp"
 #include "tests/support/kernel_test.hpp"
 

@@ -11,6 +11,7 @@
 #include "compute/files/mapped_file.hpp"
 #include "compute/message.hpp"
 #include "kernels_cl/dense/tuning.hpp"
+#include "kernels_cl/runtime/logging_device.hpp"
 #include "kernels_cl/runtime/records.hpp"
 #include "tests/fixtures/random.hpp"
 #include "tests/fuzz/exercise.hpp"

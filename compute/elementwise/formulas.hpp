@@ -4,7 +4,8 @@
 // arithmetic operators; its static members are the primitives:
 //
 //   number(float), abs, sqrt, exp, log, erf, tanh, floor, round, sin, cos, pow, fmod
-//   asin, acos, atan
+//   asin, acos, atan, gelu
+//   times_sigmoid(factor, x)    factor / (1 + quick_exp(-x))
 //   quick_exp                   may flush to zero below -87 and overflow above 88
 //   expm1, log1p                needed only up to 88, and for finite numbers above -1
 //   at_least, at_most           a NaN in the first argument stays
@@ -75,10 +76,10 @@ template <ElementOp op, class Math, class Value = typename Math::Value>
   if constexpr (op == CLAMP) return M::at_most(M::at_least(x, alpha), beta);
   if constexpr (op == LEAKY_RELU) return M::if_negative(x, alpha * x, x);
   if constexpr (op == ELU) return M::if_negative(x, alpha * M::expm1(x), x);
-  if constexpr (op == SIGMOID) return one / (one + M::quick_exp(-x));
+  if constexpr (op == SIGMOID) return M::times_sigmoid(one, x);
   if constexpr (op == TANH) return M::tanh(x);
-  if constexpr (op == SILU) return x / (one + M::quick_exp(-x));
-  if constexpr (op == GELU) return half * x * (one + M::erf(x * M::number(0.70710678F)));
+  if constexpr (op == SILU) return M::times_sigmoid(x, x);
+  if constexpr (op == GELU) return M::gelu(x);
   if constexpr (op == HARD_SIGMOID) return formula<CLAMP, M>(alpha * x + beta, y, zero, one);
   if constexpr (op == HARD_SWISH) {
     return x * formula<HARD_SIGMOID, M>(x, y, M::number(1.0F / 6), half);

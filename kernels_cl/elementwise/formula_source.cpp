@@ -50,6 +50,12 @@ struct TextMath {
   static Text log1p(const Text& x) { return fill("log1p({})", x); }
   static Text erf(const Text& x) { return fill("erf({})", x); }
   static Text tanh(const Text& x) { return fill("tanh({})", x); }
+  static Text gelu(const Text& x) {
+    return number(0.5F) * x * (number(1) + erf(x * number(0.70710678F)));
+  }
+  static Text times_sigmoid(const Text& factor, const Text& x) {
+    return factor / (number(1) + quick_exp(-x));
+  }
   static Text floor(const Text& x) { return fill("floor({})", x); }
   static Text round(const Text& x) { return fill("rint({})", x); }
   static Text sin(const Text& x) { return circular({"sin"}, x); }

@@ -1,7 +1,6 @@
 #include "kernels_neon/elementwise/step_kernels.hpp"
 
 #include "kernels_neon/simd/exp.hpp"
-#include "kernels_neon/simd/lane_bits.hpp"
 #include "kernels_neon/simd/power.hpp"
 #include "kernels_neon/simd/stream.hpp"
 #include "kernels_neon/simd/transcendental.hpp"
@@ -15,15 +14,17 @@ struct VectorMath {
   WEFT_INLINE static Floats number(float value) { return floats(value); }
   WEFT_INLINE static Floats abs(Floats x) { return WEFT_ISA::abs(x); }
   WEFT_INLINE static Floats sqrt(Floats x) { return WEFT_ISA::sqrt(x); }
-  WEFT_INLINE static Floats exp(Floats x) {
-    return lane_bits(abs(x) > 87) == 0 ? exp_in_range(x) : WEFT_ISA::exp(x);
-  }
+  WEFT_INLINE static Floats exp(Floats x) { return WEFT_ISA::exp(x); }
   WEFT_INLINE static Floats quick_exp(Floats x) { return WEFT_ISA::quick_exp(x); }
   WEFT_INLINE static Floats expm1(Floats x) { return WEFT_ISA::expm1(x); }
   WEFT_INLINE static Floats log(Floats x) { return WEFT_ISA::log(x); }
   WEFT_INLINE static Floats log1p(Floats x) { return WEFT_ISA::log1p(x); }
   WEFT_INLINE static Floats erf(Floats x) { return WEFT_ISA::erf(x); }
   WEFT_INLINE static Floats tanh(Floats x) { return WEFT_ISA::tanh(x); }
+  WEFT_INLINE static Floats gelu(Floats x) { return WEFT_ISA::gelu(x); }
+  WEFT_INLINE static Floats times_sigmoid(Floats factor, Floats x) {
+    return WEFT_ISA::times_sigmoid(factor, x);
+  }
   WEFT_INLINE static Floats floor(Floats x) { return WEFT_ISA::floor(x); }
   WEFT_INLINE static Floats round(Floats x) { return WEFT_ISA::round(x); }
   WEFT_INLINE static Floats sin(Floats x) { return sine(x, 0); }

@@ -35,7 +35,7 @@ WEFT_INLINE Floats sum_powers(const float* from, float* to, std::int64_t whole, 
     Floats sum = {};
     for (const std::int64_t end = at + kStretch < whole ? at + kStretch : whole; at < end;
          at += kFloatLanes) {
-      const Floats power = quick_exp_to_89(load_floats(from + at) - largest);
+      const Floats power = exp_to_most(load_floats(from + at) - largest);
       __builtin_prefetch(from + at + ahead);
       if (to != nullptr) store(to + at, power);
       sum += power;
@@ -69,7 +69,7 @@ WEFT_INLINE void softmax_few_rows(const float* from, float* to, std::int64_t row
     largest[row] = row_maximum(from + row * length, whole, endings[row]);
   }
   for (std::int64_t row = 0; row < rows; ++row) {
-    const Floats powers = quick_exp_to_89(endings[row] - largest[row]);
+    const Floats powers = exp_to_most(endings[row] - largest[row]);
     if (!kLog) endings[row] = powers;
     const Floats sums = sum_powers(from + row * length, kLog ? nullptr : to + row * length, whole,
                                    floats(largest[row]), rows * length);
@@ -121,7 +121,7 @@ void softmax_columns(const SliceBlock block) {
     return load_floats(block.from + at, count) - load_floats(largest + column);
   };
   each_element([&](std::int64_t at, std::int64_t column, std::int64_t count) {
-    const Floats power = quick_exp_to_89(shifted(at, column, count));
+    const Floats power = exp_to_most(shifted(at, column, count));
     if (!kLog) store_floats(block.to + at, power, count);
     store(sums + column, load_floats(sums + column) + power);
   });

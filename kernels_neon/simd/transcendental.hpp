@@ -1,70 +1,9 @@
-// Functions beyond `exp`. All keep NaN. The polynomials are minimax fits for relative error.
+// The error function and logarithms. All keep NaN. The polynomials are minimax fits.
 #pragma once
 
-#include "kernels_neon/simd/simd.hpp"
+#include "kernels_neon/simd/exp.hpp"
 
 namespace weft::cpu::WEFT_ISA {
-
-// The coefficients come lowest power first.
-template <class... Higher>
-WEFT_INLINE Floats polynomial(Floats x, float lowest, Higher... higher) {
-  if constexpr (sizeof...(higher) == 0) {
-    return floats(lowest);
-  } else {
-    return fma(polynomial(x, higher...), x, floats(lowest));
-  }
-}
-
-// ln 2 in two parts; the first times a small integer is exact.
-inline constexpr float kLn2High = 0x1.62e4p-1F;
-inline constexpr float kLn2Low = 0x1.7f7d1cp-20F;
-
-// exp(x) = power exp(rest), with |rest| at most ln 2 / 2.
-struct ReducedExponent {
-  Floats power;
-  Floats rest;
-};
-
-// For x from -88, where the power is zero, to 89, where it is infinite.
-WEFT_INLINE ReducedExponent reduce_exponent(Floats x) {
-  // Adding this rounds x / ln 2 and leaves it, with the exponent's bias, in the low bits.
-  const Floats shifter = floats(0x1.8p23F + 127);
-  const Floats shifted = fma(x, floats(0x1.715476p0F), shifter);
-  const Floats n = shifted - shifter;
-  return {bit_cast<Floats>(bit_cast<Vector<std::uint32_t, kFloatLanes>>(shifted) << 23),
-          fma(n, floats(-kLn2Low), fma(n, floats(-kLn2High), x))};
-}
-
-// e to the x, for x from -88 to 89; as accurate as `quick_exp`.
-WEFT_INLINE Floats exp_in_range(Floats x) {
-  const auto [power, r] = reduce_exponent(x);
-  return power *
-         polynomial(r, 1, 0.999999702F, 0.499991477F, 0.166676372F, 0.0418980978F, 0.00829028338F);
-}
-
-// `quick_exp` for x up to 89.
-WEFT_INLINE Floats quick_exp_to_89(Floats x) { return exp_in_range(at_least(x, floats(-88))); }
-
-// e to the x in fewer instructions than `exp`, within 3 ULP from -87 to 88. It is zero below -87.7
-// and infinite above 88.4.
-WEFT_INLINE Floats quick_exp(Floats x) { return quick_exp_to_89(at_most(x, floats(89))); }
-
-// exp(x) - 1 for x from -88 to 88, within 3 ULP.
-WEFT_INLINE Floats expm1_in_range(Floats x) {
-  const auto [power, r] = reduce_exponent(x);
-  const Floats curve =
-      polynomial(r, 0.49999997F, 0.166665435F, 0.0416672006F, 0.00836653821F, 0.00138825178F);
-  return fma(power, fma(curve, r * r, r), power - 1);
-}
-
-// exp(x) - 1 for any x up to 88.
-WEFT_INLINE Floats expm1(Floats x) { return expm1_in_range(at_least(x, floats(-88))); }
-
-// Within 4 ULP.
-WEFT_INLINE Floats tanh(Floats x) {
-  const Floats grown = expm1_in_range(clamp(x + x, floats(-20), floats(20)));
-  return grown / (grown + 2);
-}
 
 // Within 7 ULP, and exactly -1 or 1 where the true value rounds to that.
 WEFT_INLINE Floats erf(Floats x) {
@@ -74,6 +13,18 @@ WEFT_INLINE Floats erf(Floats x) {
   const Floats below = polynomial(square, 1, 0.504857719F, 0.115350157F, 0.0152072851F,
                                   0.0011855762F, 3.74202355e-05F);
   return clamp(square > 15.3F ? x : x * above / below, floats(-1), floats(1));
+}
+
+// Within 5 ULP of the result or of 1, whichever is larger. The normal distribution's tail beyond
+// |x| is the 32nd power of a function so gentle that few terms fit it, and no division is needed.
+WEFT_INLINE Floats gelu(Floats x) {
+  const Floats size = abs(x);
+  Floats root = at_least(polynomial(size, 0.978572071F, -0.0244006794F, -0.00942140631F,
+                                    -0.00089365989F, 0.000248212338F, -1.28356878e-05F),
+                         floats(0.25F));  // Beyond the fit it only falls.
+#pragma GCC unroll 4
+  for (int i = 0; i < 4; ++i) root *= root;
+  return fma(fma(-root, root, floats(0.5F)), size, x * 0.5F);
 }
 
 // log(x) + `doublings` ln 2, for a positive, normal and finite x.

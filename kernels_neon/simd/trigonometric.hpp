@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels_neon/simd/lane_bits.hpp"
-#include "kernels_neon/simd/transcendental.hpp"
+#include "kernels_neon/simd/polynomial.hpp"
 
 namespace weft::cpu::WEFT_ISA {
 

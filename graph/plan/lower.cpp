@@ -46,6 +46,7 @@ class Lowering {
     }
     const std::vector<std::size_t> weights_left = forecast_weights(network);
     std::vector<int> uses_left = network.use_counts();
+    for (const NodeRecord& record : network.nodes) look_through_reshape(record, uses_left);
     for (std::size_t i = 0; i < network.nodes.size(); ++i) {
       NodeRecord& record = network.nodes[i];
       context.cpu_device().weight_memory->expect(weights_left[i]);
@@ -90,20 +91,18 @@ class Lowering {
     outputs_.push_back(builder_.caller_tensor(info, space_of(endpoint)));
     values_[output.value].output = &outputs_.back();
     builder_.schedule().outputs.push_back(info);
-    if (WEFT_HAS_OPENCL && endpoint.on_device) look_through_reshape(output.value, outputs_.back());
   }
 
-  // Lets the kernel before a final reshape write to the caller's memory, which saves a launch.
-  void look_through_reshape(ValueId id, const Placed& destination) {
-    const int producer = network_.producers()[id];
-    if (producer < 0 || !destination.info.same_layout(destination.info.row_major())) return;
-    const NodeRecord& record = network_.nodes[producer];
-    if (!is_any_of<Reshape, Flatten>(*record.node) || record.hints.target != TargetHint::OPENCL ||
-        network_.use_counts()[record.inputs[0]] != 1) {
+  // Lets the kernel before a final reshape write to the caller's memory, which saves a copy.
+  void look_through_reshape(const NodeRecord& record, const std::vector<int>& uses) {
+    const Placed* wanted = record.outputs.empty() ? nullptr : values_[record.outputs[0]].output;
+    if (wanted == nullptr || !is_any_of<Reshape, Flatten>(*record.node) ||
+        record.hints.target != target_in(wanted->at.space) || uses[record.inputs[0]] != 1 ||
+        !wanted->info.same_layout(wanted->info.row_major())) {
       return;
     }
-    values_[record.inputs[0]].output = &reshaped_.emplace_back(
-        Placed{destination.at, network_.values[record.inputs[0]].row_major()});
+    values_[record.inputs[0]].output =
+        &reshaped_.emplace_back(Placed{wanted->at, network_.values[record.inputs[0]].row_major()});
   }
 
   const Placed* find(ValueId id, Space space, const TensorInfo* layout = nullptr) const {

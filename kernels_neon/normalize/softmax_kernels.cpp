@@ -25,24 +25,26 @@ WEFT_INLINE float row_maximum(const float* from, std::int64_t whole, Floats endi
                     [](Floats a, Floats b) { return at_least(a, b); });
 }
 
-// Adds up the powers of `whole` elements, in stretches so that a long row loses no accuracy, and
-// keeps them unless `to` is null. Memory is idle meanwhile, so it fetches what lies `ahead`.
+// Adds the powers of `whole` elements to `total`, in stretches so that a long row loses no
+// accuracy. Memory is idle meanwhile, so it fetches what lies `ahead`.
+template <bool kKeepsPowers>
 WEFT_INLINE Floats sum_powers(const float* from, float* to, std::int64_t whole, Floats largest,
-                              std::int64_t ahead) {
+                              std::int64_t ahead, Floats total) {
   constexpr std::int64_t kStretch = 256 * kFloatLanes;
-  Floats total = {};
-  for (std::int64_t at = 0; at < whole;) {
-    Floats sum = {};
-    for (const std::int64_t end = at + kStretch < whole ? at + kStretch : whole; at < end;
-         at += kFloatLanes) {
-      const Floats power = exp_to_most(load_floats(from + at) - largest);
-      __builtin_prefetch(from + at + ahead);
-      if (to != nullptr) store(to + at, power);
-      sum += power;
-    }
-    total += sum;
-  }
-  return total;
+  const auto sum_of = [&](std::int64_t at, std::int64_t end, Floats sum)
+                          __attribute__((always_inline)) {
+                            for (; at < end; at += kFloatLanes) {
+                              const Floats power = exp_to_most(load_floats(from + at) - largest);
+                              __builtin_prefetch(from + at + ahead);
+                              if (kKeepsPowers) store(to + at, power);
+                              sum += power;
+                            }
+                            return sum;
+                          };
+  std::int64_t at = 0;
+  for (; __builtin_expect(at + kStretch < whole, 0); at += kStretch)
+    total += sum_of(at, at + kStretch, Floats{});
+  return total + sum_of(at, whole, Floats{});
 }
 
 // A row is whole vectors and an ending, which may overlap them.
@@ -71,10 +73,10 @@ WEFT_INLINE void softmax_few_rows(const float* from, float* to, std::int64_t row
   for (std::int64_t row = 0; row < rows; ++row) {
     const Floats powers = exp_to_most(endings[row] - largest[row]);
     if (!kLog) endings[row] = powers;
-    const Floats sums = sum_powers(from + row * length, kLog ? nullptr : to + row * length, whole,
-                                   floats(largest[row]), rows * length);
-    finish[row] =
-        fold_lanes(fresh ? sums + powers : sums, [](Floats a, Floats b) { return a + b; });
+    const Floats sums =
+        sum_powers<!kLog>(from + row * length, to + row * length, whole, floats(largest[row]),
+                          rows * length, fresh ? powers : Floats{});
+    finish[row] = fold_lanes(sums, [](Floats a, Floats b) { return a + b; });
   }
   store(finish, kLog ? log(load_floats(finish)) : 1 / load_floats(finish));
   for (std::int64_t row = 0; row < rows; ++row, from += length, to += length) {

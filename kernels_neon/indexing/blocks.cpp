@@ -134,11 +134,12 @@ void visit(const WalkJob& job, const WalkBlock& given) {
   const std::int64_t tuple_size = kTuples ? walk.tuple_size : 1;
   indexing::Loop inner{block.lanes, walk.lanes.loops[0].stride};
   indexing::Loop outer{block.steps, walk.steps.loops[0].stride};
-  if (inner.extent == 1) std::swap(inner, outer);
+  if (inner.extent == 1 || lanes_lie_apart(walk)) std::swap(inner, outer);
   for (std::int64_t row = 0; row < outer.extent; ++row) {
     std::byte* data = block.data + row * outer.stride.data;
     const std::byte* tuple = block.indices + row * outer.stride.indices;
     std::byte* list = block.list + row * outer.stride.list;
+#pragma GCC unroll 2
     for (std::int64_t left = inner.extent; left > 0; --left) {
       std::int64_t offset = 0;
       bool found = follow(load<Index>(tuple), first, offset);
@@ -225,7 +226,17 @@ void sum(const WalkJob& job, const WalkBlock& given) {
 
 }  // namespace
 
-WalkJob gather_job(const Walk& walk) { return moving_job<Read>(walk); }
+// A gather has no steps of its own. Short rows become them, so that a block holds several.
+WalkJob gather_job(const Walk& walk) {
+  WalkJob job = moving_job<Read>(walk);
+  const indexing::Nest lanes = job.walk.lanes;
+  if (lanes.depth > 1 && lanes.loops[0].extent <= WalkBlock::kMaxLanes) {
+    job.walk.lanes = {};
+    job.walk.steps.enclose(lanes.loops[0]);
+    for (int i = 1; i < lanes.depth; ++i) job.walk.lanes.enclose(lanes.loops[i]);
+  }
+  return job;
+}
 
 WalkJob scatter_job(const Walk& walk, DataType type, Update update) {
   if (update == Update::REPLACE) return moving_job<Replace>(walk);

@@ -1,6 +1,8 @@
 // The two innermost loops of a walk.
 #pragma once
 
+#include <cstdlib>
+
 #include "compute/indexing/walk.hpp"
 
 namespace weft::cpu {
@@ -22,6 +24,12 @@ struct WalkJob {
   Update update = Update::REPLACE;
   bool exclusive = false;
 };
+
+// Whether neighbouring lanes are further apart in the list than neighbouring steps.
+inline bool lanes_lie_apart(const indexing::Walk& walk) {
+  return walk.steps.depth > 0 &&
+         std::abs(walk.lanes.loops[0].stride.list) > std::abs(walk.steps.loops[0].stride.list);
+}
 
 WalkJob gather_job(const indexing::Walk& walk);
 WalkJob scatter_job(const indexing::Walk& walk, DataType type, Update update);

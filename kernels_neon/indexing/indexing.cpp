@@ -1,5 +1,3 @@
-#include <cstdlib>
-
 #include <weft/cpu_target.hpp>
 #include <weft/operators/copy.hpp>
 
@@ -41,9 +39,7 @@ void for_each_run(const Nest& nest, Range range, Offsets at, std::int64_t longes
 // Lanes that lie further apart than steps are each a stream of their own, so few go together.
 std::int64_t lanes_per_block(const Walk& walk) {
   constexpr std::int64_t kStreams = 4;  // A guess: enough to hide an addition's latency.
-  const bool apart = walk.steps.depth > 0 && std::abs(walk.lanes.loops[0].stride.list) >
-                                                 std::abs(walk.steps.loops[0].stride.list);
-  return apart ? kStreams : WalkBlock::kMaxLanes;
+  return lanes_lie_apart(walk) ? kStreams : WalkBlock::kMaxLanes;
 }
 
 void run_job(const WalkJob& job, const Invocation& call, Buffer data, Buffer indices, Buffer list) {
@@ -115,6 +111,11 @@ Selection select_sum(const Walk& walk, Signature signature, const Device& /*devi
 
 Selection select_scatter(const Walk& walk, Signature signature, const Device& device,
                          Update update) {
+  // A constant that repeats one value is not spelled out, so that the copy only fills.
+  if (Operand& data = signature.inputs[0]; data.constant != nullptr) {
+    const Strides zeros = Dims::filled(data.rank(), 0);
+    if (data.constant->info().same_layout(data.with_strides(zeros))) data.strides = zeros;
+  }
   const WalkJob job = scatter_job(walk, signature.inputs[0].type, update);
   return {.kernel = "copy and scatter",
           .signature = std::move(signature),

@@ -59,6 +59,16 @@ TEST(PoolGraph, UnpoolingPutsTheMaximaBack) {
                   {0, 4, 0, 0, 0, 0, -1, 0}, 0, 1);
 }
 
+TEST(PoolGraph, UnpoolingFillsTheCallersMemoryInOneStep) {
+  Graph graph;
+  const std::vector<Dimension> shape{1, 3, 20, 20};
+  graph.output(
+      "y", max_unpool(graph.input("x", shape), graph.input("at", shape, DataType::I64), {40, 40}));
+  const Plan plan = session_for(graph, TargetHint::CPU).plan();
+  EXPECT_EQ(count_steps(plan, PlanStep::Kind::COPY), 0);
+  EXPECT_EQ(plan.weight_bytes, sizeof(float));
+}
+
 TEST(PoolGraph, AGlobalPoolNeedsASpatialAxis) {
   Graph graph;
   EXPECT_TRUE(

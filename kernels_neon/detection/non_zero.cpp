@@ -24,19 +24,29 @@ class NonZeroFunction final : public IFunction {
     const std::int32_t count =
         kernels_.find_true(call.inputs[0].as<std::uint8_t>(), mask_.size, places);
     const std::int64_t rank = mask_.rank;
-    for (std::int64_t row = 0; rank > 1 && row < count; ++row)
-      unravel(places[row], rows + row * rank);
+    if (rank > 1) unravel({places, places + count}, rows);
     std::fill(rows + count * rank, rows + mask_.size * rank, -1);
     *call.outputs[1].as<std::int32_t>() = count;
   }
 
  private:
-  void unravel(std::int32_t place, std::int32_t* index) const {
-    for (int axis = mask_.rank - 1; axis > 0; --axis) {
-      index[axis] = place % mask_.shape[axis];
-      place /= mask_.shape[axis];
+  // The places ascend, so only the first of each line takes divisions.
+  void unravel(std::span<const std::int32_t> places, std::int32_t* rows) const {
+    const int last = mask_.rank - 1;
+    const std::int32_t width = mask_.shape[last];
+    std::int32_t index[kMaxRank] = {};
+    std::int32_t line_start = 0;
+    for (const std::int32_t place : places) {
+      if (place - line_start >= width) {
+        std::int32_t line = place / width;
+        line_start = line * width;
+        for (int axis = last - 1; axis >= 0; line /= mask_.shape[axis--]) {
+          index[axis] = line % mask_.shape[axis];
+        }
+      }
+      for (int axis = 0; axis < last; ++axis) *rows++ = index[axis];
+      *rows++ = place - line_start;
     }
-    index[0] = place;
   }
 
   detection::Mask mask_;

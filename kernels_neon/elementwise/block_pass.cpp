@@ -47,6 +47,9 @@ class BlockPass final : public IFunction {
            strides == Dims::filled(strides.rank(), 0), table.copy_run(type),
            index < signature.inputs.size() ? recipe_.from_inputs[index] : recipe_.to_output});
     }
+    is_direct_ = std::ranges::all_of(ports_, [](const Port& port) {
+      return port.single || (port.flat && port.convert == nullptr);
+    });
   }
 
   void run(const Invocation& call) override {
@@ -62,11 +65,34 @@ class BlockPass final : public IFunction {
           operands[i] = read(ports_[i], call.inputs[i].as<std::byte>(), part, buffers[i]);
         }
         compute(operands, call.outputs[0].as<std::byte>(), part, buffers[3]);
+        if (is_direct_)
+          block = run_directly(call, operands, block, std::min(mine.end, count / kTypedBlock));
       }
     });
   }
 
  private:
+  // Does the whole blocks after `done` and before `end` with nothing but the kernel, and gives the
+  // last. `operands` are those of block `done`.
+  std::int64_t run_directly(const Invocation& call, const void* const* operands, std::int64_t done,
+                            std::int64_t end) const {
+    std::int64_t steps[3] = {};
+    for (std::size_t i = 0; i < call.inputs.size(); ++i) {
+      if (!ports_[i].single) steps[i] = kTypedBlock * ports_[i].size;
+    }
+    const BlockKernel kernel = recipe_.kernel;
+    const std::int64_t step = kTypedBlock * ports_.back().size;
+    std::byte* const result = call.outputs[0].as<std::byte>() + done * step;
+    std::int64_t i = 1;
+    for (; done + i < end; ++i) {
+      const auto at = [&](int port) {
+        return static_cast<const std::byte*>(operands[port]) + i * steps[port];
+      };
+      kernel(at(0), at(1), at(2), result + i * step);
+    }
+    return done + i - 1;
+  }
+
   static bool is_in_place(const Port& port, Range part) {
     return port.flat && part.size() == kTypedBlock;
   }
@@ -99,7 +125,11 @@ class BlockPass final : public IFunction {
     } else {
       if (part.size() < kTypedBlock) std::memset(buffers.stored, 0, kTypedBlock * port.size);
       for_each_run(port, part, [&](std::int64_t from, std::int64_t to, std::int64_t count) {
-        port.copy(tensor + from, port.strides[-1], buffers.stored + to, 1, count);
+        if (count == kTypedBlock && port.strides[-1] == 1) {
+          stored = tensor + from;
+        } else {
+          port.copy(tensor + from, port.strides[-1], buffers.stored + to, 1, count);
+        }
       });
     }
     if (port.convert == nullptr) return stored;
@@ -121,6 +151,7 @@ class BlockPass final : public IFunction {
   BlockRecipe recipe_;
   Shape extents_;
   std::vector<Port> ports_;  // The inputs, then the output.
+  bool is_direct_;           // Whether whole blocks need neither copying nor converting.
 };
 
 }  // namespace

@@ -122,6 +122,13 @@ TEST_P(TypedTest, SharesALargeTensorAmongThreads) {
       {.output_layout = &TensorInfo::channels_last});
 }
 
+TEST_P(TypedTest, ReadsLongRowsWhereTheyLie) {
+  const Tensor x = random.floats({31, 1301});
+  for (const Shape& shape : {Shape{}, Shape{1301}, x.info.shape}) {
+    expect_matches_reference(TypedElementwise{LESS}, {x, random.floats(shape)}, kExact);
+  }
+}
+
 TEST_P(TypedTest, RefusesToComputeWithDoubles) {
   EXPECT_EQ(select(TypedElementwise{CAST, F64}, {random.floats({2})}).refusal,
             "a tensor has type f64; the kernel takes any other");

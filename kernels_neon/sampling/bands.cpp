@@ -82,6 +82,30 @@ AcrossJob BoxResampler::across_job(const Box& box, std::size_t plane, Range& ban
           .pitch = tiling_.pitch};
 }
 
+// Where a source row serves two output rows or more, a tile is as fast. Measured on Zen 5.
+std::int64_t BoxResampler::slide_band(const Box& box, Range rows) const {
+  constexpr std::int64_t kMostRows = 32;
+  const Columns& columns = box.plan.fetches[0];
+  const bool has_kernel =
+      kernels_.slide_fetches != nullptr && columns.stretch_bytes == kernels_.max_stretch_bytes;
+  const std::int64_t count = has_kernel ? count_sliding_rows(box, rows, kMostRows) : 0;
+  if (count == 0 || columns.fetches[columns.fetch_count - 1].resumes) return rows.begin;
+  const Tap* const taps = box.plan.row_taps + box.plan.rows[rows.begin].first;
+  if (2 * std::abs(taps[2 * count - 2].pixel - taps[0].pixel) <= count) return rows.begin;
+
+  for (std::int64_t channel = 0; channel < output_.shape[1]; channel += tiling_.channels) {
+    kernels_.slide_fetches({.source = static_cast<const float*>(source_of(box, 0, channel)),
+                            .row_stride = source().planes[0].row_stride,
+                            .row_taps = taps,
+                            .row_count = count,
+                            .columns = columns,
+                            .to = static_cast<float*>(output_of(box, channel, rows.begin, 0)),
+                            .lanes = stored_lanes(),
+                            .row_pitch = output_.strides[2]});
+  }
+  return rows.begin + count;
+}
+
 std::int64_t BoxResampler::run_band(const Box& box, Range rows) const {
   const Workspace& work = box.work;
   Range band = rows;

@@ -3,9 +3,11 @@
 namespace weft::cpu::resample {
 namespace {
 
+// The output rows of many channels that are written at once.
+constexpr std::int64_t kMostStreams = 8;
+
 // How many of the first `rows` are whole and mix the same source rows.
 std::int64_t count_rows_alike(const BoxPlan& plan, Range rows) {
-  constexpr std::int64_t kMostStreams = 8;
   const auto taps_of = [&](std::int64_t y) {
     return std::span(plan.row_taps + plan.rows[y].first, plan.rows[y].count);
   };
@@ -27,7 +29,10 @@ BoxResampler::BoxResampler(sampling::Resampling resampling, TensorInfo output, L
       stages_(kernels.stages(source().type, output_.type, resampling_.fold)),
       fold_to_floats_(kernels.stages(source().type, DataType::F32, resampling_.fold).fold_down),
       tiling_(tiling_for(resampling_, output_.shape, lanes, kernels.lanes)),
-      levels_(resampling_.levels, std::max(stored_lanes(), source().shape[1]) + kernels.lanes) {
+      levels_(resampling_.levels, std::max(stored_lanes(), source().shape[1]) + kernels.lanes),
+      may_slide_(source().type == DataType::F32 && output_.type == DataType::F32 &&
+                 resampling_.fold == sampling::Fold::WEIGHTED_SUM &&
+                 resampling_.column_limits.per_cell <= 2 && levels_.keeps_values()) {
   for (const sampling::Plane& plane : source().planes) {
     row_shapes_.push_back(row_shape(kernels, source(), plane, tiling_.channels));
   }
@@ -49,8 +54,12 @@ BoxResampler::Box BoxResampler::box_in(Arrays& arrays) const {
 void BoxResampler::run(Box& box, std::int64_t index, Range rows) const {
   box.image = fixed_plan_ ? index : place(box.inputs, index, box.plan);
   while (rows.begin < rows.end) {
-    if (tiling_.kind == Lanes::CHANNELS) {
+    if (!box.takes(rows.begin)) {
+      ++rows.begin;
+    } else if (tiling_.kind == Lanes::CHANNELS) {
       rows.begin = run_channels(box, rows);
+    } else if (const std::int64_t next = slide_band(box, rows); next > rows.begin) {
+      rows.begin = next;
     } else {
       rows.begin = source().color ? run_color_band(box, rows) : run_band(box, rows);
     }
@@ -114,6 +123,18 @@ std::span<const Cell> BoxResampler::copies_of(const Box& box, std::span<const Ce
   return {box.work.copies, cells.size()};
 }
 
+std::int64_t BoxResampler::count_sliding_rows(const Box& box, Range rows, std::int64_t most) const {
+  if (!may_slide_ || !box.plan.whole_columns || box.streams) return 0;
+  const auto slides = [&](std::int64_t y) {
+    const Cell row = box.plan.rows[y];
+    const Tap* const taps = box.plan.row_taps + row.first;
+    return row.count == 2 && row.coverage == 1 && taps[1].pixel == taps[0].pixel + 1;
+  };
+  std::int64_t y = rows.begin;
+  while (y < std::min(rows.end, rows.begin + most) && slides(y) && box.takes(y)) ++y;
+  return y - rows.begin;
+}
+
 std::int64_t BoxResampler::run_channels(const Box& box, Range rows) const {
   const std::int64_t y = rows.begin;
   const Workspace& work = box.work;
@@ -136,6 +157,11 @@ std::int64_t BoxResampler::run_channels(const Box& box, Range rows) const {
                   .to = is_final ? static_cast<float*>(output_of(box, 0, y, 0)) : work.tile,
                   .pitch = is_final ? output_.strides[3] : tiling_.pitch,
                   .row_pitch = output_.strides[2]};
+  if (const std::int64_t sliding = count_sliding_rows(box, rows, kMostStreams); sliding > 1) {
+    job.row_count = sliding;
+    kernels_.slide_channels(job);
+    return y + sliding;
+  }
   const bool by_lines = source().type == DataType::F32 && row.count <= 2 &&
                         resampling_.fold == sampling::Fold::WEIGHTED_SUM;
   const auto fold = by_lines ? kernels_.fold_channel_lines : stages_.fold_channels;

@@ -17,7 +17,15 @@ class BoxResampler {
     std::int64_t first_channel = 0;  // Of the group that the tensors hold.
     Buffer output = {};              // This box's first element.
     bool streams = false;            // As in `DownJob`.
+    // Only the rows whose first tap is among these are made; a row without taps goes with row 0.
+    Range source_rows = {0, INT64_MAX};
     std::int64_t image = 0;
+
+    bool takes(std::int64_t y) const {
+      const Cell row = plan.rows[y];
+      const std::int64_t pixel = row.count > 0 ? plan.row_taps[row.first].pixel : 0;
+      return pixel >= source_rows.begin && pixel < source_rows.end;
+    }
   };
 
   // The strides of `output` suit `lanes`.
@@ -41,12 +49,15 @@ class BoxResampler {
                      const Tap* taps, std::int64_t channel, void* to) const;
   // Cells for `copy_taps_`, which pass rows of a tile on, with the coverage of `cells` x `share`.
   static std::span<const Cell> copies_of(const Box& box, std::span<const Cell> cells, float share);
+  // How many of the first of `rows` can slide together.
+  std::int64_t count_sliding_rows(const Box& box, Range rows, std::int64_t most) const;
   std::int64_t run_channels(const Box& box, Range rows) const;
 
   // In bands.cpp.
   void plan_fetches(BoxPlan& plan) const;
   AcrossJob across_job(const Box& box, std::size_t plane, Range& band) const;
   // These do some of the first of `rows`, and give the row that comes next.
+  std::int64_t slide_band(const Box& box, Range rows) const;  // None, unless that pays.
   std::int64_t run_band(const Box& box, Range rows) const;
   std::int64_t run_color_band(const Box& box, Range rows) const;
 
@@ -57,6 +68,7 @@ class BoxResampler {
   void (*fold_to_floats_)(const DownJob&);
   Tiling tiling_;
   LevelTable levels_;
+  bool may_slide_;                    // Whether types, columns and levels suit slides.hpp.
   std::vector<RowShape> row_shapes_;  // Per plane.
   std::vector<Tap> copy_taps_;
   HostMemory fixed_memory_;

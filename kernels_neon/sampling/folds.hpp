@@ -97,15 +97,20 @@ template <int N = 4, class Body>
   }
 }
 
-// The same, but lines that are stored around the caches go vector by vector, with no overlap.
+// The same, but lines that are stored around the caches go in blocks that do not overlap.
 template <bool kStreams, class Body>
 [[gnu::flatten]] WEFT_INLINE void for_each_stored_line(std::int64_t count, std::int64_t total,
                                                        const Body& body) {
   if constexpr (kStreams) {
     Floats one[1];
+    Floats four[4];
+    const std::int64_t wide = total - total % (4 * kFloatLanes);
     const auto in_vectors = [&](const auto& work) WEFT_INLINED {
-      for_each_vector(
-          total, [&](std::int64_t start, auto lanes) { work(one, Block<1>{start, 0, lanes}); });
+      for (std::int64_t start = 0; start < wide; start += 4 * kFloatLanes)
+        work(four, Block<4>{start});
+      for_each_vector(total - wide, [&](std::int64_t start, auto lanes) {
+        work(one, Block<1>{wide + start, 0, lanes});
+      });
     };
     for (std::int64_t line = 0; line < count; ++line) body(line, in_vectors);
   } else {

@@ -1,6 +1,7 @@
 #include "kernels_neon/sampling/fold_channels.hpp"
 #include "kernels_neon/sampling/fold_source.hpp"
 #include "kernels_neon/sampling/fold_tile.hpp"
+#include "kernels_neon/sampling/slides.hpp"
 
 namespace weft::cpu::WEFT_ISA::resampling {
 namespace {
@@ -47,7 +48,13 @@ template <>
 weft::cpu::resample::Kernels
 weft::cpu::kernels_for<weft::cpu::resample::Kernels, weft::cpu::WEFT_ISA::kIsa>() {
   using namespace WEFT_ISA;
-  return {
-      kFloatLanes,    kLookupBytes,     resampling::stages,       resampling::fold_channel_lines,
-      copy_streaming, finish_streaming, resampling::convert_color};
+  return {kFloatLanes,
+          kLookupBytes,
+          resampling::stages,
+          resampling::fold_channel_lines,
+          resampling::slide_channels,
+          kFloatLanes >= 8 ? resampling::slide_fetches : nullptr,
+          copy_streaming,
+          finish_streaming,
+          resampling::convert_color};
 }

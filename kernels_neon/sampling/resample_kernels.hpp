@@ -43,6 +43,19 @@ struct AcrossJob {
   std::int64_t pitch;
 };
 
+// Output rows of floats, folded along both axes with cells as the lanes. No fetch resumes or has
+// more than two terms, and stretches are the longest.
+struct FetchesJob {
+  const float* source;
+  std::int64_t row_stride;
+  const Tap* row_taps;  // Two for each row, of which the second is the next row of the source.
+  std::int64_t row_count;
+  Columns columns;
+  float* to;
+  std::int64_t lanes;  // Exactly these are written in each row.
+  std::int64_t row_pitch;
+};
+
 // Cells of output rows, folded along both axes with adjacent channels as the lanes.
 struct ChannelsJob {
   const void* source;
@@ -52,8 +65,8 @@ struct ChannelsJob {
   float zero_point;
   const Tap* row_taps;
   std::int64_t row_tap_count;
-  // More than one only for `fold_channel_lines`. Their taps follow each other and differ only in
-  // weight.
+  // More than one only for `fold_channel_lines`, where their taps follow each other and differ only
+  // in weight, and for `slide_channels`, where they are as in `FetchesJob`.
   std::int64_t row_count;
   const Cell* cells;
   std::int64_t cell_count;
@@ -109,6 +122,9 @@ struct Kernels {
   Stages (*stages)(DataType source, DataType output, sampling::Fold fold);
   // `fold_channels` for sums of floats, where a row has one or two taps.
   void (*fold_channel_lines)(const ChannelsJob&);
+  // Bilinear sums of floats, which need no tile.
+  void (*slide_channels)(const ChannelsJob&);
+  void (*slide_fetches)(const FetchesJob&);  // Null for vectors too narrow to hide its branches.
   void (*copy_streaming)(std::byte* to, const std::byte* from, std::size_t bytes);
   void (*finish_streaming)();
   void (*convert_color)(const ColorJob&);

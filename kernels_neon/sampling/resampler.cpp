@@ -47,6 +47,7 @@ class Resampler final : public IFunction {
         output_(one_group_of(signature.outputs[0], route)),
         kernels_(kernels<Kernels>(route.isa)),
         streams_(route.streams),
+        strips_(route.strips),
         boxes_(reading_staged(resampling, route, images_), box_layout(route, output_), route.lanes,
                kernels_) {
     Arrays sizes;
@@ -83,7 +84,8 @@ class Resampler final : public IFunction {
   }
 
  private:
-  // Threads share out rows, or whole boxes where those are staged.
+  // Threads share out rows, or whole boxes where those are staged. Each strip is a turn through
+  // them.
   void run_boxes(const Invocation& call, std::span<const Buffer> inputs,
                  std::int64_t first_channel) const {
     const Shape& shape = output_.shape;
@@ -94,23 +96,27 @@ class Resampler final : public IFunction {
     const Buffer outputs = call.outputs[0] + first_channel * byte_stride(output_, 1);
     const bool is_aligned =
         reinterpret_cast<std::uintptr_t>(outputs.as<void>()) % kStreamedBytes == 0;
-    parallel_ranges(call, shape[0] * height / unit, grain, [&](Range units, int thread) {
-      const Buffer memory = call.scratch + images_bytes_ + thread * thread_bytes_;
-      Arrays arrays{memory.as<std::byte>()};
-      BoxResampler::Box box = boxes_.box_in(arrays);
-      box.inputs = inputs;
-      box.first_channel = first_channel;
-      box.streams = streams_ && !is_staged && is_aligned;
-      const Range rows{units.begin * unit, units.end * unit};
-      for (std::int64_t index = rows.begin / height; index * height < rows.end; ++index) {
-        const std::int64_t top = index * height;
-        const Buffer output = outputs + index * byte_stride(output_, 0);
-        box.output = is_staged ? memory + arrays.bytes : output;
-        boxes_.run(box, index, {std::max(rows.begin - top, {}), std::min(rows.end - top, height)});
-        if (is_staged) unstage(box.output.as<std::byte>(), output.as<std::byte>());
-      }
-      if (streams_) kernels_.finish_streaming();
-    });
+    parallel_ranges(
+        call, strips_ * shape[0] * height / unit, strips_ * grain, [&](Range units, int thread) {
+          const Buffer memory = call.scratch + images_bytes_ + thread * thread_bytes_;
+          Arrays arrays{memory.as<std::byte>()};
+          BoxResampler::Box box = boxes_.box_in(arrays);
+          box.inputs = inputs;
+          box.first_channel = first_channel;
+          box.streams = streams_ && !is_staged && is_aligned;
+          const Range rows{units.begin * unit, units.end * unit};
+          for (std::int64_t turn = rows.begin / height; turn * height < rows.end; ++turn) {
+            const std::int64_t top = turn * height;
+            const std::int64_t index = turn % shape[0];
+            if (strips_ > 1) box.source_rows = piece_of(images_.shape[2], strips_, turn / shape[0]);
+            const Buffer output = outputs + index * byte_stride(output_, 0);
+            box.output = is_staged ? memory + arrays.bytes : output;
+            boxes_.run(box, index,
+                       {std::max(rows.begin - top, {}), std::min(rows.end - top, height)});
+            if (is_staged) unstage(box.output.as<std::byte>(), output.as<std::byte>());
+          }
+          if (streams_) kernels_.finish_streaming();
+        });
   }
 
   // A streamed box takes its final layout behind the staged one, so that it leaves in order.
@@ -125,6 +131,7 @@ class Resampler final : public IFunction {
   TensorInfo output_;
   Kernels kernels_;
   bool streams_;
+  std::int64_t strips_;
   BoxResampler boxes_;
   std::unique_ptr<IFunction> stage_images_;
   std::vector<Step> unstage_box_;

@@ -3,6 +3,8 @@
 #include <array>
 #include <cstdlib>
 
+#include "compute/arithmetic.hpp"
+
 namespace weft::cpu::resample {
 namespace {
 
@@ -64,6 +66,23 @@ bool is_streamed(const Route& route, const TensorInfo& output, const Device& dev
          line * sizeof(float) % kStreamedBytes == 0;
 }
 
+// Strips pay where bilinear boxes read each pixel several times, and have enough work in each strip
+// to hide that they are placed anew. Cells of more taps already share theirs. Measured on Zen 5.
+std::int64_t strips_for(const sampling::Resampling& resampling, const Route& route,
+                        const TensorInfo& output, const Device& device) {
+  constexpr std::int64_t kLeastElementsPerStrip = 1024;
+  const TensorInfo images(resampling.source.type, resampling.source.shape);
+  if (route.lanes != Lanes::CHANNELS || route.stages_input || route.stages_output ||
+      resampling.takes_whole_images || resampling.row_limits.per_cell > 2 ||
+      output.count() < images.count()) {
+    return 1;
+  }
+  const std::int64_t strips = ceil_div(2 * images.bytes(), device.l2_bytes);
+  const bool pays = strips > 2 && strips <= images.shape[2] / 2 &&
+                    one_box_of(output).count() >= strips * kLeastElementsPerStrip;
+  return pays ? strips : 1;
+}
+
 // Where the channels would leave half of a cell's last vector idle, narrower ones are a fifth
 // faster on Zen 4.
 Isa isa_for(const Route& route, std::int64_t channels, Isa widest) {
@@ -87,6 +106,7 @@ Route choose_route(const sampling::Resampling& resampling, const TensorInfo& out
                    const Device& device) {
   Route route = lanes_and_stages(resampling, output);
   route.streams = is_streamed(route, output, device);
+  route.strips = strips_for(resampling, route, output, device);
   route.isa = isa_for(route, output.shape[1], device.isa);
   return route;
 }
@@ -107,7 +127,8 @@ std::string to_string(const Route& route) {
   constexpr std::array kNames = {"resample columns", "resample pixels", "resample channels"};
   return std::string(kNames[static_cast<std::size_t>(route.lanes)]) +
          (route.stages_input ? ", staged input" : "") +
-         (route.stages_output ? ", staged output" : "") + (route.streams ? ", streaming" : "");
+         (route.stages_output ? ", staged output" : "") + (route.strips > 1 ? ", in strips" : "") +
+         (route.streams ? ", streaming" : "");
 }
 
 }  // namespace weft::cpu::resample

@@ -26,6 +26,9 @@ struct Route {
   bool stages_output = false;  // Each box is made as the lanes need it, then copied from the cache.
   std::int64_t group = 0;  // If not 0, all boxes are done for this many channels, then the next.
   bool streams = false;    // The output goes around the caches.
+  // If above 1, the images are cut into this many strips of rows, and all boxes take what they need
+  // from one while it is in cache.
+  std::int64_t strips = 1;
   Isa isa = Isa::PORTABLE;
 };
 

@@ -1,5 +1,8 @@
 #include <cmath>
 
+#include <weft/cpu_target.hpp>
+
+#include "compute/host_memory.hpp"
 #include "tests/sampling/sampling_test.hpp"
 
 namespace weft::test {
@@ -157,7 +160,46 @@ TEST_P(CropResizeTest, TakesManyPlanarChannelsInGroups) {
   }
 }
 
+// Plain floats, in boxes that repeat, share and skip source rows.
+TEST_P(CropResizeTest, SharesLinesBetweenRows) {
+  for (int i = 0; i < 24; ++i) {
+    const Shape shape{1, random.pick({1, 3, 5, 19, 70}), random.pick({9, 47}),
+                      random.pick({33, 90})};
+    const CropResize crop{.size = {random.pick({5, 37}), shape[1] > 5 ? 3 : random.integer(1, 50)},
+                          .sampling = random.pick({TENSORFLOW, COMPUTE_LIBRARY, HALF_PIXEL})};
+    const TensorInfo images = some_layout({F32, shape});
+    expect_matches_reference(
+        crop, {random.tensor(images), random.tensor({F32, {2, 4}}, 0, 1), integers({0, 0})},
+        kTolerance, {.output_layout = [&](const TensorInfo& info) {
+          return info.in_order(images.axis_order());
+        }});
+  }
+}
+
 WEFT_ON_EVERY_TARGET(CropResizeTest);
+
+TEST(CropResizeOnCpu, TakesImagesBeyondTheCacheInStrips) {
+  Random random;
+  const CropResize crop{.size = {9, 11}, .outside = 3};
+  const std::vector inputs{channels_last(random.floats({2, 44, 13, 5})),
+                           random.tensor({F32, {7, 4}}, -0.2, 1.2),
+                           random.tensor({I32, {7}}, 0, 2)};
+  const Tensor expected = AnyOperator(crop).reference(inputs)[0];
+  Signature signature = AnyOperator(crop).signature(inputs);
+  signature.outputs[0] = expected.info.channels_last();
+  for (const cpu::Isa isa : cpu::available_isas()) {
+    cpu::Device device(isa);
+    device.l2_bytes = inputs[0].info.bytes() / 2;
+    const Selection selection = cpu::select(crop, signature, device);
+    EXPECT_EQ(selection.kernel, "resample channels, in strips");
+    const auto function = selection.make_exactly(signature);
+    const HostMemory scratch(function->scratch_bytes(1));
+    const Tensor found = random.tensor(signature.outputs[0]);
+    const Buffer buffers[] = {{inputs[0].data}, {inputs[1].data}, {inputs[2].data}, {found.data}};
+    function->run({{buffers, 3}, {buffers + 3, 1}, {scratch.data()}});
+    EXPECT_EQ(relative_error(found, expected), 0);
+  }
+}
 
 TEST(CropResizeErrors, NameTheValueFound) {
   const TensorInfo image{F32, {1, 3, 4, 4}};

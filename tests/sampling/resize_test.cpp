@@ -175,6 +175,8 @@ TEST(ResizeOnCpu, StreamsLargeOutputsAtAnyAlignment) {
     if (name.starts_with("opencl")) continue;
     expect_streamed_alike(Resize{.size = {11, 28}}, {planes}, false, cpu_device(name));
     expect_streamed_alike(Resize{.size = {11, 9}}, {channels_last(planes)}, true, cpu_device(name));
+    expect_streamed_alike(Resize{.size = {3, 9}}, {channels_last(random.floats({1, 84, 5, 7}))},
+                          true, cpu_device(name));
     expect_streamed_alike(Resize{.size = {11, 9}}, {planes}, false, cpu_device(name));
   }
 }

@@ -7,6 +7,7 @@
 #include <span>
 
 #include "compute/arithmetic.hpp"
+#include "kernels_neon/dense/core_traits.hpp"
 #include "kernels_neon/dispatch.hpp"
 
 namespace weft::cpu {
@@ -21,10 +22,7 @@ struct PairedCosts {
   double per_balanced_row;
 };
 constexpr PairedCosts kOnZen4{0.69, 5.5, 0.69, 6, 38};
-constexpr PairedCosts kOnZen5{0.74, 3, 1.3, 6, 20};
-
-// From Zen 5 on, a broadcast from memory takes no arithmetic unit. Its larger cache tells it apart.
-bool broadcasts_freely(const Device& device) { return device.l1_bytes >= 48 << 10; }
+constexpr PairedCosts kOnZen5{0.74, 4.5, 1.3, 8, 28};
 
 // With fewer, reading the weights takes longer than multiplying them.
 constexpr std::int64_t kFewestRows = 12;

@@ -3,6 +3,7 @@
 #include <atomic>
 
 #include "compute/message.hpp"
+#include "kernels_neon/dense/core_traits.hpp"
 #include "kernels_neon/dense/row_product_kernels.hpp"
 #include "kernels_neon/dispatch.hpp"
 
@@ -29,7 +30,8 @@ class RowProductEngine final : public IEngine {
  public:
   RowProductEngine(std::unique_ptr<const ILoader> loader, bool in_place, const Device& device)
       : packer_(kernels<PackKernels>(device.isa)),
-        kernels_(kernels<RowProductKernels>(device.isa)),
+        multiply_(streams_unaided(device) ? kernels<RowProductKernels>(device.isa).multiply_unaided
+                                          : kernels<RowProductKernels>(device.isa).multiply),
         loader_(std::move(loader)),
         layout_(loader_->layout()),
         panels_(layout_.weights.depth, layout_.weights.columns,
@@ -79,14 +81,13 @@ class RowProductEngine final : public IEngine {
     const std::int64_t offset = in_place_ ? loader_->weight_offset(loaded.matrix) + columns.begin
                                           : panels_.offset(loaded.matrix, panel);
     const Destination to = loaded.to.from(0, columns.begin);
-    kernels_.multiply(
-        {.row = row,
-         .depth = layout_.weights.depth,
-         .weights = tensors.weights + offset,
-         .weight_stride = in_place_ ? layout_.weights.depth_stride : panels_.width(panel),
-         .columns = columns.size(),
-         .skips_zeros = !in_place_ && tensors.weights[flag_offset()] == 1,
-         .to = to});
+    multiply_({.row = row,
+               .depth = layout_.weights.depth,
+               .weights = tensors.weights + offset,
+               .weight_stride = in_place_ ? layout_.weights.depth_stride : panels_.width(panel),
+               .columns = columns.size(),
+               .skips_zeros = !in_place_ && tensors.weights[flag_offset()] == 1,
+               .to = to});
     tensors.activate(to, 1, columns.size());
   }
 
@@ -100,7 +101,7 @@ class RowProductEngine final : public IEngine {
   }
 
   PackKernels packer_;
-  RowProductKernels kernels_;
+  decltype(RowProductKernels::multiply) multiply_;
   std::unique_ptr<const ILoader> loader_;
   ILoader::Layout layout_;
   Panels panels_;

@@ -11,6 +11,8 @@ namespace {
 
 // On a Zen 4, 8 streams of a page each reach the rate of a plain read; fewer or shorter do not.
 constexpr int kStreams = 8;
+// On a Zen 5, these read 45 GB/s and 8 read 43; with prefetches, 35.
+constexpr int kUnaidedStreams = 4;
 
 // Each stream is asked for a whole row ahead, or with AVX2 only this many columns ahead and into
 // the first-level cache: a Zen 3 then reads 31 GB/s, not 22.
@@ -32,8 +34,8 @@ WEFT_INLINE std::int64_t list_steps(const RowProduct& product, Range range, std:
 }
 
 // One step of each stream; they lie `distance` apart in the list. The processor's own prefetcher
-// cannot tell which rows are skipped, so each stream's next one is asked for.
-template <int Streams>
+// cannot tell which rows are skipped, so if `Aided` each stream's next one is asked for.
+template <int Streams, bool Aided>
 WEFT_INLINE void accumulate(const RowProduct& product, const std::int64_t* steps,
                             std::int64_t distance, float* sums) {
   const float* weights[Streams];
@@ -51,20 +53,21 @@ WEFT_INLINE void accumulate(const RowProduct& product, const std::int64_t* steps
       const std::int64_t column = columns.begin + at;
       auto sum = load<Floats>(sums + column);
       unrolled<Streams>([&](int i) WEFT_INLINE_LAMBDA {
-        if (at * sizeof(float) % kCacheLine == 0)
+        if (Aided && at * sizeof(float) % kCacheLine == 0)
           __builtin_prefetch(wanted[i] + first_wanted + at, 0, kLeadIsShort ? 3 : 2);
         sum = fma(load_some(weights[i] + column, lanes), factors[i], sum);
       });
       store(sums + column, sum);
     });
   };
-  const std::int64_t turn = kLeadIsShort && product.columns > kShortLead
+  const std::int64_t turn = Aided && kLeadIsShort && product.columns > kShortLead
                                 ? (product.columns - kShortLead) / kFloatLanes * kFloatLanes
                                 : 0;
   add({0, turn}, weights, kShortLead);
   add({turn, product.columns}, ahead, 0);
 }
 
+template <int Streams, bool Aided>
 void multiply(const RowProduct& product) {
   alignas(Floats) float sums[RowProduct::kMostColumns];
   __builtin_memset(sums, 0, round_up(product.columns, kFloatLanes) * sizeof(float));
@@ -72,11 +75,11 @@ void multiply(const RowProduct& product) {
     std::int64_t steps[kListed + 1];
     const std::int64_t count =
         list_steps(product, {first, smaller(first + kListed, product.depth)}, steps);
-    const std::int64_t length = count / kStreams;
+    const std::int64_t length = count / Streams;
     for (std::int64_t i = 0; i < length; ++i)
-      accumulate<kStreams>(product, steps + i, length, sums);
-    for (std::int64_t i = length * kStreams; i < count; ++i)
-      accumulate<1>(product, steps + i, 0, sums);
+      accumulate<Streams, Aided>(product, steps + i, length, sums);
+    for (std::int64_t i = length * Streams; i < count; ++i)
+      accumulate<1, Aided>(product, steps + i, 0, sums);
   }
   finish_row(sums, product.to.bias, product.to, 0, product.columns);
 }
@@ -87,5 +90,7 @@ void multiply(const RowProduct& product) {
 template <>
 weft::cpu::RowProductKernels
 weft::cpu::kernels_for<weft::cpu::RowProductKernels, weft::cpu::WEFT_ISA::kIsa>() {
-  return {WEFT_ISA::multiply};
+  using namespace WEFT_ISA;
+  constexpr bool kHasBoth = kIsa == Isa::AVX512;
+  return {multiply<kStreams, true>, multiply < kHasBoth ? kUnaidedStreams : kStreams, !kHasBoth > };
 }

@@ -20,6 +20,8 @@ struct RowProduct {
 
 struct RowProductKernels {
   void (*multiply)(const RowProduct& product);
+  // The same without prefetch instructions, where that has been shown to pay.
+  void (*multiply_unaided)(const RowProduct& product);
 };
 
 }  // namespace weft::cpu

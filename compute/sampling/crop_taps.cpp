@@ -38,6 +38,12 @@ inline void add_bilinear(float position, AxisWriter& axis) {
   if (fraction > 0) axis.add(low + 1, fraction);
 }
 
+// `std::round` for a position on the image, which would be a call on x86.
+inline std::int32_t nearest_pixel(float position) {
+  const auto low = static_cast<std::int32_t>(position);
+  return low + (position - static_cast<float>(low) >= 0.5F ? 1 : 0);
+}
+
 void write_tensorflow_cell(const Span& span, float cell, bool nearest, AxisWriter& axis) {
   float position = span.cells > 1 ? span.from + cell * (span.length / (span.cells - 1))
                                   : 0.5F * (span.from + span.to);
@@ -45,9 +51,7 @@ void write_tensorflow_cell(const Span& span, float cell, bool nearest, AxisWrite
   // Rounding must not push the last sample out of the box, and so off the image.
   const bool overshoots = span.from <= span.to ? position > span.to : position < span.to;
   if (overshoots && !on_image()) position = span.to;
-  if (on_image()) {
-    add_bilinear(nearest ? std::round(position) : position, axis);
-  }
+  if (on_image()) nearest ? axis.add(nearest_pixel(position), 1) : add_bilinear(position, axis);
   axis.end_cell();
 }
 

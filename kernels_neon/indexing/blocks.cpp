@@ -125,21 +125,29 @@ inline bool follow(std::int64_t index, const IndexedAxis& axis, std::int64_t& of
 }
 
 // Works on copies of what it needs, since a store through a byte pointer could change anything.
-template <class Index, class Action, bool kTuples>
+// If `kRowUnit` is not 0, the inner loop picks units of that size from a dense row, by dense indices.
+template <class Index, class Action, bool kTuples, int kRowUnit = 0>
 void visit(const WalkJob& job, const WalkBlock& given) {
   const Walk& walk = job.walk;
   const WalkBlock block = given;
   const Action action(job);
-  const IndexedAxis first = walk.tuple[0];
+  IndexedAxis first = walk.tuple[0];
   const std::int64_t tuple_size = kTuples ? walk.tuple_size : 1;
   indexing::Loop inner{block.lanes, walk.lanes.loops[0].stride};
   indexing::Loop outer{block.steps, walk.steps.loops[0].stride};
   if (inner.extent == 1 || lanes_lie_apart(walk)) std::swap(inner, outer);
+  if constexpr (kRowUnit != 0) {
+    constexpr Offsets kDense{0, sizeof(Index), kRowUnit};
+    if (inner.stride != kDense || first.stride != kRowUnit) {
+      return visit<Index, Action, kTuples>(job, given);
+    }
+    inner.stride = kDense;  // Constants now.
+    first.stride = kRowUnit;
+  }
   for (std::int64_t row = 0; row < outer.extent; ++row) {
     std::byte* data = block.data + row * outer.stride.data;
     const std::byte* tuple = block.indices + row * outer.stride.indices;
     std::byte* list = block.list + row * outer.stride.list;
-#pragma GCC unroll 2
     for (std::int64_t left = inner.extent; left > 0; --left) {
       std::int64_t offset = 0;
       bool found = follow(load<Index>(tuple), first, offset);
@@ -158,10 +166,10 @@ void visit(const WalkJob& job, const WalkBlock& given) {
   }
 }
 
-template <class Action>
+template <class Action, int kRowUnit = 0>
 Kernel visitor(const Walk& walk) {
   const auto with_index = [&]<class Index>(Index) -> Kernel {
-    return walk.tuple_size > 1 ? visit<Index, Action, true> : visit<Index, Action, false>;
+    return walk.tuple_size > 1 ? visit<Index, Action, true> : visit<Index, Action, false, kRowUnit>;
   };
   return walk.index_bytes == 4 ? with_index(std::int32_t{}) : with_index(std::int64_t{});
 }
@@ -173,7 +181,7 @@ WalkJob moving_job(const Walk& walk) {
   switch (wide.unit) {
     case 1: return {wide, visitor<Action<1>>(wide)};
     case 2: return {wide, visitor<Action<2>>(wide)};
-    case 4: return {wide, visitor<Action<4>>(wide)};
+    case 4: return {wide, visitor<Action<4>, 4>(wide)};
     case 8: return {wide, visitor<Action<8>>(wide)};
     default: return {wide, visitor<Action<0>>(wide)};
   }

@@ -125,7 +125,8 @@ inline bool follow(std::int64_t index, const IndexedAxis& axis, std::int64_t& of
 }
 
 // Works on copies of what it needs, since a store through a byte pointer could change anything.
-// If `kRowUnit` is not 0, the inner loop picks units of that size from a dense row, by dense indices.
+// If `kRowUnit` is not 0, the inner loop picks units of that size from a dense row, by dense
+// indices.
 template <class Index, class Action, bool kTuples, int kRowUnit = 0>
 void visit(const WalkJob& job, const WalkBlock& given) {
   const Walk& walk = job.walk;

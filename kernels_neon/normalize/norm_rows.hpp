@@ -3,6 +3,7 @@
 
 #include "kernels_neon/normalize/norm_kernels.hpp"
 #include "kernels_neon/simd/fold.hpp"
+#include "kernels_neon/simd/permute.hpp"
 #include "kernels_neon/simd/storage.hpp"
 
 namespace weft::cpu::WEFT_ISA {
@@ -27,8 +28,7 @@ WEFT_INLINE float row_sum(const float* from, std::int64_t count, float neutral, 
   for (; at + kFloatLanes <= count; at += kFloatLanes)
     sums[0] = add(sums[0], load_floats(from + at));
   if (at < count) {
-    const auto present =
-        from_lanes<Ints>([](int lane) { return lane; }) < static_cast<int>(count - at);
+    const auto present = kLaneNumbers<Ints> < static_cast<int>(count - at);
     sums[1] = add(sums[1], present ? load_floats(from + at, count - at) : floats(neutral));
   }
   return fold_lanes((sums[0] + sums[1]) + (sums[2] + sums[3]),

@@ -1,6 +1,6 @@
 #include "kernels_neon/normalize/slice_kernels.hpp"
 #include "kernels_neon/simd/fold.hpp"
-#include "kernels_neon/simd/lanes.hpp"
+#include "kernels_neon/simd/permute.hpp"
 #include "kernels_neon/simd/storage.hpp"
 #include "kernels_neon/simd/transcendental.hpp"
 
@@ -60,9 +60,8 @@ struct RowShape {
 template <bool kLog>
 WEFT_INLINE void softmax_few_rows(const float* from, float* to, std::int64_t rows, RowShape shape) {
   const auto [length, whole, count, last] = shape;
-  const Ints lanes = from_lanes<Ints>([](int lane) { return lane; });
-  const auto present = lanes < static_cast<int>(count);
-  const auto fresh = lanes >= static_cast<int>(whole - last);
+  const auto present = kLaneNumbers<Ints> < static_cast<int>(count);
+  const auto fresh = kLaneNumbers<Ints> >= static_cast<int>(whole - last);
   float largest[kFloatLanes];
   float finish[kFloatLanes] = {};
   Floats endings[kFloatLanes];

@@ -114,7 +114,7 @@ WEFT_INLINE Floats expm1(Floats x) {
   return fma(power.value(), fma(curve, r * r, r), power.value() - 1);
 }
 
-// factor / (1 + exp(-x)), within 4 ULP from -87 up.
+// factor / (1 + exp(-x)), within 5 ULP from -87 up.
 WEFT_INLINE Floats times_sigmoid(Floats factor, Floats x) {
   const auto [power, rest] =
       exp_factors(clamp(x, floats(-kMostExponent), floats(-kLeastExponent)), -1);

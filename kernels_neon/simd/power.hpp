@@ -2,26 +2,24 @@
 #pragma once
 
 #include "kernels_neon/simd/lane_bits.hpp"
+#include "kernels_neon/simd/transcendental.hpp"
 
 namespace weft::cpu::WEFT_ISA {
 
 // Within 1 ULP. The exponent of the result would magnify float32's errors, so the series run in
 // double precision. Bases that are not positive, and extreme results, go to the C library.
 [[gnu::noinline]] inline Floats pow(Floats x, Floats y) {
-  using Bits = Vector<std::uint32_t, kFloatLanes>;
   using Doubles = Vector<double, kFloatLanes>;
   constexpr double kLn2 = 0x1.62e42fefa39efp-1;
-  constexpr std::uint32_t kRootOfHalf = 0x3f3504f3;
 
   // x = 2^n m, and log m = 2 atanh s.
-  const Bits shifted = bit_cast<Bits>(x) - kRootOfHalf;
-  const Doubles m = convert<double>(bit_cast<Floats>((shifted & 0x7fffff) + kRootOfHalf));
+  const auto [n, mantissa] = split_near_one(x);
+  const Doubles m = convert<double>(mantissa);
   const Doubles s = (m - 1) / (m + 1);
   Doubles series = {};
 #pragma GCC unroll 7
   for (int power = 13; power > 0; power -= 2) series = series * (s * s) + 2 / kLn2 / power;
-  const Doubles doublings =
-      convert<double>(y) * (convert<double>(bit_cast<Ints>(shifted) >> 23) + series * s);
+  const Doubles doublings = convert<double>(y) * (convert<double>(n) + series * s);
 
   const Floats whole = round(convert<float>(doublings));
   const Doubles rest = (doublings - convert<double>(whole)) * kLn2;

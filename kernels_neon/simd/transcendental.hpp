@@ -15,7 +15,7 @@ WEFT_INLINE Floats erf(Floats x) {
   return clamp(square > 15.3F ? x : x * above / below, floats(-1), floats(1));
 }
 
-// Within 5 ULP of the result or of 1, whichever is larger. The normal distribution's tail beyond
+// Within 8 ULP of the result or of 1, whichever is larger. The normal distribution's tail beyond
 // |x| is the 32nd power of a function so gentle that few terms fit it, and no division is needed.
 WEFT_INLINE Floats gelu(Floats x) {
   const Floats size = abs(x);
@@ -27,14 +27,23 @@ WEFT_INLINE Floats gelu(Floats x) {
   return fma(fma(-root, root, floats(0.5F)), size, x * 0.5F);
 }
 
+struct SplitFloats {
+  Ints exponent;
+  Floats mantissa;  // Between the square roots of a half and of two.
+};
+
+// For a positive, normal and finite x.
+WEFT_INLINE SplitFloats split_near_one(Floats x) {
+  constexpr std::uint32_t kRootOfHalf = 0x3f3504f3;
+  const auto shifted = bit_cast<Register<std::uint32_t>>(x) - kRootOfHalf;
+  return {bit_cast<Ints>(shifted) >> 23, bit_cast<Floats>((shifted & 0x7fffff) + kRootOfHalf)};
+}
+
 // log(x) + `doublings` ln 2, for a positive, normal and finite x.
 WEFT_INLINE Floats log_of_normal(Floats x, Floats doublings = Floats{}) {
-  // x = 2^n (1 + f), with 1 + f between the square roots of a half and of two.
-  using Bits = Vector<std::uint32_t, kFloatLanes>;
-  constexpr std::uint32_t kRootOfHalf = 0x3f3504f3;
-  const Bits shifted = bit_cast<Bits>(x) - kRootOfHalf;
-  const Floats n = convert<float>(bit_cast<Ints>(shifted) >> 23) + doublings;
-  const Floats f = bit_cast<Floats>((shifted & 0x7fffff) + kRootOfHalf) - 1;
+  const auto [exponent, mantissa] = split_near_one(x);
+  const Floats n = convert<float>(exponent) + doublings;
+  const Floats f = mantissa - 1;
   const Floats curve = polynomial(f, -0.499999911F, 0.333339512F, -0.250017554F, 0.199620724F,
                                   -0.165705085F, 0.149179742F, -0.143075183F, 0.0873483643F);
   return fma(n, floats(kLn2High), fma(curve, f * f, n * kLn2Low) + f);

@@ -25,26 +25,30 @@ WEFT_INLINE float row_maximum(const float* from, std::int64_t whole, Floats endi
                     [](Floats a, Floats b) { return at_least(a, b); });
 }
 
-// Adds the powers of `whole` elements to `total`, in stretches so that a long row loses no
-// accuracy. Memory is idle meanwhile, so it fetches what lies `ahead`.
+// Memory is idle meanwhile, so it fetches what lies `ahead`.
+template <bool kKeepsPowers>
+WEFT_INLINE Floats sum_stretch(const float* from, float* to, std::int64_t count, Floats largest,
+                               std::int64_t ahead) {
+  Floats sum = {};
+  for (std::int64_t at = 0; at < count; at += kFloatLanes) {
+    const Floats power = exp_to_most(load_floats(from + at) - largest);
+    __builtin_prefetch(from + at + ahead);
+    if (kKeepsPowers) store(to + at, power);
+    sum += power;
+  }
+  return sum;
+}
+
+// Adds the powers of `whole` elements to `total`, in stretches so that long rows lose no accuracy.
 template <bool kKeepsPowers>
 WEFT_INLINE Floats sum_powers(const float* from, float* to, std::int64_t whole, Floats largest,
                               std::int64_t ahead, Floats total) {
   constexpr std::int64_t kStretch = 256 * kFloatLanes;
-  const auto sum_of = [&](std::int64_t at, std::int64_t end, Floats sum)
-                          __attribute__((always_inline)) {
-                            for (; at < end; at += kFloatLanes) {
-                              const Floats power = exp_to_most(load_floats(from + at) - largest);
-                              __builtin_prefetch(from + at + ahead);
-                              if (kKeepsPowers) store(to + at, power);
-                              sum += power;
-                            }
-                            return sum;
-                          };
   std::int64_t at = 0;
-  for (; __builtin_expect(at + kStretch < whole, 0); at += kStretch)
-    total += sum_of(at, at + kStretch, Floats{});
-  return total + sum_of(at, whole, Floats{});
+  for (; at + kStretch < whole; at += kStretch) [[unlikely]] {
+    total += sum_stretch<kKeepsPowers>(from + at, to + at, kStretch, largest, ahead);
+  }
+  return total + sum_stretch<kKeepsPowers>(from + at, to + at, whole - at, largest, ahead);
 }
 
 // A row is whole vectors and an ending, which may overlap them.

@@ -45,6 +45,8 @@ Attributes attributes_of(const json& object) {
 
 void build(Runner& runner, const json& request) {
   Graph graph;
+  if (request["attributes"].value("precision", "") == "bf16")
+    graph.hints().precision = Precision::BF16;
   Inputs values;
   std::vector<TensorView> views;
   for (const json& input : request["inputs"]) {

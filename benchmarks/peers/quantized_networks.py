@@ -3,6 +3,8 @@
 A ratio is the peer's time over Weft's. An error is the root mean square of the distance from the
 float network's answer, over that of the answer. Weft's may be little more than that of the file as
 it is written, which ONNX Runtime computes in float when it is told not to optimise.
+
+With --bf16 the float networks run in bfloat16 beside OpenVINO's, whose error Weft's may not pass.
 """
 
 import argparse
@@ -16,7 +18,7 @@ from case import Array
 from compare import as_arrays
 from quantize_network import quantized_onnx, write_quantized_tflite
 from race import Network, parse_options, print_summary, race, weft_on
-from roofline import print_int8_roofline
+from roofline import print_int8_roofline, print_roofline
 from runtimes import litert_run, onnxruntime_run, openvino_run
 
 NETWORKS = ["resnet18", "resnet50", "mobilenet_v2", "squeezenet1_1", "mnasnet1_0"]
@@ -57,6 +59,20 @@ def compare_network(name: str, options: argparse.Namespace) -> tuple[bool, float
     return errors["weft"] <= TOLERANCE * errors["as written"], ratio
 
 
+def compare_in_bfloat16(name: str, options: argparse.Namespace) -> tuple[bool, float]:
+    network = Network(name)
+    model, answer = network.export(options.build / "models")
+    x = network.image()
+    weft = weft_on(model, x, options, precision="bf16")
+    openvino = openvino_run(model, x, options.threads, "bf16")
+    ratio = race(name, weft, {"openvino": openvino}, options.threads)
+    if options.layers:
+        print_roofline(weft, model, options.threads)
+    ours, theirs = error_of(weft.results(), answer), error_of(openvino(), answer)
+    print(f"  errors: weft {ours:.4f}, openvino {theirs:.4f}")
+    return ours <= theirs, ratio
+
+
 def compare_file(model: Path, options: argparse.Namespace) -> tuple[bool, float]:
     """A TFLite file from int8 to int8. LiteRT rounds otherwise, so codes may differ a little."""
     from ai_edge_litert.interpreter import Interpreter
@@ -83,13 +99,13 @@ def compare_file(model: Path, options: argparse.Namespace) -> tuple[bool, float]
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", help="these networks, or int8 TFLite files")
+    parser.add_argument("--bf16", action="store_true", help="bfloat16 in place of int8")
     options = parse_options(parser)
     logging.disable(logging.WARNING)
 
+    compare = compare_in_bfloat16 if options.bf16 else compare_network
     outcomes = [
-        compare_file(Path(name), options)
-        if name.endswith(".tflite")
-        else compare_network(name, options)
+        compare_file(Path(name), options) if name.endswith(".tflite") else compare(name, options)
         for name in options.names or NETWORKS
     ]
     right, ratios = zip(*outcomes, strict=True)

@@ -46,10 +46,13 @@ def parse_options(parser: argparse.ArgumentParser) -> argparse.Namespace:
     return parser.parse_args()
 
 
-def weft_on(model: Path, x: Array, options: argparse.Namespace, codes: Any = None) -> Weft:
+def weft_on(
+    model: Path, x: Array, options: argparse.Namespace, codes: Any = None, precision: str = "f32"
+) -> Weft:
     """`codes` are the scale and zero point of `x`, if it has any."""
-    path, quantization = {"path": str(model)}, {0: codes} if codes else {}
-    case = Case(model.stem, "file", lambda random: [x], {}, path, quantization=quantization)
+    attributes = {"path": str(model), "precision": precision}
+    quantization = {0: codes} if codes else {}
+    case = Case(model.stem, "file", lambda random: [x], {}, attributes, quantization=quantization)
     module = load_module(options.build / "benchmarks/peers/libnetworks.so")
     return Weft(module, case, [x], "cpu", options.threads)
 

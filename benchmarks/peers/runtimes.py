@@ -1,4 +1,4 @@
-"""The engines that whole networks are timed against, each held to float32.
+"""The engines that whole networks are timed against, each held to float32 by default.
 
 Each takes an ONNX file, and keeps any conversion of it in the same folder.
 """
@@ -19,11 +19,11 @@ def onnxruntime_run(model: Path, x: Array, threads: int) -> Run:
     return onnx_model_peer(lambda inputs: model.read_bytes())([x], threads)
 
 
-def openvino_run(model: Path, x: Array, threads: int) -> Run:
+def openvino_run(model: Path, x: Array, threads: int, precision: str = "f32") -> Run:
     import openvino
 
     settings = {
-        "INFERENCE_PRECISION_HINT": "f32",
+        "INFERENCE_PRECISION_HINT": precision,
         "PERFORMANCE_HINT": "LATENCY",
         "INFERENCE_NUM_THREADS": threads,
         "ENABLE_CPU_PINNING": False,  # It would pin the thread that calls the other engines too.

@@ -28,6 +28,24 @@ bool is_padded(const Window& window) {
   return false;
 }
 
+// Whether each output pixel has the input pixel at the same place as its window.
+bool is_pointwise(const ConvGeometry& conv) {
+  const Window& window = conv.window;
+  return conv.taps() == 1 && window.stride == Dims{1, 1, 1} && !is_padded(window) &&
+         window.input == window.output;
+}
+
+// Lines that follow each other without a gap are then one, which spares the work around each.
+ConvGeometry with_lines_joined(ConvGeometry conv) {
+  Shape& image = conv.window.input;
+  if (!is_pointwise(conv) ||
+      conv.input_strides[kLines] != image[kPixels] * conv.input_strides[kPixels])
+    return conv;
+  image[kPixels] *= std::exchange(image[kLines], 1);
+  conv.window.output = image;
+  return conv;
+}
+
 // A staged block is some whole lines of one plane, or a part of one line.
 RowBlocks cut_pixels(const ConvGeometry& conv, bool staged, const Device& device) {
   const std::int64_t limit = block_row_limit(conv.channels * conv.taps());
@@ -97,7 +115,8 @@ class WindowLoader final : public ILoaderOf<T> {
 
   std::optional<Reach> reach(std::int64_t block) const override {
     if (conv_.groups > 1 || !is_flat(window_)) return std::nullopt;
-    return reach_of(window_, blocks_[block]);
+    const Range pixels = blocks_[block];
+    return is_pointwise(conv_) ? Reach{pixels, pixels} : reach_of(window_, pixels);
   }
 
   LoadedRowsOf<T> load(std::int64_t block, const DenseTensorsOf<T>& tensors, const float** rows,
@@ -110,14 +129,16 @@ class WindowLoader final : public ILoaderOf<T> {
       stage(input + first.image * conv_.image_stride, first, box_of(pixels.size()), frame);
 
     const std::int64_t step = window_step(kPixels) * form_.element_bytes;
+    Position at = first;
     for (std::int64_t pixel = pixels.begin; pixel < pixels.end;) {
-      const Position at = position_of(pixel);
       const std::byte* row = staged_ ? element_of(frame, offset_of(at) - offset_of(first))
                                      : reinterpret_cast<const std::byte*>(
                                            input + at.image * conv_.image_stride + offset_of(at));
       const std::int64_t end =
           std::min(pixels.end, pixel + window_.output[kPixels] - at.index[kPixels]);
       for (; pixel < end; ++pixel, row += step) *rows++ = reinterpret_cast<const float*>(row);
+      at.index[kPixels] = 0;
+      if (++at.index[kLines] == window_.output[kLines]) at = position_of(pixel);
     }
     return {pixels.size(), group, conv_.output_from(tensors, pixels.begin, group * conv_.filters),
             steps_inside(first, pixels.size())};
@@ -230,17 +251,21 @@ class WindowLoader final : public ILoaderOf<T> {
   void stage_line(const T* line, std::int64_t first_window, std::int64_t width,
                   std::byte* to) const {
     const std::int64_t stride = conv_.input_strides[kPixels];
+    // With one tap, the entries are evenly spaced whatever the window's stride.
+    const bool strides_on =
+        form_.is_narrow() && window_.size[kPixels] == 1 && axes_[kPixels].expanded;
+    const std::int64_t step = strides_on ? window_.stride[kPixels] : 1;
     for (std::int64_t entry = 0, run = 1; entry < width; entry += run) {
       const std::int64_t x = source_of(kPixels, first_window, entry);
       std::byte* const place = element_of(to, entry * entry_);
-      const bool alone = axes_[kPixels].expanded || !inside(kPixels, x) ||
+      const bool alone = (axes_[kPixels].expanded && !strides_on) || !inside(kPixels, x) ||
                          (!form_.is_narrow() && stride != entry_);
-      run = alone ? 1 : std::min(width - entry, window_.input[kPixels] - x);
+      run = alone ? 1 : std::min(width - entry, ceil_div(window_.input[kPixels] - x, step));
       if (!inside(kPixels, x)) {
         pad(run, place);
       } else if (form_.is_narrow()) {
-        form_.convert({line + x * stride, run, stride, conv_.channels, conv_.channel_stride, place,
-                       entry_, form_.centring});
+        form_.convert({line + x * stride, run, step * stride, conv_.channels, conv_.channel_stride,
+                       place, entry_, form_.centring});
       } else {
         std::memcpy(place, line + x * stride, run * entry_ * sizeof(T));
       }
@@ -272,7 +297,7 @@ template <class T>
 std::unique_ptr<const ILoaderOf<T>> make_window_loader(const ConvGeometry& conv,
                                                        const RowForm<T>& form,
                                                        const Device& device) {
-  return std::make_unique<WindowLoader<T>>(conv, form, device);
+  return std::make_unique<WindowLoader<T>>(with_lines_joined(conv), form, device);
 }
 
 template std::unique_ptr<const ILoader> make_window_loader(const ConvGeometry&,

@@ -40,8 +40,8 @@ std::unique_ptr<const IEngine> make_depthwise(const ConvGeometry& conv, const De
   return make_depthwise_engine(conv, float_filters(device), device);
 }
 
-// A method that does not apply gives way to the fastest one that does, Winograd apart. That saves
-// more than 16-bit products do, so it stays in float32.
+// A method that does not apply gives way to the fastest one that does, Winograd apart. That stays
+// in float32, where it mostly saves more than 16-bit products do.
 Algorithm choose_algorithm(const ConvGeometry& conv, ConvolutionMethod wanted, Precision precision,
                            const Device& device) {
   using enum ConvolutionMethod;
@@ -52,7 +52,8 @@ Algorithm choose_algorithm(const ConvGeometry& conv, ConvolutionMethod wanted, P
   if (!halves && conv.constant_weights && is_single_pixel(conv))
     return {GEMM, "row product", false, make_row_product};
   if (wanted == AUTOMATIC || wanted == WINOGRAD) {
-    if (const auto winograd = choose_winograd(conv, wanted == WINOGRAD, device)) {
+    const bool in_bfloat16 = halves && precision == Precision::BF16;
+    if (const auto winograd = choose_winograd(conv, wanted == WINOGRAD, in_bfloat16, device)) {
       return {WINOGRAD, winograd->name(), Phases(conv).is_strided(),
               std::bind_front(make_winograd_engine, *winograd)};
     }

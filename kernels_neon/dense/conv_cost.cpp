@@ -26,6 +26,9 @@ constexpr double kRegrouping = 1;
 // 0.83 turned out to be 1.1.
 constexpr double kLargestDilatedShare = 0.75;
 
+// Of a product in float32, on the Zen cores that `spare_adders` stands for; measured on a Zen 5.
+constexpr double kBfloat16Share = 0.45;
+
 // Rounding error grows with the span and the channels. For a span of 8 it is 7e-6 of the largest
 // result at 64 channels and 2e-5 at 512, which a deep network would add up to too much.
 bool accurate_enough(const WinogradForm& form, const ConvGeometry& conv) {
@@ -59,12 +62,14 @@ double live_share(const Window& window) {
   return 1 - 2 * std::min(padding, 1.0) / 3;
 }
 
-double gemm_cost(const ConvGeometry& conv, const Device& device) {
+double gemm_cost(const ConvGeometry& conv, bool in_bfloat16, const Device& device) {
   const double weights = live_share(conv.window) *
                          static_cast<double>(conv.taps() * conv.channels) *
                          vectors(conv.filters, device);
-  return product_cost(static_cast<double>(conv.output_pixels()) * gemm_time_share(conv, device),
-                      weights, 1, conv, device);
+  const auto pixels = static_cast<double>(conv.output_pixels());
+  if (in_bfloat16 && device.spare_adders)
+    return kBfloat16Share * product_cost(pixels, weights, 1, conv, device);
+  return product_cost(pixels * gemm_time_share(conv, device), weights, 1, conv, device);
 }
 
 double winograd_time_share(const RowBlocks& blocks, const ConvGeometry& conv,
@@ -99,11 +104,11 @@ double gemm_time_share(const ConvGeometry& conv, const Device& device) {
       {conv.output_pixels(), conv.taps() * conv.channels, conv.filters, segments}, device);
 }
 
-std::optional<WinogradPlan> choose_winograd(const ConvGeometry& conv, bool forced,
+std::optional<WinogradPlan> choose_winograd(const ConvGeometry& conv, bool forced, bool in_bfloat16,
                                             const Device& device) {
   std::optional<WinogradPlan> best;
   const double share = conv.window.dilation[kPixels] > 1 ? kLargestDilatedShare : 1;
-  double least = forced ? INFINITY : share * gemm_cost(conv, device);
+  double least = forced ? INFINITY : share * gemm_cost(conv, in_bfloat16, device);
   for (const WinogradForm& form : kernels<WinogradKernels>(device.isa).forms) {
     if (!winograd_applies(form, conv) || !accurate_enough(form, conv)) continue;
     const RowBlocks blocks = winograd_blocks(form, conv, device);

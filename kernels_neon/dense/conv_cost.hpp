@@ -13,7 +13,7 @@ double gemm_time_share(const ConvGeometry& conv, const Device& device);
 
 // The Winograd form that is estimated to be fastest, if any applies. Unless `forced`, it must also
 // beat the plain product. The choice depends on shapes and cache sizes only.
-std::optional<WinogradPlan> choose_winograd(const ConvGeometry& conv, bool forced,
+std::optional<WinogradPlan> choose_winograd(const ConvGeometry& conv, bool forced, bool in_bfloat16,
                                             const Device& device);
 
 }  // namespace weft::cpu

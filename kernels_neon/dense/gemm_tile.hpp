@@ -61,6 +61,13 @@ struct WordDot {
 
 struct FloatDot : WordDot<Scalars, float> {};
 
+// The width that a tile's lookahead is made for. Each request costs the second-level cache as much
+// as a read; on a Zen 5, those for four vectors take a tenth of a product of codes.
+template <class T>
+WEFT_INLINE constexpr int fetched_vectors(int vectors) {
+  return kIsCode<T> && kIsa == Isa::AVX512 ? 1 : vectors;
+}
+
 template <class Dot, int Rows, int Vectors>
 class Tile {
  public:
@@ -72,36 +79,54 @@ class Tile {
     Lookahead ahead = lookahead;
     const std::int64_t last_lanes =
         kHasMasks ? product.columns - (Vectors - 1) * kFloatLanes : kFloatLanes;
-    for (std::int64_t first = rows.begin; first < rows.end; first += Rows) {
-      const auto slot_of = [&](int row, int vector) WEFT_INLINE_LAMBDA {
-        return Slot{first + row, vector * kFloatLanes,
-                    vector + 1 < Vectors ? kFloatLanes : last_lanes};
-      };
-      Sums sums;
-      start(sums, product, slot_of);
-      sums.prefetch_residual(product.to, slot_of);
-      accumulate(sums, product, product.rows + first, ahead);
-      if constexpr (!kIsCode<typename Dot::Element>) {
-        if (product.resumes) sums.add_earlier(product.to, slot_of);
-      }
-      sums.finish(product.to, slot_of);
-    }
+    const auto slot_of = [&](std::int64_t row, int vector) WEFT_INLINE_LAMBDA {
+      return Slot{row, vector * kFloatLanes, vector + 1 < Vectors ? kFloatLanes : last_lanes};
+    };
+    multiply_tiles(product, rows, slot_of, ahead);
     lookahead = ahead;
   }
 
  private:
+  using T = typename Dot::Element;
   using Sums = typename Dot::template Sums<Rows, Vectors>;
 
   template <class SlotOf>
-  WEFT_INLINE static void start(Sums& sums, const PanelProductOf<Code>& product,
-                                const SlotOf& slot_of) {
+  WEFT_INLINE static void multiply_tiles(const PanelProduct& product, Range rows,
+                                         const SlotOf& slot_in_block, Lookahead& lookahead) {
+    for (std::int64_t first = rows.begin; first < rows.end; first += Rows) {
+      const auto slot_of = [&](int row, int vector)
+                               WEFT_INLINE_LAMBDA { return slot_in_block(first + row, vector); };
+      Sums sums;
+      start(sums, product, slot_of);
+      sums.prefetch_residual(product.to, slot_of);
+      accumulate(sums, product, product.rows + first, lookahead);
+      if (product.resumes) sums.add_earlier(product.to, slot_of);
+      sums.finish(product.to, slot_of);
+    }
+  }
+
+  // Tiles of codes are short, so all that they share is worked out before them.
+  template <class SlotOf>
+  WEFT_INLINE static void multiply_tiles(const PanelProductOf<Code>& product, Range rows,
+                                         const SlotOf& slot_of, Lookahead& lookahead) {
+    CodeDestination to = product.to.from(rows.begin, 0);
     Ints first[Vectors];
     unrolled<Vectors>([&](int vector) WEFT_INLINE_LAMBDA {
       const Slot slot = slot_of(0, vector);
       first[vector] = wrapping_add(load<Ints>(product.notes + slot.column),
-                                   bias_at(product.to, slot.column, slot.lanes));
+                                   bias_at(to, slot.column, slot.lanes));
     });
-    sums.start(first);
+    const std::int64_t tile_bytes = Rows * to.stride * to.element_bytes();
+    const float* const* const end = product.rows + rows.end;
+    for (const float* const* starts = product.rows + rows.begin; starts != end; starts += Rows) {
+      Sums sums;
+      sums.start(first);
+      sums.prefetch_residual(to, slot_of);
+      accumulate(sums, product, starts, lookahead);
+      sums.finish(to, slot_of);
+      to.data += tile_bytes;
+      to.residual = moved(to.residual, Rows * to.residual_stride);
+    }
   }
 
   template <class SlotOf>
@@ -125,7 +150,7 @@ class Tile {
       std::int64_t at = segment->offset;
       const std::int64_t end = at + segment->length;
       for (; at <= end - Dot::kRun; at += Dot::kRun, panel = pinned(panel + Dot::kRun * kWidth)) {
-        lookahead.advance<Vectors>();
+        lookahead.advance<fetched_vectors<T>(Vectors), kIsCode<T> && kIsa == Isa::AVX512 ? 1 : 2>();
         Dot::template accumulate<Dot::kRun>(sums, rows, at, panel);
       }
       for (; at < end; at += Dot::kStep, panel = pinned(panel + Dot::kStep * kWidth)) {
@@ -165,8 +190,9 @@ class TiledProduct {
 
   static void multiply(const PanelProductOf<T>& product) {
     const std::int64_t runs = ceil_div(product.row_count, kTileRows) * (product.depth / Dot::kRun);
-    Lookahead lookahead(product.upcoming, runs,
-                        static_cast<int>(ceil_div(product.columns, kFloatLanes)));
+    Lookahead lookahead(
+        product.upcoming, runs,
+        fetched_vectors<T>(static_cast<int>(ceil_div(product.columns, kFloatLanes))));
     if (!kHasMasks && product.columns % kFloatLanes != 0)
       return multiply_ragged(product, lookahead);
     Tiles::multiply(product, lookahead);

@@ -38,8 +38,8 @@ elif host_machine.cpu_family() == 'x86_64'
     'avx512': avx2_flags + ['-mavx512f', '-mavx512bw', '-mavx512dq', '-mavx512vl'],
   }
   extensions = [
-    ['avx2', 'vnni', '-mavxvnni', code_dot_sources],
-    ['avx512', 'vnni', '-mavx512vnni', code_dot_sources],
+    ['avx2', 'vnni', '-mavxvnni', vnni_sources],
+    ['avx512', 'vnni', '-mavx512vnni', vnni_sources],
     ['avx512', 'bf16', '-mavx512bf16', half_dot_sources],
   ]
 else

@@ -92,11 +92,8 @@ using Dot = ByteDot;
 #else
 
 struct ShortDot : WordDot<IntegerWords, Code> {
-  static constexpr const char* kName = kIsa == Isa::NEON       ? "smlal"
-                                       : kIsa == Isa::PORTABLE ? "int16 pairs"
-                                                               : "vpmaddwd";
   static constexpr DotStep kForm{
-      .name = kName, .element_bytes = 2, .elements = 2, .splits_words = kIsa == Isa::NEON};
+      .name = kShortDot, .element_bytes = 2, .elements = 2, .splits_words = kIsa == Isa::NEON};
 };
 using Dot = ShortDot;
 

@@ -11,6 +11,7 @@
 #include "kernels_neon/dense/panels.hpp"
 #include "kernels_neon/dense/winograd_tiles.hpp"
 #include "kernels_neon/dispatch.hpp"
+#include "kernels_neon/extensions.hpp"
 
 namespace weft::cpu {
 namespace {
@@ -26,6 +27,7 @@ class CodeWinogradEngine final : public IEngineOf<Code> {
         conv_(conv),
         tiles_(form_, conv_),
         kernels_(kernels<NarrowKernels<Code>>(device.isa)),
+        multiply_(position_kernels(device).multiply),
         centring_(centring_of(inputs[0])),
         weights_(inputs[1]),
         depth_(round_up(ceil_div(conv.channels, 2), kWinogradRun)),
@@ -83,15 +85,17 @@ class CodeWinogradEngine final : public IEngineOf<Code> {
     const std::span<const Output> tiles(outputs_in(scratch),
                                         blocks_[block % blocks_.count()].size());
     const Range filters = panels_.columns(panel);
-    form_.multiply({.inputs = Buffer{scratch}.as<float>(),
-                    .tile_stride = tile_words_,
-                    .position_stride = position_words_,
-                    .tiles = tiles.data(),
-                    .row_count = std::ssize(tiles),
-                    .depth = depth_,
-                    .panel = tensors.weights + panels_.offset(block / blocks_.count(), panel),
-                    .first_filter = filters.begin,
-                    .columns = filters.size()});
+    multiply_({.inputs = Buffer{scratch}.as<float>(),
+               .tile_stride = tile_words_,
+               .position_stride = position_words_,
+               .tiles = tiles.data(),
+               .row_count = std::ssize(tiles),
+               .depth = depth_,
+               .panel = tensors.weights + panels_.offset(block / blocks_.count(), panel),
+               .first_filter = filters.begin,
+               .columns = filters.size(),
+               .positions = positions_,
+               .transform_output = form_.transform_output});
     activate_tiles(tensors, tiles, filters);
   }
 
@@ -116,6 +120,7 @@ class CodeWinogradEngine final : public IEngineOf<Code> {
   ConvGeometry conv_;
   WinogradTiles tiles_;
   NarrowKernels<Code> kernels_;  // For packing.
+  void (*multiply_)(const TileProduct& product);
   Centring centring_;
   CentredWeights weights_;
   std::int64_t depth_;  // In words.
@@ -140,6 +145,13 @@ constexpr double kSplitShare = 0.67;   // Of the time that int16 would take.
 constexpr double kInputTransform = 6;  // Per vector at each position of a tile.
 constexpr double kOutputTransform = 6;
 
+// What a plain product takes of the time that int16 would; zero if int16 is no match for it.
+double time_share(const NarrowKernels<Code>& plain, const Device& device) {
+  if (plain.dot.element_bytes > 1) return 1;
+  if (plain.splitting.split != nullptr) return kSplitShare;
+  return device.has(Extension::VNNI) ? 0.5 : 0;
+}
+
 double product_cost(std::int64_t rows, std::int64_t taps, const ConvGeometry& conv,
                     std::int64_t lanes) {
   const auto weights =
@@ -159,17 +171,21 @@ double winograd_cost(const CodeWinogradForm& form, const ConvGeometry& conv, std
 
 }  // namespace
 
+PositionKernels position_kernels(const Device& device) {
+  return extended_kernels<PositionKernels, Extension::VNNI>(device).value_or(
+      kernels<PositionKernels>(device.isa));
+}
+
 std::optional<CodeWinogradForm> choose_code_winograd(const ConvGeometry& conv, Operands inputs,
                                                      bool forced, const Device& device) {
   const NarrowKernels<Code> plain = code_kernels(inputs, rows_of(conv), device);
-  const bool may_pay =
-      conv.constant_weights && (plain.dot.element_bytes > 1 || plain.splitting.split != nullptr);
+  const double share = time_share(plain, device);
+  const bool may_pay = conv.constant_weights && share > 0;
   if (!is_plain_3x3(conv) || !(forced || may_pay)) return std::nullopt;
   const std::int64_t lanes = plain.gemm.lanes;
   const std::int64_t largest_weight = CentredWeights(inputs[1]).fit_bytes() ? 128 : 255;
   const std::int64_t largest_sum = conv.taps() * conv.channels * kMiddleCode * largest_weight;
   std::optional<CodeWinogradForm> best;
-  const double share = plain.splitting.split != nullptr ? kSplitShare : 1;
   double least =
       forced ? INFINITY : share * product_cost(conv.output_pixels(), conv.taps(), conv, lanes);
   for (const CodeWinogradForm& form : kernels<CodeWinogradKernels>(device.isa).forms) {

@@ -7,6 +7,8 @@
 
 namespace weft::cpu {
 
+PositionKernels position_kernels(const Device& device);
+
 // The form that is estimated to be fastest among those that are exact for any such weights. Unless
 // `forced`, it must also beat the plain product.
 std::optional<CodeWinogradForm> choose_code_winograd(const ConvGeometry& conv, Operands inputs,

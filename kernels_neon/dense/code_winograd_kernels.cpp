@@ -1,8 +1,7 @@
 #include "kernels_neon/dense/code_winograd_kernels.hpp"
 
-#include "kernels_neon/dense/gemm_tile.hpp"
+#include "kernels_neon/dense/requantize.hpp"
 #include "kernels_neon/dense/winograd_square.hpp"
-#include "kernels_neon/simd/integer_dot.hpp"
 
 namespace weft::cpu::WEFT_ISA {
 namespace {
@@ -101,96 +100,44 @@ void transform_input(const InputTileOf<Code>& tile, Centring centring, const Pos
   });
 }
 
-using Dot = WordDot<IntegerWords, Code>;
-constexpr int kTileVectors = kVectorRegisters / 8;
-constexpr int kTileColumns = kTileVectors * kFloatLanes;
-static_assert(kWinogradRun == Dot::kRun);
-
-// `products` are [position][kTileColumns].
 template <class Form, int Span = Form::kSpan, int Outputs = Span - 2>
 void transform_output(const std::uint32_t* products, const TileProduct& product, std::int64_t row) {
+  const std::int64_t width = round_up(product.columns, kFloatLanes);
   const OutputTileOf<Code> tile = product.tiles[row];
-  const float* const notes =
-      product.panel + Span * Span * product.depth * round_up(product.columns, kFloatLanes);
+  const float* const notes = product.panel + Span * Span * product.depth * width;
   const std::int64_t first_filter = product.first_filter;
   for_each_vector(product.columns, [&](std::int64_t column, std::int64_t lanes) WEFT_INLINE_LAMBDA {
     const std::int64_t filter = first_filter + column;
     const Ints bias = wrapping_add(load<Ints>(notes + column), bias_at(tile.to, filter, lanes));
-    transform_square<Span, Span, Outputs, Products>(
-        [&](int y, int x) WEFT_INLINE_LAMBDA {
-          return load<Products>(products + column + (y * Span + x) * kTileColumns);
-        },
-        [](auto& line) WEFT_INLINE_LAMBDA { Form::output(line); },
-        [&](int y, const auto& line) WEFT_INLINE_LAMBDA {
-          if (y >= tile.lines) return;
-          CodeBlock<1, Outputs> sums;
-          sums.for_each([&](Ints& sum, int, int x) WEFT_INLINE_LAMBDA {
-            sum = wrapping_add(bit_cast<Ints>(line[x] * Form::kInverse) >> Form::kLostBits, bias);
-          });
-          sums.template finish<1>(tile.to, [&](int, int x) WEFT_INLINE_LAMBDA {
-            return Slot{y * tile.line_pixels + x, filter, lanes, x == 0 || x < tile.pixels};
-          });
-        });
-  });
-}
-
-struct FormProduct : TileProduct {
-  std::int64_t positions;
-  void (*transform_output)(const std::uint32_t* products, const TileProduct& product,
-                           std::int64_t row);
-};
-
-// A few tiles go through all positions, so their products never leave the first-level cache.
-template <int Rows, int Vectors>
-struct PositionsTile {
-  static void multiply(const FormProduct& product, Range tiles, Lookahead& lookahead) {
-    constexpr int kMostPositions = FourOutputs::kSpan * FourOutputs::kSpan;
-    alignas(Floats) std::uint32_t products[Rows][kMostPositions][kTileColumns];
-    for (std::int64_t first = tiles.begin; first < tiles.end; first += Rows) {
-      Lookahead ahead = lookahead;
-      const float* rows[Rows];
-      unrolled<Rows>([&](int row) WEFT_INLINE_LAMBDA {
-        rows[row] = pinned(product.inputs + (first + row) * product.tile_stride);
+    // Unlike `transform_square`, this is unrolled, so the whole tile ends at once, in registers.
+    Products half_done[Outputs][Span];
+    unrolled<Span>([&](int x) WEFT_INLINE_LAMBDA {
+      Products down[Span];
+      unrolled<Span>([&](int y) WEFT_INLINE_LAMBDA {
+        down[y] = load<Products>(products + column * Span * Span + (y * Span + x) * kFloatLanes);
       });
-      const float* panel = product.panel;
-      for (std::int64_t position = 0; position < product.positions; ++position) {
-        CodeBlock<Rows, Vectors> sums{};
-        std::int64_t at = position * product.position_stride;
-        const std::int64_t end = at + product.depth;
-        do {
-          ahead.advance<Vectors, 1>();
-          Dot::accumulate<Dot::kRun>(sums, rows, at, panel);
-          panel = pinned(panel + Dot::kRun * Vectors * kFloatLanes);
-        } while ((at += Dot::kRun) < end);
-        sums.for_each([&](Ints sum, int row, int vector) WEFT_INLINE_LAMBDA {
-          store(products[row][position] + vector * kFloatLanes, sum);
-        });
-      }
-      lookahead = ahead;
-      for (int row = 0; row < Rows; ++row)
-        product.transform_output(products[row][0], product, first + row);
-    }
-  }
-};
-
-template <class Form>
-void multiply(const TileProduct& product) {
-  constexpr std::int64_t kPositions = Form::kSpan * Form::kSpan;
-  const auto vectors = static_cast<int>(ceil_div(product.columns, kFloatLanes));
-  const std::int64_t words = kPositions * product.depth * vectors * kFloatLanes;
-  const std::int64_t runs =
-      ceil_div(product.row_count, Dot::kRows) * kPositions * product.depth / Dot::kRun;
-  Lookahead lookahead({{product.panel + words, words}, {}}, runs, vectors);
-  Tiling<PositionsTile, Dot::kRows, kTileVectors>::multiply(
-      FormProduct{product, kPositions, transform_output<Form>}, lookahead);
+      Form::output(down);
+      unrolled<Outputs>([&](int y) WEFT_INLINE_LAMBDA { half_done[y][x] = down[y]; });
+    });
+    CodeBlock<Outputs, Outputs> sums;
+    sums.for_each([&](Ints& sum, int y, int x) WEFT_INLINE_LAMBDA {
+      if (x == 0) Form::output(half_done[y]);
+      sum = wrapping_add(bit_cast<Ints>(half_done[y][x] * Form::kInverse) >> Form::kLostBits, bias);
+    });
+    sums.template finish<1>(tile.to, [&](int y, int x) WEFT_INLINE_LAMBDA {
+      return Slot{y * tile.line_pixels + x, filter, lanes,
+                  (y == 0 || y < tile.lines) && (x == 0 || x < tile.pixels)};
+    });
+  });
 }
 
 template <class Form>
 constexpr CodeWinogradForm form() {
+  static_assert(Form::kSpan * Form::kSpan <= kMostCodePositions);
   return {Form::kSpan - 2,         Form::kSpan,
           Form::kLargestWeight,    INT32_MAX >> Form::kLostBits,
           transform_filters<Form>, transform_input<Form>,
-          multiply<Form>};
+          transform_output<Form>};
 }
 
 }  // namespace

@@ -14,6 +14,12 @@ inline constexpr Code kMiddleCode = 128;
 
 // The depth is a multiple of this many words.
 inline constexpr std::int64_t kWinogradRun = 4;
+inline constexpr std::int64_t kMostCodePositions = 36;
+
+struct TileProduct;
+// From the products of one tile, [vector of filters][position][lane], to its codes.
+using CodeOutputTransform = void (*)(const std::uint32_t* products, const TileProduct& product,
+                                     std::int64_t tile);
 
 // Some transformed tiles times one panel of filters, and from there to the output.
 struct TileProduct {
@@ -28,6 +34,8 @@ struct TileProduct {
   const float* panel;
   std::int64_t first_filter;
   std::int64_t columns;
+  std::int64_t positions;
+  CodeOutputTransform transform_output;
 };
 
 struct CodeWinogradForm {
@@ -38,11 +46,16 @@ struct CodeWinogradForm {
   // The positions hold int16; their `channels` are words for the filters.
   void (*transform_filters)(const Positions& filters);
   void (*transform_input)(const InputTileOf<Code>& tile, Centring centring, const Positions& to);
-  void (*multiply)(const TileProduct& product);
+  CodeOutputTransform transform_output;
 };
 
 struct CodeWinogradKernels {
   CodeWinogradForm forms[2];
+};
+
+struct PositionKernels {
+  const char* dot;
+  void (*multiply)(const TileProduct& product);
 };
 
 }  // namespace weft::cpu

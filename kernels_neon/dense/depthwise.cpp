@@ -64,15 +64,16 @@ class DepthwiseEngine final : public IEngineOf<T> {
     const std::int64_t plane = lines.begin / output[kLines];
     const DestinationOf<T> to =
         conv_.output_from(tensors, lines.begin * output[kPixels] + pixels.begin, 0);
-    kernels_.convolve({.image = tensors.input + plane / output[kPlanes] * conv_.image_stride,
-                       .centring = centring_,
-                       .planes = axis_of(kPlanes, plane % output[kPlanes], 1),
-                       .lines = axis_of(kLines, lines.begin % output[kLines], lines.size()),
-                       .pixels = axis_of(kPixels, pixels.begin, pixels.size()),
-                       .weights = tensors.weights,
-                       .filters = filters_,
-                       .to = to,
-                       .line_pixels = output[kPixels]});
+    kernels_.convolve(
+        {.image = tensors.input + plane / output[kPlanes] * conv_.image_stride,
+         .centring = centring_,
+         .planes = sliding_axis(conv_, kPlanes, plane % output[kPlanes], 1),
+         .lines = sliding_axis(conv_, kLines, lines.begin % output[kLines], lines.size()),
+         .pixels = sliding_axis(conv_, kPixels, pixels.begin, pixels.size()),
+         .weights = tensors.weights,
+         .filters = filters_,
+         .to = to,
+         .line_pixels = output[kPixels]});
     for (std::int64_t line = 0; line < lines.size(); ++line) {
       tensors.activate(to.from(line * output[kPixels], 0), pixels.size(), filters_);
     }
@@ -80,17 +81,6 @@ class DepthwiseEngine final : public IEngineOf<T> {
 
  private:
   std::int64_t vector_floats() const { return (conv_.taps() + (kIsCode<T> ? 1 : 0)) * lanes_; }
-
-  SlidingAxis axis_of(int axis, std::int64_t first_output, std::int64_t outputs) const {
-    const Window& window = conv_.window;
-    return {.extent = window.input[axis],
-            .stride = conv_.input_strides[axis],
-            .first = window.source(axis, first_output, 0),
-            .step = window.stride[axis],
-            .size = window.size[axis],
-            .dilation = window.dilation[axis],
-            .outputs = outputs};
-  }
 
   ConvGeometry conv_;
   DepthwiseKernels<T> kernels_;
@@ -103,6 +93,18 @@ class DepthwiseEngine final : public IEngineOf<T> {
 };
 
 }  // namespace
+
+SlidingAxis sliding_axis(const ConvGeometry& conv, int axis, std::int64_t first_output,
+                         std::int64_t outputs) {
+  const Window& window = conv.window;
+  return {.extent = window.input[axis],
+          .stride = conv.input_strides[axis],
+          .first = window.source(axis, first_output, 0),
+          .step = window.stride[axis],
+          .size = window.size[axis],
+          .dilation = window.dilation[axis],
+          .outputs = outputs};
+}
 
 DepthwiseFilters<float> float_filters(const Device& device) {
   return {kernels<DepthwiseKernels<float>>(device.isa), float_factors(false, device).pack};

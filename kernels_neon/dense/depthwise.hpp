@@ -14,6 +14,9 @@ struct DepthwiseFilters {
   Centring centring = {};                     // Of the input.
 };
 
+SlidingAxis sliding_axis(const ConvGeometry& conv, int axis, std::int64_t first_output,
+                         std::int64_t outputs);
+
 DepthwiseFilters<float> float_filters(const Device& device);
 
 // For a convolution with one input channel and one filter per group, and adjacent channels.

@@ -58,7 +58,9 @@ struct CodeRange {
   float low;
   float high;
   std::int16_t whole_low;
-  Code lowest;  // The code of `low`.
+  Code lowest;        // The code of `low`.
+  Code span;          // From there to that of `high`.
+  bool may_overflow;  // Whether the steps might not fit an int32.
 };
 
 // `Requantization` for a kernel, but for its table.

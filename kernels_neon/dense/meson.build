@@ -1,5 +1,6 @@
 weft_sources += files(
   'code_factors.cpp',
+  'code_stacks.cpp',
   'code_winograd.cpp',
   'depthwise.cpp',
   'engine.cpp',
@@ -26,6 +27,7 @@ planning_sources += files(
 isa_sources += files(
   'code_depthwise_kernels.cpp',
   'code_gemm_kernels.cpp',
+  'code_position_kernels.cpp',
   'code_winograd_kernels.cpp',
   'depthwise_kernels.cpp',
   'gemm_kernels.cpp',
@@ -38,4 +40,5 @@ isa_sources += files(
   'winograd_kernels.cpp',
 )
 code_dot_sources = files('code_gemm_kernels.cpp')
+vnni_sources = code_dot_sources + files('code_position_kernels.cpp', 'code_stack_kernels.cpp')
 half_dot_sources = files('half_gemm_kernels.cpp')

@@ -1,8 +1,11 @@
 // Products of codes, through the engines of the float ones.
+#include <cmath>
+
 #include <weft/operators/quantized.hpp>
 
 #include "compute/quantized/products.hpp"
 #include "kernels_neon/dense/code_factors.hpp"
+#include "kernels_neon/dense/code_stacks.hpp"
 #include "kernels_neon/dense/code_table.hpp"
 #include "kernels_neon/dense/code_winograd.hpp"
 #include "kernels_neon/dense/conv_algorithm.hpp"
@@ -15,11 +18,16 @@
 namespace weft::cpu {
 namespace {
 
-CodeRange range_of(const Rounding& rounding) {
+constexpr float kMostSteps = 255;  // From a code to its zero point.
+
+// `most_steps` bounds their size before they are rounded.
+CodeRange range_of(const Rounding& rounding, float most_steps) {
   return {static_cast<float>(rounding.low - rounding.zero_point),
           static_cast<float>(rounding.high - rounding.zero_point),
           static_cast<std::int16_t>(rounding.low - rounding.zero_point),
-          static_cast<Code>(rounding.low)};
+          static_cast<Code>(rounding.low),
+          static_cast<Code>(rounding.high - rounding.low),
+          !(most_steps < 0x1p30F)};
 }
 
 // An epilogue without a residual or a table, if its table only changes the codes' scale, zero point
@@ -40,7 +48,8 @@ std::optional<CodeEpilogue> as_rescaling(const Requantization& epilogue) {
     if (after(static_cast<float>(code - before.zero_point) * factor) != looked_up(code))
       return std::nullopt;
   }
-  return CodeEpilogue{DataType::U8, range_of(before), true, range_of(after), factor};
+  return CodeEpilogue{DataType::U8, range_of(before, INFINITY), true,
+                      range_of(after, kMostSteps * std::abs(factor)), factor};
 }
 
 // A `Requantization` as the engines take it. The output has its channels along `Axis`.
@@ -54,15 +63,18 @@ class CodeEnding {
         has_residual_(epilogue.residual.has_value()),
         factors_(signature.outputs[0].shape[Axis] + kMostLanes),
         epilogue_{epilogue.result.type} {
+    float most_steps = 0;
     for (std::int64_t channel = 0; channel < signature.outputs[0].shape[Axis]; ++channel) {
       factors_[channel] = sum_factor(epilogue, signature.inputs[0], signature.inputs[1], channel);
+      most_steps = std::max(most_steps, 0x1p31F * std::abs(factors_[channel]));
     }
     if (size_of(epilogue.result.type) == 1)
-      epilogue_ = {DataType::U8, range_of(Rounding(epilogue.result))};
+      epilogue_ = {DataType::U8, range_of(Rounding(epilogue.result), most_steps)};
     if (has_residual_) {
       const CodeFormula formula = residual_formula(epilogue, signature.inputs.back());
       epilogue_.rescales = true;
-      epilogue_.rescaled = range_of(formula.rounding);
+      epilogue_.rescaled = range_of(
+          formula.rounding, kMostSteps * (std::abs(formula.x_factor) + std::abs(formula.y_factor)));
       epilogue_.product_factor = formula.x_factor;
       epilogue_.residual_factor = formula.y_factor;
       epilogue_.residual = centring_of(signature.inputs.back());
@@ -107,8 +119,8 @@ CodeEngine make_implicit_gemm(const ConvGeometry& conv, Operands inputs, const D
   return make_gemm_engine(make_window_loader(conv, factors.rows, device), factors, device);
 }
 
-std::string name_of(std::string_view engine, const NarrowKernels<Code>& kernels) {
-  return message("int8 {} by {}", engine, kernels.dot.name);
+std::string name_of(std::string_view engine, std::string_view dot) {
+  return message("int8 {} by {}", engine, dot);
 }
 
 Algorithm choose_algorithm(const ConvGeometry& conv, const Signature& signature,
@@ -116,17 +128,22 @@ Algorithm choose_algorithm(const ConvGeometry& conv, const Signature& signature,
   using enum ConvolutionMethod;
   const ConvolutionMethod wanted = signature.convolution;
   if (conv.is_depthwise() && conv.taps() <= kMostCodeTaps && wanted != GEMM) {
+    if (const auto stacks = stack_kernels(conv, signature.inputs, device)) {
+      return {DIRECT, name_of("depthwise", stacks->dot), false,
+              std::bind_front(make_stack_engine, *stacks)};
+    }
     return {DIRECT, "int8 depthwise", false, make_depthwise};
   }
   if (wanted == AUTOMATIC || wanted == WINOGRAD) {
     if (const auto form =
             choose_code_winograd(conv, signature.inputs, wanted == WINOGRAD, device)) {
       const std::string engine = message("winograd {0}x{0}", form->outputs);
-      return {WINOGRAD, name_of(engine, kernels<NarrowKernels<Code>>(device.isa)), false,
+      return {WINOGRAD, name_of(engine, position_kernels(device).dot), false,
               std::bind_front(make_code_winograd_engine, *form)};
     }
   }
-  return {GEMM, name_of("implicit gemm", code_kernels(signature.inputs, rows_of(conv), device)),
+  return {GEMM,
+          name_of("implicit gemm", code_kernels(signature.inputs, rows_of(conv), device).dot.name),
           true, make_implicit_gemm};
 }
 
@@ -157,7 +174,7 @@ Selection select(const QuantizedMatMul& op, Signature signature, const Device& d
   const MatMul matmul{op.transpose_b, {.residual = op.epilogue.residual.has_value()}};
   settle_matrix_layouts(matmul.epilogue.residual, signature);
   const RowShape rows{rows_per_matrix(signature), signature.inputs[0].shape[-1]};
-  std::string name = name_of("gemm", code_kernels(signature.inputs, rows, device));
+  std::string name = name_of("gemm", code_kernels(signature.inputs, rows, device).dot.name);
   const double operations = op.operations(signature);
   return select_dense_function<CodeEnding<-1>>(
       std::move(name), std::move(signature), op.epilogue, operations, device,

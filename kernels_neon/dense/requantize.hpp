@@ -46,7 +46,16 @@ WEFT_INLINE Ints bias_at(const CodeDestination& to, std::int64_t column, std::in
   return to.bias != nullptr ? load_first<Ints>(to.bias + column, lanes) : Ints{};
 }
 
-// Stores `steps`, none of which is above the range, as codes. Each `Adjacent` registers of a line
+// As `store_first`, but where there are masks, no branch asks whether one is needed.
+template <class Stretch>
+WEFT_INLINE void store_stretch(Code* to, Stretch codes, std::int64_t count) {
+  if constexpr (kHasMasks) {
+    if (!__builtin_constant_p(count)) return store_masked(to, codes, count);
+  }
+  store_first(to, codes, count);
+}
+
+// Stores `steps`, as `RoundedBytes` takes them, as codes. Each `Adjacent` registers of a line
 // lie side by side in memory. Four registers are narrowed at once.
 template <int Adjacent, int Height, int Width, class SlotOf>
 WEFT_INLINE void store_codes(const RegisterBlock<Height, Width>& steps, const CodeRange& range,
@@ -60,6 +69,7 @@ WEFT_INLINE void store_codes(const RegisterBlock<Height, Width>& steps, const Co
     return steps.at[index / Width][index % Width];
   };
   const std::int16_t low = range.whole_low;
+  const Code span = range.span;
   const Code lowest = range.lowest;
   Code* const data = to.data;
   const std::int64_t stride = to.stride;
@@ -68,15 +78,15 @@ WEFT_INLINE void store_codes(const RegisterBlock<Height, Width>& steps, const Co
     unrolled<4>([&](int i) WEFT_INLINE_LAMBDA {
       four[i] = register_at(round * kAtOnce + i / kSpan, i % kSpan);
     });
-    const RoundedBytes codes(four, low, lowest);
+    const RoundedBytes codes(four, low, span, lowest);
     unrolled<kAtOnce>([&](auto part) WEFT_INLINE_LAMBDA {
       constexpr int kFirst = (round * kAtOnce + part) * Adjacent;
       if constexpr (kFirst < Height * Width) {
         const Slot slot = slot_of(kFirst / Width, kFirst % Width);
         const Slot last = slot_of(kFirst / Width, kFirst % Width + Adjacent - 1);
         if (!slot.exists) return;
-        store_first(data + slot.row * stride + slot.column, codes.template part<Stretch, part>(),
-                    (Adjacent - 1) * kFloatLanes + last.lanes);
+        store_stretch(data + slot.row * stride + slot.column, codes.template part<Stretch, part>(),
+                      (Adjacent - 1) * kFloatLanes + last.lanes);
       }
     });
   });
@@ -113,13 +123,21 @@ WEFT_INLINE void requantize(RegisterBlock<Height, Width>& sums, const CodeDestin
                        steps += read(from, lanes) * epilogue.residual_factor;
                      });
   }
-  each([&](Floats steps) WEFT_INLINE_LAMBDA { return at_most(steps, floats(range->high)); });
+  if (!RoundedBytes::kSaturates || range->may_overflow) [[unlikely]] {
+    each([&](Floats steps) WEFT_INLINE_LAMBDA { return at_most(steps, floats(range->high)); });
+  }
   store_codes<Adjacent>(sums, *range, to, slot_of);
 }
 
 // A block of int32 sums.
 template <int Height, int Width>
 struct CodeBlock : RegisterBlock<Height, Width, Ints> {
+  // A line of the block is shorter than one of the cache.
+  template <class SlotOf>
+  WEFT_INLINE void prefetch_residual(const CodeDestination& to, const SlotOf& slot_of) const {
+    RegisterBlock<Height, 1, Ints>{}.prefetch_residual(to, slot_of);
+  }
+
   // As `RegisterBlock::finish`. By default, the registers of a line lie side by side in memory.
   template <int Adjacent = Width <= 4       ? Width
                            : Width % 4 == 0 ? 4

@@ -82,6 +82,33 @@ struct IntegerWords : RowWords<Count> {
 
 #endif
 
+#if defined(WEFT_EXTENSION_VNNI)
+
+// For int16 after all.
+template <int Count>
+struct ShortWords : RowWords<Count> {
+  template <int Index>
+  WEFT_INLINE Ints fma_by(Ints factor, Ints sum) const {
+#if defined(WEFT_ISA_AVX512)
+    asm("vpdpwssd %2, %1, %0" : "+v"(sum) : "v"(this->spread(Index)), "v"(factor));
+#else
+    asm("%{vex%} vpdpwssd %2, %1, %0" : "+x"(sum) : "x"(this->spread(Index)), "x"(factor));
+#endif
+    return sum;
+  }
+};
+constexpr const char* kShortDot = "vpdpwssd";
+
+#elif !defined(WEFT_EXTENSION)
+
+template <int Count>
+using ShortWords = IntegerWords<Count>;
+constexpr const char* kShortDot = kIsa == Isa::NEON       ? "smlal"
+                                  : kIsa == Isa::PORTABLE ? "int16 pairs"
+                                                          : "vpmaddwd";
+
+#endif
+
 #if defined(WEFT_ISA_AVX512) || defined(WEFT_ISA_AVX2)
 
 // `Times` the products of two words of unsigned bytes and two of signed ones. They pass through 16

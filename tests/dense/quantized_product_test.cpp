@@ -157,6 +157,9 @@ TEST_P(QuantizedProductTest, TiesGoToEvenStepsWhateverTheZeroPoint) {
 TEST_P(QuantizedProductTest, HugeFactorsSaturate) {
   const QuantizedMatMul op{.epilogue = {{I8, {1e-30F, 3}}}};
   expect_matches_reference(op, {activations({7, 9}), weights({9, 32}, 1)}, kExact);
+  const QuantizedMatMul sum{.epilogue = {{I8, {600.0F, 3}}, Codes{U8, {1e-9F, 7}}}};
+  expect_matches_reference(sum, {activations({7, 9}), weights({9, 32}, 1), activations({7, 32})},
+                           kExact);
 }
 
 TEST_P(QuantizedProductTest, AnyWindowGroupsAndStrides) {
@@ -189,6 +192,7 @@ TEST_P(QuantizedProductTest, PointwiseInEveryTileShape) {
     }
   }
   check_conv({.stride = {2, 2}}, {2, 72, 9, 31}, {16, 72, 1, 1});
+  check_conv({{2, 3}, {1, 4}}, {1, 9, 5, 14}, {16, 9, 1, 1});
 }
 
 // Several blocks of rows, which go through all whole panels at once.
@@ -278,6 +282,28 @@ TEST_P(QuantizedProductTest, DepthwiseAsMobileNetworksHaveIt) {
       check_conv(conv, {1, 20, 4, 5}, {20, 1, size, size});
     }
   }
+}
+
+// Panels of every width, one to three stacks in a column, and a line of several cells.
+TEST_P(QuantizedProductTest, DepthwiseByStacksOfBytes) {
+  const auto check = [&](Conv conv, const Shape& input, const Shape& window) {
+    conv.groups = input[1];
+    const std::vector<Tensor> inputs{
+        channels_last(activations(input)),
+        random.bits({I8, {input[1], 1, window[0], window[1]}, {1.0F, 0}})};
+    EXPECT_EQ(select(QuantizedConv{conv}, inputs).kernel,
+              GetParam().ends_with("vnni") ? "int8 depthwise by vpdpbusd" : "int8 depthwise");
+    check_codes(QuantizedConv{conv}, inputs, 1, {}, false);
+  };
+  for (const std::int64_t channels : {3, 16, 24, 48, 64, 75}) {
+    for (const std::int64_t height : {random.integer(1, 4), random.integer(5, 9)}) {
+      const std::int64_t width = random.integer(2, 3);
+      check({{random.integer(1, 3), random.integer(1, 2)}, random.shape(4, 0, 4)},
+            {1, channels, height + random.integer(0, 4), random.integer(width, 9)},
+            {height, width});
+    }
+  }
+  check({{1, 2}, {1, 1}}, {2, 5, 3, 150}, {3, 3});
 }
 
 TEST_P(QuantizedProductTest, AnyMatrices) {

@@ -1,0 +1,68 @@
+// The products of a Winograd convolution of codes, as int16.
+#include "kernels_neon/dense/code_winograd_kernels.hpp"
+#include "kernels_neon/dense/gemm_tile.hpp"
+#include "kernels_neon/extended_table.hpp"
+#include "kernels_neon/simd/integer_dot.hpp"
+
+namespace weft::cpu::WEFT_ISA {
+namespace {
+
+using Dot = WordDot<ShortWords, Code>;
+static_assert(kWinogradRun == Dot::kRun);
+
+// See `TiledProduct` for why each build needs a type of its own.
+struct OwnProduct : TileProduct {};
+
+// A few tiles go through all positions, so their products hardly leave the first-level cache.
+template <int Rows, int Vectors>
+struct PositionsTile {
+  static void multiply(const OwnProduct& product, Range tiles, Lookahead& lookahead) {
+    alignas(Floats) std::uint32_t products[Rows][Vectors * kMostCodePositions * kFloatLanes];
+    const std::int64_t positions = product.positions;
+    for (std::int64_t first = tiles.begin; first < tiles.end; first += Rows) {
+      Lookahead ahead = lookahead;
+      const float* rows[Rows];
+      unrolled<Rows>([&](int row) WEFT_INLINE_LAMBDA {
+        rows[row] = pinned(product.inputs + (first + row) * product.tile_stride);
+      });
+      const float* panel = product.panel;
+      for (std::int64_t position = 0; position < positions; ++position) {
+        CodeBlock<Rows, Vectors> sums{};
+        std::int64_t at = position * product.position_stride;
+        const std::int64_t end = at + product.depth;
+        do {
+          ahead.advance<fetched_vectors<Code>(Vectors), 1>();
+          Dot::accumulate<Dot::kRun>(sums, rows, at, panel);
+          panel = pinned(panel + Dot::kRun * Vectors * kFloatLanes);
+        } while ((at += Dot::kRun) < end);
+        sums.for_each([&](Ints sum, int row, int vector) WEFT_INLINE_LAMBDA {
+          store(products[row] + (vector * positions + position) * kFloatLanes, sum);
+        });
+      }
+      lookahead = ahead;
+      for (int row = 0; row < Rows; ++row)
+        product.transform_output(products[row], product, first + row);
+    }
+  }
+};
+
+void multiply(const TileProduct& product) {
+  const auto vectors = static_cast<int>(ceil_div(product.columns, kFloatLanes));
+  const std::int64_t words = product.positions * product.depth * vectors * kFloatLanes;
+  const std::int64_t runs =
+      ceil_div(product.row_count, Dot::kRows) * product.positions * product.depth / Dot::kRun;
+  Lookahead lookahead({{product.panel + words, words}, {}}, runs, fetched_vectors<Code>(vectors));
+  Tiling<PositionsTile, Dot::kRows, kVectorRegisters / 8>::multiply(OwnProduct{product}, lookahead);
+}
+
+}  // namespace
+}  // namespace weft::cpu::WEFT_ISA
+
+namespace weft::cpu {
+
+template <>
+PositionKernels WEFT_KERNELS_FOR(PositionKernels)() {
+  return {WEFT_ISA::kShortDot, WEFT_ISA::multiply};
+}
+
+}  // namespace weft::cpu

@@ -1,0 +1,39 @@
+// Depthwise convolution by a dot step of bytes. A stack is a word of four codes that lie one below
+// the other in the image, so one instruction takes four taps of a filter's column. Neighbouring
+// lines of the output share their stacks, and have their weights moved down within the words.
+#pragma once
+
+#include "kernels_neon/dense/depthwise_kernels.hpp"
+
+namespace weft::cpu {
+
+inline constexpr std::int64_t kStackHeight = 4;
+
+// Some pixels of the output lines that share their stacks, with all channels.
+struct StackedBand {
+  const Code* image;  // Channels are adjacent.
+  Code flip;          // Gives its codes the dot step's sign.
+  Code padding;       // Before that.
+  SlidingAxis lines;  // Neither axis is dilated.
+  SlidingAxis pixels;
+  std::int64_t stacks;  // In a column of the input.
+  // Each panel has an int32 per filter that its sums start from, and then
+  // [line][column][stack][filter], with the filters rounded up to whole vectors.
+  const float* panels;
+  std::int64_t panel_stride;
+  std::int64_t filters;
+  CodeDestination to;
+  std::int64_t line_pixels;  // The rows of `to` from one line to the next.
+  float* scratch;            // For one panel's stacks under whole tiles.
+};
+
+struct StackKernels {
+  const char* dot;
+  bool has_unsigned_rows;
+  std::int64_t lanes;
+  std::int64_t panel_filters;  // The last panel may have fewer.
+  std::int64_t tile_pixels;
+  void (*convolve)(const StackedBand& band);
+};
+
+}  // namespace weft::cpu

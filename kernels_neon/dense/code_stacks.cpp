@@ -1,0 +1,140 @@
+#include "kernels_neon/dense/code_stacks.hpp"
+
+#include <cstring>
+
+#include "kernels_neon/dense/code_factors.hpp"
+#include "kernels_neon/dense/code_table.hpp"
+#include "kernels_neon/dense/panels.hpp"
+#include "kernels_neon/extensions.hpp"
+
+namespace weft::cpu {
+namespace {
+
+// A block is the lines that share their stacks. Its cells lie side by side, each with every
+// channel.
+class StackEngine final : public IEngineOf<Code> {
+ public:
+  StackEngine(const StackKernels& kernels, const ConvGeometry& conv, Operands inputs,
+              const Device& device)
+      : kernels_(kernels),
+        conv_(conv),
+        window_(conv_.window),
+        centring_(centring_of(inputs[0])),
+        weights_(inputs[1]),
+        stacks_(ceil_div(window_.size[kLines], kStackHeight)),
+        shared_lines_((stacks_ * kStackHeight - window_.size[kLines]) / window_.stride[kLines] + 1),
+        panel_stride_((1 + shared_lines_ * stacks_ * window_.size[kPixels]) *
+                      kernels.panel_filters),
+        lines_(conv.images, window_.output[kLines], shared_lines_, shared_lines_),
+        pixels_(1, window_.output[kPixels], kernels.tile_pixels,
+                device.l1_bytes / 3 / (window_.stride[kPixels] * column_bytes())) {}
+
+  Packing packing() const override {
+    const std::int64_t panels = ceil_div(conv_.groups, kernels_.panel_filters);
+    return {message("stacks of {} in panels of {}, for {} lines {} apart, around {}", window_.size,
+                    kernels_.panel_filters, shared_lines_, window_.stride[kLines], row_zero()),
+            panels * panel_stride_, panels};
+  }
+
+  void pack(std::int64_t panel, const Code* weights, float* packed) const override {
+    const std::int64_t first = panel * kernels_.panel_filters;
+    const std::int64_t filters = std::min(kernels_.panel_filters, conv_.groups - first);
+    float* const to = packed + panel * panel_stride_;
+    std::memset(to, 0, panel_stride_ * sizeof(float));
+    for (std::int64_t filter = 0; filter < filters; ++filter) {
+      pack_filter(weights + (first + filter) * conv_.taps(), weights_.of(first + filter),
+                  to + filter, round_up(filters, kernels_.lanes));
+    }
+  }
+
+  Grid grid() const override {
+    const std::int64_t pixels = round_up(pixels_.largest(), kernels_.tile_pixels);
+    const std::int64_t columns = (pixels - 1) * window_.stride[kPixels] + window_.size[kPixels];
+    return {lines_.count(), pixels_.count(), static_cast<std::size_t>(columns * column_bytes())};
+  }
+
+  std::optional<Reach> reach(std::int64_t block) const override {
+    const Range lines = lines_[block];
+    const std::int64_t width = window_.output[kPixels];
+    return reach_of(window_, {lines.begin * width, lines.end * width});
+  }
+
+  void compute(std::int64_t block, std::int64_t cell, const DenseTensorsOf<Code>& tensors,
+               std::byte* scratch) const override {
+    const Shape& output = window_.output;
+    const Range lines = lines_[block];
+    const Range pixels = pixels_[cell];
+    const CodeDestination to =
+        conv_.output_from(tensors, lines.begin * output[kPixels] + pixels.begin, 0);
+    kernels_.convolve(
+        {.image = tensors.input + lines.begin / output[kLines] * conv_.image_stride,
+         .flip = static_cast<Code>(centring_.flip ^ row_offset()),
+         .padding = static_cast<Code>(centring_.zero ^ centring_.flip),
+         .lines = sliding_axis(conv_, kLines, lines.begin % output[kLines], lines.size()),
+         .pixels = sliding_axis(conv_, kPixels, pixels.begin, pixels.size()),
+         .stacks = stacks_,
+         .panels = tensors.weights,
+         .panel_stride = panel_stride_,
+         .filters = conv_.groups,
+         .to = to,
+         .line_pixels = output[kPixels],
+         .scratch = Buffer{scratch}.as<float>()});
+    for (std::int64_t line = 0; line < lines.size(); ++line)
+      tensors.activate(to.from(line * output[kPixels], 0), pixels.size(), conv_.groups);
+  }
+
+ private:
+  std::int64_t column_bytes() const { return stacks_ * kernels_.panel_filters * kStackHeight; }
+  int row_offset() const { return kernels_.has_unsigned_rows ? 0 : 0x80; }
+  int row_zero() const { return centring_.zero - row_offset(); }
+
+  // `to` is the filter's first word in a panel of this `width`.
+  void pack_filter(const Code* taps, Centring centring, float* to, std::int64_t width) const {
+    const std::int64_t columns = window_.size[kPixels];
+    std::int32_t note = 0;
+    for (std::int64_t y = 0; y < window_.size[kLines]; ++y) {
+      for (std::int64_t x = 0; x < columns; ++x) {
+        const int weight = centred(*taps++, centring);
+        note -= weight * row_zero();
+        for (std::int64_t line = 0; line < shared_lines_; ++line) {
+          const std::int64_t height = line * window_.stride[kLines] + y;
+          const std::int64_t word = 1 + (line * columns + x) * stacks_ + height / kStackHeight;
+          reinterpret_cast<Code*>(to + word * width)[height % kStackHeight] = weight;
+        }
+      }
+    }
+    std::memcpy(to, &note, sizeof note);
+  }
+
+  StackKernels kernels_;
+  ConvGeometry conv_;
+  const Window& window_;
+  Centring centring_;
+  CentredWeights weights_;
+  std::int64_t stacks_;
+  std::int64_t shared_lines_;
+  std::int64_t panel_stride_;
+  RowBlocks lines_;
+  RowBlocks pixels_;
+};
+
+}  // namespace
+
+std::optional<StackKernels> stack_kernels(const ConvGeometry& conv, Operands inputs,
+                                          const Device& device) {
+  const Window& window = conv.window;
+  // Every column is stacked, so none may be passed over.
+  const bool suits = is_flat(window) && window.size[kPlanes] == 1 && window.before[kPlanes] == 0 &&
+                     window.dilation == Dims{1, 1, 1} &&
+                     window.stride[kPixels] <= window.size[kPixels] &&
+                     CentredWeights(inputs[1]).fit_bytes();
+  return suits ? extended_kernels<StackKernels, Extension::VNNI>(device) : std::nullopt;
+}
+
+std::unique_ptr<const IEngineOf<Code>> make_stack_engine(const StackKernels& kernels,
+                                                         const ConvGeometry& conv, Operands inputs,
+                                                         const Device& device) {
+  return std::make_unique<StackEngine>(kernels, conv, inputs, device);
+}
+
+}  // namespace weft::cpu

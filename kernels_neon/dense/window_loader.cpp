@@ -67,6 +67,20 @@ bool reads_in_place(const ConvGeometry& conv, const RowForm<T>& form) {
                                 })));
 }
 
+// Closes the gaps between pixels. A group's channels are often too few to be worth a call.
+template <class T>
+void copy_pixels(const T* from, std::int64_t pixels, std::int64_t stride, std::int64_t channels,
+                 T* to) {
+  constexpr std::int64_t kPiece = 16 / sizeof(T);
+  if (stride == channels) channels *= std::exchange(pixels, 1);
+  const bool in_pieces = channels % kPiece == 0 && channels <= 8 * kPiece;
+  for (; pixels > 0; --pixels, from += stride, to += channels) {
+    if (!in_pieces) std::memcpy(to, from, channels * sizeof(T));
+    for (std::int64_t at = 0; in_pieces && at < channels; at += kPiece)
+      std::memcpy(to + at, from + at, kPiece * sizeof(T));
+  }
+}
+
 // Offsets and strides count elements of the rows' form.
 template <class T>
 class WindowLoader final : public ILoaderOf<T> {
@@ -82,6 +96,8 @@ class WindowLoader final : public ILoaderOf<T> {
                : joins_taps_ ? conv.channels
                              : round_up(conv.channels, form.step)),
         blocks_(cut_pixels(conv, staged_, device)),
+        groups_first_(conv.groups * conv.filters * conv.channels * conv.taps() * sizeof(T) <=
+                      device.l2_bytes / 4),
         channel_stride_(conv.channel_stride) {
     for (int axis = 0; axis < 3; ++axis) axes_[axis] = {conv.input_strides[axis]};
     if (staged_) lay_out_frame();
@@ -121,8 +137,8 @@ class WindowLoader final : public ILoaderOf<T> {
 
   LoadedRowsOf<T> load(std::int64_t block, const DenseTensorsOf<T>& tensors, const float** rows,
                        float* frame) const override {
-    const std::int64_t group = block / blocks_.count();
-    const Range pixels = blocks_[block % blocks_.count()];
+    const std::int64_t group = groups_first_ ? block % conv_.groups : block / blocks_.count();
+    const Range pixels = blocks_[groups_first_ ? block / conv_.groups : block % blocks_.count()];
     const T* const input = tensors.input + group * conv_.channels * conv_.channel_stride;
     const Position first = position_of(pixels.begin);
     if (staged_)
@@ -258,8 +274,7 @@ class WindowLoader final : public ILoaderOf<T> {
     for (std::int64_t entry = 0, run = 1; entry < width; entry += run) {
       const std::int64_t x = source_of(kPixels, first_window, entry);
       std::byte* const place = element_of(to, entry * entry_);
-      const bool alone = (axes_[kPixels].expanded && !strides_on) || !inside(kPixels, x) ||
-                         (!form_.is_narrow() && stride != entry_);
+      const bool alone = (axes_[kPixels].expanded && !strides_on) || !inside(kPixels, x);
       run = alone ? 1 : std::min(width - entry, ceil_div(window_.input[kPixels] - x, step));
       if (!inside(kPixels, x)) {
         pad(run, place);
@@ -267,7 +282,7 @@ class WindowLoader final : public ILoaderOf<T> {
         form_.convert({line + x * stride, run, step * stride, conv_.channels, conv_.channel_stride,
                        place, entry_, form_.centring});
       } else {
-        std::memcpy(place, line + x * stride, run * entry_ * sizeof(T));
+        copy_pixels(line + x * stride, run, stride, entry_, reinterpret_cast<T*>(place));
       }
     }
   }
@@ -286,6 +301,8 @@ class WindowLoader final : public ILoaderOf<T> {
   bool joins_taps_;
   std::int64_t entry_;  // The elements of one pixel.
   RowBlocks blocks_;
+  // All weights stay in cache, so the groups take some pixels in turn, and those are fetched once.
+  bool groups_first_;
   std::array<Axis, 3> axes_{};
   std::int64_t channel_stride_;
   std::int64_t frame_size_ = 0;

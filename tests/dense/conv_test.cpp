@@ -223,6 +223,14 @@ TEST_P(CpuConvTest, WinogradTakesStridesByPhase) {
   }
 }
 
+// Over several blocks. The last weights are too large for the groups to take turns at each.
+TEST_P(CpuConvTest, GroupsOfFewAndOfManyChannels) {
+  const Conv conv{{2, 2}, {1, 1}, {}, 3, residual_and_relu()};
+  for (const std::int64_t depth : {4, 7, 32, 36})
+    check(conv, {2, 3 * depth, 23, 24}, {6, depth, 3, 3}, ConvolutionMethod::GEMM);
+  check(conv, {2, 3 * 112, 3, 3}, {3 * 48, 112, 3, 3}, ConvolutionMethod::GEMM);
+}
+
 TEST_P(CpuConvTest, TakesConstantWeightsInAnyLayout) {
   std::vector<Tensor> inputs{random.floats({1, 3, 9, 9}),
                              channels_last(random.floats({5, 3, 3, 3}))};

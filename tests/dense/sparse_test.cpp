@@ -6,6 +6,7 @@
 #include <weft/operators/matmul.hpp>
 
 #include "tests/dense/conv_fixture.hpp"
+#include "tests/support/selections.hpp"
 
 namespace weft::test {
 namespace {
@@ -75,6 +76,19 @@ TEST_P(SparseTest, EmptyAndFullRowsAmongSparseOnes) {
   std::ranges::fill(values.subspan(160 * kDepth), 0.5F);
   expect_matches_reference(MatMul{false, {false, Elementwise::of(ElementOp::TANH)}}, inputs,
                            kTolerance, plain({1}));
+}
+
+// The first-level cache tells whether the core wants its streams prefetched.
+TEST_P(SparseTest, OneRowOnEitherCore) {
+  cpu::Device device = cpu_device(GetParam());
+  const AnyOperator op = MatMul{};
+  for (const std::size_t kibibytes : {32, 48}) {
+    device.l1_bytes = kibibytes << 10;
+    const std::vector<Tensor> inputs = sparse_factors(1, random.integer(90, 130), 2051);
+    const Selection selection = op.select(op.signature(inputs, {{1}}), device);
+    EXPECT_EQ(selection.kernel, "row product");
+    expect_selection_matches(op, selection, inputs, kTolerance, GetParam());
+  }
 }
 
 TEST_P(SparseTest, NumbersThatAreNotFiniteAreNeverSkipped) {

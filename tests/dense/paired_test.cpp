@@ -87,7 +87,7 @@ TEST_P(PairedTest, Convolutions) {
   };
   check_paired({{2, 2}, {1, 1}, {}, 2, residual_and_relu()}, {1, 122, 9, 7}, {200, 61, 3, 3},
                ConvolutionMethod::AUTOMATIC);
-  check_paired({{}, {1, 1}, {}, 2, residual_and_relu()}, {13, 202, 2, 2}, {200, 101, 3, 3},
+  check_paired({{}, {1, 1}, {}, 2, residual_and_relu()}, {13, 202, 2, 2}, {250, 101, 3, 3},
                ConvolutionMethod::WINOGRAD);
 }
 
@@ -105,11 +105,11 @@ TEST_P(PairedTest, EveryTileOfEitherCore) {
     device.l1_bytes = kibibytes << 10;
     for (std::int64_t rows = 12; rows < 21; ++rows) {
       const std::int64_t depth = random.integer(130, 140);
-      check_paired(MatMul{}, {random.floats({rows, depth}), random.floats({depth, 9 * rows})},
+      check_paired(MatMul{}, {random.floats({rows, depth}), random.floats({depth, 13 * rows})},
                    {{1}}, kTolerance);
     }
     const Conv conv{{}, {1, 1}};
-    check_paired(conv, operands(conv, {1, 130, 13, 14}, {103, 130, 3, 3}),
+    check_paired(conv, operands(conv, {1, 130, 7, 26}, {203, 130, 3, 3}),
                  {{1, 2}, &TensorInfo::channels_last, ConvolutionMethod::WINOGRAD},
                  kWinogradTolerance);
   }

@@ -111,8 +111,9 @@ std::optional<WinogradPlan> choose_winograd(const ConvGeometry& conv, bool force
   double least = forced ? INFINITY : share * gemm_cost(conv, in_bfloat16, device);
   for (const WinogradForm& form : kernels<WinogradKernels>(device.isa).forms) {
     if (!winograd_applies(form, conv) || !accurate_enough(form, conv)) continue;
-    const RowBlocks blocks = winograd_blocks(form, conv, device);
-    const double time_share = winograd_time_share(blocks, conv, device);
+    const double time_share =
+        winograd_time_share(winograd_blocks({form, true}, conv, device), conv, device);
+    const RowBlocks blocks = winograd_blocks({form, time_share < 1}, conv, device);
     const double cost = winograd_cost(form, blocks, time_share, conv, device);
     if (cost < least) {
       least = cost;

@@ -1,5 +1,6 @@
-// A block of tiles is transformed once, into scratch. Position by position it then meets the panels
-// of filters, so each position's inputs are fetched once, and the products are transformed back.
+// A block of tiles is transformed once, into scratch. Each panel of filters then multiplies it,
+// position by position, and its products are transformed back while they are still in cache. Paired
+// products would wait for the inputs that way, so there each position meets all panels in turn.
 #include "kernels_neon/dense/winograd.hpp"
 
 #include <numeric>
@@ -16,20 +17,10 @@
 namespace weft::cpu {
 namespace {
 
-// Of a block that holds so many channels at each position. Measured on a Zen 5: with fewer tiles,
-// waiting for the weights costs more than a full cache.
-std::int64_t most_tiles(const WinogradForm& form, const ConvGeometry& conv, std::int64_t channels,
-                        const Device& device) {
-  const std::int64_t channel_bytes = form.span * form.span * sizeof(float);
-  const std::uint64_t weight_bytes = channel_bytes * Phases(conv).channels() * conv.filters;
-  return std::max<std::int64_t>(device.l2_bytes / 2 / (channel_bytes * channels),
-                                weight_bytes > 2 * device.l2_bytes ? 50 : 20);
-}
-
-// Packed filters are [group][panel][position][channel][filter]. Scratch holds a spare position, the
-// inputs [position][tile][channel], the products [position][tile][filter], the balanced inputs of
-// one position, the `Starts` of the kinds of tiles, and for each tile its outputs and then a
-// pointer. When all panels are computed at once, the products replace the inputs instead.
+// Packed filters are [group][panel][position][channel][filter]. Scratch holds the inputs
+// [position][tile][channel], the products [position][tile][filter], the balanced inputs of one
+// position, the `Starts` of the kinds of tiles, and for each tile its outputs and then a pointer.
+// When all panels are computed at once, the products replace the inputs instead.
 //
 // A shallow product is swept instead: a few tiles go through all positions and back, so that their
 // products stay in the first-level cache. Tiles are then outermost in the inputs and the products.
@@ -47,10 +38,11 @@ class WinogradEngine final : public IEngine {
         positions_(form_.span * form_.span),
         panels_(positions_ * depth_, conv.filters, gemm_.tile_columns, gemm_.lanes),
         sweeper_(choose_sweeper()),
-        blocks_(sweeper_ ? whole_sweeps(device) : winograd_blocks(form_, conv, device)),
+        blocks_(in_whole_sweeps(winograd_blocks(plan, conv, device))),
+        most_together_(plan.paired ? panels_.count() : 1),
         tile_floats_(round_up(depth_, gemm_.lanes)),
-        input_stride_(position_stride(blocks_.largest() * std::max(tile_floats_, all_filters()))),
-        spare_floats_(plan.paired || sweeper_ ? 0 : input_stride_),
+        input_stride_(position_stride(blocks_.largest() *
+                                      std::max(tile_floats_, plan.paired ? all_filters() : 0))),
         input_floats_(positions_ * input_stride_),
         product_stride_(position_stride(
             blocks_.largest() * std::max(most_kept_filters(), phases_.is_strided() ? depth_ : 0))) {
@@ -95,8 +87,7 @@ class WinogradEngine final : public IEngine {
 
   Grid grid() const override {
     return {conv_.groups * blocks_.count(), panels_.count(),
-            addressable(rows_offset() + blocks_.largest() * sizeof(float*)),
-            sweeper_ ? 1 : panels_.count()};
+            addressable(rows_offset() + blocks_.largest() * sizeof(float*)), most_together_};
   }
 
   // A tile reads for all its lines, even past the last one, and for filters that zeros fill up.
@@ -150,9 +141,9 @@ class WinogradEngine final : public IEngine {
         std::ssize(tiles) >= gemm_.tile_rows) {
       sweep(tensors.weights + panels_.offset(group, panels.begin), filters, scratch);
     } else {
-      const bool replaces = !sweeper_ && panels.size() == panels_.count();
+      const bool replaces = balancer_ && panels.size() == panels_.count();
       const Positions products =
-          replaces ? Positions{inputs_in(scratch) - spare_floats_, input_stride_, filters.size()}
+          replaces ? Positions{inputs_in(scratch), input_stride_, filters.size()}
                    : Positions{products_in(scratch), product_stride_, filters.size()};
       for (std::int64_t position = 0; position < positions_; ++position)
         multiply(group, position, panels, tensors.weights, products, scratch);
@@ -173,9 +164,7 @@ class WinogradEngine final : public IEngine {
 
   std::int64_t all_filters() const { return round_up(conv_.filters, gemm_.lanes); }
   // In a cell that leaves the inputs to other cells.
-  std::int64_t most_kept_filters() const {
-    return (sweeper_ ? 1 : ceil_div(panels_.count(), 2)) * panels_.widest();
-  }
+  std::int64_t most_kept_filters() const { return ceil_div(most_together_, 2) * panels_.widest(); }
 
   std::optional<PanelSweeper<float>> choose_sweeper() const {
     if (edges_.live_share() < kLeastSweptShare || panels_.widest() < gemm_.tile_columns)
@@ -185,9 +174,8 @@ class WinogradEngine final : public IEngine {
     return sweeper && sweeper->takes(tiles_.count()) ? sweeper : std::nullopt;
   }
 
-  RowBlocks whole_sweeps(const Device& device) const {
-    const RowBlocks blocks(1, tiles_.count(), 1,
-                           most_tiles(form_, conv_, depth_ + gemm_.tile_columns, device));
+  RowBlocks in_whole_sweeps(const RowBlocks& blocks) const {
+    if (!sweeper_) return blocks;
     return {1, tiles_.count(), gemm_.tile_rows,
             std::min(round_up(blocks.largest(), gemm_.tile_rows), kMostSweptTiles)};
   }
@@ -227,16 +215,14 @@ class WinogradEngine final : public IEngine {
     return edges_.tiles_at(position / form_.span, position % form_.span, starts_in(scratch));
   }
 
-  // Meanwhile the panels fetch the next position's inputs, each a share.
+  // Meanwhile the panels fetch the next position, each a share: its inputs if they are paired, or
+  // else the room for its products.
   void multiply(std::int64_t group, std::int64_t position, Range panels, const float* packed,
                 const Positions& products, std::byte* scratch) const {
     const Range tiles = tiles_at(position, scratch);
     if (tiles.size() <= 0) return;
     const float* const* rows = rows_in(scratch) + tiles.begin;
     Segment segment{position * input_stride_, depth_};
-    const float* const next_inputs = inputs_in(scratch) + segment.offset + input_stride_;
-    const std::int64_t share =
-        sweeper_ ? 0 : ceil_div(starts_in(scratch).back() * tile_floats_, panels.size());
     float* const balanced = balanced_in(scratch);
     if (balancer_) {
       balancer_->balance({rows, tiles.size(), &segment, 1, depth_,
@@ -249,6 +235,11 @@ class WinogradEngine final : public IEngine {
     };
     const std::int64_t stride = round_up(products.channels, gemm_.lanes);
     float* const first = products.data + position * products.stride + tiles.begin * stride;
+    const float* const next = balancer_ ? inputs_in(scratch) + (position + 1) * input_stride_
+                                        : products.data + (position + 1) * products.stride;
+    const std::int64_t share =
+        balancer_ ? ceil_div(starts_in(scratch).back() * tile_floats_, panels.size())
+                  : products.stride;
     for (std::int64_t index = 0; index < panels.size(); ++index) {
       const std::int64_t panel = panels.begin + index;
       const bool last = panel + 1 == panels.end;
@@ -264,21 +255,20 @@ class WinogradEngine final : public IEngine {
            .notes = balancer_ ? packed + balancer_->note_offset({group, panel, position}) : nullptr,
            .upcoming = {{weights_of(position + (last ? 1 : 0), next_panel),
                          depth_ * panels_.width(next_panel)},
-                        {next_inputs + index * share, share}},
+                        {next + index * share, share}},
            .resumes = false,
            .to = {first + index * panels_.widest(), stride}});
     }
   }
 
-  float* inputs_in(std::byte* scratch) const { return Buffer{scratch}.as<float>() + spare_floats_; }
+  static float* inputs_in(std::byte* scratch) { return Buffer{scratch}.as<float>(); }
   float* products_in(std::byte* scratch) const { return inputs_in(scratch) + input_floats_; }
   float* balanced_in(std::byte* scratch) const {
     return products_in(scratch) + positions_ * product_stride_;
   }
   std::int64_t starts_offset() const {
     const std::int64_t balanced = balancer_ ? blocks_.largest() * kBalancedRowFloats : 0;
-    return (spare_floats_ + input_floats_ + positions_ * product_stride_ + balanced) *
-           sizeof(float);
+    return (input_floats_ + positions_ * product_stride_ + balanced) * sizeof(float);
   }
   Starts& starts_in(std::byte* scratch) const {
     return *(Buffer{scratch} + starts_offset()).as<Starts>();
@@ -305,9 +295,9 @@ class WinogradEngine final : public IEngine {
   Panels panels_;
   std::optional<PanelSweeper<float>> sweeper_;
   RowBlocks blocks_;
+  std::int64_t most_together_;  // Panels.
   std::int64_t tile_floats_;
   std::int64_t input_stride_;
-  std::int64_t spare_floats_;  // Unless inputs are copied, products lag a position behind them.
   std::int64_t input_floats_;
   std::int64_t product_stride_;
   std::optional<Balancer> balancer_;  // If the products are paired.
@@ -328,10 +318,19 @@ bool winograd_applies(const WinogradForm& form, const ConvGeometry& conv) {
          window.output[kPlanes] == 1 && conv.images > 0 && conv.channels > 0 && conv.filters > 0;
 }
 
-RowBlocks winograd_blocks(const WinogradForm& form, const ConvGeometry& conv,
+RowBlocks winograd_blocks(const WinogradPlan& plan, const ConvGeometry& conv,
                           const Device& device) {
-  const std::int64_t channels = std::max(Phases(conv).channels(), conv.filters);
-  return {1, WinogradTiles(form, conv).count(), 1, most_tiles(form, conv, channels, device)};
+  const std::int64_t depth = Phases(conv).channels();
+  const std::int64_t channel_bytes = plan.form.span * plan.form.span * sizeof(float);
+  const std::int64_t channels = plan.paired ? std::max(depth, conv.filters)
+                                            : depth + kernels<GemmKernels>(device.isa).tile_columns;
+  // With fewer tiles, waiting for the weights costs more than a full cache. Measured on a Zen 5 for
+  // paired products, and on a Zen 4 for plain ones.
+  const std::uint64_t weight_bytes = channel_bytes * depth * conv.filters;
+  const bool streams = weight_bytes > 2 * device.l2_bytes;
+  const std::int64_t fewest = plan.paired ? (streams ? 50 : 20) : (streams ? 36 : 18);
+  return {1, WinogradTiles(plan.form, conv).count(), 1,
+          std::max<std::int64_t>(device.l2_bytes / 2 / (channel_bytes * channels), fewest)};
 }
 
 std::unique_ptr<const IEngine> make_winograd_engine(const WinogradPlan& plan,

@@ -19,7 +19,7 @@ struct WinogradPlan {
 bool winograd_applies(const WinogradForm& form, const ConvGeometry& conv);
 
 // The tiles of all images, in the blocks that go through all three steps together.
-RowBlocks winograd_blocks(const WinogradForm& form, const ConvGeometry& conv, const Device& device);
+RowBlocks winograd_blocks(const WinogradPlan& plan, const ConvGeometry& conv, const Device& device);
 
 // Unless the convolution is strided, the input has adjacent channels.
 std::unique_ptr<const IEngine> make_winograd_engine(const WinogradPlan& plan,

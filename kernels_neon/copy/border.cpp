@@ -1,5 +1,6 @@
 #include "kernels_neon/copy/border.hpp"
 
+#include <algorithm>
 #include <span>
 
 #include "kernels_neon/copy/shuffle_pattern.hpp"
@@ -54,9 +55,17 @@ bool add_units(Border& border, const Move& share) {
   return true;
 }
 
+// Whether a loop outside a cell reads the gaps in the cell's source, which is then loaded twice.
+bool shares_source(const Form& form) {
+  const auto pitch = [](const Loop& loop) { return std::abs(loop.from); };
+  return !form.within.empty() && pitch(std::ranges::min(form.move.loops, {}, pitch)) <
+                                     pitch(std::ranges::min(form.within, {}, pitch));
+}
+
 // Has one shuffle do what lies within `form`, which is the first move, and its borders.
 bool take_cell(Form& form, std::vector<Move>& moves, const Shuffle& shuffle, std::uint64_t fill) {
   if (form.step_bytes() > Shuffle::kTableWindows * shuffle.vector_bytes) return false;
+  if (shares_source(form)) return false;
   std::vector<Move> parts{{form.move.input, form.move.unit, 0, 0, form.within}};
   std::vector<Move> others{moves[0]};
   for (const Move& move : std::span(moves).subspan(1)) {

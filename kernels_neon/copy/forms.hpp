@@ -20,6 +20,7 @@ struct Form {
   CopyKernel kernel = nullptr;
   std::shared_ptr<const Pattern> pattern = {};
   bool takes_border = false;  // Whether the kernel writes one.
+  bool masks = false;         // Whether its loads and stores are masked.
   double cost = 0;            // Of a byte, as `cost_per_byte` estimates it.
 
   // The bytes of one step of the row.

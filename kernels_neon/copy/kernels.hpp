@@ -69,6 +69,7 @@ struct Block {
   Loop layers;
   const Pattern* pattern;
   const Border* border;  // For packed tiles, shuffles, and runs that are long enough.
+  Loop ahead;            // Its one step, if any, leads from each access to the one to prefetch.
 };
 
 using CopyKernel = void (*)(const Block&);

@@ -13,6 +13,42 @@ WEFT_INLINE T opaque(T value) {
   return value;
 }
 
+// Asks for the cache lines of a later step. The distances stay in memory, so that a copy within the
+// caches gives up only one register.
+class Lookahead {
+ public:
+  WEFT_INLINE explicit Lookahead(const Block& block)
+      : ahead_(block.ahead.extent != 0 ? &block.ahead : nullptr) {}
+
+  WEFT_INLINE bool exists() const {
+    return kPrefetches && __builtin_expect_with_probability(ahead_ != nullptr, 0, 0.999);
+  }
+  WEFT_INLINE const std::byte* source(const std::byte* from) const {
+    return opaque(opaque(from) + ahead_->from);
+  }
+  WEFT_INLINE const std::byte* output(const std::byte* to) const {
+    return opaque(opaque(to) + ahead_->to);
+  }
+
+ private:
+  // Elsewhere the shortest rows come to these kernels too, and the test costs them a tenth.
+  static constexpr bool kPrefetches = kIsa == Isa::AVX512;
+
+  const Loop* ahead_;
+};
+
+template <int Bytes>
+WEFT_INLINE void prefetch_lines(const std::byte* start) {
+#pragma GCC unroll 8
+  for (int at = 0; at < Bytes; at += kCacheLineBytes) __builtin_prefetch(start + at);
+}
+
+template <int Count>
+WEFT_INLINE void prefetch_each(const std::byte* start, const std::int64_t (&offsets)[Count]) {
+#pragma GCC unroll 9
+  for (const std::int64_t offset : offsets) __builtin_prefetch(start + offset);
+}
+
 // A border, with its counts in registers: each load competes with the copy for the cache.
 class BorderWriter {
  public:

@@ -114,6 +114,7 @@ bool set_shuffle(Form& form, const Shuffle& shuffle, const std::vector<Move>& pa
   if (stores == 0) return false;
   if (shuffle.kernels[pattern.count - 1][stores - 1] == nullptr) return false;
   form.takes_border = Shuffle::takes_border(pattern.count, stores);
+  form.masks = shuffle.masks;
   form.name = "shuffles";
   form.kernel = shuffle.kernels[pattern.count - 1][stores - 1];
   form.pattern = std::make_shared<const Pattern>(pattern);

@@ -40,6 +40,11 @@ class Shuffler {
     fill_ = bit_cast<V>(fill);
   }
 
+  WEFT_INLINE void prefetch(const std::byte* from, const std::byte* to, const Loop& ahead) const {
+    prefetch_each(opaque(from + ahead.from), windows_);
+    prefetch_each(opaque(to + ahead.to), offsets_);
+  }
+
   // Unless `kExact`, it reads and writes whole vectors.
   template <bool kExact>
   WEFT_INLINE void shuffle(const std::byte* from, std::byte* to) const {
@@ -75,10 +80,14 @@ class Shuffler {
 };
 
 // Without masks, what a whole vector has beyond the pattern falls within the neighbouring steps. So
-// only the ends of a row need partial loads and stores.
-template <class V, int Windows, int Stores>
-[[gnu::flatten]] void shuffle_rows(const Block& given) {
+// only the ends of a row need partial loads and stores. Rows are often too short to afford a test
+// for `kLooksAhead`.
+template <class V, int Windows, int Stores, bool kLooksAhead = false>
+[[gnu::flatten, gnu::noinline]] void shuffle_rows(const Block& given) {
   constexpr bool kMasked = kMaskedShuffle<V>;
+  if constexpr (kMasked && !kLooksAhead) {
+    if (given.ahead.extent != 0) return shuffle_rows<V, Windows, Stores, true>(given);
+  }
   constexpr int kTurns = kMasked || Stores > 1 ? 1 : kCacheLineBytes / sizeof(V);
   const Pattern& pattern = *given.pattern;
   const Shuffler<V, Windows, Stores> shuffler(pattern);
@@ -91,14 +100,14 @@ template <class V, int Windows, int Stores>
   std::int64_t steps = pattern.steps;
   // Rows of one shuffle each take the innermost loop.
   if (kMasked && steps == block.row.extent && !border.exists()) {
-    block = {block.from, block.to, block.rows, block.layers, {}, nullptr, nullptr};
+    block = {block.from, block.to, block.rows, block.layers, {}, nullptr, nullptr, block.ahead};
     steps = 1;
   }
   const std::int64_t last = block.row.extent - steps;
   const Loop turn = block.row.by(steps, ceil_div(last, steps));
   const Loop to_last = block.row.by(last, 1);
   // Hardware prefetchers lose track of rows that are read backwards, so each row fetches the next.
-  const bool fetches = Stores == 1 && turn.from < 0;
+  const bool fetches = !kLooksAhead && Stores == 1 && turn.from < 0;
   const std::int64_t mirror = block.rows.from + to_last.from;
   for_each_row(block, [&](const std::byte* from, std::byte* to) {
     const std::byte* source = from;
@@ -111,6 +120,7 @@ template <class V, int Windows, int Stores>
       --left;
     }
     const auto do_turn = [&] {
+      if constexpr (kLooksAhead) shuffler.prefetch(opaque(source), opaque(target), block.ahead);
       shuffler.template shuffle<kMasked>(opaque(source), opaque(target));
       source += turn.from;
       target += turn.to;
@@ -122,7 +132,10 @@ template <class V, int Windows, int Stores>
     }
     for (; kTurns > 1 && left != 0; --left) do_turn();
     if (fetches) __builtin_prefetch(from + mirror + (from - source));
-    shuffler.template shuffle<true>(opaque(from + to_last.from), opaque(to + to_last.to));
+    source = opaque(from + to_last.from);
+    target = opaque(to + to_last.to);
+    if constexpr (kLooksAhead) shuffler.prefetch(source, target, block.ahead);
+    shuffler.template shuffle<true>(source, target);
     if (Shuffle::takes_border(Windows, Stores) && __builtin_expect(border.exists(), 0)) {
       border.write(from - first_window, to - first_store);
     }

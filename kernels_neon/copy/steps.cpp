@@ -17,6 +17,13 @@ constexpr std::int64_t kTinyLoopBytes = 96;
 // What the short loops then revisit should stay in the first-level cache.
 constexpr std::int64_t kRevisitedBytes = 8 << 10;
 
+// Measured on Zen 5. Prefetching costs up to a tenth in the last cache, and gains a fifth beyond
+// it. Masked accesses need it sooner, because the hardware's prefetchers do not follow them.
+constexpr std::int64_t kLeastFetchedBytes = 12 << 20;
+constexpr std::int64_t kLeastFetchedMaskedBytes = 2 << 20;
+constexpr std::int64_t kAheadBytes = 2 << 10;
+constexpr std::int64_t kFewestLookaheads = 6;  // In one loop, since the last misses its mark.
+
 // A fill has no source to go by, so it nests its loops as `leader` does those of like stride.
 void follow(const std::vector<Loop>& leader, Move& fill) {
   const auto place_of = [&](const Loop& loop) {
@@ -45,9 +52,24 @@ void give_kernel_a_long_loop(Form& form) {
   form.move.bring_forward(first, place);
 }
 
+// Some steps of the first loop that is long enough for most of them to stay inside it.
+Loop lookahead_of(const Form& form) {
+  constexpr Loop kNone{.extent = 0};
+  std::int64_t bytes = form.step_bytes();
+  const std::int64_t least = form.masks ? kLeastFetchedMaskedBytes : kLeastFetchedBytes;
+  if (form.move.count() * bytes < least) return kNone;
+  for (const Loop& loop : form.move.loops) {
+    const std::int64_t steps = ceil_div(kAheadBytes, bytes);
+    if (loop.extent >= kFewestLookaheads * steps) return loop.by(steps, 1);
+    bytes *= loop.extent;
+  }
+  return kNone;
+}
+
 }  // namespace
 
-Step::Step(Form form, const Border& border) : form_(std::move(form)), border_(border) {
+Step::Step(Form form, const Border& border)
+    : form_(std::move(form)), border_(border), ahead_(lookahead_of(form_)) {
   std::vector<Loop>& loops = form_.move.loops;
   if (loops.size() < 3) loops.resize(3);
   row_count_ = form_.move.count() / loops[0].extent;
@@ -57,7 +79,7 @@ void Step::run(const std::byte* input, std::byte* output, Range rows) const {
   const Move& move = form_.move;
   const Loop* loops = move.loops.data();
   Block block{input + move.from, output + move.to,    loops[0], loops[1],
-              loops[2],          form_.pattern.get(), &border_};
+              loops[2],          form_.pattern.get(), &border_, ahead_};
   std::int64_t indices[Move::kMaxLoops];
   std::fill_n(indices, move.loops.size(), 0);
   // Adds to the indices as to the digits of a number, from loop `i` outwards.

@@ -21,6 +21,7 @@ class Step {
  private:
   Form form_;
   Border border_;
+  Loop ahead_;
   std::int64_t row_count_;
 };
 

@@ -16,6 +16,7 @@ template <class V, int Ways, bool kFromPlanes, bool kBordered = false>
   if constexpr (!kBordered && Ways <= Tile::kMostBorderedPlanes && kUnit <= Border::kWidestUnit) {
     if (block.border->unit != 0) return move_packed<V, Ways, kFromPlanes, true>(block);
   }
+  const Lookahead ahead(block);
   const std::int64_t length = block.row.extent;
   std::int64_t planes[Ways];
 #pragma GCC unroll 9
@@ -24,6 +25,10 @@ template <class V, int Ways, bool kFromPlanes, bool kBordered = false>
     cover<kLanesOf<V>>(length, [&](std::int64_t at) {
       const std::byte* source = opaque(from + at * (kFromPlanes ? 1 : Ways) * kUnit);
       std::byte* target = opaque(to + at * (kFromPlanes ? Ways : 1) * kUnit);
+      if (ahead.exists()) {
+        prefetch_each(kFromPlanes ? ahead.source(source) : ahead.output(target), planes);
+        prefetch_lines<Ways * kBytes>(kFromPlanes ? ahead.output(target) : ahead.source(source));
+      }
       V v[Ways];
 #pragma GCC unroll 9
       for (int i = 0; i < Ways; ++i)

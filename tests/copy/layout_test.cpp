@@ -67,6 +67,11 @@ TEST_P(LayoutTest, TransposesBeyondTheCaches) {
   expect_matches_reference(Transpose{}, {random.bits({I64, {131, 8'209}})}, kExact);
 }
 
+TEST_P(LayoutTest, ShufflesBeyondTheSecondCache) {
+  const TensorInfo mirrored = TensorInfo(I64, {97, 907, 3}).with_strides({2'730, -3, 1});
+  expect_matches_reference(Copy{}, {random.bits(mirrored)}, kExact);
+}
+
 TEST_P(LayoutTest, PicksASpecialisedKernel) {
   const auto kernel_from = [&](const TensorInfo& info) {
     return select(Copy{}, {allocate_strided(info)}).kernel;

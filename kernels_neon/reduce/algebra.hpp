@@ -59,6 +59,12 @@ WEFT_INLINE auto term_at(const A& algebra, const typename A::Element* elements) 
   return algebra.term(held(load<typename A::Elements>(elements)));
 }
 
+template <class Element>
+WEFT_INLINE bool can_read(const Element* first, std::int64_t count, const InputEnd& end) {
+  return reinterpret_cast<std::uintptr_t>(first) + count * sizeof *first <=
+         end.last_load + kLoadReach;
+}
+
 // Where to load a whole vector that starts at `element`.
 template <class Element>
 WEFT_INLINE const Element* loadable(const Element* element, const InputEnd& end) {

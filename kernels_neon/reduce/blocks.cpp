@@ -27,7 +27,8 @@ void BlockReducer::reduce(ReduceBlock block, std::int64_t runs, const BlockBuffe
     return tiling_.by_rows ? reduce_folded_row(block, buffers)
                            : reduce_folded_columns(block, buffers);
   }
-  const Reducer::Sweep sweep = tiling_.by_rows ? reducer_.rows : reducer_.columns;
+  const Reducer::Sweep rows = tiling_.transposed ? reducer_.transposed_rows : reducer_.rows;
+  const Reducer::Sweep sweep = tiling_.by_rows ? rows : reducer_.columns;
   sweep(parameters_, block, runs > 1 ? buffers.unmerged : buffers.totals);
   if (runs == 1) return;
   const std::int64_t width = block.count / runs * block.width;

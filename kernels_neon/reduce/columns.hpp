@@ -52,6 +52,36 @@ WEFT_INLINE void sweep_columns(const A& algebra, const ReduceBlock& block,
   for (int i = 0; i < Chains; ++i) saved[i] = states[i];
 }
 
+// The same for a band of `kStreams` rows, and an even number of vectors. Each row has instructions
+// of its own, whose loads the hardware's prefetchers can then follow.
+template <class A>
+WEFT_INLINE void sweep_streams(const A& algebra, const ReduceBlock& block,
+                               const typename A::Element* data, Band band, typename A::State* saved,
+                               std::int64_t vectors) {
+  const auto first = splat<typename A::Counts>(band.first);
+  for (const auto* const end = saved + vectors; saved != end; saved += 2, data += 2 * A::kStep) {
+    typename A::State left = A::start();
+    typename A::State right = A::start();
+    if (band.first != 0) [[likely]] {
+      left = saved[0];
+      right = saved[1];
+    }
+    prefetch_after<kStreams>(block.prefetch, [&](int row) { return data + row * band.stride; });
+    if constexpr (sizeof(typename A::Elements) > 32) {
+      prefetch_after<kStreams>(block.prefetch,
+                               [&](int row) { return data + row * band.stride + A::kStep; });
+    }
+#pragma GCC unroll 4
+    for (int row = 0; row < kStreams; ++row) {
+      const auto position = first + static_cast<LaneOf<typename A::Counts>>(row);
+      left = A::add(left, term_at(algebra, data + row * band.stride), position);
+      right = A::add(right, term_at(algebra, data + row * band.stride + A::kStep), position);
+    }
+    saved[0] = left;
+    saved[1] = right;
+  }
+}
+
 // The last `vectors` of a band, which are `Chains + 1` at most.
 template <int Chains, class A>
 WEFT_INLINE void sweep_rest(const A& algebra, const ReduceBlock& block,
@@ -72,13 +102,16 @@ WEFT_INLINE void sweep_matrix(const A& algebra, const ReduceBlock& block, std::i
   const std::int64_t vectors = ceil_div(block.width, A::kStep);
   const std::int64_t reach =
       (block.stride > 0 ? (block.length - 1) * block.stride : 0) + vectors * A::kStep;
-  const bool readable = reinterpret_cast<std::uintptr_t>(data) + reach * sizeof *data <=
-                        block.end.last_load + kLoadReach;
-  const std::int64_t unguarded = readable ? vectors : block.width / A::kStep;
+  const std::int64_t unguarded =
+      can_read(data, reach, block.end) ? vectors : block.width / A::kStep;
   for (std::int64_t index = 0; index < bands; ++index) {
     const Band band = band_of<A>(block, height, bands, index);
     const auto* top = data + band.first * block.stride;
     std::int64_t v = 0;
+    if (band.rows == kStreams) {
+      v = unguarded & -2;
+      sweep_streams(algebra, block, top, band, states, v);
+    }
     for (; v + kChains <= unguarded; v += kChains) {
       sweep_columns<kChains>(algebra, block, top + v * A::kStep, band, states + v);
     }

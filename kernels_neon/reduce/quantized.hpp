@@ -2,17 +2,9 @@
 #pragma once
 
 #include "kernels_neon/reduce/arithmetic.hpp"
+#include "kernels_neon/simd/narrowing.hpp"
 
 namespace weft::cpu::WEFT_ISA::reduction {
-
-// Stores whole numbers of output steps as codes.
-WEFT_INLINE void store_steps(const reduce::Coefficients& recipe, Floats steps, std::uint8_t* to,
-                             std::int64_t count) {
-  const Floats flipped =
-      clamp(steps + static_cast<float>(recipe.output_zero), floats(0), floats(255));
-  const Ints codes = convert<std::int32_t>(flipped) ^ static_cast<std::int32_t>(recipe.flip);
-  store_first(to, convert<std::uint8_t>(codes), count);
-}
 
 template <class Lane, class Total>
 struct RequantizedSum : WideningSum<std::uint8_t, Lane, Total> {
@@ -20,11 +12,22 @@ struct RequantizedSum : WideningSum<std::uint8_t, Lane, Total> {
 
   void finish(const Total* totals, std::int64_t count, void* results) const {
     using Sums = Vector<std::make_signed_t<Total>, kFloatLanes>;
-    for_each_vector(count, [&, recipe = recipe](std::int64_t at, auto lanes) {
-      const auto sum = load<Vector<Total, kFloatLanes>>(totals + at) - Total(recipe.bias);
-      store_steps(recipe, round(convert<float>(bit_cast<Sums>(sum)) * recipe.factor),
-                  static_cast<std::uint8_t*>(results) + at, lanes);
-    });
+    const auto bias = static_cast<Total>(recipe.bias);
+    const auto lowest = static_cast<std::int16_t>(-recipe.output_zero);
+    const Floats highest = floats(static_cast<float>(lowest + 255));
+    const Floats factor = floats(recipe.factor);
+    const auto flips = splat<Register<std::uint8_t>>(flip);
+    for (std::int64_t at = 0; at < count; at += kVectorBytes) {
+      Floats steps[4];
+#pragma GCC unroll 4
+      for (int i = 0; i < 4; ++i) {
+        const auto sum = load<Vector<Total, kFloatLanes>>(totals + at + i * kFloatLanes) - bias;
+        steps[i] = at_most(convert<float>(bit_cast<Sums>(sum)) * factor, highest);
+      }
+      store_first(static_cast<std::uint8_t*>(results) + at,
+                  rounded_bytes_above(steps, lowest) ^ flips,
+                  count - at < kVectorBytes ? count - at : kVectorBytes);
+    }
   }
 
   reduce::Coefficients recipe;
@@ -65,6 +68,7 @@ struct AlongRows : A {
   using Lanes = typename A::Lanes;
   static constexpr int kPieces = kLanesOf<State> / kLanesOf<typename A::Totals>;
 
+  WEFT_INLINE static State start() { return State{}; }
   WEFT_INLINE static State first(Lanes term) { return A::add_neighbours(State{}, term); }
   WEFT_INLINE static State add(State sums, Lanes term, Lanes /*position*/) {
     return A::add_neighbours(sums, term);
@@ -92,8 +96,11 @@ struct ByteProduct : Fold<std::uint8_t, std::uint64_t, TimesInLogs> {
   }
   void finish(const Total* totals, std::int64_t count, void* results) const {
     for (std::int64_t i = 0; i < count; ++i) {
-      const auto steps = static_cast<float>(reduce::steps_of(totals[i], table));
-      store_steps(recipe, floats(steps), static_cast<std::uint8_t*>(results) + i, 1);
+      const int code = reduce::steps_of(totals[i], table) + recipe.output_zero;
+      static_cast<std::uint8_t*>(results)[i] = (code < 0     ? 0
+                                                : code > 255 ? 255
+                                                             : code) ^
+                                               recipe.flip;
     }
   }
 

@@ -5,6 +5,7 @@
 #include "kernels_neon/reduce/extremes.hpp"
 #include "kernels_neon/reduce/quantized.hpp"
 #include "kernels_neon/reduce/rows.hpp"
+#include "kernels_neon/reduce/transposed_rows.hpp"
 
 namespace weft::cpu::WEFT_ISA::reduction {
 namespace {
@@ -38,13 +39,21 @@ void finish(const ReduceParameters& parameters, const void* totals, std::int64_t
 }
 
 template <class A>
-Reducer reducer_of(Reducer::Sweep rows = reduce_rows<A>) {
+constexpr Reducer::Sweep transposed_rows_of() {
+  if constexpr (kTransposable<A>) return reduce_transposed_rows<A>;
+  return nullptr;
+}
+
+// `Rows` is the algebra along rows.
+template <class A, class Rows = A>
+Reducer reducer_of(Reducer::Sweep rows = reduce_rows<Rows>) {
   return {.step = A::kStep,
           .element_bytes = sizeof(typename A::Element),
           .state_bytes = sizeof(typename A::State) / A::kStep,
           .total_bytes = sizeof(typename A::Total),
           .ordered = A::kOrdered,
           .rows = rows,
+          .transposed_rows = transposed_rows_of<Rows>(),
           .columns = reduce_columns<A>,
           .merge = merge<A>,
           .finish = finish<A>};
@@ -89,7 +98,7 @@ Reducer for_integers(const Recipe& recipe) {
 
 template <class A>
 Reducer summing_bytes() {
-  return reducer_of<A>(reduce_rows<AlongRows<A>>);
+  return reducer_of<A, AlongRows<A>>();
 }
 
 Reducer for_bytes(const Recipe& recipe) {

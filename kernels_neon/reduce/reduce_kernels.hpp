@@ -16,6 +16,11 @@ inline constexpr std::int64_t kBlockDepth = 128;
 // Vectors that are accumulated side by side, to hide the latency of each.
 inline constexpr int kChains = 4;
 
+// The height of band at which `columns` reads wide rows fastest.
+inline constexpr int kStreams = 4;
+
+inline constexpr std::int64_t kLongestTransposedRow = 3;  // In vectors.
+
 inline constexpr std::int64_t kWidestVectorBytes = 64;
 inline constexpr std::int64_t kTotalsSlack = 8 * kWidestVectorBytes;
 
@@ -76,6 +81,8 @@ struct Reducer {
 
   // For a width and stride of 1, with at most `kBlockDepth` vectors in each row.
   Sweep rows;
+  // The same for many rows of at most `kLongestTransposedRow`, with a positive pitch; may be null.
+  Sweep transposed_rows;
   // For a length of at most `kBlockDepth`.
   Sweep columns;
   // A single matrix may be merged onto its own first row.

@@ -10,12 +10,14 @@
 
 namespace weft::cpu::WEFT_ISA::reduction {
 
-// A state as one register, in which each total stands for `kSpan` neighbouring lanes.
+// A state as one register, in which each total stands for `kSpan` neighbouring lanes. A row
+// gave it `terms` terms at a time.
 template <class A, int Piece = 0>
-WEFT_INLINE auto row_totals(typename A::State state, typename A::Counts offsets) {
-  const auto totals = A::template totals<Piece>(state, {__builtin_ctz(A::kStep), offsets});
+WEFT_INLINE auto row_totals(typename A::State state, typename A::Counts offsets,
+                            int terms = A::kStep) {
+  const auto totals = A::template totals<Piece>(state, {__builtin_ctz(terms), offsets});
   if constexpr (Piece + 1 < A::kPieces) {
-    return A::combine(totals, row_totals<A, Piece + 1>(state, offsets));
+    return A::combine(totals, row_totals<A, Piece + 1>(state, offsets, terms));
   }
   return totals;
 }
@@ -27,6 +29,20 @@ inline constexpr int kSpan = A::kStep / kLanesOf<typename A::Totals>;
 template <class A, class Totals>
 WEFT_INLINE Totals combine_pairs(Totals a, Totals b) {
   return A::combine(alternate_lanes<0>(a, b), alternate_lanes<1>(a, b));
+}
+
+// In place, from `lanes` totals for each row to one.
+template <class A>
+WEFT_INLINE void combine_lanes_of_rows(typename A::Total* totals, std::int64_t rows,
+                                       std::int64_t lanes) {
+  using Totals = typename A::Totals;
+  constexpr int kLanes = kLanesOf<Totals>;
+  for (std::int64_t left = rows * lanes / 2; left >= rows; left /= 2) {
+    for (std::int64_t at = 0; at < left; at += kLanes) {
+      store(totals + at, combine_pairs<A>(held(load<Totals>(totals + 2 * at)),
+                                          held(load<Totals>(totals + 2 * at + kLanes))));
+    }
+  }
 }
 
 // Long rows.
@@ -154,20 +170,31 @@ WEFT_INLINE std::int64_t sweep_short_rows(const A& algebra, const ReduceBlock& b
 
   const auto* data = static_cast<const Element*>(block.data);
   const std::int64_t jump = rows * block.pitch;
-  std::int64_t skips[kChains] = {0, jump, 2 * jump, 3 * jump};
+  const std::int64_t furthest = jump > 0 ? (kChains - 1) * jump : 0;
   for (std::int64_t left = ceil_div(block.count, rows); left > 0;
        left -= kChains, data += kChains * jump) {
-    typename A::Totals totals[kChains];
-    if (__builtin_expect(left < kChains, 0)) {  // Those past the last are the first again.
+    prefetch_after<kChains>(block.prefetch, [&](int i) { return data + i * A::kStep; });
+    Register<Element> loaded[kChains];
+    const auto load_each = [&](const auto& place) __attribute__((always_inline)) {
+      if (spreads) {
 #pragma GCC unroll 4
-      for (int i = 1; i < kChains; ++i) skips[i] = i < left ? skips[i] : 0;
+        for (int i = 0; i < kChains; ++i) loaded[i] = spreader.load_rows(place(i));
+      } else {
+#pragma GCC unroll 4
+        for (int i = 0; i < kChains; ++i) loaded[i] = load<Register<Element>>(place(i));
+      }
+    };
+    const auto last = reinterpret_cast<std::uintptr_t>(data + furthest);
+    if (left >= kChains && last <= block.end.last_load) [[likely]] {
+      load_each([&](int i) { return data + i * jump; });
+    } else {  // Those past the last are the first again.
+      load_each([&](int i) { return loadable(data + (i < left ? i * jump : 0), block.end); });
     }
+    typename A::Totals totals[kChains];
 #pragma GCC unroll 4
     for (int i = 0; i < kChains; ++i) {
-      const Element* from = loadable(data + skips[i], block.end);
-      const auto all = spreads ? spreader.load_rows(from) : load<Register<Element>>(from);
-      const auto term =
-          algebra.term(pick_lanes<0, 1>(all, all, std::make_index_sequence<A::kStep>{}));
+      const auto term = algebra.term(
+          pick_lanes<0, 1>(loaded[i], loaded[i], std::make_index_sequence<A::kStep>{}));
       totals[i] = row_totals<A>(A::first(in_row ? term : A::identity()), offsets);
     }
     to = store_halved<A>(totals, slot / kSpan<A>, block.first, to);
@@ -177,20 +204,12 @@ WEFT_INLINE std::int64_t sweep_short_rows(const A& algebra, const ReduceBlock& b
 
 template <class A>
 void reduce_rows(const ReduceParameters& parameters, const ReduceBlock& given, void* totals) {
-  using Totals = typename A::Totals;
-  constexpr int kLanes = kLanesOf<Totals>;
   const A algebra(parameters);
   const ReduceBlock block = given;
   auto* const to = static_cast<typename A::Total*>(totals);
   const std::int64_t lanes = block.length > A::kStep ? sweep_long_rows(algebra, block, to)
                                                      : sweep_short_rows(algebra, block, to);
-  if constexpr (kLanesPerRow<A> == 1) return;
-  for (std::int64_t left = block.count * lanes / 2; left >= block.count; left /= 2) {
-    for (std::int64_t at = 0; at < left; at += kLanes) {
-      store(to + at, combine_pairs<A>(held(load<Totals>(to + 2 * at)),
-                                      held(load<Totals>(to + 2 * at + kLanes))));
-    }
-  }
+  if constexpr (kLanesPerRow<A> > 1) combine_lanes_of_rows<A>(to, block.count, lanes);
 }
 
 }  // namespace weft::cpu::WEFT_ISA::reduction

@@ -7,10 +7,8 @@ namespace weft::cpu {
 namespace {
 
 // All measured on Zen 4. Memory is read at full speed only in one stream, or in several of 32 KiB.
-// Prefetching gains a tenth there, at these distances, and loses as much in the last cache.
+// Prefetching gains a tenth there, and loses as much in the last cache.
 constexpr std::int64_t kStreamBytes = 32 << 10;
-constexpr std::int64_t kOneStreamPrefetch = 6 << 10;
-constexpr std::int64_t kStreamsPrefetch = 1 << 10;
 constexpr std::int64_t kBlockBytes = 256 << 10;
 constexpr std::int64_t kMostBlockBytes = 4 << 20;  // Of rows, if that leaves `kFewestBlocks`.
 constexpr std::int64_t kFewestBlocks = 16;
@@ -18,9 +16,17 @@ constexpr std::int64_t kStateBytes = 16 << 10;  // Of a matrix, beside the rows 
 constexpr std::int64_t kTileTotals = 1024;      // Unless one matrix has more.
 constexpr std::int64_t kTileRowBytes = 8 << 10;
 constexpr std::int64_t kBandRows = 8;
-constexpr std::int64_t kMostBandRows = 16;
 constexpr std::int64_t kThreadBytes = 128 << 10;  // Enough input to pay for waking a thread.
 constexpr std::int64_t kTasksWanted = 32;
+
+// Measured on Zen 5.
+constexpr std::int64_t kOneStreamPrefetch = 6 << 10;
+constexpr std::int64_t kRowsPrefetch = 2 << 10;
+constexpr std::int64_t kBandPrefetch = 1 << 10;
+constexpr std::int64_t kTinyRowBytes = 8;  // It takes twice as many to pay for a tile's calls.
+constexpr std::int64_t kShortestStreamedBytes = 512;
+constexpr std::int64_t kFewestTransposedRows = 16;
+constexpr std::int64_t kShortestTransposedBytes = 9;  // Shorter rows do better sharing a vector.
 
 std::int64_t power_of_two_within(std::int64_t limit) {
   return static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(limit)));
@@ -38,6 +44,15 @@ void cut_count(ReduceTiling& tiling, std::int64_t wanted) {
   if (tiling.fold > 1 || wanted < tiling.count.extent) return;
   tiling.runs.size =
       std::min(power_of_two_within(wanted / tiling.count.extent), stackable_runs(tiling));
+}
+
+// Longer rows are worth a vector each, unless an index makes their lanes dear to combine.
+bool suits_transposing(const ReduceTiling& tiling, const Reducer& reducer) {
+  const std::int64_t vectors = kLongestTransposedRow - (reducer.ordered ? 0 : 1);
+  return reducer.transposed_rows != nullptr && tiling.fold == 1 && tiling.count.input > 0 &&
+         tiling.count.size * tiling.runs.size >= kFewestTransposedRows &&
+         tiling.run.extent * reducer.element_bytes >= kShortestTransposedBytes &&
+         tiling.run.extent < vectors * reducer.step;
 }
 
 // Every block starts its streams anew, so those of a large input are larger.
@@ -63,11 +78,13 @@ void cut_rows(ReduceTiling& tiling, const Reducer& reducer) {
     wanted = 1;
   } else if (terms <= longest) {
     const bool long_streams = terms > reducer.step && block_bytes == kMostBlockBytes;
-    wanted = std::min(round_up(block_bytes / row_bytes, kChains),
-                      kTileTotals * (long_streams ? kChains : 1));
+    const std::int64_t totals = kTileTotals * (row_bytes <= kTinyRowBytes ? 2 : 1);
+    wanted =
+        std::min(round_up(block_bytes / row_bytes, kChains), totals * (long_streams ? kChains : 1));
   }
   tiling.block_length = tiling.fold * longest;
   cut_count(tiling, wanted);
+  tiling.transposed = suits_transposing(tiling, reducer);
 }
 
 // The most columns whose states stay in the first-level cache.
@@ -103,32 +120,19 @@ std::int64_t column_fold(std::int64_t width, std::int64_t terms, const Reducer& 
   return best;
 }
 
-// Whether too many of `rows` rows, `spacing` bytes apart, meet in a set of the first-level cache.
-bool crowd_the_cache(std::int64_t rows, std::int64_t spacing) {
-  constexpr std::int64_t kWayBytes = 4096;
-  constexpr std::int64_t kNear = 256;
-  int near = 0;
-  for (std::int64_t row = 0; row < rows; ++row) {
-    if ((row * spacing + kNear - 1) % kWayBytes < 2 * kNear - 1) ++near;
-  }
-  return near > 4;
-}
-
 // How many of a block's rows to read side by side. Each band costs a store of every state.
-std::int64_t band_rows(const ReduceTiling& tiling, const Reducer& reducer, bool cached) {
+std::int64_t band_rows(const ReduceTiling& tiling, const Reducer& reducer, const Caches& caches) {
+  const std::int64_t columns = tiling.width.size * tiling.fold;
+  const std::int64_t band =
+      columns * reducer.element_bytes < kShortestStreamedBytes ? kBandRows : kStreams;
+  if (caches.residence == Residence::CACHE) return band;
   const std::int64_t rows = std::min(tiling.run.extent / tiling.fold, kBlockDepth);
   const std::int64_t pitch = std::abs(tiling.run.input) * tiling.fold * reducer.element_bytes;
-  const auto spacing = [&](std::int64_t band) {
-    return reducer.ordered ? pitch : pitch * ceil_div(rows, band);
-  };
-  if (!cached) {
-    const bool one_stream = tiling.run.input == tiling.width.size &&
-                            tiling.width.size <= cached_width(reducer) && rows > kBandRows;
-    return one_stream && spacing(kBandRows) < kStreamBytes ? 1 : kBandRows;
-  }
-  std::int64_t band = reducer.ordered ? kBandRows : kMostBandRows;
-  while (band > kBandRows && crowd_the_cache(band, spacing(band))) --band;
-  return band;
+  const std::int64_t spacing = reducer.ordered ? pitch : pitch * ceil_div(rows, band);
+  const bool one_stream = tiling.run.input == tiling.width.size && rows > kBandRows &&
+                          3 * tiling.width.size * reducer.state_bytes <= 2 * caches.l1_bytes;
+  if (one_stream && spacing < kStreamBytes) return 1;
+  return reducer.ordered ? kBandRows : band;
 }
 
 // The most columns for one tile.
@@ -137,7 +141,8 @@ std::int64_t widest_tile(const ReduceTiling& tiling, const Reducer& reducer, boo
   return std::min(cached_width(reducer), kTileRowBytes / reducer.element_bytes);
 }
 
-void cut_columns(ReduceTiling& tiling, const Reducer& reducer, bool cached) {
+void cut_columns(ReduceTiling& tiling, const Reducer& reducer, const Caches& caches) {
+  const bool cached = caches.residence == Residence::CACHE;
   const std::int64_t width = tiling.width.extent;
   const std::int64_t even = ceil_div(width, ceil_div(width, widest_tile(tiling, reducer, cached)));
   tiling.width.size = std::min(round_up(even, kChains * reducer.step), width);
@@ -145,7 +150,7 @@ void cut_columns(ReduceTiling& tiling, const Reducer& reducer, bool cached) {
     tiling.fold = column_fold(width, tiling.run.extent, reducer);
   }
   tiling.block_length = tiling.fold * kBlockDepth;
-  tiling.band_rows = band_rows(tiling, reducer, cached);
+  tiling.band_rows = band_rows(tiling, reducer, caches);
 
   const std::int64_t length = std::clamp<std::int64_t>(tiling.run.extent, 1, tiling.block_length);
   cut_count(tiling, std::min(kTileTotals / (width * tiling.fold),
@@ -153,15 +158,15 @@ void cut_columns(ReduceTiling& tiling, const Reducer& reducer, bool cached) {
 }
 
 std::int64_t prefetch_bytes(const ReduceTiling& tiling, const Reducer& reducer) {
-  if (tiling.by_rows) return kStreamsPrefetch;
+  if (tiling.by_rows) return kRowsPrefetch;
   const bool one_band = tiling.width.size * tiling.fold <= std::int64_t{kChains} * reducer.step;
   if (one_band) return 0;
-  return tiling.band_rows == 1 ? kOneStreamPrefetch : kStreamsPrefetch;
+  return tiling.band_rows == 1 ? kOneStreamPrefetch : kBandPrefetch;
 }
 
 }  // namespace
 
-ReduceTiling::ReduceTiling(reduce::LoopNest nest, const Reducer& reducer, Residence residence)
+ReduceTiling::ReduceTiling(reduce::LoopNest nest, const Reducer& reducer, const Caches& caches)
     : by_rows(nest.run.input == 1),
       run(nest.run),
       runs{nest.others.take_innermost()},
@@ -171,9 +176,8 @@ ReduceTiling::ReduceTiling(reduce::LoopNest nest, const Reducer& reducer, Reside
   count = {nest.kept.take_innermost()};
   if (count.extent == 1) count.input = runs.input;  // Stacked runs then take its place.
   around_tiles = std::move(nest.kept);
-  const bool cached = residence == Residence::CACHE;
-  by_rows ? cut_rows(*this, reducer) : cut_columns(*this, reducer, cached);
-  if (residence == Residence::MEMORY) prefetch = prefetch_bytes(*this, reducer);
+  by_rows ? cut_rows(*this, reducer) : cut_columns(*this, reducer, caches);
+  if (caches.residence == Residence::MEMORY) prefetch = prefetch_bytes(*this, reducer);
   tiles = width.pieces() * count.pieces() * around_tiles.iterations();
 
   const std::int64_t left_over = run.extent % fold;

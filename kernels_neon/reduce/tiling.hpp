@@ -27,10 +27,16 @@ struct CutLoop : reduce::Loop {
 // Where the input is to be expected.
 enum class Residence : std::uint8_t { CACHE, EITHER, MEMORY };
 
-struct ReduceTiling {
-  ReduceTiling(reduce::LoopNest nest, const Reducer& reducer, Residence residence);
+struct Caches {
+  Residence residence;
+  std::int64_t l1_bytes;
+};
 
-  bool by_rows;  // Whether the terms of one total are adjacent.
+struct ReduceTiling {
+  ReduceTiling(reduce::LoopNest nest, const Reducer& reducer, const Caches& caches);
+
+  bool by_rows;             // Whether the terms of one total are adjacent.
+  bool transposed = false;  // Whether such rows go to `transposed_rows`.
 
   // The kept loops, innermost first. A tile is one piece of each.
   CutLoop width;  // Over adjacent elements; a single step if no kept loop is.

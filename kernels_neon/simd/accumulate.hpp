@@ -15,14 +15,14 @@ WEFT_INLINE V held(V v) {
   return v;
 }
 
-// Asks the outer caches for what lies `bytes` after `place(i)`, for each `i` below `Count`. It does
+// Asks for what lies `bytes` after `place(i)`, for each `i` below `Count`. It does
 // nothing if `bytes` is 0, or where it is not known to help.
 template <int Count, class Place>
 WEFT_INLINE void prefetch_after(std::int64_t bytes, const Place& place) {
   if ((kIsa != Isa::AVX2 && kIsa != Isa::AVX512) || __builtin_expect(bytes == 0, 1)) return;
 #pragma GCC unroll 4
   for (int i = 0; i < Count; ++i) {
-    __builtin_prefetch(reinterpret_cast<const char*>(place(i)) + bytes, 0, 1);
+    __builtin_prefetch(reinterpret_cast<const char*>(place(i)) + bytes);
   }
 }
 

@@ -5,6 +5,19 @@
 
 namespace weft::cpu::WEFT_ISA {
 
+// Slots of 16 bytes, from rows of any `pitch`; for registers of one or two.
+template <class Element>
+WEFT_INLINE Register<std::uint32_t> load_parts(const Element* from,
+                                               [[maybe_unused]] std::int64_t pitch) {
+  using Words = Register<std::uint32_t>;
+#if defined(WEFT_ISA_AVX2)
+  return bit_cast<Words>(_mm256_set_m128i(load<__m128i>(from + pitch), load<__m128i>(from)));
+#else
+  static_assert(sizeof(Register<Element>) == 16);
+  return load<Words>(from);
+#endif
+}
+
 // It works only if `kHasLookup`.
 template <class Element>
 class Spreader {

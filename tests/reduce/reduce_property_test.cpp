@@ -104,6 +104,28 @@ TEST_P(ReduceProperties, ShortRowsOfEveryLength) {
   }
 }
 
+// Whole groups of rows and a part of one, which ends where the tensor does.
+TEST_P(ReduceProperties, ManyRowsOfAFewVectors) {
+  for (const DataType type : kTypes) {
+    for (const Reduction kind : kKinds) {
+      const std::int64_t length = random.integer(9, 47) / size_of(type) + 1;
+      const TensorInfo info(type, {random.integer(16, 40), length});
+      check({kind, {1}}, info.with_strides({random.pick<std::int64_t>({1, length, 53}), 1}));
+      check({kind, {0, 2}}, {type, {random.integer(2, 9), random.integer(8, 11), length}});
+    }
+  }
+}
+
+// Bands of four rows and of fewer, over an odd or an even number of vectors.
+TEST_P(ReduceProperties, WideColumns) {
+  for (const DataType type : kTypes) {
+    for (const Reduction kind : kKinds) {
+      const std::int64_t width = random.integer(512, 700) / size_of(type);
+      check({kind, {0}}, {type, {random.integer(4, 14), width}});
+    }
+  }
+}
+
 TEST_P(ReduceProperties, RunsWithGapsBetweenThem) {
   for (const auto& [shape, strides] : {std::pair<Shape, Strides>{{301, 5}, {7, 1}},
                                        {{6, 2100}, {2111, 1}},

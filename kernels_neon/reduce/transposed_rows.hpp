@@ -1,0 +1,113 @@
+// The loop over many short rows; once for every algebra `A` that suits it.
+//
+// The rows are transposed in words of four bytes as they are loaded, so that each keeps one word of
+// a state to itself. Little or nothing is then left to combine across lanes.
+#pragma once
+
+#include "kernels_neon/copy/zip.hpp"
+#include "kernels_neon/reduce/columns.hpp"
+#include "kernels_neon/reduce/rows.hpp"
+
+namespace weft::cpu::WEFT_ISA::reduction {
+
+using Words = Register<std::uint32_t>;
+
+inline constexpr int kGroupRows = kLanesOf<Words>;
+inline constexpr int kPartWords = 4;  // Loaded from each row at a time.
+
+template <class A>
+inline constexpr int kWordTerms = sizeof(std::uint32_t) / sizeof(typename A::Element);
+
+// With four loads for each vector, AVX-512 gains nothing on Zen 5.
+template <class A>
+inline constexpr bool kTransposable =
+    (kIsa == Isa::NEON || kIsa == Isa::AVX2) && sizeof(typename A::Elements) == kVectorBytes &&
+    (kWordTerms<A> == 1 || sizeof(typename A::Total) <= sizeof(std::uint32_t));
+
+// Vector `i` gets word `i` of each row of a group.
+template <class Element>
+WEFT_INLINE void load_transposed(const Element* first, std::int64_t pitch,
+                                 Words (&words)[kPartWords]) {
+#pragma GCC unroll 4
+  for (int i = 0; i < kPartWords; ++i) words[i] = load_parts(first + i * pitch, kPartWords * pitch);
+  zip_rounds<kPartWords, kPartWords>(words);
+}
+
+// It reads whole parts of each row.
+template <class A>
+WEFT_INLINE auto state_of_group(const A& algebra, const ReduceBlock& block,
+                                const typename A::Element* rows, std::int64_t pitch) {
+  using Counts = typename A::Counts;
+  constexpr int kPartTerms = kPartWords * kWordTerms<A>;
+  const auto term = [&](Words words) {
+    return algebra.term(bit_cast<typename A::Elements>(words));
+  };
+  const auto* ahead = rows;  // Goes through a dense group in memory order.
+  auto state = A::start();
+  Counts position{};
+  Words words[kPartWords];
+  const auto load_part = [&]() __attribute__((always_inline)) {
+    prefetch_after<2>(block.prefetch, [&](int i) { return ahead + 2 * i * A::kStep; });
+    load_transposed(rows, pitch, words);
+    ahead += kPartWords * A::kStep;
+    rows += kPartTerms;
+  };
+  std::int64_t left = block.length;
+  for (; left >= kPartTerms; left -= kPartTerms) {
+    load_part();
+#pragma GCC unroll 4
+    for (int i = 0; i < kPartWords; ++i, position += 1) {
+      state = A::add(state, term(words[i]), position);
+    }
+  }
+  if (left == 0) return state;
+  load_part();
+  const auto rest = static_cast<LaneOf<Counts>>(block.length % kPartTerms);
+#pragma GCC unroll 4
+  for (int i = 0; i < kPartWords - (kWordTerms<A> == 1); ++i, position += 1) {
+    if (i * kWordTerms<A> >= left) break;
+    const Counts places = kLaneNumbers<Counts> % kWordTerms<A> + LaneOf<Counts>(i * kWordTerms<A>);
+    const auto whole = term(words[i]);
+    state = A::add(state,
+                   kWordTerms<A> == 1 ? whole
+                   : places < rest    ? whole
+                                      : A::identity(),
+                   position);
+  }
+  return state;
+}
+
+template <class A>
+void reduce_transposed_rows(const ReduceParameters& parameters, const ReduceBlock& given,
+                            void* totals) {
+  using Element = typename A::Element;
+  constexpr int kPartTerms = kPartWords * kWordTerms<A>;
+  constexpr int kLanes = ceil_div(sizeof(std::uint32_t), sizeof(typename A::Total));  // Of a row.
+  const A algebra(parameters);
+  const ReduceBlock block = given;
+  auto* const to = static_cast<typename A::Total*>(totals);
+  const std::int64_t reach = (kGroupRows - 1) * block.pitch + round_up(block.length, kPartTerms);
+  Element last_group[kGroupRows * kLongestTransposedRow * A::kStep];
+  for (std::int64_t row = 0; row < block.count; row += kGroupRows) {
+    const auto* rows = static_cast<const Element*>(block.data) + row * block.pitch;
+    std::int64_t pitch = block.pitch;
+    if (!can_read(rows, reach, block.end)) [[unlikely]] {
+      for (std::int64_t i = 0; i < kGroupRows && row + i < block.count; ++i) {
+        __builtin_memcpy(last_group + i * block.length, rows + i * pitch,
+                         block.length * sizeof(Element));
+      }
+      rows = last_group;
+      pitch = block.length;
+    }
+    const auto state = state_of_group(algebra, block, rows, pitch);
+    if constexpr (kWordTerms<A> == 1) {
+      store_totals<A>(state, block, to + row);
+    } else {
+      const auto offsets = kLaneNumbers<typename A::Counts> % kWordTerms<A>;
+      store(to + row * kLanes, A::later(row_totals<A>(state, offsets, kWordTerms<A>), block.first));
+    }
+  }
+  if constexpr (kLanes > 1) combine_lanes_of_rows<A>(to, block.count, kLanes);
+}
+
+}  // namespace weft::cpu::WEFT_ISA::reduction

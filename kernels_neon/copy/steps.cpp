@@ -81,7 +81,15 @@ void Step::run(const std::byte* input, std::byte* output, Range rows) const {
   Block block{input + move.from, output + move.to,    loops[0], loops[1],
               loops[2],          form_.pattern.get(), &border_, ahead_};
   std::int64_t indices[Move::kMaxLoops];
-  std::fill_n(indices, move.loops.size(), 0);
+  if (rows.size() == 0) return;
+  std::int64_t before = rows.begin;
+  for (std::size_t i = 1; i < move.loops.size(); ++i) {
+    const bool carries = before >= loops[i].extent;
+    indices[i] = carries ? before % loops[i].extent : before;
+    before = carries ? before / loops[i].extent : 0;
+    block.from += indices[i] * loops[i].from;
+    block.to += indices[i] * loops[i].to;
+  }
   // Adds to the indices as to the digits of a number, from loop `i` outwards.
   const auto advance = [&](std::size_t i, std::int64_t steps) {
     for (; steps > 0; ++i) {
@@ -94,8 +102,6 @@ void Step::run(const std::byte* input, std::byte* output, Range rows) const {
       block.to += change * loops[i].to;
     }
   };
-  if (rows.size() == 0) return;
-  advance(1, rows.begin);
   for (std::int64_t left = rows.size();;) {
     block.rows.extent = std::min(loops[1].extent - indices[1], left);
     const bool whole = block.rows.extent == loops[1].extent;

@@ -58,6 +58,7 @@ template <class A>
 WEFT_INLINE void sweep_streams(const A& algebra, const ReduceBlock& block,
                                const typename A::Element* data, Band band, typename A::State* saved,
                                std::int64_t vectors) {
+  constexpr int kLines = ceil_div(2 * sizeof(typename A::Elements), 64);  // Of a row, in one turn.
   const auto first = splat<typename A::Counts>(band.first);
   for (const auto* const end = saved + vectors; saved != end; saved += 2, data += 2 * A::kStep) {
     typename A::State left = A::start();
@@ -66,16 +67,18 @@ WEFT_INLINE void sweep_streams(const A& algebra, const ReduceBlock& block,
       left = saved[0];
       right = saved[1];
     }
-    prefetch_after<kStreams>(block.prefetch, [&](int row) { return data + row * band.stride; });
-    if constexpr (sizeof(typename A::Elements) > 32) {
-      prefetch_after<kStreams>(block.prefetch,
-                               [&](int row) { return data + row * band.stride + A::kStep; });
-    }
+    prefetch_after<kStreams * kLines>(block.prefetch, [&](int i) {
+      return data + i / kLines * band.stride + i % kLines * A::kStep;
+    });
 #pragma GCC unroll 4
     for (int row = 0; row < kStreams; ++row) {
       const auto position = first + static_cast<LaneOf<typename A::Counts>>(row);
-      left = A::add(left, term_at(algebra, data + row * band.stride), position);
-      right = A::add(right, term_at(algebra, data + row * band.stride + A::kStep), position);
+      // Both loads come first, so that NEON pairs them.
+      const auto* const pair = data + row * band.stride;
+      const auto left_term = term_at(algebra, pair);
+      const auto right_term = term_at(algebra, pair + A::kStep);
+      left = A::add(left, left_term, position);
+      right = A::add(right, right_term, position);
     }
     saved[0] = left;
     saved[1] = right;

@@ -18,10 +18,11 @@ inline constexpr int kPartWords = 4;  // Loaded from each row at a time.
 template <class A>
 inline constexpr int kWordTerms = sizeof(std::uint32_t) / sizeof(typename A::Element);
 
-// With four loads for each vector, AVX-512 gains nothing on Zen 5.
+// It pays where shuffles across a register are dear. AVX-512 gains nothing on Zen 5, and NEON saves
+// no instructions.
 template <class A>
 inline constexpr bool kTransposable =
-    (kIsa == Isa::NEON || kIsa == Isa::AVX2) && sizeof(typename A::Elements) == kVectorBytes &&
+    kIsa == Isa::AVX2 && sizeof(typename A::Elements) == kVectorBytes &&
     (kWordTerms<A> == 1 || sizeof(typename A::Total) <= sizeof(std::uint32_t));
 
 // Vector `i` gets word `i` of each row of a group.

@@ -20,7 +20,7 @@ WEFT_INLINE V held(V v) {
 template <int Count, class Place>
 WEFT_INLINE void prefetch_after(std::int64_t bytes, const Place& place) {
   if ((kIsa != Isa::AVX2 && kIsa != Isa::AVX512) || __builtin_expect(bytes == 0, 1)) return;
-#pragma GCC unroll 4
+#pragma GCC unroll 8
   for (int i = 0; i < Count; ++i) {
     __builtin_prefetch(reinterpret_cast<const char*>(place(i)) + bytes);
   }

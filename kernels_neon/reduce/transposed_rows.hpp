@@ -63,17 +63,15 @@ WEFT_INLINE auto state_of_group(const A& algebra, const ReduceBlock& block,
   }
   if (left == 0) return state;
   load_part();
-  const auto rest = static_cast<LaneOf<Counts>>(block.length % kPartTerms);
 #pragma GCC unroll 4
   for (int i = 0; i < kPartWords - (kWordTerms<A> == 1); ++i, position += 1) {
     if (i * kWordTerms<A> >= left) break;
-    const Counts places = kLaneNumbers<Counts> % kWordTerms<A> + LaneOf<Counts>(i * kWordTerms<A>);
-    const auto whole = term(words[i]);
-    state = A::add(state,
-                   kWordTerms<A> == 1 ? whole
-                   : places < rest    ? whole
-                                      : A::identity(),
-                   position);
+    auto terms = term(words[i]);
+    if constexpr (kWordTerms<A> > 1) {
+      const auto rest = static_cast<LaneOf<Counts>>(block.length % kPartTerms - i * kWordTerms<A>);
+      terms = kLaneNumbers<Counts> % kWordTerms<A> < rest ? terms : A::identity();
+    }
+    state = A::add(state, terms, position);
   }
   return state;
 }

@@ -35,27 +35,10 @@ WEFT_INLINE void copy_exactly(const std::byte* from, std::byte* to) {
   });
 }
 
-template <int Bytes>
-WEFT_INLINE void prefetch_run(const Block& block, const Lookahead& ahead, const std::byte* from,
-                              const std::byte* to) {
-  const std::int64_t last = block.row.extent * block.row.to - 1;
-  const auto fetch = [last](const std::byte* run) {
-    prefetch_lines<Bytes>(run);
-    __builtin_prefetch(run + last);
-  };
-  fetch(ahead.source(from));
-  fetch(ahead.output(to));
-}
-
 // For runs of `Bytes` or a little more. To keep the code small, the longer leave a block that has a
 // border to `copy_long_runs`.
 template <int Bytes, class Body>
-WEFT_INLINE void for_each_run(const Block& block, const Body& copy) {
-  const Lookahead ahead(block);
-  const auto body = [&](const std::byte* from, std::byte* to) {
-    if (Bytes >= 32 && ahead.exists()) prefetch_run<Bytes>(block, ahead, from, to);
-    copy(from, to);
-  };
+WEFT_INLINE void for_each_run(const Block& block, const Body& body) {
   if constexpr (Bytes < CopyKernels::kShortestBorderedRun) {
     for_each_row<4>(block, body);
   } else if constexpr (Bytes < 2 * CopyKernels::kShortestBorderedRun) {
@@ -71,9 +54,7 @@ WEFT_INLINE void for_each_run(const Block& block, const Body& copy) {
 template <int Bytes>
 [[gnu::flatten]] void copy_masked_runs(const Block& block) {
   const std::int64_t bytes = block.row.extent * block.row.to;
-  const Lookahead ahead(block);
-  for_each_row<4>(block, [&](const std::byte* from, std::byte* to) {
-    if (ahead.exists()) prefetch_run<Bytes>(block, ahead, from, to);
+  for_each_row<4>(block, [bytes](const std::byte* from, std::byte* to) {
     store_masked(to, load_masked<Vector<std::uint8_t, Bytes>>(from, bytes), bytes);
   });
 }

@@ -107,7 +107,7 @@ template <class V, int Windows, int Stores, bool kLooksAhead = false>
   const Loop turn = block.row.by(steps, ceil_div(last, steps));
   const Loop to_last = block.row.by(last, 1);
   // Hardware prefetchers lose track of rows that are read backwards, so each row fetches the next.
-  const bool fetches = !kLooksAhead && Stores == 1 && turn.from < 0;
+  const bool fetches = Stores == 1 && turn.from < 0;
   const std::int64_t mirror = block.rows.from + to_last.from;
   for_each_row(block, [&](const std::byte* from, std::byte* to) {
     const std::byte* source = from;

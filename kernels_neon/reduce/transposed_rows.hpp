@@ -16,7 +16,7 @@ inline constexpr int kGroupRows = kLanesOf<Words>;
 inline constexpr int kPartWords = 4;  // Loaded from each row at a time.
 
 template <class A>
-inline constexpr int kWordTerms = sizeof(std::uint32_t) / sizeof(typename A::Element);
+inline constexpr int kWordTerms = A::kStep / kGroupRows;
 
 // It pays where shuffles across a register are dear. AVX-512 gains nothing on Zen 5, and NEON saves
 // no instructions.

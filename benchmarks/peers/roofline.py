@@ -108,6 +108,8 @@ def print_int8_roofline(weft: Weft, threads: int) -> None:
             operations *= ((int(form[1]) + 2) / 3 / int(form[1])) ** 2
         if "vpmaddubsw" in step["kernel"]:
             operations *= BYTE_STEP_SHARE
+        if "vpdpwssd" in step["kernel"]:
+            operations *= 2  # It has half the products of `vpdpbusd`.
         return max(operations / peak, copy_seconds(weft, step, threads))
 
     print_steps(weft, least_seconds)

@@ -10,10 +10,13 @@ namespace {
 using Dot = WordDot<ShortWords, Code>;
 static_assert(kWinogradRun == Dot::kRun);
 
+// With four vectors of AVX-512, the products of a tile would not fit the first-level cache.
+constexpr int kTileVectors = kIsa == Isa::AVX512 ? 2 : kVectorRegisters / 8;
+
 // See `TiledProduct` for why each build needs a type of its own.
 struct OwnProduct : TileProduct {};
 
-// A few tiles go through all positions, so their products hardly leave the first-level cache.
+// A few tiles go through all positions, so their products never leave the first-level cache.
 template <int Rows, int Vectors>
 struct PositionsTile {
   static void multiply(const OwnProduct& product, Range tiles, Lookahead& lookahead) {
@@ -52,7 +55,7 @@ void multiply(const TileProduct& product) {
   const std::int64_t runs =
       ceil_div(product.row_count, Dot::kRows) * product.positions * product.depth / Dot::kRun;
   Lookahead lookahead({{product.panel + words, words}, {}}, runs, fetched_vectors<Code>(vectors));
-  Tiling<PositionsTile, Dot::kRows, kVectorRegisters / 8>::multiply(OwnProduct{product}, lookahead);
+  Tiling<PositionsTile, Dot::kRows, kTileVectors>::multiply(OwnProduct{product}, lookahead);
 }
 
 }  // namespace
@@ -62,7 +65,8 @@ namespace weft::cpu {
 
 template <>
 PositionKernels WEFT_KERNELS_FOR(PositionKernels)() {
-  return {WEFT_ISA::kShortDot, WEFT_ISA::multiply};
+  using namespace WEFT_ISA;
+  return {kShortDot, kTileVectors * kFloatLanes, multiply};
 }
 
 }  // namespace weft::cpu

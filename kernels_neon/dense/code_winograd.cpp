@@ -27,13 +27,12 @@ class CodeWinogradEngine final : public IEngineOf<Code> {
         conv_(conv),
         tiles_(form_, conv_),
         kernels_(kernels<NarrowKernels<Code>>(device.isa)),
-        multiply_(position_kernels(device).multiply),
+        product_(position_kernels(device)),
         centring_(centring_of(inputs[0])),
         weights_(inputs[1]),
         depth_(round_up(ceil_div(conv.channels, 2), kWinogradRun)),
         positions_(form.span * form.span),
-        panels_(positions_ * depth_ + 1, conv.filters, kernels_.gemm.tile_columns,
-                kernels_.gemm.lanes),
+        panels_(positions_ * depth_ + 1, conv.filters, product_.tile_columns, kernels_.gemm.lanes),
         position_words_(round_up(depth_, kernels_.gemm.lanes)),
         tile_words_(position_stride(positions_ * position_words_)),
         blocks_(1, tiles_.count(), kernels_.gemm.tile_rows, most_tiles(device)) {
@@ -71,12 +70,17 @@ class CodeWinogradEngine final : public IEngineOf<Code> {
             std::byte* scratch) const override {
     const std::int64_t group = block / blocks_.count();
     const Range tiles = blocks_[block % blocks_.count()];
-    for (std::int64_t index = 0; index < tiles.size(); ++index) {
-      const WinogradTiles::Corner corner = tiles_.corner_of(tiles.begin + index);
-      form_.transform_input(
-          tiles_.input_at(corner, tensors.input + group * conv_.channels), centring_,
-          {Buffer{scratch}.as<float>() + index * tile_words_, position_words_, conv_.channels});
-      outputs_in(scratch)[index] = tiles_.output_at(corner, tensors, group * conv_.filters);
+    for (std::int64_t index = 0; index < tiles.size();) {
+      const std::int64_t end =
+          std::min(tiles.size(), index + tiles_.neighbours_from(tiles.begin + index));
+      WinogradTiles::Corner corner = tiles_.corner_of(tiles.begin + index);
+      InputTileOf<Code> tile = tiles_.input_at(corner, tensors.input + group * conv_.channels);
+      for (; index < end; ++index, tile.left += form_.outputs, corner.pixel += form_.outputs) {
+        form_.transform_input(
+            tile, centring_,
+            {Buffer{scratch}.as<float>() + index * tile_words_, position_words_, conv_.channels});
+        outputs_in(scratch)[index] = tiles_.output_at(corner, tensors, group * conv_.filters);
+      }
     }
   }
 
@@ -85,17 +89,17 @@ class CodeWinogradEngine final : public IEngineOf<Code> {
     const std::span<const Output> tiles(outputs_in(scratch),
                                         blocks_[block % blocks_.count()].size());
     const Range filters = panels_.columns(panel);
-    multiply_({.inputs = Buffer{scratch}.as<float>(),
-               .tile_stride = tile_words_,
-               .position_stride = position_words_,
-               .tiles = tiles.data(),
-               .row_count = std::ssize(tiles),
-               .depth = depth_,
-               .panel = tensors.weights + panels_.offset(block / blocks_.count(), panel),
-               .first_filter = filters.begin,
-               .columns = filters.size(),
-               .positions = positions_,
-               .transform_output = form_.transform_output});
+    product_.multiply({.inputs = Buffer{scratch}.as<float>(),
+                       .tile_stride = tile_words_,
+                       .position_stride = position_words_,
+                       .tiles = tiles.data(),
+                       .row_count = std::ssize(tiles),
+                       .depth = depth_,
+                       .panel = tensors.weights + panels_.offset(block / blocks_.count(), panel),
+                       .first_filter = filters.begin,
+                       .columns = filters.size(),
+                       .positions = positions_,
+                       .transform_output = form_.transform_output});
     activate_tiles(tensors, tiles, filters);
   }
 
@@ -120,7 +124,7 @@ class CodeWinogradEngine final : public IEngineOf<Code> {
   ConvGeometry conv_;
   WinogradTiles tiles_;
   NarrowKernels<Code> kernels_;  // For packing.
-  void (*multiply_)(const TileProduct& product);
+  PositionKernels product_;
   Centring centring_;
   CentredWeights weights_;
   std::int64_t depth_;  // In words.
@@ -142,6 +146,7 @@ bool is_plain_3x3(const ConvGeometry& conv) {
 // on an AMD Zen 3 with AVX2.
 constexpr double kFromMemory = 4;      // Per vector of weights.
 constexpr double kSplitShare = 0.67;   // Of the time that int16 would take.
+constexpr double kVnniShare = 0.53;    // Likewise, with the epilogue, on a Zen 5.
 constexpr double kInputTransform = 6;  // Per vector at each position of a tile.
 constexpr double kOutputTransform = 6;
 
@@ -149,7 +154,7 @@ constexpr double kOutputTransform = 6;
 double time_share(const NarrowKernels<Code>& plain, const Device& device) {
   if (plain.dot.element_bytes > 1) return 1;
   if (plain.splitting.split != nullptr) return kSplitShare;
-  return device.has(Extension::VNNI) ? 0.5 : 0;
+  return device.has(Extension::VNNI) ? kVnniShare : 0;
 }
 
 double product_cost(std::int64_t rows, std::int64_t taps, const ConvGeometry& conv,
@@ -190,6 +195,8 @@ std::optional<CodeWinogradForm> choose_code_winograd(const ConvGeometry& conv, O
       forced ? INFINITY : share * product_cost(conv.output_pixels(), conv.taps(), conv, lanes);
   for (const CodeWinogradForm& form : kernels<CodeWinogradKernels>(device.isa).forms) {
     if (largest_weight > form.largest_weight || largest_sum > form.largest_sum) continue;
+    // Tiles of 2x2 save hardly more than int16 costs beside VNNI's bytes.
+    if (!forced && share == kVnniShare && form.outputs == 2) continue;
     if (const double cost = winograd_cost(form, conv, lanes); cost < least) {
       least = cost;
       best = form;

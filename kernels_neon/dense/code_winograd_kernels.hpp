@@ -55,6 +55,7 @@ struct CodeWinogradKernels {
 
 struct PositionKernels {
   const char* dot;
+  std::int64_t tile_columns;  // The widest panel that `multiply` takes.
   void (*multiply)(const TileProduct& product);
 };
 

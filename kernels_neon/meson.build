@@ -11,7 +11,7 @@ if host_machine.cpu_family() == 'aarch64'
   # GCC's first scheduling pass makes the register tiles spill.
   isa_flags = {'neon': cpp.get_id() == 'gcc' ? ['-fno-schedule-insns'] : []}
   extensions = [
-    ['neon', 'dotprod', '-march=armv8.2-a+dotprod', code_dot_sources],
+    ['neon', 'dotprod', '-march=armv8.2-a+dotprod', dotprod_sources],
     ['neon', 'i8mm', '-march=armv8.2-a+i8mm', code_dot_sources],
     ['neon', 'fp16', '-march=armv8.2-a+fp16', half_dot_sources],
     ['neon', 'bf16', '-march=armv8.2-a+bf16', half_dot_sources],

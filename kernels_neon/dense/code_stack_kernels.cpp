@@ -164,7 +164,8 @@ namespace weft::cpu {
 template <>
 StackKernels WEFT_KERNELS_FOR(StackKernels)() {
   using namespace WEFT_ISA;
-  return {"vpdpbusd", true, kFloatLanes, kVectorBytes, kTilePixels, convolve};
+  constexpr bool kIsVnni = kIsa != Isa::NEON;
+  return {kIsVnni ? "vpdpbusd" : "sdot", kIsVnni, kFloatLanes, kVectorBytes, kTilePixels, convolve};
 }
 
 }  // namespace weft::cpu

@@ -128,7 +128,8 @@ std::optional<StackKernels> stack_kernels(const ConvGeometry& conv, Operands inp
                      window.dilation == Dims{1, 1, 1} &&
                      window.stride[kPixels] <= window.size[kPixels] &&
                      CentredWeights(inputs[1]).fit_bytes();
-  return suits ? extended_kernels<StackKernels, Extension::VNNI>(device) : std::nullopt;
+  return suits ? first_extended_kernels<StackKernels, Extension::DOTPROD, Extension::VNNI>(device)
+               : std::nullopt;
 }
 
 std::unique_ptr<const IEngineOf<Code>> make_stack_engine(const StackKernels& kernels,

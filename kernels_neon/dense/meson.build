@@ -40,5 +40,6 @@ isa_sources += files(
   'winograd_kernels.cpp',
 )
 code_dot_sources = files('code_gemm_kernels.cpp')
-vnni_sources = code_dot_sources + files('code_position_kernels.cpp', 'code_stack_kernels.cpp')
+dotprod_sources = code_dot_sources + files('code_stack_kernels.cpp')
+vnni_sources = dotprod_sources + files('code_position_kernels.cpp')
 half_dot_sources = files('half_gemm_kernels.cpp')

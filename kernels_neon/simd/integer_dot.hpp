@@ -29,6 +29,14 @@ struct IntegerWords : RowWords<Count> {
   }
 };
 
+#if defined(WEFT_EXTENSION_DOTPROD)
+// Word by word.
+WEFT_INLINE Ints add_products(Ints row, Ints factor, Ints sum) {
+  asm("sdot %0.4s, %1.16b, %2.16b" : "+w"(sum) : "w"(row), "w"(factor));
+  return sum;
+}
+#endif
+
 // Each factor has two rows of eight int8; `sum` is the two by two matrix of their products.
 WEFT_INLINE Ints add_matrix_product(Ints left, Ints right, Ints sum) {
   asm("smmla %0.4s, %1.16b, %2.16b" : "+w"(sum) : "w"(left), "w"(right));

@@ -291,8 +291,9 @@ TEST_P(QuantizedProductTest, DepthwiseByStacksOfBytes) {
     const std::vector<Tensor> inputs{
         channels_last(activations(input)),
         random.bits({I8, {input[1], 1, window[0], window[1]}, {1.0F, 0}})};
-    EXPECT_EQ(select(QuantizedConv{conv}, inputs).kernel,
-              GetParam().ends_with("vnni") ? "int8 depthwise by vpdpbusd" : "int8 depthwise");
+    const bool has_dot_step = GetParam().ends_with("vnni") || GetParam().ends_with("dotprod");
+    EXPECT_EQ(select(QuantizedConv{conv}, inputs).kernel.starts_with("int8 depthwise by "),
+              has_dot_step);
     check_codes(QuantizedConv{conv}, inputs, 1, {}, false);
   };
   for (const std::int64_t channels : {3, 16, 24, 48, 64, 75}) {

@@ -1,5 +1,8 @@
 #include "compute/window.hpp"
 
+#include <algorithm>
+
+#include "compute/arithmetic.hpp"
 #include "compute/budget.hpp"
 #include "compute/message.hpp"
 #include "compute/shape_rules.hpp"
@@ -38,6 +41,15 @@ std::int64_t output_extent(const Window& window, int axis, bool ceil_mode) {
 }
 
 }  // namespace
+
+std::int64_t Window::taps_below(int axis, std::int64_t at, std::int64_t limit) const {
+  const std::int64_t start = source(axis, at, 0);
+  return limit > start ? std::min(size[axis], ceil_div(limit - start, dilation[axis])) : 0;
+}
+
+std::int64_t Window::taps_inside(int axis, std::int64_t at) const {
+  return taps_below(axis, at, input[axis]) - taps_below(axis, at, 0);
+}
 
 Window Window::with_rank(int rank) const {
   return {with_leading(input, rank, 1),    with_leading(output, rank, 1),

@@ -22,6 +22,11 @@ struct Window {
     return at * stride[axis] - before[axis] + tap * dilation[axis];
   }
 
+  // How many taps of output position `at` read input positions below `limit`, padding included.
+  std::int64_t taps_below(int axis, std::int64_t at, std::int64_t limit) const;
+  // How many read the input itself.
+  std::int64_t taps_inside(int axis, std::int64_t at) const;
+
   // The same window with leading unit axes added, so that a kernel handles one rank only.
   Window with_rank(int rank) const;
 };

@@ -24,12 +24,7 @@ Move filling_if(bool fills, double fill) { return fills ? Move{.fill = fill} : M
 bool has_empty_window(const Window& window) {
   for (int axis = 0; axis < window.rank(); ++axis) {
     for (std::int64_t position = 0; position < window.output[axis]; ++position) {
-      bool is_empty = true;
-      for (std::int64_t tap = 0; tap < window.size[axis] && is_empty; ++tap) {
-        const std::int64_t source = window.source(axis, position, tap);
-        is_empty = source < 0 || source >= window.input[axis];
-      }
-      if (is_empty) return true;
+      if (window.taps_inside(axis, position) == 0) return true;
     }
   }
   return false;

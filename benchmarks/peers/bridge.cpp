@@ -122,10 +122,13 @@ const char* peer_outputs(Runner* runner, bool actual) {
 const char* peer_profile(Runner* runner) {
   const Profile profile = runner->session->profile(runner->inputs);
   const Plan plan = runner->session->plan();
+  const auto first_bytes = [](const PlanStep& step) {
+    return step.outputs.empty() ? 0 : step.outputs[0].bytes();
+  };
   json list = json::array();
   for (const auto& [step, start, duration] : profile.entries) {
-    std::size_t bytes = step.outputs[0].bytes();
-    for (const int source : step.sources) bytes += plan.steps[source].outputs[0].bytes();
+    std::size_t bytes = first_bytes(step);
+    for (const int source : step.sources) bytes += first_bytes(plan.steps[source]);
     list.push_back({{"nodes", step.nodes},
                     {"kernel", step.kernel},
                     {"operations", step.operations},

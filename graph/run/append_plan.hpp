@@ -1,13 +1,15 @@
 #pragma once
 
 #include <algorithm>
+#include <vector>
 
 #include <weft/plan.hpp>
 
 namespace weft {
 
-// The inputs of the later plan are the split that ends the earlier one.
-inline void append(Plan& plan, const Plan& later) {
+// The inputs of the later plan are the split that ends the earlier one. Gives the row at which each
+// of its steps now stands.
+inline std::vector<int> append(Plan& plan, const Plan& later) {
   const int split = static_cast<int>(plan.steps.size()) - 1;
   std::vector<int> rows;
   for (PlanStep step : later.steps) {
@@ -21,6 +23,7 @@ inline void append(Plan& plan, const Plan& later) {
   plan.device_bytes += later.device_bytes;
   plan.weight_bytes = std::max(plan.weight_bytes, later.weight_bytes);
   if (plan.opencl_device.empty()) plan.opencl_device = later.opencl_device;
+  return rows;
 }
 
 }  // namespace weft

@@ -44,7 +44,23 @@ void SessionState::bind(Bindings inputs, Bindings outputs) {
 
 void SessionState::execute() { execute_parts(false, StepTimer(nullptr)); }
 
-void SessionState::execute_aside(Profile* profile) { execute_parts(true, StepTimer(profile)); }
+void SessionState::execute_aside(Profile* profile) {
+  execute_parts(true, StepTimer(profile));
+  if (profile != nullptr && splits_passed_ > 0) number_as_one_plan(*profile);
+}
+
+// Each part numbers its own steps.
+void SessionState::number_as_one_plan(Profile& profile) {
+  Plan joined = current().plan();
+  std::vector<int> rows;
+  std::size_t part = 0;
+  for (Profile::Entry& entry : profile.entries) {
+    for (int& source : entry.step.sources) source = part == 0 ? source : rows[source];
+    if (entry.step.kind == PlanStep::Kind::SPLIT) {
+      rows = append(joined, parts_[++part].current().plan());
+    }
+  }
+}
 
 void SessionState::execute_parts(bool aside, const StepTimer& timer) {
   const DefaultFloatMode mode;

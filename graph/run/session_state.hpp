@@ -46,6 +46,7 @@ class SessionState {
 
  private:
   void execute_parts(bool aside, const StepTimer& timer);
+  void number_as_one_plan(Profile& profile);
   void run_part(Executable& part, std::span<const Buffer> ports, bool aside,
                 const StepTimer& timer);
   std::span<const Buffer> ports_behind_splits();

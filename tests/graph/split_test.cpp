@@ -43,6 +43,15 @@ TEST(Split, TheRestIsPlannedForTheSizesFound) {
   }
 }
 
+TEST(Split, AProfileNumbersItsSourcesAsThePlanDoes) {
+  Session session = session_for(twice_filtered(), TargetHint::CPU);
+  const Profile profile = session.profile({{"x", list_of({1, 9, 2, 8, 3, 7})}});
+  const auto doubled = std::ranges::find(profile.entries, "doubled",
+                                         [](const Profile::Entry& at) { return at.step.name(); });
+  ASSERT_NE(doubled, profile.entries.end());
+  EXPECT_EQ(doubled->step.sources, session.plan().step_of("doubled").sources);
+}
+
 TEST(Split, MoreSizesThanPlansShareOneCopyOfTheWeights) {
   Random random;
   const Tensor weights = random.floats({8, 4, 3, 3});

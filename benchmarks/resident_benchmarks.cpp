@@ -23,7 +23,6 @@
 #include "benchmarks/support/step_rates.hpp"
 #include "compute/message.hpp"
 #include "graph/model_state.hpp"
-#include "kernels_cl/dense/mma_schedule.hpp"
 #include "tests/fixtures/random.hpp"
 
 namespace weft::bench {
@@ -173,7 +172,7 @@ int main(int argc, char** argv) try {
   const auto device = opencl::open_device();
   opencl::DeviceInfo info = device->info();
   info.splits_float32 = options.split;
-  if (!options.warpgroups) info = opencl::dense::without_warpgroups(info);
+  if (!options.warpgroups) info.has_warpgroups = false;
   const GraphContext context{{.opencl_device = device->posing_as(info)}};
   std::cout << context.opencl_device()->info().name << '\n';
   bool agree = true;

@@ -134,10 +134,11 @@ DeviceInfo plain(DeviceInfo device) {
 }
 
 std::string circumstances(const DeviceInfo& device) {
-  return message("{} {:d}{:d}{:d}{:d}{:d} {} {} {} {} {}\n{}", source_digest(), device.is_cpu,
+  return message("{} {:d}{:d}{:d}{:d}{:d}{:d} {} {} {} {} {}\n{}", source_digest(), device.is_cpu,
                  device.has_local_memory, device.splits_float32, device.has_half,
-                 device.has_byte_dot, static_cast<int>(device.matrix_units), device.compute_units,
-                 device.float_lanes, device.max_work_group, device.local_bytes, device.extensions);
+                 device.has_byte_dot, device.has_warpgroups, static_cast<int>(device.matrix_units),
+                 device.compute_units, device.float_lanes, device.max_work_group,
+                 device.local_bytes, device.extensions);
 }
 
 }  // namespace weft::opencl::dense

@@ -10,7 +10,6 @@
 #include "kernels_cl/dense/fragments.hpp"
 #include "kernels_cl/dense/mma_costs.hpp"
 #include "kernels_cl/items.hpp"
-#include "kernels_cl/runtime/extensions.hpp"
 
 namespace weft::opencl::dense {
 namespace {
@@ -104,13 +103,7 @@ std::size_t MmaTile::local_bytes() const {
 bool suits(const MmaTile& tile, const Problem& problem, const DeviceInfo& device) {
   if (std::cmp_greater(tile.items(), device.max_work_group)) return false;
   return tile.feed != Feed::WARPGROUP ||
-         (lists(device, kWarpgroups) && work_of(problem.product) >= kWorthWarpgroups);
-}
-
-DeviceInfo without_warpgroups(DeviceInfo device) {
-  const std::size_t at = device.extensions.find(kWarpgroups);
-  if (at != std::string::npos) device.extensions.erase(at, kWarpgroups.size());
-  return device;
+         (device.has_warpgroups && work_of(problem.product) >= kWorthWarpgroups);
 }
 
 std::optional<MmaEstimate> mma_estimate_for(Problems problems, const DeviceInfo& device) {

@@ -55,9 +55,6 @@ std::optional<MmaEstimate> mma_estimate_for(Problems problems, const DeviceInfo&
 // Whether the device can run the tile for this problem, local memory apart, and that may pay.
 bool suits(const MmaTile& tile, const Problem& problem, const DeviceInfo& device);
 
-// The device as if it had no products for whole warpgroups.
-DeviceInfo without_warpgroups(DeviceInfo device);
-
 // All that the choice is made from.
 std::vector<MmaSchedule> mma_candidates(const Problem& problem, const DeviceInfo& device);
 

@@ -78,8 +78,8 @@ std::unique_ptr<IFunction> make(const Layer& layer, const Device& device) {
                                       : nullptr;
   };
   if (auto function = attempt(chosen_form(layer, device))) return function;
-  std::array lesser{without_warpgroups(device.info()), device.info(), plain(device.info()),
-                    plain(device.info())};
+  std::array lesser{device.info(), device.info(), plain(device.info()), plain(device.info())};
+  lesser[0].has_warpgroups = false;
   lesser[1].matrix_units = MatrixUnits::NONE;
   lesser[3].has_local_memory = false;
   for (const DeviceInfo& info : lesser) {

@@ -67,7 +67,7 @@ DeviceInfo query(const cl::Device& device) {
   };
   const cl_uint capability = lists(info, kNvidia) ? compute_capability(device) : 0;
   if (capability >= 80) info.matrix_units = MatrixUnits::PTX;
-  if (capability == 90) info.extensions += message(" {}", kWarpgroups);
+  info.has_warpgroups = capability == 90;
   info.splits_float32 = true;
   info.has_byte_dot = capability >= 61 || lists(info, kArmDot) || lists(info, kKhronosDot);
   info.has_half = lists(info, kHalves) && !lists(info, kNvidia);

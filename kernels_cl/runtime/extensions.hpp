@@ -10,8 +10,6 @@ inline constexpr std::string_view kDoubles = "cl_khr_fp64";
 inline constexpr std::string_view kArmDot = "cl_arm_integer_dot_product_int8";
 inline constexpr std::string_view kKhronosDot = "cl_khr_integer_dot_product";
 inline constexpr std::string_view kNvidia = "cl_nv_device_attribute_query";  // And so inline PTX.
-// Not a driver's: Weft lists it for GPUs with NVIDIA's `wgmma`.
-inline constexpr std::string_view kWarpgroups = "weft_warpgroup_products";
 
 inline bool lists(const DeviceInfo& device, std::string_view extension) {
   return device.extensions.find(extension) != std::string::npos;

@@ -1,5 +1,4 @@
 // The steps in the forms that tests/dense leaves out.
-#include "kernels_cl/runtime/extensions.hpp"
 #include "tests/dense/steps_fixture.hpp"
 
 namespace weft::test {
@@ -47,8 +46,7 @@ TEST_P(SmallSteps, CodesOnMatrixUnitsTakeWeightsDirectly) {
 
 TEST_P(SmallSteps, AWarpgroupOfMatrixUnits) {
   const Pose pose = opencl_device("opencl_mma");
-  if (pose->info().matrix_units == opencl::MatrixUnits::PTX &&
-      !lists(pose->info(), opencl::kWarpgroups)) {
+  if (pose->info().matrix_units == opencl::MatrixUnits::PTX && !pose->info().has_warpgroups) {
     GTEST_SKIP() << "this GPU has no wgmma";
   }
   schedule = opencl::dense::MmaSchedule{{8, 1, 1, 4, 1, 2, 2, 1, opencl::dense::Feed::WARPGROUP}};

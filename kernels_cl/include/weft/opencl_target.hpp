@@ -39,8 +39,9 @@ struct DeviceInfo {
   /// Whether float32 may use the matrix units through split operands, which keep about 20 of a
   /// product's 24 bits. It is set for a device that has them; a pose can clear it.
   bool splits_float32 = false;
-  bool has_half = false;      ///< Whether kernels can compute in float16, not only store it.
-  bool has_byte_dot = false;  ///< Whether one instruction sums four 8-bit products.
+  bool has_half = false;        ///< Whether kernels can compute in float16, not only store it.
+  bool has_byte_dot = false;    ///< Whether one instruction sums four 8-bit products.
+  bool has_warpgroups = false;  ///< Whether four warps can share a product (`wgmma`).
 };
 
 /// A buffer on a device. Copies share it.

@@ -4,13 +4,13 @@
 #include "tests/fixtures/layouts.hpp"
 #include "tests/fixtures/random.hpp"
 #include "tests/support/errors.hpp"
+#include "tests/support/reals.hpp"
 #include "tests/support/scratch_folder.hpp"
 
 namespace weft::test {
 namespace {
 
 using namespace std::string_literals;
-using Reals = std::vector<double>;
 
 std::string size_field(std::uint64_t size, int bytes) {
   return {reinterpret_cast<const char*>(&size), static_cast<std::size_t>(bytes)};

@@ -3,10 +3,9 @@
 #include <numeric>
 
 #include "tests/support/kernel_test.hpp"
+#include "tests/support/reals.hpp"
 
 namespace weft::test {
-
-using Reals = std::vector<double>;
 
 // 0, 1, 2 and so on, in row-major order.
 inline Tensor counting(const TensorInfo& info) {

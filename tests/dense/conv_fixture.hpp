@@ -78,6 +78,5 @@ inline std::vector<std::string> cpu_names() {
 
 }  // namespace weft::test
 
-#define WEFT_ON_EVERY_CPU(Suite)                                                    \
-  INSTANTIATE_TEST_SUITE_P(On, Suite, testing::ValuesIn(::weft::test::cpu_names()), \
-                           [](const auto& target) { return target.param; })
+#define WEFT_ON_EVERY_CPU(Suite) \
+  WEFT_ON_TARGETS(Suite, testing::ValuesIn(::weft::test::cpu_names()))

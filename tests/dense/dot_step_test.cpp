@@ -112,10 +112,8 @@ TEST_P(HalfProductTest, AnInfinityStaysInItsWindows) {
   EXPECT_TRUE(std::isfinite(found[0]) && std::isinf(found[1]) && std::isfinite(found[2]));
 }
 
-INSTANTIATE_TEST_SUITE_P(On, HalfProductTest,
-                         testing::ValuesIn(cpu_names_with({cpu::Extension::FP16,
-                                                           cpu::Extension::BF16})),
-                         [](const auto& target) { return target.param; });
+WEFT_ON_TARGETS(HalfProductTest,
+                testing::ValuesIn(cpu_names_with({cpu::Extension::FP16, cpu::Extension::BF16})));
 
 }  // namespace
 }  // namespace weft::test

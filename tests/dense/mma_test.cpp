@@ -91,8 +91,7 @@ TEST_P(MatrixUnits, SplitOperandsKeepInfinitiesAndNaN) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(On, MatrixUnits, testing::Values("opencl_mma"),
-                         [](const auto& pose) { return pose.param; });
+WEFT_ON_TARGETS(MatrixUnits, testing::Values("opencl_mma"));
 
 }  // namespace
 }  // namespace weft::test

@@ -12,8 +12,6 @@ constexpr double kTolerance = 1e-5;
 
 Epilogue residual_and_clamp() { return {true, Elementwise::of(ElementOp::CLAMP, -1, 2)}; }
 
-std::string pose_name(const testing::TestParamInfo<std::string>& pose) { return pose.param; }
-
 class DenseForms : public KernelTest {
  protected:
   // Runs with constant weights and without, on a kernel whose name holds `form`.
@@ -61,9 +59,7 @@ TEST_P(DenseForms, WindowsThatOverhangEverySide) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(On, DenseForms,
-                         testing::Values("opencl_one_unit", "opencl_mobile", "opencl_avx2"),
-                         pose_name);
+WEFT_ON_TARGETS(DenseForms, testing::Values("opencl_one_unit", "opencl_mobile", "opencl_avx2"));
 
 // Each type and each tile is a program, so the rest runs on one pose.
 using MobileDenseForms = DenseForms;
@@ -116,13 +112,13 @@ TEST_P(MobileDenseForms, SixBatchAxesBroadcast) {
   check(MatMul{}, tensors({{2, 1, 2, 1, 2, 1, 2, 3}, {2, 2, 2, 2, 2, 2, 3, 5}}), "gemm");
 }
 
-INSTANTIATE_TEST_SUITE_P(On, MobileDenseForms, testing::Values("opencl_mobile"), pose_name);
+WEFT_ON_TARGETS(MobileDenseForms, testing::Values("opencl_mobile"));
 
 using StagedDenseForms = DenseForms;
 
 TEST_P(StagedDenseForms, Float16) { check_narrow_floats(DataType::F16, "staged", 1e-3); }
 
-INSTANTIATE_TEST_SUITE_P(On, StagedDenseForms, testing::Values("opencl_one_unit"), pose_name);
+WEFT_ON_TARGETS(StagedDenseForms, testing::Values("opencl_one_unit"));
 
 template <class Op>
 Selection select_for(const Op& op, std::vector<Operand> inputs, const opencl::Device& device,

@@ -84,8 +84,7 @@ TEST_P(Steps, AFailedTrialLeavesThePlainStep) {
   EXPECT_EQ(session.plan().step_of("fc").kernel, "streamed gemm 4x8");
 }
 
-INSTANTIATE_TEST_SUITE_P(On, Steps, testing::Values("opencl"),
-                         [](const auto& pose) { return pose.param; });
+WEFT_ON_TARGETS(Steps, testing::Values("opencl"));
 
 }  // namespace
 }  // namespace weft::test

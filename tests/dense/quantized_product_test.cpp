@@ -320,11 +320,9 @@ TEST_P(QuantizedProductTest, AnyMatrices) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(On, QuantizedProductTest,
-                         testing::ValuesIn(cpu_names_with({cpu::Extension::DOTPROD,
-                                                           cpu::Extension::I8MM,
-                                                           cpu::Extension::VNNI})),
-                         [](const auto& target) { return target.param; });
+WEFT_ON_TARGETS(QuantizedProductTest,
+                testing::ValuesIn(cpu_names_with({cpu::Extension::DOTPROD, cpu::Extension::I8MM,
+                                                  cpu::Extension::VNNI})));
 
 }  // namespace
 }  // namespace weft::test

@@ -6,13 +6,13 @@
 #include "compute/addressable.hpp"
 #include "tests/detection/scenes.hpp"
 #include "tests/support/kernel_test.hpp"
+#include "tests/support/reals.hpp"
 
 namespace weft::test {
 namespace {
 
 using enum DataType;
 using enum BoxConvention;
-using Reals = std::vector<double>;
 
 class BoxTransformTest : public KernelTest {
  protected:

@@ -1,11 +1,10 @@
 #include <weft/operators/non_zero.hpp>
 
 #include "tests/support/kernel_test.hpp"
+#include "tests/support/reals.hpp"
 
 namespace weft::test {
 namespace {
-
-using Reals = std::vector<double>;
 
 class NonZeroTest : public KernelTest {};
 WEFT_ON_EVERY_TARGET(NonZeroTest);

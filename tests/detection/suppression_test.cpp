@@ -5,12 +5,12 @@
 
 #include "tests/detection/scenes.hpp"
 #include "tests/support/kernel_test.hpp"
+#include "tests/support/reals.hpp"
 
 namespace weft::test {
 namespace {
 
 using enum DataType;
-using Reals = std::vector<double>;
 
 enum Output : std::uint8_t { BOXES, SCORES, COUNT, CLASSES, INDICES, IMAGES };
 

@@ -8,11 +8,10 @@
 #include "tests/fixtures/layouts.hpp"
 #include "tests/fixtures/random.hpp"
 #include "tests/support/errors.hpp"
+#include "tests/support/reals.hpp"
 #include "tests/support/targets.hpp"
 
 namespace weft::test {
-
-using Reals = std::vector<double>;
 
 inline std::vector<TargetHint> fast_targets() {
   if (WEFT_HAS_OPENCL) return {TargetHint::CPU, TargetHint::OPENCL};

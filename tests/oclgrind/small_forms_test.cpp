@@ -101,9 +101,7 @@ TEST_P(SmallForms, Codes) {
 
 TEST_P(SmallForms, Rankings) { check(TopK{.k = 70}, {random.floats({1, 301})}); }
 
-INSTANTIATE_TEST_SUITE_P(On, SmallForms,
-                         testing::Values("opencl", "opencl_posing", "opencl_mobile"),
-                         [](const auto& pose) { return pose.param; });
+WEFT_ON_TARGETS(SmallForms, testing::Values("opencl", "opencl_posing", "opencl_mobile"));
 
 }  // namespace
 }  // namespace weft::test

@@ -64,8 +64,7 @@ TEST_P(SmallSteps, SplitFloatsOnMatrixUnitsMeetAnInfinity) {
 
 TEST_P(SmallSteps, HalvesAreStaged) { check_halves(with_steps("opencl_one_unit")); }
 
-INSTANTIATE_TEST_SUITE_P(On, SmallSteps, testing::Values("opencl"),
-                         [](const auto& pose) { return pose.param; });
+WEFT_ON_TARGETS(SmallSteps, testing::Values("opencl"));
 
 }  // namespace
 }  // namespace weft::test

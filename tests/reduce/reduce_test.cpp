@@ -8,13 +8,13 @@
 #include "compute/addressable.hpp"
 #include "compute/elements.hpp"
 #include "tests/support/kernel_test.hpp"
+#include "tests/support/reals.hpp"
 
 namespace weft::test {
 namespace {
 
 using enum DataType;
 using enum Reduction;
-using Reals = std::vector<double>;
 
 class Reductions : public KernelTest {
  protected:

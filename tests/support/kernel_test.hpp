@@ -38,6 +38,9 @@ class KernelTest : public testing::TestWithParam<std::string> {
 
 }  // namespace weft::test
 
-#define WEFT_ON_EVERY_TARGET(Suite)                                                    \
-  INSTANTIATE_TEST_SUITE_P(On, Suite, testing::ValuesIn(::weft::test::target_names()), \
-                           [](const auto& target) { return target.param; })
+// `names` is one of GoogleTest's generators.
+#define WEFT_ON_TARGETS(Suite, names) \
+  INSTANTIATE_TEST_SUITE_P(On, Suite, names, [](const auto& target) { return target.param; })
+
+#define WEFT_ON_EVERY_TARGET(Suite) \
+  WEFT_ON_TARGETS(Suite, testing::ValuesIn(::weft::test::target_names()))

@@ -4,10 +4,9 @@
 #include <cstddef>
 
 #include "compute/copy/loop.hpp"
+#include "kernels_neon/cache_line.hpp"
 
 namespace weft::cpu {
-
-inline constexpr int kCacheLineBytes = 64;
 
 // The constants of a kernel that has any.
 struct Pattern {

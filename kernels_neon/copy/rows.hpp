@@ -3,15 +3,9 @@
 
 #include "kernels_neon/copy/kernels.hpp"
 #include "kernels_neon/simd/simd.hpp"
+#include "kernels_neon/simd/steering.hpp"
 
 namespace weft::cpu::WEFT_ISA {
-
-// Keeps the compiler from taking a value apart, which costs a register for each part.
-template <class T>
-WEFT_INLINE T opaque(T value) {
-  asm("" : "+r"(value));
-  return value;
-}
 
 // Asks for the cache lines of a later step. The distances stay in memory, so that a copy within the
 // caches gives up only one register.
@@ -24,10 +18,10 @@ class Lookahead {
     return kPrefetches && __builtin_expect_with_probability(ahead_ != nullptr, 0, 0.999);
   }
   WEFT_INLINE const std::byte* source(const std::byte* from) const {
-    return opaque(opaque(from) + ahead_->from);
+    return pinned(pinned(from) + ahead_->from);
   }
   WEFT_INLINE const std::byte* output(const std::byte* to) const {
-    return opaque(opaque(to) + ahead_->to);
+    return pinned(pinned(to) + ahead_->to);
   }
 
  private:
@@ -40,7 +34,7 @@ class Lookahead {
 template <int Bytes>
 WEFT_INLINE void prefetch_lines(const std::byte* start) {
 #pragma GCC unroll 8
-  for (int at = 0; at < Bytes; at += kCacheLineBytes) __builtin_prefetch(start + at);
+  for (int at = 0; at < Bytes; at += kCacheLine) __builtin_prefetch(start + at);
 }
 
 template <int Count>
@@ -59,12 +53,12 @@ class BorderWriter {
 
   template <class T>
   WEFT_INLINE void write_units(const std::byte* from, std::byte* to) const {
-    const int counts = opaque(counts_);
+    const int counts = pinned(counts_);
     // Unrolled, because a branch that is taken costs more than a unit.
 #pragma GCC unroll 8
     for (int i = 0; i < Border::kMaxUnits; ++i) {
       if (i == static_cast<std::uint8_t>(counts)) break;
-      const auto place = opaque(load<std::int64_t>(&border_.copies[i]));
+      const auto place = pinned(load<std::int64_t>(&border_.copies[i]));
       store(to + (place >> 32), load<T>(from + static_cast<std::int32_t>(place)));
     }
     const auto fill = static_cast<T>(border_.fill);

@@ -25,13 +25,13 @@ WEFT_INLINE void copy_exactly(const std::byte* from, std::byte* to) {
 
 // Between the ends of a run, stores are whole cache lines.
 [[gnu::flatten, gnu::noinline]] inline void copy_long_runs(const Block& block) {
-  const std::int64_t tail = block.row.extent * block.row.to - kCacheLineBytes;
+  const std::int64_t tail = block.row.extent * block.row.to - kCacheLine;
   for_each_bordered_row(block, [tail](const std::byte* from, std::byte* to) {
-    copy_exactly<kCacheLineBytes>(from, to);
-    std::int64_t at = kCacheLineBytes - reinterpret_cast<std::uintptr_t>(to) % kCacheLineBytes;
+    copy_exactly<kCacheLine>(from, to);
+    std::int64_t at = kCacheLine - reinterpret_cast<std::uintptr_t>(to) % kCacheLine;
 #pragma GCC unroll 2
-    for (; at < tail; at += kCacheLineBytes) copy_exactly<kCacheLineBytes>(from + at, to + at);
-    copy_exactly<kCacheLineBytes>(from + tail, to + tail);
+    for (; at < tail; at += kCacheLine) copy_exactly<kCacheLine>(from + at, to + at);
+    copy_exactly<kCacheLine>(from + tail, to + tail);
   });
 }
 

@@ -41,8 +41,8 @@ class Shuffler {
   }
 
   WEFT_INLINE void prefetch(const std::byte* from, const std::byte* to, const Loop& ahead) const {
-    prefetch_each(opaque(from + ahead.from), windows_);
-    prefetch_each(opaque(to + ahead.to), offsets_);
+    prefetch_each(pinned(from + ahead.from), windows_);
+    prefetch_each(pinned(to + ahead.to), offsets_);
   }
 
   // Unless `kExact`, it reads and writes whole vectors.
@@ -88,7 +88,7 @@ template <class V, int Windows, int Stores, bool kLooksAhead = false>
   if constexpr (kMasked && !kLooksAhead) {
     if (given.ahead.extent != 0) return shuffle_rows<V, Windows, Stores, true>(given);
   }
-  constexpr int kTurns = kMasked || Stores > 1 ? 1 : kCacheLineBytes / sizeof(V);
+  constexpr int kTurns = kMasked || Stores > 1 ? 1 : kCacheLine / sizeof(V);
   const Pattern& pattern = *given.pattern;
   const Shuffler<V, Windows, Stores> shuffler(pattern);
   const BorderWriter border(*given.border);
@@ -120,8 +120,8 @@ template <class V, int Windows, int Stores, bool kLooksAhead = false>
       --left;
     }
     const auto do_turn = [&] {
-      if constexpr (kLooksAhead) shuffler.prefetch(opaque(source), opaque(target), block.ahead);
-      shuffler.template shuffle<kMasked>(opaque(source), opaque(target));
+      if constexpr (kLooksAhead) shuffler.prefetch(pinned(source), pinned(target), block.ahead);
+      shuffler.template shuffle<kMasked>(pinned(source), pinned(target));
       source += turn.from;
       target += turn.to;
     };
@@ -132,8 +132,8 @@ template <class V, int Windows, int Stores, bool kLooksAhead = false>
     }
     for (; kTurns > 1 && left != 0; --left) do_turn();
     if (fetches) __builtin_prefetch(from + mirror + (from - source));
-    source = opaque(from + to_last.from);
-    target = opaque(to + to_last.to);
+    source = pinned(from + to_last.from);
+    target = pinned(to + to_last.to);
     if constexpr (kLooksAhead) shuffler.prefetch(source, target, block.ahead);
     shuffler.template shuffle<true>(source, target);
     if (Shuffle::takes_border(Windows, Stores) && __builtin_expect(border.exists(), 0)) {

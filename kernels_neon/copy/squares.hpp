@@ -20,7 +20,7 @@ struct Fetcher {
   [[gnu::noinline]] void fetch(std::int64_t bytes) {
     for (owed += bytes; owed > 0 && next < pieces; owed -= piece_bytes, ++next) {
       const std::byte* piece = start + (offsets != nullptr ? offsets[next] : next * pitch);
-      for (std::int64_t at = 0; at < piece_bytes; at += kCacheLineBytes) {
+      for (std::int64_t at = 0; at < piece_bytes; at += kCacheLine) {
         __builtin_prefetch(piece + at, 0, 2);
       }
       if (pitch != piece_bytes) __builtin_prefetch(piece + piece_bytes - 1, 0, 2);
@@ -58,8 +58,8 @@ template <class V, bool kFromPlanes>
           const auto offset = [&](bool of_plane, int i) {
             return of_plane ? in_planes[i] : kSide <= 8 ? i * pitch : pattern.records[i];
           };
-          const std::byte* source = opaque(from + (kFromPlanes ? along : across));
-          std::byte* target = opaque(to + (kFromPlanes ? across : along));
+          const std::byte* source = pinned(from + (kFromPlanes ? along : across));
+          std::byte* target = pinned(to + (kFromPlanes ? across : along));
           transpose<V>([&](int i) { return load<V>(source + offset(kFromPlanes, i)); },
                        [&](int i, V column) { store(target + offset(!kFromPlanes, i), column); });
         });

@@ -25,8 +25,7 @@ std::optional<Form> as_planes(const Move& move, Side planes, Side records) {
     const std::optional<std::size_t> next = form.move.find_loop(records, form.step_bytes());
     const std::int64_t room = Pattern::kMaxPlanes * move.unit / form.step_bytes();
     if (!next || *next == 0 || room < 2) return form;
-    if (form.move.loops[*next].extent > room && 2 * form.step_bytes() > kCacheLineBytes)
-      return form;
+    if (form.move.loops[*next].extent > room && 2 * form.step_bytes() > kCacheLine) return form;
     form.cut(*next, room);
     form.within.push_back(form.move.take_loop(*next));
   }
@@ -67,7 +66,7 @@ Form with_tile(Form form, const Tile& tile, Side planes, Side records) {
     const Loop row = form.move.loops[0];
     for (int i = 0; i < tile.lanes; ++i) pattern->records[i] = i * row.*records;
     pattern->strip =
-        form.step_bytes() < kLongRecordBytes ? pattern->count : kCacheLineBytes / form.move.unit;
+        form.step_bytes() < kLongRecordBytes ? pattern->count : kCacheLine / form.move.unit;
     pattern->fetches = !form.fits_caches() && row.extent * form.step_bytes() >= kLeastFetchedBytes;
     form.limit_row((pattern->fetches ? kFetchedRowBytes : kSquareRowBytes) * pattern->count);
   }

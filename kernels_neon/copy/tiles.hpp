@@ -23,8 +23,8 @@ template <class V, int Ways, bool kFromPlanes, bool kBordered = false>
   for (int i = 0; i < Ways; ++i) planes[i] = i == 0 ? 0 : block.pattern->offsets[i];
   for_each_row(block, [&](const std::byte* from, std::byte* to) {
     cover<kLanesOf<V>>(length, [&](std::int64_t at) {
-      const std::byte* source = opaque(from + at * (kFromPlanes ? 1 : Ways) * kUnit);
-      std::byte* target = opaque(to + at * (kFromPlanes ? Ways : 1) * kUnit);
+      const std::byte* source = pinned(from + at * (kFromPlanes ? 1 : Ways) * kUnit);
+      std::byte* target = pinned(to + at * (kFromPlanes ? Ways : 1) * kUnit);
       if (ahead.exists()) {
         prefetch_each(kFromPlanes ? ahead.source(source) : ahead.output(target), planes);
         prefetch_lines<Ways * kBytes>(kFromPlanes ? ahead.output(target) : ahead.source(source));

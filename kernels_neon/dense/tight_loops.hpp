@@ -3,13 +3,11 @@
 
 #include <utility>
 
+#include "kernels_neon/cache_line.hpp"
 #include "kernels_neon/simd/simd.hpp"
-
-#define WEFT_INLINE_LAMBDA __attribute__((always_inline))
+#include "kernels_neon/simd/steering.hpp"
 
 namespace weft::cpu::WEFT_ISA {
-
-inline constexpr std::int64_t kCacheLine = 64;
 
 // Into the second-level cache. Any address will do: a prefetch never faults.
 WEFT_INLINE void prefetch_for_later(const void* address) { __builtin_prefetch(address, 0, 2); }
@@ -23,21 +21,6 @@ WEFT_INLINE void unrolled(const Body& body) {
 }
 
 WEFT_INLINE std::int64_t smaller(std::int64_t a, std::int64_t b) { return a < b ? a : b; }
-
-// The same address or offset, to be used as it is. The compiler would otherwise regroup the sums
-// that it came from, and spend an instruction or two on every access.
-template <class T>
-WEFT_INLINE T pinned(T value) {
-  asm("" : "+r"(value));
-  return value;
-}
-
-// The same address, as a value that the compiler cannot tell to be equal to any other.
-template <class T>
-WEFT_INLINE T* unrelated(T* address) {
-  asm volatile("" : "+r"(address));
-  return address;
-}
 
 // The same vector, but not before all earlier stores: the compiler keeps the order of the source.
 template <class V>

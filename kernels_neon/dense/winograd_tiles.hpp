@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <span>
 
+#include "kernels_neon/cache_line.hpp"
 #include "kernels_neon/dense/conv_geometry.hpp"
 #include "kernels_neon/dense/engine.hpp"
 #include "kernels_neon/dense/winograd_kernels.hpp"
@@ -13,7 +14,6 @@ namespace weft::cpu {
 
 // An odd number of cache lines, so that the positions of a tile fall in different cache sets.
 inline std::int64_t position_stride(std::int64_t floats) {
-  constexpr std::int64_t kLineFloats = 16;
   return (ceil_div(floats, kLineFloats) | 1) * kLineFloats;
 }
 

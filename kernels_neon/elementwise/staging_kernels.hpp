@@ -6,10 +6,9 @@
 
 #include <weft/data_type.hpp>
 
-namespace weft::cpu {
+#include "kernels_neon/cache_line.hpp"
 
-// Buffers of floats are sized in whole cache lines.
-inline constexpr std::int64_t kLineFloats = 16;
+namespace weft::cpu {
 
 // Strides are in elements.
 struct StoredBlock {

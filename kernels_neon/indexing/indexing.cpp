@@ -1,6 +1,7 @@
 #include <weft/cpu_target.hpp>
 #include <weft/operators/copy.hpp>
 
+#include "kernels_neon/cache_line.hpp"
 #include "kernels_neon/indexing/blocks.hpp"
 #include "kernels_neon/parallel.hpp"
 
@@ -45,13 +46,12 @@ std::int64_t lanes_per_block(const Walk& walk) {
 void run_job(const WalkJob& job, const Invocation& call, Buffer data, Buffer indices, Buffer list) {
   // Less than this is not worth waking a thread for, nor less than a cache line of each step.
   constexpr std::int64_t kShareBytes = 32 << 10;
-  constexpr std::int64_t kLineBytes = 64;
 
   const Walk& walk = job.walk;
   const std::int64_t steps = walk.steps.count();
   if (steps == 0) return;
   const std::int64_t grain =
-      ceil_div(std::max(ceil_div(kShareBytes, steps), kLineBytes), walk.unit);
+      ceil_div(std::max(ceil_div(kShareBytes, steps), kCacheLine), walk.unit);
   const std::int64_t widest = lanes_per_block(walk);
   parallel_ranges(call, walk.lanes.count(), grain, [&](Range share, int /*thread*/) {
     for_each_run(walk.lanes, share, walk.origin, widest, [&](Offsets start, std::int64_t lanes) {

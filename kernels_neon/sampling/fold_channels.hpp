@@ -60,14 +60,15 @@ template <bool kStreams, int Lines>
   unrolled<Lines>([&](int i) {
     rows[i] = static_cast<const float*>(job.source) + job.row_taps[i].pixel * job.row_stride;
   });
-  for_each_stored_line<kStreams>(
-      job.cell_count, job.channels, [&](std::int64_t at, const auto& for_blocks) WEFT_INLINED {
-        const Cell cell = job.cells[at];
-        if (cell.count == 0) return;
-        for_blocks([&](auto& folded, auto block) WEFT_INLINED {
-          fold_cell_lines<kStreams>(job, rows, cell, job.to + at * job.pitch, block, folded);
-        });
-      });
+  for_each_stored_line<kStreams>(job.cell_count, job.channels,
+                                 [&](std::int64_t at, const auto& for_blocks) WEFT_INLINE_LAMBDA {
+                                   const Cell cell = job.cells[at];
+                                   if (cell.count == 0) return;
+                                   for_blocks([&](auto& folded, auto block) WEFT_INLINE_LAMBDA {
+                                     fold_cell_lines<kStreams>(
+                                         job, rows, cell, job.to + at * job.pitch, block, folded);
+                                   });
+                                 });
 }
 
 template <bool kStreams>

@@ -13,7 +13,7 @@ template <class T, class Fold, class... Stretch>
 WEFT_INLINE void fold_fetch(const Fetch& fetch, const std::int32_t*& term, float zero_point,
                             float* tile, std::int64_t pitch, Stretch... stretches) {
   Floats folded[kRowsAtOnce];
-  const auto take_term = [&](const auto& fold) WEFT_INLINED {
+  const auto take_term = [&](const auto& fold) WEFT_INLINE_LAMBDA {
     const auto index = load<Ints>(term);
     const auto weight = load<Floats>(term + kFloatLanes);
     int row = 0;

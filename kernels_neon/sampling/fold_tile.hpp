@@ -67,7 +67,7 @@ WEFT_INLINE void fold_plain_row(const DownJob& job, const Tap* given, float* to,
                                 const ForBlocks& for_blocks) {
   Tap taps[Count];  // These stay in registers.
   unrolled<Count>([&](int i) { taps[i] = given[i]; });
-  for_blocks([&]<int N>(Floats(&values)[N], Block<N> block) WEFT_INLINED {
+  for_blocks([&]<int N>(Floats(&values)[N], Block<N> block) WEFT_INLINE_LAMBDA {
     fold_lines<WeightedSum>(job, taps, Count, block, values);
     store_block<kStreams>(to, block, values);
   });
@@ -85,7 +85,7 @@ template <bool kStreams>
   while (first + count < job.cell_count && cells[count].count <= 2 && cells[count].coverage == 1)
     ++count;
   for_each_stored_line<kStreams>(
-      count, job.lanes, [&](std::int64_t row, const auto& for_blocks) WEFT_INLINED {
+      count, job.lanes, [&](std::int64_t row, const auto& for_blocks) WEFT_INLINE_LAMBDA {
         const Tap* const taps = job.taps + cells[row].first;
         float* const line = to + row * job.to_pitch;
         cells[row].count == 1 ? fold_plain_row<kStreams, 1>(job, taps, line, for_blocks)

@@ -2,10 +2,8 @@
 #pragma once
 
 #include "kernels_neon/sampling/resample_kernels.hpp"
+#include "kernels_neon/simd/steering.hpp"
 #include "kernels_neon/simd/stream.hpp"
-
-// For a lambda that is handed on, which GCC 12 may otherwise call with its vectors in memory.
-#define WEFT_INLINED __attribute__((always_inline))
 
 namespace weft::cpu::WEFT_ISA::resampling {
 
@@ -88,8 +86,8 @@ template <int N = 4, class Body>
   }
   Floats vectors[N];
   const auto block = N > 1 ? Block<N>{0, total - kFloatLanes} : Block<N>{0, 0, total};
-  const auto in_one = [&](const auto& work) WEFT_INLINED { work(vectors, block); };
-  const auto in_many = [&](const auto& work) WEFT_INLINED { for_each_block(total, work); };
+  const auto in_one = [&](const auto& work) WEFT_INLINE_LAMBDA { work(vectors, block); };
+  const auto in_many = [&](const auto& work) WEFT_INLINE_LAMBDA { for_each_block(total, work); };
   if (N < 4 || total <= N * kFloatLanes) {
     for (std::int64_t line = 0; line < count; ++line) body(line, in_one);
   } else {
@@ -105,7 +103,7 @@ template <bool kStreams, class Body>
     Floats one[1];
     Floats four[4];
     const std::int64_t wide = total - total % (4 * kFloatLanes);
-    const auto in_vectors = [&](const auto& work) WEFT_INLINED {
+    const auto in_vectors = [&](const auto& work) WEFT_INLINE_LAMBDA {
       for (std::int64_t start = 0; start < wide; start += 4 * kFloatLanes)
         work(four, Block<4>{start});
       for_each_vector(total - wide, [&](std::int64_t start, auto lanes) {

@@ -130,11 +130,12 @@ WEFT_INLINE void sample_block(const GridJob& job, const PointTaps& all, std::int
 // The channels are the lanes.
 template <class T>
 WEFT_INLINE void sample_pixels(const GridJob& job, const PointTaps& all, T* to, int count) {
-  for_each_line(count, job.channels, [&](std::int64_t point, const auto& for_blocks) WEFT_INLINED {
-    for_blocks([&](auto& sums, auto block) WEFT_INLINED {
-      sample_block(job, all, point, to + point * job.to_stride, block, sums);
-    });
-  });
+  for_each_line(count, job.channels,
+                [&](std::int64_t point, const auto& for_blocks) WEFT_INLINE_LAMBDA {
+                  for_blocks([&](auto& sums, auto block) WEFT_INLINE_LAMBDA {
+                    sample_block(job, all, point, to + point * job.to_stride, block, sums);
+                  });
+                });
 }
 
 template <class T>

@@ -41,7 +41,7 @@ WEFT_INLINE void slide_block(const ChannelsJob& job, Cell cell, float* to, Block
   const auto* const source = static_cast<const float*>(job.source) + block.start;
   const float* const lefts = source + left.pixel * job.pixel_stride;
   const float* const rights = source + right.pixel * job.pixel_stride;
-  const auto fold_line = [&](std::int64_t row, Floats(&line)[N]) WEFT_INLINED {
+  const auto fold_line = [&](std::int64_t row, Floats(&line)[N]) WEFT_INLINE_LAMBDA {
     const auto at = [&](const float* pixels, int i) {
       return load_floats(pixels + row + block[i], block.count);
     };
@@ -51,17 +51,17 @@ WEFT_INLINE void slide_block(const ChannelsJob& job, Cell cell, float* to, Block
     unrolled<N>(
         [&](int i) { line[i] = WeightedSum::next(line[i], at(rights, i), floats(right.weight)); });
   };
-  slide_down(job, values, fold_line, [&](const Floats(&sums)[N], std::int64_t row) WEFT_INLINED {
-    store_block<false>(to + row, block, sums);
-  });
+  slide_down(job, values, fold_line,
+             [&](const Floats(&sums)[N], std::int64_t row)
+                 WEFT_INLINE_LAMBDA { store_block<false>(to + row, block, sums); });
 }
 
 // Each cell has one or two taps.
 [[gnu::flatten]] inline void slide_channels(const ChannelsJob& given) {
   const ChannelsJob job = given;  // A copy, which no store can alias.
   for_each_line(job.cell_count, job.channels,
-                [&](std::int64_t at, const auto& for_blocks) WEFT_INLINED {
-                  for_blocks([&](auto& values, auto block) WEFT_INLINED {
+                [&](std::int64_t at, const auto& for_blocks) WEFT_INLINE_LAMBDA {
+                  for_blocks([&](auto& values, auto block) WEFT_INLINE_LAMBDA {
                     slide_block(job, job.cells[at], job.to + at * job.pitch, block, values);
                   });
                 });
@@ -100,13 +100,14 @@ WEFT_INLINE void slide_some_fetches(const FetchesJob& job, const Fetch* fetches,
     lanes[i] =
         job.lanes - fetches[i].lane < kFloatLanes ? job.lanes - fetches[i].lane : kFloatLanes;
   });
-  const auto fold_line = [&](std::int64_t row, Floats(&line)[N]) WEFT_INLINED {
+  const auto fold_line = [&](std::int64_t row, Floats(&line)[N]) WEFT_INLINE_LAMBDA {
     unrolled<N>([&](int i) { line[i] = terms[i].fold(load_lookup(from[i] + row, kLookupBytes)); });
   };
   Floats values[N];
-  slide_down(job, values, fold_line, [&](const Floats(&sums)[N], std::int64_t row) WEFT_INLINED {
-    unrolled<N>([&](int i) { store_first(to[i] + row, sums[i], lanes[i]); });
-  });
+  slide_down(job, values, fold_line,
+             [&](const Floats(&sums)[N], std::int64_t row) WEFT_INLINE_LAMBDA {
+               unrolled<N>([&](int i) { store_first(to[i] + row, sums[i], lanes[i]); });
+             });
 }
 
 [[gnu::flatten]] inline void slide_fetches(const FetchesJob& given) {

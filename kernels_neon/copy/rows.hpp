@@ -9,9 +9,9 @@ namespace weft::cpu::WEFT_ISA {
 
 // Asks for the cache lines of a later step. The distances stay in memory, so that a copy within the
 // caches gives up only one register.
-class Lookahead {
+class Prefetcher {
  public:
-  WEFT_INLINE explicit Lookahead(const Block& block)
+  WEFT_INLINE explicit Prefetcher(const Block& block)
       : ahead_(block.ahead.extent != 0 ? &block.ahead : nullptr) {}
 
   WEFT_INLINE bool exists() const {

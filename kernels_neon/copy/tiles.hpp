@@ -16,7 +16,7 @@ template <class V, int Ways, bool kFromPlanes, bool kBordered = false>
   if constexpr (!kBordered && Ways <= Tile::kMostBorderedPlanes && kUnit <= Border::kWidestUnit) {
     if (block.border->unit != 0) return move_packed<V, Ways, kFromPlanes, true>(block);
   }
-  const Lookahead ahead(block);
+  const Prefetcher ahead(block);
   const std::int64_t length = block.row.extent;
   std::int64_t planes[Ways];
 #pragma GCC unroll 9

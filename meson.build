@@ -9,6 +9,8 @@ project(
     'warning_level=2',
     'werror=false',
     'default_library=static',
+    # On Debian without dpkg-dev, Meson would choose lib64, where pkg-config does not look.
+    'libdir=lib',
   ],
 )
 

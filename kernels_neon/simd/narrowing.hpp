@@ -23,7 +23,7 @@ WEFT_INLINE Register<std::uint8_t> bytes_by_halves(const Floats (&x)[4], std::in
 #endif
 
 // By how much each lane, rounded with ties to even, is above `low`, or else zero. None may be more
-// than 255 above it.
+// than 255 above it, except with AVX2 or AVX-512, which give 255 for any that fits an int32.
 WEFT_INLINE Register<std::uint8_t> rounded_bytes_above(const Floats (&x)[4], std::int16_t low) {
   using Bytes = Register<std::uint8_t>;
 #if defined(WEFT_ISA_NEON)

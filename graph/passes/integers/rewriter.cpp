@@ -99,8 +99,8 @@ ValueId Rewriter::labelled(ValueId id, const Quantization& quantization, const N
   return relabellings_.emplace(id, twin)->second;
 }
 
-ValueId Rewriter::add_constant(Tensor tensor) {
-  const auto constant = std::make_shared<const Constant>(std::move(tensor));
+ValueId Rewriter::add_constant(const Tensor& tensor) {
+  const auto constant = std::make_shared<const Constant>(tensor);
   return network_.add_value({constants_.emplace_back(pool_.share(constant))});
 }
 

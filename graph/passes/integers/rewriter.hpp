@@ -48,7 +48,7 @@ class Rewriter {
   // An original tensor of codes, as it is now and with this `Quantization`.
   ValueId labelled(ValueId id, const Quantization& quantization, const NodeRecord& reader);
   // Plans share it, and so its packed forms, with any other over the same memory.
-  ValueId add_constant(Tensor tensor);
+  ValueId add_constant(const Tensor& tensor);
 
   // Gives the constants that were added.
   std::vector<SharedConstant> finish();

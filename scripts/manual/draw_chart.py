@@ -19,7 +19,7 @@ RATIO = re.compile(r"\**([\d.]+)x\**")
 TITLE = "Weft's speed over that of the fastest other engine"
 COLOURS = ["#1f6fb5", "#8fc1e8", "#d9822b", "#f2c38b"]
 # In pixels.
-MARGIN, NAMES, BARS, VALUES, BAR, GAP, HEAD = 14, 124, 150, 42, 11, 7, 88
+MARGIN, NAMES, BARS, VALUES, BAR, GAP, HEAD = 14, 124, 150, 42, 11, 7, 102
 
 
 @dataclass
@@ -67,8 +67,8 @@ def shapes_of(panel: Panel, left: int, unit: float) -> list[str]:
         shapes.append(text(zero - 6, middle + 4, network, 'text-anchor="end"'))
     labels = []
     for index, (name, ratios) in enumerate(panel.series.items()):
-        key = left + index * (NAMES + BARS + VALUES) / max(len(panel.series), 3)
-        shapes += [box(key, 58, 9, 9, COLOURS[index]), text(key + 13, 66.5, name)]
+        x, y = left + index % 2 * NAMES, 58 + index // 2 * 14
+        shapes += [box(x, y, 9, 9, COLOURS[index]), text(x + 13, y + 8.5, name)]
         for row, ratio in enumerate(ratios):
             top = HEAD + row * pitch + index * BAR
             shapes.append(box(zero, top, ratio * unit, BAR - 1, COLOURS[index]))

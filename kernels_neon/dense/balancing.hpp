@@ -7,6 +7,7 @@
 #include "kernels_neon/dense/tight_loops.hpp"
 #include "kernels_neon/simd/fold.hpp"
 #include "kernels_neon/simd/lane_bits.hpp"
+#include "kernels_neon/simd/permute.hpp"
 
 namespace weft::cpu::WEFT_ISA {
 
@@ -27,8 +28,7 @@ WEFT_INLINE Floats add_neighbours(Floats a, Floats b) {
 // The others become zero.
 WEFT_INLINE Floats first_lanes(Floats x, std::int64_t count) {
   if (__builtin_constant_p(count) && count == kFloatLanes) return x;
-  const auto lanes = from_lanes<Ints>([](int lane) WEFT_INLINE_LAMBDA { return lane; });
-  return lanes < static_cast<int>(count) ? x : Floats{};
+  return kLaneNumbers<Ints> < static_cast<int>(count) ? x : Floats{};
 }
 
 // One over a power of two.

@@ -92,5 +92,6 @@ weft::cpu::RowProductKernels
 weft::cpu::kernels_for<weft::cpu::RowProductKernels, weft::cpu::WEFT_ISA::kIsa>() {
   using namespace WEFT_ISA;
   constexpr bool kHasBoth = kIsa == Isa::AVX512;
-  return {multiply<kStreams, true>, multiply < kHasBoth ? kUnaidedStreams : kStreams, !kHasBoth > };
+  constexpr int kOtherStreams = kHasBoth ? kUnaidedStreams : kStreams;
+  return {multiply<kStreams, true>, multiply<kOtherStreams, !kHasBoth>};
 }

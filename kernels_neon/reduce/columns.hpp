@@ -3,6 +3,7 @@
 #pragma once
 
 #include "compute/arithmetic.hpp"
+#include "kernels_neon/cache_line.hpp"
 #include "kernels_neon/reduce/algebra.hpp"
 #include "kernels_neon/simd/permute.hpp"
 
@@ -58,7 +59,8 @@ template <class A>
 WEFT_INLINE void sweep_streams(const A& algebra, const ReduceBlock& block,
                                const typename A::Element* data, Band band, typename A::State* saved,
                                std::int64_t vectors) {
-  constexpr int kLines = ceil_div(2 * sizeof(typename A::Elements), 64);  // Of a row, in one turn.
+  // Of a row, in one turn.
+  constexpr int kLines = ceil_div(2 * sizeof(typename A::Elements), kCacheLine);
   const auto first = splat<typename A::Counts>(band.first);
   for (const auto* const end = saved + vectors; saved != end; saved += 2, data += 2 * A::kStep) {
     typename A::State left = A::start();

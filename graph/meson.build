@@ -61,6 +61,7 @@ graph_sources = files(
   'passes/place_runs.cpp',
   'passes/prune.cpp',
   'passes/resolve_hints.cpp',
+  'passes/skip_index_casts.cpp',
   'passes/specialize.cpp',
   'passes/split.cpp',
   'passes/spread_batches.cpp',

@@ -273,17 +273,18 @@ class Lowering {
                       {written.row}});
   }
 
-  // The rest reads its inputs as they lie, but for the values that it is planned for, and for
-  // shared memory, which is unmapped by then.
+  // The rest reads its inputs as they lie, but for shared memory, which is unmapped by then.
+  // The values that it is planned for must lie row-major on the host.
   void hand_over(const std::vector<InputRecord>& inputs) {
     std::vector<Placed> tensors;
     tensors.reserve(inputs.size());
     for (const InputRecord& input : inputs) {
       const ValueId id = network_.outputs[tensors.size()].value;
       const TensorInfo info = input.port.info.row_major();
-      tensors.push_back(input.shapes_the_plan
-                            ? write_to(id, builder_.temporary(info, Space::HOST))
-                            : builder_.unshared(values_[id].copies.front(), input.port.name));
+      const Placed* as_it_lies =
+          input.shapes_the_plan ? find(id, Space::HOST, &info) : &values_[id].copies.front();
+      tensors.push_back(as_it_lies ? builder_.unshared(*as_it_lies, input.port.name)
+                                   : write_to(id, builder_.temporary(info, Space::HOST)));
     }
     builder_.split(network_.rest, tensors);
   }

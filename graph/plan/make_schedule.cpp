@@ -8,6 +8,7 @@
 #include "graph/passes/infer_shapes.hpp"
 #include "graph/passes/narrow_floats.hpp"
 #include "graph/passes/place.hpp"
+#include "graph/passes/skip_index_casts.hpp"
 #include "graph/passes/specialize.hpp"
 #include "graph/passes/tap.hpp"
 #include "graph/plan/chain_bands.hpp"
@@ -130,6 +131,7 @@ Prepared prepare(const ModelState& model, const Network& part, const Request& re
   if (for_codes) keep(for_codes->use_integers(network, model.context, pool));
   place(network, model.context, model.options.strict, values_on_device(network, request));
   if (model.options.fuse) {
+    skip_index_casts(network);
     if (for_codes) for_codes->fuse_codes(network, model.context);
     fuse_biases(network, model.context);
     fuse_chains(network, model.context);

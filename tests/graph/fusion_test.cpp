@@ -100,6 +100,21 @@ TEST_P(Fusion, KernelsWriteTheirPartsOfAConcatenation) {
             (std::vector{PlanStep::Kind::COMPUTE, PlanStep::Kind::COPY, PlanStep::Kind::COMPUTE}));
 }
 
+TEST_P(Fusion, IndicesAreNotWidenedForAGather) {
+  const Value indices = cast(cast(x, DataType::I32), DataType::I64);
+  const Tensor table = tensor_of({DataType::F32, {3}}, {5, 6, 7});
+  EXPECT_EQ(steps_for(gather(table, transpose(indices), 0), -1, 7), (Steps{"cast", "gather"}));
+  EXPECT_FALSE(
+      first_difference(graph, GraphContext{{.target = GetParam()}}, {{"x", one({1, 1, 1, 1}, 1)}}));
+}
+
+TEST_P(Fusion, IndicesThatAreAlsoAnOutputStayWide) {
+  const Value indices = transpose(cast(cast(x, DataType::I32), DataType::I64));
+  graph.output("indices", indices);
+  const Tensor table = tensor_of({DataType::F32, {3}}, {5, 6, 7});
+  EXPECT_EQ(steps_for(gather(table, indices, 0), 1, 6), (Steps{"cast", "cast", "gather"}));
+}
+
 TEST_P(Fusion, NeverSpansTwoTargets) {
   const Value y = twice_plus_one(identity_conv(x)).on(TargetHint::REFERENCE);
   EXPECT_EQ(steps_for(relu(y), 1, 3), (Steps{"conv", "batch_norm", "relu"}));

@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 from model_checks import Trial, error_of
 from model_exports import Export, exports
-from model_timings import costs_by_round, median_of, planned_memory
+from model_timings import median_costs, planned_memory
 
 TOLERANCE = 1e-4
 
@@ -48,12 +48,9 @@ def print_row(export: Export, scratch: Path, options: argparse.Namespace) -> boo
         return False
     cells = [export.name, f"{error:.0e}" + ("" if error <= TOLERANCE else ", too much")]
     if not options.untimed:
-        rounds = costs_by_round(trial, options.rounds)
-        ours, theirs = map(median_of, rounds)
-        our_best, their_best = (min(costs.load for costs in engine) for engine in rounds)
+        ours, theirs = median_costs(trial, options.rounds)
         cells += [f"{ours.run:.1f} ms", f"{theirs.run / ours.run:.2f}x"]
         cells += [f"{ours.load:.1f} ms", f"{theirs.load / ours.load:.2f}x"]
-        cells += [f"{our_best:.1f} ms", f"{their_best / our_best:.2f}x"]
         cells += [f"{ours.added:.1f} MiB", f"{theirs.added / ours.added:.2f}x"]
         planned = planned_memory(trial)
         cells += [f"{planned:.1f} MiB", f"{ours.added / planned:.2f}"]
@@ -68,7 +65,7 @@ def main() -> int:
     for pattern in options.names:
         if not any(fnmatch(name, pattern) for name in known):
             sys.exit(f"no model matches {pattern}; there are: {', '.join(known)}")
-    costs = ["Run", "", "File to ready", "", "At best", "", "Memory added", ""]
+    costs = ["Run", "", "File to ready", "", "Memory added", ""]
     costs += ["Weights and arena", "Added over them", "Whole process", "Whole over them"]
     columns = ["Model", "Error"] + ([] if options.untimed else costs)
     print(f"| {' | '.join(columns)} |\n|{'---|' * len(columns)}")

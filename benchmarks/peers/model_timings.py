@@ -4,8 +4,8 @@ An engine's memory is what loading and running add, at their peak, to a process 
 has loaded the engine's library and holds the inputs. Outputs count, as do resident pages of code
 and of the model's file.
 
-In a virtual machine, memory that the host has taken back costs several times more to touch, and
-falls to either engine by chance. So the quickest load is given beside the median.
+In a virtual machine, free memory that the host has taken back costs ten times more to touch, and
+would fall to either engine by chance. So each process starts just after enough has been touched.
 """
 
 import json
@@ -33,12 +33,19 @@ class Costs:
     whole: float  # The peak of the whole process, which for the peer includes Python.
 
 
+def touch_free_memory(trial: Trial) -> None:
+    """More than either engine takes. The kernel hands out first what was freed last."""
+    files = trial.model.parent.glob(f"{trial.model.name}*")
+    np.ones(3 * sum(file.stat().st_size for file in files) + 2**28, np.uint8)
+
+
 def weft_costs(trial: Trial) -> Costs:
     # Without a small process in between, the peak would start at this one's.
     peak = trial.scratch / "peak"
     wrapper = ["time", "--format=%M", f"--output={peak}"]
     subprocess.run([*wrapper, trial.weft, "--version"], stdout=subprocess.DEVNULL, check=True)
     before = int(peak.read_text()) / 2**10 + sum(x.nbytes for x in trial.feed.values()) / 2**20
+    touch_free_memory(trial)
     report = json.loads(trial.command("bench", "--json", "--seconds", "0.2", wrapper=wrapper))
     whole = int(peak.read_text()) / 2**10
     return Costs(report["median_ms"], report["load_ms"], whole - before, whole)
@@ -47,19 +54,20 @@ def weft_costs(trial: Trial) -> Costs:
 def peer_costs(trial: Trial) -> Costs:
     np.savez(trial.scratch / "feed.npz", allow_pickle=False, **trial.feed)
     arguments = [str(trial.model), str(trial.threads), str(trial.scratch / "feed.npz")]
+    touch_free_memory(trial)
     return Costs(*json.loads(subprocess.check_output([sys.executable, __file__, *arguments])))
-
-
-def costs_by_round(trial: Trial, rounds: int) -> tuple[Sequence[Costs], Sequence[Costs]]:
-    """Weft's and the peer's."""
-    ours, theirs = zip(
-        *[(weft_costs(trial), peer_costs(trial)) for _ in range(rounds)], strict=True
-    )
-    return ours, theirs
 
 
 def median_of(rounds: Sequence[Costs]) -> Costs:
     return Costs(*np.median([astuple(costs) for costs in rounds], axis=0))
+
+
+def median_costs(trial: Trial, rounds: int) -> tuple[Costs, Costs]:
+    """Weft's and the peer's."""
+    ours, theirs = zip(
+        *[(weft_costs(trial), peer_costs(trial)) for _ in range(rounds)], strict=True
+    )
+    return median_of(ours), median_of(theirs)
 
 
 def planned_memory(trial: Trial) -> float:

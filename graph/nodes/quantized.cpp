@@ -6,7 +6,7 @@
 #include "compute/quantized/conversions.hpp"
 #include "graph/conversion_node.hpp"
 #include "graph/nodes/operands.hpp"
-#include "graph/operator_node.hpp"
+#include "graph/nodes/typed_node.hpp"
 #include "graph/passes/integers/passes.hpp"
 
 namespace weft {
@@ -33,9 +33,9 @@ Tensor dequantize_now(const Tensor& codes) {
           reals.constant()->storage()};
 }
 
-class ConversionNode final : public OperatorNode<TypedElementwise>, public IConversionNode {
+class ConversionNode final : public TypedNode, public IConversionNode {
  public:
-  using OperatorNode::OperatorNode;
+  using TypedNode::TypedNode;
 
   std::unique_ptr<INode> clone() const override { return std::make_unique<ConversionNode>(*this); }
   Passes passes() const override { return {use_integers, fuse_codes}; }

@@ -4,7 +4,7 @@
 #include "compute/quantized/conversions.hpp"
 #include "compute/shape_rules.hpp"
 #include "graph/nodes/operands.hpp"
-#include "graph/operator_node.hpp"
+#include "graph/nodes/typed_node.hpp"
 
 namespace weft {
 
@@ -13,6 +13,10 @@ WEFT_OPERATOR_NODE(TypedElementwise);
 namespace {
 
 using enum TypedOp;
+
+Value add_typed(const TypedElementwise& function, const std::vector<Value>& inputs) {
+  return add_node(std::make_unique<TypedNode>(function), inputs).front();
+}
 
 // `x`, in the type of `other` if it is a plain float.
 Value matched(const Value& x, const Value& other) {
@@ -46,7 +50,7 @@ const float* plain_float(const Value& value) {
 }
 
 Value typed_binary(TypedOp op, const Value& x, const Value& y) {
-  return add_operator(TypedElementwise{op}, {matched(x, y), matched(y, x)});
+  return add_typed({op}, {matched(x, y), matched(y, x)});
 }
 
 std::vector<Value> with_scales(const Value& x, const Quantization& quantization) {
@@ -56,11 +60,11 @@ std::vector<Value> with_scales(const Value& x, const Quantization& quantization)
 
 Value cast(const Value& x, DataType type) {
   if (x.info().type == type && !x.info().quantization) return x;
-  return add_operator(TypedElementwise{CAST, type}, {x});
+  return add_typed({CAST, type}, {x});
 }
 
 Value where(const Value& condition, const Value& a, const Value& b) {
-  return add_operator(TypedElementwise{WHERE}, {condition, matched(a, b), matched(b, a)});
+  return add_typed({WHERE}, {condition, matched(a, b), matched(b, a)});
 }
 
 Value equal(const Value& x, const Value& y) { return typed_binary(EQUAL, x, y); }

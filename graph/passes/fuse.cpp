@@ -1,5 +1,7 @@
 #include "graph/passes/fuse.hpp"
 
+#include <algorithm>
+
 #include "graph/select.hpp"
 
 namespace weft {
@@ -21,6 +23,53 @@ bool try_fuse(const Network& network, const GraphContext& context, NodeRecord& e
   if (!select_for(*fused, context, earlier.hints, std::move(signature))) return false;
   absorb(earlier, later, std::move(fused), std::move(inputs));
   return true;
+}
+
+FusedInputs::FusedInputs(const NodeRecord& earlier, const NodeRecord& later) {
+  for (const NodeRecord* record : {&earlier, &later}) {
+    for (const ValueId id : record->inputs) {
+      if (id != earlier.outputs[0] && std::ranges::count(values, id) == 0) values.push_back(id);
+    }
+  }
+}
+
+std::vector<int> FusedInputs::numbers_of(const NodeRecord& record, int between) const {
+  std::vector<int> numbers;
+  numbers.reserve(record.inputs.size());
+  for (const ValueId id : record.inputs) {
+    const auto found = std::ranges::find(values, id);
+    numbers.push_back(found == values.end() ? between : static_cast<int>(found - values.begin()));
+  }
+  return numbers;
+}
+
+void fuse_with_producers(Network& network, const GraphContext& context,
+                         bool (*is_wanted)(const INode&),
+                         bool (*fuse_pair)(const Network&, const GraphContext&, NodeRecord& earlier,
+                                           NodeRecord& later)) {
+  std::vector<int> uses = network.use_counts();
+  const std::vector<int> producers = network.producers();
+  const auto count_uses = [&](const std::vector<ValueId>& ids, int change) {
+    for (const ValueId id : ids) uses[id] += change;
+  };
+  const auto take_in_a_producer = [&](NodeRecord& later) {
+    const std::vector<ValueId> inputs = later.inputs;
+    for (const ValueId id : inputs) {
+      if (producers[id] < 0 || uses[id] != std::ranges::count(inputs, id)) continue;
+      NodeRecord& earlier = network.nodes[producers[id]];
+      if (!fuse_pair(network, context, earlier, later)) continue;
+      count_uses(earlier.inputs, -1);
+      count_uses(inputs, -1);
+      count_uses(later.inputs, 1);
+      return true;
+    }
+    return false;
+  };
+  for (NodeRecord& later : network.nodes) {
+    bool growing = is_wanted(*later.node);
+    while (growing) growing = take_in_a_producer(later);
+  }
+  network.erase_absorbed_nodes();
 }
 
 }  // namespace weft

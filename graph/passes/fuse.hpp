@@ -15,11 +15,30 @@ void fuse_chains(Network& network, const GraphContext& context);
 // Moves a residual addition and an activation into the convolution or product before them.
 void fuse_epilogues(Network& network, const GraphContext& context);
 
+// On the CPU, finds the least and the greatest element of a tensor in one pass.
+void fuse_bounds(Network& network, const GraphContext& context);
+
 // Whether `later` may take in `earlier`, given that nothing else reads its result.
 bool may_fuse(const Network& network, const NodeRecord& earlier, const NodeRecord& later);
 
 // Absorbs `earlier` into `later` as the node `fused`, unless their target refuses that.
 bool try_fuse(const Network& network, const GraphContext& context, NodeRecord& earlier,
               NodeRecord& later, std::unique_ptr<INode> fused, std::vector<ValueId> inputs);
+
+// The inputs of two nodes as one: each once, and not the result of `earlier`.
+struct FusedInputs {
+  std::vector<ValueId> values;
+
+  FusedInputs(const NodeRecord& earlier, const NodeRecord& later);
+  // Where the inputs of one of the two are among them; the result of `earlier` is `between`.
+  std::vector<int> numbers_of(const NodeRecord& record, int between = 0) const;
+};
+
+// Lets each node that `is_wanted` take in, for as long as `fuse_pair` does, the nodes that only it
+// reads.
+void fuse_with_producers(Network& network, const GraphContext& context,
+                         bool (*is_wanted)(const INode&),
+                         bool (*fuse_pair)(const Network&, const GraphContext&, NodeRecord& earlier,
+                                           NodeRecord& later));
 
 }  // namespace weft

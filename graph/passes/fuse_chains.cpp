@@ -45,56 +45,22 @@ bool fuse_pair(const Network& network, const GraphContext& context, NodeRecord& 
       first->steps.size() + second.steps.size() > kMaxSteps) {
     return false;
   }
-  const ValueId between = earlier.outputs[0];
-  std::vector<ValueId> inputs;
-  for (const NodeRecord* record : {&earlier, &later}) {
-    for (const ValueId id : record->inputs) {
-      if (id != between && std::ranges::count(inputs, id) == 0) inputs.push_back(id);
-    }
-  }
-  if (inputs.size() > kMaxInputs) return false;
+  const FusedInputs inputs(earlier, later);
+  if (inputs.values.size() > kMaxInputs) return false;
 
-  Elementwise chain{static_cast<int>(inputs.size())};
-  int result = 0;
-  for (const auto& [record, part] : {std::pair(&earlier, first), std::pair(&later, &second)}) {
-    std::vector<int> numbers;
-    for (const ValueId id : record->inputs) {
-      const auto position = std::ranges::find(inputs, id) - inputs.begin();
-      numbers.push_back(id == between ? result : static_cast<int>(position));
-    }
-    result = append(chain, *part, numbers);
-  }
+  Elementwise chain{static_cast<int>(inputs.values.size())};
+  const int between = append(chain, *first, inputs.numbers_of(earlier));
+  append(chain, second, inputs.numbers_of(later, between));
   contract_silu(chain);
   contract_gelu(chain);
-  return try_fuse(network, context, earlier, later, with_descriptor(*later.node, chain), inputs);
+  return try_fuse(network, context, earlier, later, with_descriptor(*later.node, chain),
+                  inputs.values);
 }
 
 }  // namespace
 
 void fuse_chains(Network& network, const GraphContext& context) {
-  std::vector<int> uses = network.use_counts();
-  const std::vector<int> producers = network.producers();
-  const auto count_uses = [&](const std::vector<ValueId>& ids, int change) {
-    for (const ValueId id : ids) uses[id] += change;
-  };
-  const auto take_in_a_producer = [&](NodeRecord& later) {
-    const std::vector<ValueId> inputs = later.inputs;
-    for (const ValueId id : inputs) {
-      if (producers[id] < 0 || uses[id] != std::ranges::count(inputs, id)) continue;
-      NodeRecord& earlier = network.nodes[producers[id]];
-      if (!fuse_pair(network, context, earlier, later)) continue;
-      count_uses(earlier.inputs, -1);
-      count_uses(inputs, -1);
-      count_uses(later.inputs, 1);
-      return true;
-    }
-    return false;
-  };
-  for (NodeRecord& later : network.nodes) {
-    bool growing = descriptor_of<Elementwise>(*later.node) != nullptr;
-    while (growing) growing = take_in_a_producer(later);
-  }
-  network.erase_absorbed_nodes();
+  fuse_with_producers(network, context, is_any_of<Elementwise>, fuse_pair);
 }
 
 }  // namespace weft

@@ -5,6 +5,7 @@
 #include "compute/message.hpp"
 #include "graph/conversion_node.hpp"
 #include "graph/passes/fuse.hpp"
+#include "graph/passes/fuse_typed_chains.hpp"
 #include "graph/passes/infer_shapes.hpp"
 #include "graph/passes/narrow_floats.hpp"
 #include "graph/passes/place.hpp"
@@ -139,6 +140,10 @@ Prepared prepare(const ModelState& model, const Network& part, const Request& re
   }
   if (model.tap_after_fusion) tap_every_node(network, model.tap_after_fusion);
   keep(narrow_floats(network, model.context, pool));
+  if (model.options.fuse) {
+    ITypedNode::fuse_any_in(network, model.context);
+    fuse_bounds(network, model.context);
+  }
   if constexpr (WEFT_HAS_OPENCL) {
     if (model.options.fuse) fuse_launches(network, model.context, model.launch_fusions);
   }

@@ -3,6 +3,7 @@
 #include "compute/copy/lower.hpp"
 #include "kernels_neon/copy/steps.hpp"
 #include "kernels_neon/dispatch.hpp"
+#include "kernels_neon/last_cache.hpp"
 #include "kernels_neon/parallel.hpp"
 
 namespace weft::cpu {
@@ -13,7 +14,8 @@ namespace {
 class StridedCopy final : public IFunction {
  public:
   StridedCopy(CopyPlan plan, std::int64_t bytes, const Device& device)
-      : steps_(plan_steps(std::move(plan.moves), kernels<CopyKernels>(device.isa), plan.fill)),
+      : steps_(plan_steps(std::move(plan.moves), kernels<CopyKernels>(device.isa), plan.fill,
+                          fetches_from_last_cache(2 * bytes, device))),
         shares_(std::max<std::int64_t>(bytes / kShareBytes, 1)),
         shares_per_band_(std::max<std::int64_t>(device.l2_bytes / 4 / kShareBytes, 1)) {
     fill_.fill(plan.fill);

@@ -22,6 +22,7 @@ Form run_form(const Move& move, const CopyKernels& kernels) {
   form.name = "runs";
   form.kernel = kernels.for_runs_of(bytes);
   form.takes_border = bytes >= CopyKernels::kShortestBorderedRun;
+  form.streams = bytes > CopyKernels::kLongestShortRun;
   form.cost = cost_per_byte(bytes, 1, 2 * static_cast<double>(ceil_div(bytes, piece)), piece);
   return form;
 }

@@ -21,6 +21,7 @@ struct Form {
   std::shared_ptr<const Pattern> pattern = {};
   bool takes_border = false;  // Whether the kernel writes one.
   bool masks = false;         // Whether its loads and stores are masked.
+  bool streams = false;       // Whether it only copies long runs.
   double cost = 0;            // Of a byte, as `cost_per_byte` estimates it.
 
   // The bytes of one step of the row.

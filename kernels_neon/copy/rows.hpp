@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels_neon/copy/kernels.hpp"
-#include "kernels_neon/simd/simd.hpp"
+#include "kernels_neon/simd/prefetch.hpp"
 #include "kernels_neon/simd/steering.hpp"
 
 namespace weft::cpu::WEFT_ISA {
@@ -30,12 +30,6 @@ class Prefetcher {
 
   const Loop* ahead_;
 };
-
-template <int Bytes>
-WEFT_INLINE void prefetch_lines(const std::byte* start) {
-#pragma GCC unroll 8
-  for (int at = 0; at < Bytes; at += kCacheLine) __builtin_prefetch(start + at);
-}
 
 template <int Count>
 WEFT_INLINE void prefetch_each(const std::byte* start, const std::int64_t (&offsets)[Count]) {

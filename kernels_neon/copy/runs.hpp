@@ -24,14 +24,25 @@ WEFT_INLINE void copy_exactly(const std::byte* from, std::byte* to) {
 }
 
 // Between the ends of a run, stores are whole cache lines.
-[[gnu::flatten, gnu::noinline]] inline void copy_long_runs(const Block& block) {
+template <bool kLooksAhead = false>
+[[gnu::flatten, gnu::noinline]] void copy_long_runs(const Block& block) {
+  if constexpr (kFetchesRuns && !kLooksAhead) {
+    if (block.ahead.extent != 0) return copy_long_runs<true>(block);
+  }
   const std::int64_t tail = block.row.extent * block.row.to - kCacheLine;
-  for_each_bordered_row(block, [tail](const std::byte* from, std::byte* to) {
+  const auto copy_line = [ahead = block.ahead](const std::byte* from, std::byte* to) {
+    if constexpr (kLooksAhead) {
+      __builtin_prefetch(from + ahead.from);
+      __builtin_prefetch(to + ahead.to);
+    }
     copy_exactly<kCacheLine>(from, to);
+  };
+  for_each_bordered_row(block, [&](const std::byte* from, std::byte* to) {
+    copy_line(from, to);
     std::int64_t at = kCacheLine - reinterpret_cast<std::uintptr_t>(to) % kCacheLine;
 #pragma GCC unroll 2
-    for (; at < tail; at += kCacheLine) copy_exactly<kCacheLine>(from + at, to + at);
-    copy_exactly<kCacheLine>(from + tail, to + tail);
+    for (; at < tail; at += kCacheLine) copy_line(from + at, to + at);
+    copy_line(from + tail, to + tail);
   });
 }
 
@@ -81,7 +92,7 @@ template <int Bytes = 1>
 CopyKernel kernel_for_runs_of(std::int64_t bytes) {
   constexpr int kPiece = Bytes < 32 ? Bytes : 32;
   if constexpr (Bytes == CopyKernels::kLongestShortRun) {
-    return bytes == Bytes ? copy_whole_runs<Bytes> : copy_long_runs;
+    return bytes == Bytes ? copy_whole_runs<Bytes> : copy_long_runs<>;
   } else {
     if (bytes >= Bytes + kPiece) return kernel_for_runs_of<Bytes + kPiece>(bytes);
     if (bytes == Bytes) return copy_whole_runs<Bytes>;

@@ -19,8 +19,10 @@ constexpr std::int64_t kRevisitedBytes = 8 << 10;
 
 // Measured on Zen 5. Prefetching costs up to a tenth in the last cache, and gains a fifth beyond
 // it. Masked accesses need it sooner, because the hardware's prefetchers do not follow them.
+// Long runs need it later, but gain in the last cache too.
 constexpr std::int64_t kLeastFetchedBytes = 12 << 20;
 constexpr std::int64_t kLeastFetchedMaskedBytes = 2 << 20;
+constexpr std::int64_t kLeastFetchedStreamBytes = 24 << 20;
 constexpr std::int64_t kAheadBytes = 2 << 10;
 constexpr std::int64_t kFewestLookaheads = 6;  // In one loop, since the last misses its mark.
 
@@ -53,10 +55,11 @@ void give_kernel_a_long_loop(Form& form) {
 }
 
 // Some steps of the first loop that is long enough for most of them to stay inside it.
-Loop lookahead_of(const Form& form) {
+Loop lookahead_of(const Form& form, bool fetches) {
   constexpr Loop kNone{.extent = 0};
   std::int64_t bytes = form.step_bytes();
-  const std::int64_t least = form.masks ? kLeastFetchedMaskedBytes : kLeastFetchedBytes;
+  std::int64_t least = form.masks ? kLeastFetchedMaskedBytes : kLeastFetchedBytes;
+  if (form.streams) least = fetches ? 0 : kLeastFetchedStreamBytes;
   if (form.move.count() * bytes < least) return kNone;
   for (const Loop& loop : form.move.loops) {
     const std::int64_t steps = ceil_div(kAheadBytes, bytes);
@@ -68,8 +71,8 @@ Loop lookahead_of(const Form& form) {
 
 }  // namespace
 
-Step::Step(Form form, const Border& border)
-    : form_(std::move(form)), border_(border), ahead_(lookahead_of(form_)) {
+Step::Step(Form form, const Border& border, bool fetches)
+    : form_(std::move(form)), border_(border), ahead_(lookahead_of(form_, fetches)) {
   std::vector<Loop>& loops = form_.move.loops;
   if (loops.size() < 3) loops.resize(3);
   row_count_ = form_.move.count() / loops[0].extent;
@@ -116,7 +119,7 @@ void Step::run(const std::byte* input, std::byte* output, Range rows) const {
 }
 
 std::vector<Step> plan_steps(std::vector<Move> moves, const CopyKernels& kernels,
-                             std::uint64_t fill) {
+                             std::uint64_t fill, bool fetches) {
   // The largest goes first, and brings each band into the cache in one sweep.
   if (!moves.empty()) std::swap(moves[0], *std::ranges::max_element(moves, {}, &Move::bytes));
   std::vector<Loop> leader;
@@ -137,7 +140,7 @@ std::vector<Step> plan_steps(std::vector<Move> moves, const CopyKernels& kernels
     for (Move& leftover : std::exchange(form.leftovers, {})) moves.push_back(std::move(leftover));
     const Border border =
         i == 0 && form.takes_border ? take_border(form.move, moves, fill) : Border{};
-    steps.emplace_back(std::move(form), border);
+    steps.emplace_back(std::move(form), border, fetches);
   }
   return steps;
 }

@@ -9,7 +9,7 @@ namespace weft::cpu {
 // One kernel, and the loops around its row.
 class Step {
  public:
-  Step(Form form, const Border& border);
+  Step(Form form, const Border& border, bool fetches);
 
   const char* name() const { return form_.name; }
   int input() const { return form_.move.input; }
@@ -25,8 +25,9 @@ class Step {
   std::int64_t row_count_;
 };
 
-// `fill` is the value of any fills, as in `CopyPlan`.
+// `fill` is the value of any fills, as in `CopyPlan`, and `fetches` is as
+// `fetches_from_last_cache` says.
 std::vector<Step> plan_steps(std::vector<Move> moves, const CopyKernels& kernels,
-                             std::uint64_t fill = 0);
+                             std::uint64_t fill = 0, bool fetches = false);
 
 }  // namespace weft::cpu

@@ -1,7 +1,5 @@
-// Runs a kernel that is written for dense blocks over tensors that broadcast, in any layout.
+// Runs kernels that are written for dense blocks over tensors that broadcast, in any layout.
 #pragma once
-
-#include <array>
 
 #include <weft/cpu_target.hpp>
 
@@ -9,14 +7,33 @@
 
 namespace weft::cpu {
 
-struct BlockRecipe {
-  BlockKernel kernel = nullptr;
-  // Between a block of a tensor and the kernel's lanes; null where it takes that as it is.
-  std::array<BlockKernel, 3> from_inputs = {};
-  BlockKernel to_output = nullptr;
-  std::shared_ptr<const void> parameters = {};  // The kernel's z, if it has fewer inputs.
+// What is done to each block. Values are numbered: first the inputs, then each step's result. The
+// last is the output.
+struct BlockProgram {
+  struct Step {
+    BlockKernel kernel;
+    DataType type;  // Of its result.
+    std::vector<int> operands;
+    std::shared_ptr<const void> parameters = {};  // The kernel's z, if it has fewer operands.
+  };
+
+  struct Value {
+    DataType type;
+    bool single;  // Whether it follows from tensors of one element.
+  };
+
+  std::vector<Value> values;
+  std::vector<Step> steps;
+
+  explicit BlockProgram(Operands inputs);
+
+  // Gives the number of its result.
+  int add(Step step);
+  // Whether a block of every value fits the first-level cache, as a pass needs.
+  bool fits() const;
 };
 
-std::unique_ptr<IFunction> make_block_pass(BlockRecipe recipe, const Signature& signature, Isa isa);
+Selection select_block_pass(const char* name, BlockProgram program, Signature signature,
+                            const Device& device);
 
 }  // namespace weft::cpu

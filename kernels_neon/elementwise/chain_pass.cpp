@@ -4,6 +4,7 @@
 
 #include "compute/elementwise/evaluate.hpp"
 #include "kernels_neon/dispatch.hpp"
+#include "kernels_neon/last_cache.hpp"
 #include "kernels_neon/parallel.hpp"
 
 namespace weft::cpu {
@@ -12,7 +13,7 @@ namespace {
 constexpr int kMaxPorts = kMaxChainInputs + 1;
 
 // Estimates from a Zen 4's cache sizes and call overheads; they were not searched.
-constexpr std::int64_t kMostPerBlock = 8192;
+constexpr std::int64_t kMostPerBlock = 16384;
 constexpr std::int64_t kLeastPerThread = 16384;
 constexpr std::int64_t kShortRow = 64;
 constexpr std::int64_t kLeastRowsToTile = 256;
@@ -85,7 +86,7 @@ class ChainPass::Walk {
   float* buffer_of(const Port& port) { return buffers_ + port.buffer * pass_.capacity_; }
 
   FloatRows in_place(std::size_t port) const {
-    return {reinterpret_cast<float*>(at_[port]), ports_[port].row_stride};
+    return {reinterpret_cast<float*>(at_[port]), ports_[port].row_stride, ports_[port].fetches};
   }
 
   FloatRows read(std::size_t index, std::int64_t rows, std::int64_t columns) {
@@ -137,10 +138,10 @@ std::vector<bool> ChainPass::uniform_ports(const std::vector<Port>& ports) {
 }
 
 ChainPass::ChainPass(const Elementwise& chain, std::span<const TensorInfo> inputs,
-                     const TensorInfo& output, Isa isa)
+                     const TensorInfo& output, const Device& device)
     : loops_(with_rows(broadcast_loops(inputs, output))),
-      ports_(ports_for(loops_, inputs, output, isa)),
-      formula_(chain, uniform_ports(ports_), isa),
+      ports_(ports_for(loops_, inputs, output, device.isa)),
+      formula_(chain, uniform_ports(ports_), device.isa),
       capacity_(
           std::min({kMostPerBlock, formula_.capacity(),
                     floats_per_buffer(std::ranges::max(ports_, {}, &Port::buffer).buffer + 1)})),
@@ -148,10 +149,12 @@ ChainPass::ChainPass(const Elementwise& chain, std::span<const TensorInfo> input
       block_columns_(std::min(capacity_, loops_.extents[-1])),
       grid_(loops_.extents) {
   if (output.bytes() >= kLeastStreamedBytes)
-    finish_streaming_ = kernels<StepKernels>(isa).finish_streaming;
+    finish_streaming_ = kernels<StepKernels>(device.isa).finish_streaming;
+  const bool fetches = fetches_from_last_cache({{inputs.begin(), inputs.end()}, {output}}, device);
   grid_[-2] = ceil_div(grid_[-2], block_rows_);
   grid_[-1] = ceil_div(grid_[-1], block_columns_);
   for (Port& port : ports_) {
+    port.fetches = fetches && (port.row_stride != 0 || loops_.extents[-2] == 1);
     port.block_step[-2] *= block_rows_;
     port.block_step[-1] *= block_columns_;
   }

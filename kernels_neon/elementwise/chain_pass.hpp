@@ -3,6 +3,8 @@
 
 #include <vector>
 
+#include <weft/cpu_target.hpp>
+
 #include "compute/elementwise/broadcast.hpp"
 #include "kernels_neon/elementwise/block_formula.hpp"
 #include "kernels_neon/elementwise/staging_kernels.hpp"
@@ -15,7 +17,7 @@ class ChainPass {
  public:
   // The output is not empty.
   ChainPass(const Elementwise& chain, std::span<const TensorInfo> inputs, const TensorInfo& output,
-            Isa isa);
+            const Device& device);
 
   // `tensors` holds the inputs' addresses, then the output's.
   void run(const Invocation& call, std::byte* const* tensors) const;
@@ -29,6 +31,7 @@ class ChainPass {
     int buffer;    // Negative if the tensor is used where it lies.
     Staging staging;
     Strides block_step;  // In bytes, along each axis of the grid.
+    bool fetches = false;
   };
   class Walk;
 

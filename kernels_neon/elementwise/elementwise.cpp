@@ -13,7 +13,7 @@ namespace {
 // The passes of a chain's stages, whose results lie in scratch until the last.
 class FloatChain final : public IFunction {
  public:
-  FloatChain(const Elementwise& chain, const Signature& signature, Isa isa) {
+  FloatChain(const Elementwise& chain, const Signature& signature, const Device& device) {
     if (signature.outputs[0].count() == 0) return;
     std::vector<TensorInfo> known(signature.inputs.begin(), signature.inputs.end());
     std::int64_t offset = 0;
@@ -21,7 +21,7 @@ class FloatChain final : public IFunction {
       std::vector<TensorInfo> inputs;
       inputs.reserve(stage.sources.size());
       for (const int source : stage.sources) inputs.push_back(known[source]);
-      passes_.push_back({{stage.chain, inputs, stage.result, isa}, stage.sources, offset});
+      passes_.push_back({{stage.chain, inputs, stage.result, device}, stage.sources, offset});
       known.push_back(stage.result);
       offset += round_up(stage.result.bytes(), HostMemory::kAlignment);
     }
@@ -62,8 +62,8 @@ Selection select(const Elementwise& chain, Signature signature, const Device& de
   agree_on_layout(signature);
   return {.kernel = "float chain",
           .signature = std::move(signature),
-          .make = [chain, isa = device.isa](const Signature& accepted) {
-            return std::make_unique<FloatChain>(chain, accepted, isa);
+          .make = [chain, device](const Signature& accepted) {
+            return std::make_unique<FloatChain>(chain, accepted, device);
           }};
 }
 

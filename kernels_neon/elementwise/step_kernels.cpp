@@ -2,6 +2,7 @@
 
 #include "kernels_neon/simd/exp.hpp"
 #include "kernels_neon/simd/power.hpp"
+#include "kernels_neon/simd/prefetch.hpp"
 #include "kernels_neon/simd/stream.hpp"
 #include "kernels_neon/simd/transcendental.hpp"
 #include "kernels_neon/simd/trigonometric.hpp"
@@ -49,6 +50,7 @@ struct Function {
   // Only a formula of a few instructions is slowed by its loop.
   static constexpr int kUnroll =
       op == RELU || op == CLAMP || (arity(op) == 2 && op != POW && op != FMOD) ? 4 : 1;
+  static constexpr bool kReadsZ = false;
 
   WEFT_INLINE static Floats of(Floats x, Floats y, Floats /*z*/, Floats alpha, Floats beta) {
     return formula<op, VectorMath, Floats>(x, y, alpha, beta);
@@ -58,6 +60,7 @@ struct Function {
 template <StepPair pair>
 struct Composition {
   static constexpr int kUnroll = 4;
+  static constexpr bool kReadsZ = arity(pair.second) > 1;
   WEFT_INLINE static Floats of(Floats x, Floats y, Floats z, Floats alpha, Floats beta) {
     const Floats between = Function<pair.first>::of(x, y, z, alpha, beta);
     return Function<pair.second>::of(between, z, z, alpha, beta);
@@ -66,6 +69,7 @@ struct Composition {
 
 struct Identity {
   static constexpr int kUnroll = 1;
+  static constexpr bool kReadsZ = false;
   WEFT_INLINE static Floats of(Floats x, Floats, Floats, Floats, Floats) { return x; }
 };
 
@@ -75,7 +79,7 @@ enum class Form { ABSENT, PLAIN, UNIFORM };
 template <Form form>
 class Row {
  public:
-  WEFT_INLINE Row(FloatRows rows, std::int64_t row) {
+  WEFT_INLINE Row(FloatRows rows, std::int64_t row) : fetches_(rows.fetches) {
     if constexpr (form == Form::PLAIN) data_ = rows.data + row * rows.stride;
     if constexpr (form == Form::UNIFORM) uniform_ = floats(rows.data[row * rows.stride]);
   }
@@ -84,7 +88,13 @@ class Row {
     return form == Form::PLAIN ? load_first<Floats>(data_ + column, count) : uniform_;
   }
 
+  template <int Count>
+  WEFT_INLINE void prefetch(std::int64_t column) const {
+    if constexpr (form == Form::PLAIN) prefetch_run<Count>(fetches_, data_ + column);
+  }
+
  private:
+  bool fetches_;
   const float* data_ = nullptr;
   Floats uniform_ = {};
 };
@@ -106,6 +116,7 @@ WEFT_INLINE std::int64_t put(float* to, Floats value, bool streams, std::int64_t
 // result may replace an operand. Reading it any earlier would stall on memory not yet prefetched.
 template <class F, Form x_form, Form y_form>
 void step(const StepArguments& arguments) {
+  constexpr int kTurn = F::kUnroll * kFloatLanes;
   const StepArguments a = arguments;
   const Floats alpha = floats(a.alpha);
   const Floats beta = floats(a.beta);
@@ -124,7 +135,11 @@ void step(const StepArguments& arguments) {
       return F::of(x.at(column, count), y.at(column, count), z.at(column, count), alpha, beta);
     };
     std::int64_t column = 0;
-    for (; column + F::kUnroll * kFloatLanes <= unrolled; column += F::kUnroll * kFloatLanes) {
+    for (; column + kTurn <= unrolled; column += kTurn) {
+      x.template prefetch<kTurn>(column);
+      y.template prefetch<kTurn>(column);
+      if constexpr (F::kReadsZ) z.template prefetch<kTurn>(column);
+      prefetch_run<kTurn>(a.result.fetches, result + column);
       Floats values[F::kUnroll];
 #pragma GCC unroll 4
       for (int i = 0; i < F::kUnroll; ++i) values[i] = at(column + i * kFloatLanes);

@@ -10,7 +10,8 @@ namespace weft::cpu {
 // Rows of adjacent floats, or, for a uniform operand, one float that stands for each whole row.
 struct FloatRows {
   float* data;
-  std::int64_t stride;  // From row to row; zero repeats one row.
+  std::int64_t stride;   // From row to row; zero repeats one row.
+  bool fetches = false;  // Whether the loop prefetches what follows.
 };
 
 // The result may be an operand, but must not overlap one in any other way.

@@ -3,7 +3,9 @@
 
 #include <limits>
 
+#include "kernels_neon/simd/accumulate.hpp"
 #include "kernels_neon/simd/narrowing.hpp"
+#include "kernels_neon/simd/prefetch.hpp"
 #include "kernels_neon/simd/storage.hpp"
 
 namespace weft::cpu::WEFT_ISA {
@@ -20,21 +22,36 @@ struct Formulas {
 #include "compute/elementwise/typed_formulas.cl"
 };
 
+// Calls `body(i)` for every `Step`th element of a block. It prefetches for the blocks it is given.
+template <int Step = 1, class Result, class X, class Y = char, class Z = char>
+WEFT_INLINE void for_each_element(const auto& body, Fetches fetches, const Result* result,
+                                  const X* x, const Y* y = nullptr, const Z* z = nullptr) {
+  constexpr int kRun = kFetchesRuns ? kCacheLine : kTypedBlock;
+  for (std::int64_t start = 0; start < kTypedBlock; start += kRun) {
+    prefetch_run<kRun>(fetches.x, x + start);
+    if constexpr (!std::is_same_v<Y, char>) prefetch_run<kRun>(fetches.y, y + start);
+    if constexpr (!std::is_same_v<Z, char>) prefetch_run<kRun>(fetches.z, z + start);
+    prefetch_run<kRun>(fetches.result, result + start);
+    for (std::int64_t i = 0; i < kRun; i += Step) body(start + i);
+  }
+}
+
 template <class From, class To, auto convert_one>
 [[gnu::flatten]] void each(const void* __restrict x, const void*, const void*,
-                           void* __restrict result) {
-  for (std::int64_t i = 0; i < kTypedBlock; ++i) {
-    static_cast<To*>(result)[i] = convert_one(static_cast<const From*>(x)[i]);
-  }
+                           void* __restrict result, Fetches fetches) {
+  const auto* const from = static_cast<const From*>(x);
+  auto* const to = static_cast<To*>(result);
+  for_each_element([=](std::int64_t i) { to[i] = convert_one(from[i]); }, fetches, to, from);
 }
 
 template <class Lane, class Result, auto formula>
 [[gnu::flatten]] void each_pair(const void* __restrict x, const void* __restrict y, const void*,
-                                void* __restrict result) {
-  for (std::int64_t i = 0; i < kTypedBlock; ++i) {
-    static_cast<Result*>(result)[i] =
-        (Formulas<Lane>{}.*formula)(static_cast<const Lane*>(x)[i], static_cast<const Lane*>(y)[i]);
-  }
+                                void* __restrict result, Fetches fetches) {
+  const auto* const left = static_cast<const Lane*>(x);
+  const auto* const right = static_cast<const Lane*>(y);
+  auto* const to = static_cast<Result*>(result);
+  for_each_element([=](std::int64_t i) { to[i] = (Formulas<Lane>{}.*formula)(left[i], right[i]); },
+                   fetches, to, left, right);
 }
 
 // A conversion of the lanes from element `i` on. Its x is stored as `X`.
@@ -49,27 +66,39 @@ constexpr auto kQuantize = &Formulas<Floats>::lane_quantize;
 constexpr auto kDequantize = &Formulas<Floats>::lane_dequantize;
 
 template <auto formula, class X = float>
-[[gnu::flatten]] void each_code(const void* x, const void* y, const void* z, void* result) {
-  for (std::int64_t i = 0; i < kTypedBlock; i += kFloatLanes) {
-    store(static_cast<float*>(result) + i, converted<formula, X>(x, y, z, i));
-  }
+[[gnu::flatten]] void each_code(const void* x, const void* y, const void* z, void* result,
+                                Fetches fetches) {
+  auto* const to = static_cast<float*>(result);
+  for_each_element<kFloatLanes>(
+      [=](std::int64_t i) { store(to + i, converted<formula, X>(x, y, z, i)); }, fetches, to,
+      static_cast<const X*>(x));
 }
 
-template <int Lowest>
-[[gnu::flatten]] void quantize_bytes(const void* x, const void* y, const void* z, void* result) {
-  for (std::int64_t i = 0; i < kTypedBlock; i += kVectorBytes) {
-    const auto codes = [&](int quarter) {
-      return at_most(converted<kQuantize, float>(x, y, z, i + quarter * kFloatLanes),
-                     floats(Lowest + 255));
-    };
-    store(static_cast<char*>(result) + i,
-          rounded_bytes_above({codes(0), codes(1), codes(2), codes(3)}, Lowest) +
-              static_cast<std::uint8_t>(Lowest));
-  }
+// With `OneScale` the conversion does the rounding, and the zero point joins the 16-bit lanes.
+template <int Lowest, bool OneScale>
+[[gnu::flatten]] void quantize_bytes(const void* x, const void* y, const void* z, void* result,
+                                     Fetches fetches) {
+  const auto* const from = static_cast<const float*>(x);
+  auto* const to = static_cast<std::uint8_t*>(result);
+  const Floats scale = floats(load<float>(y));
+  const auto low = static_cast<std::int16_t>(OneScale ? Lowest - load<float>(z) : Lowest);
+  const Floats high = floats(static_cast<float>(low + 255));
+  const auto steps = [=](std::int64_t i) {
+    if constexpr (!OneScale) return at_most(converted<kQuantize, float>(x, y, z, i), high);
+    return extreme_or<true>(high, load<Floats>(from + i) / scale, at_most(Floats{}, high));
+  };
+  const auto quantize = [=](std::int64_t i) {
+    const Floats quarters[] = {steps(i), steps(i + kFloatLanes), steps(i + 2 * kFloatLanes),
+                               steps(i + 3 * kFloatLanes)};
+    store(to + i, rounded_bytes_above(quarters, low) + static_cast<std::uint8_t>(Lowest));
+  };
+  for_each_element<kVectorBytes>(quantize, fetches, to, from);
 }
 
-BlockKernel to_bytes(DataType type) {
-  return type == DataType::I8 ? quantize_bytes<-128> : quantize_bytes<0>;
+BlockKernel to_bytes(DataType type, bool one_scale) {
+  if (type == DataType::I8)
+    return one_scale ? quantize_bytes<-128, true> : quantize_bytes<-128, false>;
+  return one_scale ? quantize_bytes<0, true> : quantize_bytes<0, false>;
 }
 
 BlockKernel from_bytes(DataType type) {
@@ -97,28 +126,35 @@ To truncated(float x) {
 }
 
 template <class T>
-void widen_floats(const void* x, const void*, const void*, void* result) {
-  for (std::int64_t i = 0; i < kTypedBlock; i += kFloatLanes) {
-    store(static_cast<float*>(result) + i, load_floats(static_cast<const T*>(x) + i));
+[[gnu::flatten]] void widen_floats(const void* x, const void*, const void*, void* result,
+                                   Fetches fetches) {
+  const auto* const from = static_cast<const T*>(x);
+  auto* const to = static_cast<float*>(result);
+  for_each_element<kFloatLanes>([=](std::int64_t i) { store(to + i, load_floats(from + i)); },
+                                fetches, to, from);
+}
+
+template <class T>
+WEFT_INLINE void store_cast(T* to, Floats value) {
+  if constexpr (std::is_same_v<T, std::int32_t>) {
+    const Ints inside = convert<T>(abs(value) < 0x1p31F ? value : Floats{});
+    store(to, value >= 0x1p31F ? INT32_MAX : value <= -0x1p31F ? INT32_MIN : inside);
+  } else {
+    if constexpr (std::is_integral_v<T>) {
+      const Floats whole = floor(abs(value));
+      value = value < 0 ? -whole : whole;
+    }
+    store_floats(to, value);
   }
 }
 
 template <class T>
-void narrow_floats(const void* x, const void*, const void*, void* result) {
-  for (std::int64_t i = 0; i < kTypedBlock; i += kFloatLanes) {
-    Floats value = load<Floats>(static_cast<const float*>(x) + i);
-    T* const to = static_cast<T*>(result) + i;
-    if constexpr (std::is_same_v<T, std::int32_t>) {
-      const Ints inside = convert<T>(abs(value) < 0x1p31F ? value : Floats{});
-      store(to, value >= 0x1p31F ? INT32_MAX : value <= -0x1p31F ? INT32_MIN : inside);
-    } else {
-      if constexpr (std::is_integral_v<T>) {
-        const Floats whole = floor(abs(value));
-        value = value < 0 ? -whole : whole;
-      }
-      store_floats(to, value);
-    }
-  }
+[[gnu::flatten]] void narrow_floats(const void* x, const void*, const void*, void* result,
+                                    Fetches fetches) {
+  const auto* const from = static_cast<const float*>(x);
+  auto* const to = static_cast<T*>(result);
+  for_each_element<kFloatLanes>([=](std::int64_t i) { store_cast(to + i, load<Floats>(from + i)); },
+                                fetches, to, from);
 }
 
 // Calls `body` with a value of the C++ type that stores an integer type or BOOL.
@@ -219,13 +255,18 @@ BlockKernel function(TypedOp op, DataType lanes) {
 }
 
 template <class T>
-void choose(const void* __restrict condition, const void* __restrict y, const void* __restrict z,
-            void* __restrict result) {
-  for (std::int64_t i = 0; i < kTypedBlock; ++i) {
-    const T then = static_cast<const T*>(y)[i];
-    const T otherwise = static_cast<const T*>(z)[i];
-    static_cast<T*>(result)[i] = static_cast<const Bool*>(condition)[i] != 0 ? then : otherwise;
-  }
+[[gnu::flatten]] void choose(const void* __restrict x, const void* __restrict y,
+                             const void* __restrict z, void* __restrict result, Fetches fetches) {
+  const auto* const conditions = static_cast<const Bool*>(x);
+  const auto* const if_true = static_cast<const T*>(y);
+  const auto* const if_false = static_cast<const T*>(z);
+  auto* const to = static_cast<T*>(result);
+  const auto choose_one = [=](std::int64_t i) {
+    const T then = if_true[i];
+    const T otherwise = if_false[i];
+    to[i] = conditions[i] != 0 ? then : otherwise;
+  };
+  for_each_element(choose_one, fetches, to, conditions, if_true, if_false);
 }
 
 template <class T>

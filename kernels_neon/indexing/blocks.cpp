@@ -124,6 +124,25 @@ inline bool follow(std::int64_t index, const IndexedAxis& axis, std::int64_t& of
   return true;
 }
 
+// Visits dense units of a dense row for as long as their indices need no second look, a few at a
+// time. Gives how many it did.
+template <class Index, int kUnit, class Action>
+std::int64_t visit_plainly(const Action& action, std::byte* row, std::uint64_t extent,
+                           const std::byte* indices, std::byte* list, std::int64_t count) {
+  constexpr int kTurn = 8;
+  std::int64_t done = 0;
+  for (; done + kTurn <= count; done += kTurn) {
+#pragma GCC unroll 8
+    for (std::int64_t i = done; i < done + kTurn; ++i) {
+      const auto index = static_cast<std::uint64_t>(load<Index>(indices + i * sizeof(Index)));
+      if (index >= extent) [[unlikely]]
+        return i;
+      action.hit(row + index * kUnit, list + i * kUnit);
+    }
+  }
+  return done;
+}
+
 // Works on copies of what it needs, since a store through a byte pointer could change anything.
 // If `kRowUnit` is not 0, the inner loop picks units of that size from a dense row, by dense
 // indices.
@@ -149,7 +168,15 @@ void visit(const WalkJob& job, const WalkBlock& given) {
     std::byte* data = block.data + row * outer.stride.data;
     const std::byte* tuple = block.indices + row * outer.stride.indices;
     std::byte* list = block.list + row * outer.stride.list;
-    for (std::int64_t left = inner.extent; left > 0; --left) {
+    std::int64_t left = inner.extent;
+    if constexpr (kRowUnit != 0) {
+      const std::int64_t done =
+          visit_plainly<Index, kRowUnit>(action, data, first.extent, tuple, list, left);
+      tuple += done * sizeof(Index);
+      list += done * kRowUnit;
+      left -= done;
+    }
+    for (; left > 0; --left) {
       std::int64_t offset = 0;
       bool found = follow(load<Index>(tuple), first, offset);
       for (std::int64_t i = 1; i < tuple_size && found; ++i) {

@@ -13,7 +13,7 @@ WEFT_INLINE Floats centred(const T* codes, Ints zero_point) {
 }
 
 template <bool Multiplies, class X, class Y>
-[[gnu::flatten]] void combine(const void* x, const void* y, const void* z, void* result) {
+[[gnu::flatten]] void combine(const void* x, const void* y, const void* z, void* result, Fetches) {
   const CodeFormula& formula = *static_cast<const CodeFormula*>(z);
   const Ints x_zero = splat<Ints>(formula.x_zero_point);
   const Ints y_zero = splat<Ints>(formula.y_zero_point);
@@ -63,7 +63,7 @@ void look_up_rows(const std::uint8_t* bytes, const std::uint8_t* from, const Sto
   }
 }
 
-void look_up_block(const void* x, const void*, const void* z, void* result) {
+void look_up_block(const void* x, const void*, const void* z, void* result, Fetches) {
   look_up_rows(static_cast<const std::uint8_t*>(z), static_cast<const std::uint8_t*>(x),
                {result, 1, kTypedBlock, kTypedBlock, 1});
 }

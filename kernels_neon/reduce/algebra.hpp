@@ -12,6 +12,7 @@
 
 #include "kernels_neon/reduce/reduce_kernels.hpp"
 #include "kernels_neon/simd/accumulate.hpp"
+#include "kernels_neon/simd/prefetch.hpp"
 
 namespace weft::cpu::WEFT_ISA::reduction {
 

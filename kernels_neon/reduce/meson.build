@@ -1,2 +1,2 @@
-weft_sources += files('blocks.cpp', 'reduce.cpp', 'tiling.cpp')
-isa_sources += files('reduce_kernels.cpp')
+weft_sources += files('blocks.cpp', 'bounds.cpp', 'reduce.cpp', 'tiling.cpp')
+isa_sources += files('bounds_kernels.cpp', 'reduce_kernels.cpp')

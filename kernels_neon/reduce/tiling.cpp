@@ -22,7 +22,7 @@ constexpr std::int64_t kTasksWanted = 32;
 // Measured on Zen 5.
 constexpr std::int64_t kOneStreamPrefetch = 6 << 10;
 constexpr std::int64_t kRowsPrefetch = 2 << 10;
-constexpr std::int64_t kBandPrefetch = 1 << 10;
+constexpr std::int64_t kBandPrefetch = 2 << 10;
 constexpr std::int64_t kTinyRowBytes = 8;  // It takes twice as many to pay for a tile's calls.
 constexpr std::int64_t kShortestStreamedBytes = 512;
 constexpr std::int64_t kFewestTransposedRows = 16;
@@ -158,8 +158,12 @@ void cut_columns(ReduceTiling& tiling, const Reducer& reducer, const Caches& cac
 }
 
 std::int64_t prefetch_bytes(const ReduceTiling& tiling, const Reducer& reducer) {
-  if (tiling.by_rows) return kRowsPrefetch;
+  if (tiling.by_rows) return tiling.run.extent <= reducer.step ? kOneStreamPrefetch : kRowsPrefetch;
   const bool one_band = tiling.width.size * tiling.fold <= std::int64_t{kChains} * reducer.step;
+  const bool is_dense = tiling.run.input == tiling.width.size;
+  const bool is_small =
+      tiling.run.extent * tiling.run.input * reducer.element_bytes < kOneStreamPrefetch;
+  if (is_dense && (one_band || is_small)) return kOneStreamPrefetch;
   if (one_band) return 0;
   return tiling.band_rows == 1 ? kOneStreamPrefetch : kBandPrefetch;
 }

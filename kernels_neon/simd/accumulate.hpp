@@ -15,17 +15,6 @@ WEFT_INLINE V held(V v) {
   return v;
 }
 
-// Asks for what lies `bytes` after `place(i)`, for each `i` below `Count`. It does
-// nothing if `bytes` is 0, or where it is not known to help.
-template <int Count, class Place>
-WEFT_INLINE void prefetch_after(std::int64_t bytes, const Place& place) {
-  if ((kIsa != Isa::AVX2 && kIsa != Isa::AVX512) || __builtin_expect(bytes == 0, 1)) return;
-#pragma GCC unroll 8
-  for (int i = 0; i < Count; ++i) {
-    __builtin_prefetch(reinterpret_cast<const char*>(place(i)) + bytes);
-  }
-}
-
 // The lesser or greater of each pair of lanes; `if_nan` where `b` is NaN, and else `a` if that is.
 template <bool Least>
 WEFT_INLINE Floats extreme_or(Floats a, Floats b, Floats if_nan) {

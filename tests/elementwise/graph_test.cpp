@@ -128,6 +128,62 @@ TEST(ElementwiseGraph, TypesChangeBetweenFusedChains) {
   }
 }
 
+// Gives how many steps the fused plan has.
+auto expect_fusing_changes_nothing(const Graph& graph, const Tensor& x) {
+  Session fused = session_for(graph, TargetHint::CPU);
+  Session apart = session_for(graph, TargetHint::CPU, {.fuse = false});
+  EXPECT_EQ(relative_error(result_of(fused, x), result_of(apart, x)), 0);
+  return count_steps(fused.plan(), PlanStep::Kind::COMPUTE);
+}
+
+TEST(ElementwiseGraph, TypedFunctionsAndChainsShareOnePass) {
+  using Build = Value (*)(const Value&);
+  const Build builds[] = {
+      [](const Value& x) { return where(greater(x, 0.25F), x, 0); },
+      [](const Value& x) { return logical_and(less(abs(x), 0.5F), logical_not(equal(x, x * x))); },
+      [](const Value& x) { return cast(cast(tanh(cast(x, F16)), F32) * 100, I64) + 7; },
+      [](const Value& x) { return sigmoid(cast(quantize(x + 1, U8, {0.01F, 3}), F32) / 99 - x); },
+      [](const Value& x) { return where(less(x, Random().floats({61})), exp(x), x * 2); }};
+  Random random;
+  // The second is shared among threads, and prefetched.
+  for (const Shape& shape : {Shape{73, 61}, Shape{6007, 61}}) {
+    const Tensor x = random.floats(shape);
+    for (const Build build : builds) {
+      Graph graph;
+      graph.output("y", build(graph.input_like("x", x.info)));
+      EXPECT_EQ(expect_fusing_changes_nothing(graph, x), 1);
+    }
+  }
+}
+
+TEST(ElementwiseGraph, ALongTypedChainIsCut) {
+  const Tensor x = Random().bits({I64, {5000}});
+  Graph graph;
+  Value y = graph.input_like("x", x.info);
+  for (int i = 0; i < 12; ++i) y = y * 3;
+  graph.output("y", y);
+  const auto steps = expect_fusing_changes_nothing(graph, x);
+  EXPECT_GT(steps, 1);
+  EXPECT_LT(steps, 12);
+}
+
+TEST(ElementwiseGraph, TheLeastAndTheGreatestShareOnePass) {
+  Random random;
+  for (const std::int64_t count : {1, 63, 300'007}) {
+    const Tensor x = random.floats({count});
+    for (const bool least_first : {false, true}) {
+      Graph graph;
+      const Value input = graph.input_like("x", x.info);
+      const Value first = (least_first ? reduce_min(input) : reduce_max(input)) * 2;
+      graph.output("y", first - (least_first ? reduce_max(input) : reduce_min(input)));
+      EXPECT_EQ(expect_fusing_changes_nothing(graph, x), 2);
+      const Tensor spoiled = Tensor::copy_of(x);
+      spoiled.elements<float>()[count * 2 / 3] = NAN;
+      EXPECT_TRUE(std::isnan(to_reals(result_on(TargetHint::CPU, graph, spoiled)).front()));
+    }
+  }
+}
+
 TEST(ElementwiseGraph, NamesTheWrongType) {
   const Value x = list(I8, {1, 2});
   const Value floats = list(F32, {1, 2});

@@ -93,6 +93,18 @@ TEST_P(TypedTest, QuantizesAndDequantizesExactly) {
   }
 }
 
+TEST_P(TypedTest, QuantizesWithOneScaleExactly) {
+  for (const DataType codes : {U8, I8}) {
+    for (const Tensor& zero_point : {tensor_of({U8, {}}, {255}), tensor_of({I8, {}}, {-128}),
+                                     tensor_of({codes, {}}, {3}), tensor_of({I32, {}}, {70000})}) {
+      if (skips(9)) continue;
+      expect_matches_reference(TypedElementwise{QUANTIZE, codes},
+                               {awkward(F32, {601}, true), tensor_of({F32, {}}, {1}), zero_point},
+                               kExact);
+    }
+  }
+}
+
 TEST_P(TypedTest, ChoosesAmongAnyShapesAndStrides) {
   for (int trial = 0; trial < 72; ++trial) {
     const int rank = trial % 9;
@@ -124,7 +136,7 @@ TEST_P(TypedTest, SharesALargeTensorAmongThreads) {
 
 TEST_P(TypedTest, ReadsLongRowsWhereTheyLie) {
   const Tensor x = random.floats({31, 1301});
-  for (const Shape& shape : {Shape{}, Shape{1301}, x.info.shape}) {
+  for (const Shape& shape : {Shape{}, Shape{1301}, Shape{31, 1}, x.info.shape}) {
     expect_matches_reference(TypedElementwise{LESS}, {x, random.floats(shape)}, kExact);
   }
 }

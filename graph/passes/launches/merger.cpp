@@ -4,36 +4,9 @@
 
 #include "compute/reduce/reduce.hpp"
 #include "graph/fused_names.hpp"
+#include "graph/passes/merged_node.hpp"
 
 namespace weft {
-namespace {
-
-// It holds for the shapes of one plan, and on OpenCL.
-class MergedNode final : public BuiltinNode {
- public:
-  MergedNode(opencl::dense::Fusion fusion, double operations)
-      : fusion_(std::move(fusion)), operations_(operations) {}
-
-  Description describe() const override { return {"merged"}; }
-  std::unique_ptr<INode> clone() const override { return std::make_unique<MergedNode>(*this); }
-  std::vector<TensorInfo> infer_outputs(Operands /*inputs*/) const override {
-    return fusion_.outputs;
-  }
-  Selection select_kernel(const GraphContext& /*context*/, const GraphHints& /*hints*/,
-                          Signature signature) const override {
-    return fusion_.select(std::move(signature));
-  }
-  double operations(const Signature& /*signature*/) const override { return operations_; }
-
-  const void* descriptor(const std::type_info& /*type*/) const override { return nullptr; }
-  std::unique_ptr<INode> with_descriptor(const void* /*other*/) const override { return clone(); }
-
- private:
-  opencl::dense::Fusion fusion_;
-  double operations_;
-};
-
-}  // namespace
 
 Merger::Merger(Network& network, const opencl::Device& device)
     : network_(network),
@@ -76,7 +49,7 @@ void Merger::merge(const std::vector<NodeRecord*>& members, NodeRecord& at,
     if (merged.note.find(member->note) == std::string::npos) merged.add_note(member->note);
     member->node = nullptr;
   }
-  merged.node = std::make_shared<MergedNode>(std::move(fusion), operations);
+  merged.node = std::make_shared<MergedNode<opencl::dense::Fusion>>(std::move(fusion), operations);
   at = std::move(merged);
 }
 

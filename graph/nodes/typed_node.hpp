@@ -1,0 +1,17 @@
+#pragma once
+
+#include <weft/operators/typed.hpp>
+
+#include "graph/operator_node.hpp"
+#include "graph/passes/fuse_typed_chains.hpp"
+
+namespace weft {
+
+class TypedNode : public OperatorNode<TypedElementwise>, public ITypedNode {
+ public:
+  using OperatorNode::OperatorNode;
+
+  std::unique_ptr<INode> clone() const override { return std::make_unique<TypedNode>(*this); }
+};
+
+}  // namespace weft

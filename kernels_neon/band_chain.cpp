@@ -11,7 +11,7 @@ namespace weft::cpu {
 namespace {
 
 // A thread that takes over another's task computes the bands that lead up to it again.
-constexpr std::int64_t kTasksPerThread = 6;
+constexpr std::int64_t kTasksPerThread = 3;
 
 // Where one thread stands in one stage.
 struct Progress {

@@ -1,8 +1,10 @@
 #include <pthread.h>
+#include <sched.h>
 
 #include <algorithm>
 #include <atomic>
 #include <chrono>
+#include <optional>
 #include <thread>
 
 #include <weft/thread_pool.hpp>
@@ -44,19 +46,62 @@ bool spin_until(const Predicate& ready) {
   }
 }
 
+// The tasks of a job that one thread starts on. It is a cache line of its own, and all that a
+// worker has to fetch: between groups of cores, each line takes 0.15 us to cross.
+class alignas(64) Share {
+ public:
+  static constexpr std::int64_t kMostTasks = INT32_MAX;
+
+  // All earlier tasks must be done.
+  void fill(const Task& task, Range indices) {
+    task_ = task;
+    first_ = indices.begin;
+    left_.store({0, static_cast<std::int32_t>(indices.size())}, std::memory_order_release);
+  }
+
+  bool has_tasks() const { return !left_.load().is_empty(); }
+
+  // Runs tasks until none is left, and says how many. Its owner takes them from the front, and a
+  // helper from the back, where the owner has loaded nothing yet.
+  std::int64_t drain(int thread, bool from_front) {
+    std::int64_t done = 0;
+    for (Left left = left_.load(); !left.is_empty();) {
+      Left rest = left;
+      const std::int32_t index = from_front ? rest.begin++ : --rest.end;
+      if (!left_.compare_exchange_weak(left, rest)) continue;
+      (*task_)(first_ + index, thread);
+      ++done;
+      left = rest;
+    }
+    return done;
+  }
+
+ private:
+  struct alignas(8) Left {
+    std::int32_t begin;
+    std::int32_t end;
+
+    bool is_empty() const { return begin == end; }
+  };
+
+  std::atomic<Left> left_{};
+  std::optional<Task> task_;  // Only a thread that holds one of the tasks may read these two.
+  std::int64_t first_ = 0;
+};
+
 // Each thread starts on its own contiguous share of a job, so that from layer to layer it meets the
 // data that it left in its cache, and then helps with the others' shares. The caller never waits
-// for a worker to wake: workers join a job only while it is open.
+// for a worker to wake, only for the tasks that workers have taken.
 class ThreadPool final : public IThreadPool {
  public:
   ThreadPool(int threads, const std::vector<int>& cores) : shares_(threads) {
-    cpu_set_t mask;
-    CPU_ZERO(&mask);
-    for (const int core : cores) CPU_SET(core, &mask);
+    CPU_ZERO(&cores_);
+    for (const int core : cores) CPU_SET(core, &cores_);
+    has_room_ = CPU_COUNT(&cores_) >= threads;
     try {
       for (int thread = 1; thread < threads; ++thread) {
         starting_threads([&] { workers_.emplace_back([this, thread] { serve(thread); }); });
-        pthread_setaffinity_np(workers_.back().native_handle(), sizeof mask, &mask);
+        pthread_setaffinity_np(workers_.back().native_handle(), sizeof cores_, &cores_);
       }
     } catch (...) {
       stop();
@@ -73,81 +118,79 @@ class ThreadPool final : public IThreadPool {
       for (std::int64_t index = 0; index < count; ++index) task(index, 0);
       return;
     }
-    for (int thread = 0; thread < threads(); ++thread) {
-      const Range range = piece_of(count, threads(), thread);
-      shares_[thread].next.store(range.begin, std::memory_order_relaxed);
-      shares_[thread].end = range.end;
-    }
-    task_ = &task;
-    members_.store(kOpen, std::memory_order_release);
-    announce();
-
-    work(0);
-    members_.fetch_sub(kOpen);
-    while (!spin_until([&] { return members_.load() == 0; })) std::this_thread::yield();
+    for (std::int64_t first = 0; first < count; first += Share::kMostTasks)
+      run_job(task, {first, first + std::min(count - first, Share::kMostTasks)});
     in_use_.store(false, std::memory_order_release);
   }
 
  private:
-  static constexpr std::uint32_t kOpen = 1U << 31;
+  void run_job(const Task& task, Range indices) {
+    if (const int core = sched_getcpu(); core != callers_core_.load()) callers_core_.store(core);
+    for (int thread = threads() - 1; thread >= 0; --thread) {
+      const Range piece = piece_of(indices.size(), threads(), thread);
+      shares_[thread].fill(task, {indices.begin + piece.begin, indices.begin + piece.end});
+    }
+    if (sleepers_.fetch_add(0) > 0) wake_all();  // As a write, it cannot overtake those above.
+    left_to_workers_ += indices.size();
+    work(0, [&](std::int64_t done) { left_to_workers_ -= done; });
+    while (!spin_until([&] { return done_by_workers_.load() == left_to_workers_; }))
+      std::this_thread::yield();
+  }
 
-  struct alignas(64) Share {
-    std::atomic<std::int64_t> next;
-    std::int64_t end;
-  };
+  void work(int thread, const auto& report) {
+    for (int turn = 0; turn < threads(); ++turn) {
+      const std::int64_t done = shares_[(thread + turn) % threads()].drain(thread, turn == 0);
+      if (done > 0) report(done);
+    }
+  }
 
-  void announce() {
-    job_number_.fetch_add(1);
-    if (sleepers_.load() > 0) job_number_.notify_all();
+  void serve(int thread) {
+    const auto is_wanted = [&] { return shares_[thread].has_tasks() || stopping_.load(); };
+    while (!stopping_.load()) {
+      if (!spin_until(is_wanted)) {
+        const std::uint32_t seen = wakings_.load();
+        ++sleepers_;
+        if (!is_wanted()) wakings_.wait(seen);
+        --sleepers_;
+      }
+      leave_callers_core();
+      work(thread, [&](std::int64_t done) { done_by_workers_ += done; });
+    }
+  }
+
+  // Linux may wake a worker on the core that woke it, and leave both there for a long time.
+  void leave_callers_core() const {
+    const int core = callers_core_.load();
+    if (!has_room_ || core < 0 || sched_getcpu() != core) return;
+    cpu_set_t others = cores_;
+    CPU_CLR(core, &others);
+    sched_setaffinity(0, sizeof others, &others);
+    sched_setaffinity(0, sizeof cores_, &cores_);
+  }
+
+  void wake_all() {
+    ++wakings_;
+    wakings_.notify_all();
   }
 
   void stop() {
     stopping_.store(true);
-    announce();
+    wake_all();
     for (std::thread& worker : workers_) worker.join();
   }
 
-  void work(int thread) {
-    for (int turn = 0; turn < threads(); ++turn) {
-      Share& share = shares_[(thread + turn) % threads()];
-      while (share.next.load(std::memory_order_relaxed) < share.end) {
-        const std::int64_t index = share.next.fetch_add(1, std::memory_order_relaxed);
-        if (index < share.end) (*task_)(index, thread);
-      }
-    }
-  }
-
-  bool join_open_job() {
-    std::uint32_t members = members_.load();
-    while (members & kOpen) {
-      if (members_.compare_exchange_weak(members, members + 1)) return true;
-    }
-    return false;
-  }
-
-  void serve(int thread) {
-    for (std::uint32_t seen = 0; !stopping_.load();) {
-      if (!spin_until([&] { return job_number_.load() != seen; })) {
-        ++sleepers_;
-        job_number_.wait(seen);
-        --sleepers_;
-      }
-      seen = job_number_.load();
-      if (join_open_job()) {
-        work(thread);
-        --members_;
-      }
-    }
-  }
-
+  // The caller and the workers write to separate lines. Tasks are counted through all jobs.
   std::vector<Share> shares_;
   std::vector<std::thread> workers_;
-  std::atomic<bool> in_use_ = false;
-  alignas(64) std::atomic<std::uint32_t> job_number_ = 0;
-  std::atomic<std::uint32_t> members_ = 0;  // `kOpen`, plus the workers inside the job.
-  std::atomic<int> sleepers_ = 0;
+  cpu_set_t cores_;
+  bool has_room_;  // Whether there is a core for each thread.
+  std::atomic<int> callers_core_ = -1;
   std::atomic<bool> stopping_ = false;
-  const Task* task_ = nullptr;
+  alignas(64) std::atomic<bool> in_use_ = false;
+  std::int64_t left_to_workers_ = 0;
+  std::atomic<int> sleepers_ = 0;
+  std::atomic<std::uint32_t> wakings_ = 0;
+  alignas(64) std::atomic<std::int64_t> done_by_workers_ = 0;
 };
 
 }  // namespace

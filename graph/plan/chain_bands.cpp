@@ -11,8 +11,8 @@
 namespace weft {
 namespace {
 
-// Each thread fills its buffer from nothing once, so it must slide a few times to pay.
-constexpr std::int64_t kLeastSlides = 3;
+// Each thread fills its buffer from nothing once, so it must slide to pay.
+constexpr std::int64_t kLeastSlides = 2;
 
 // A candidate joins step `step` to the next one.
 struct Joint {
@@ -59,8 +59,9 @@ std::vector<Joint> find_joints(const Schedule& schedule, std::int64_t cache_byte
     if (!feeds_next(schedule, uses, index)) continue;
     const TensorInfo& between = schedule.rows[schedule.steps[index].row].outputs[0];
     const auto bytes = static_cast<std::int64_t>(between.bytes());
-    const std::int64_t share = bytes / threads;
-    if (share < cache_bytes || between.rank() != 4 || !between.same_layout(between.channels_last()))
+    const std::int64_t share = bytes / threads;  // It lies in cache beside another tensor.
+    if (share < cache_bytes / 2 || between.rank() != 4 ||
+        !between.same_layout(between.channels_last()))
       continue;
     const std::vector<cpu::Reach> writer = bands_of(schedule.steps[index]);
     const std::vector<cpu::Reach> reader = bands_of(schedule.steps[index + 1]);

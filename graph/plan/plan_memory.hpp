@@ -11,7 +11,8 @@ struct ArenaSizes {
 };
 
 // Gives each arena block an offset, such that blocks that live at the same time do not overlap. The
-// device's arena is cut into chunks of at most `max_allocation` bytes.
-ArenaSizes plan_memory(Schedule& schedule, std::size_t max_allocation);
+// device's arena is cut into chunks of at most `max_allocation` bytes. Several `threads` get some
+// more host memory, in which each keeps to its own cache lines.
+ArenaSizes plan_memory(Schedule& schedule, std::size_t max_allocation, int threads);
 
 }  // namespace weft

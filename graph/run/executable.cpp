@@ -31,7 +31,8 @@ Executable::Executable(const ModelState& model, const std::shared_ptr<const Netw
       addresses_(schedule_.blocks.size()) {
   Plan& plan = schedule_.plan;
   if (!plan.opencl_device.empty()) device_ = model.context.opencl_device();
-  arena_sizes_ = plan_memory(schedule_, device_ ? device_->info().max_allocation : 0);
+  arena_sizes_ =
+      plan_memory(schedule_, device_ ? device_->info().max_allocation : 0, threads_.threads());
 
   plan.weight_bytes = model.packed_bytes();
   plan.host_bytes = arena_sizes_.host;

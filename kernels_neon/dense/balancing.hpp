@@ -138,7 +138,7 @@ inline void balance_rows(const RowBalancing& rows) {
 }
 
 // One vector of columns. They are never paired if a few weights of one outweigh the rest, nor if
-// all are integers, so that integer sums stay exact.
+// all are integers, so that integer sums stay exact. Columns of zeros are exact either way.
 inline void balance_columns(const PanelBalancing& job, std::int64_t column) {
   const auto depth = static_cast<float>(job.depth);
   float* const weights = job.panel + column;
@@ -169,7 +169,8 @@ inline void balance_columns(const PanelBalancing& job, std::int64_t column) {
   }
   const Floats total = sizes * inverse;
   const Ints even = (8 * total * total >= depth * squares) & (squares < 0x1p30F);
-  const bool plain = lane_bits(~even & (sizes != 0)) != 0 || lane_bits(fractions) == 0;
+  const bool plain = lane_bits(~even & (sizes != 0)) != 0 ||
+                     (lane_bits(fractions) == 0 && lane_bits(sizes != 0) != 0);
   const int most_ignored = fold_lanes(
       ignored & (sizes != 0), [](Ints a, Ints b) WEFT_INLINE_LAMBDA { return a > b ? a : b; });
   store(job.notes + kExcess * job.width + column, -products);

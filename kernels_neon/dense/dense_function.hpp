@@ -22,7 +22,7 @@ class DenseFunction final : public IBandedFunction {
       : engine_(std::move(engine)),
         weights_(*engine_, signature.inputs[1], device),
         grid_(engine_->grid()),
-        tasks_(static_cast<std::int64_t>(operations / kOperationsPerTask) + 1),
+        operations_(operations),
         ending_(std::move(ending)) {}
 
   std::size_t scratch_bytes(int threads) const override {
@@ -32,13 +32,20 @@ class DenseFunction final : public IBandedFunction {
   void run(const Invocation& call) override {
     const DenseTensorsOf<T> tensors = tensors_of(call);
     const int threads = thread_count(call);
-    for (int thread = 0; thread < threads; ++thread) block_in(part_of(call, thread)) = -1;
     const std::int64_t groups = groups_for(threads);
     const std::int64_t cells = grid_.blocks * groups;
-    const std::int64_t tasks =
-        threads == 1 ? 1 : std::min({cells, tasks_, threads * kTasksPerThread});
-    parallel_for(call, tasks, [&](std::int64_t task, int thread) {
-      compute(piece_of(cells, tasks, task), groups, tensors, part_of(call, thread));
+    const std::int64_t tasks = std::min(cells, tasks_for(threads));
+    // Short steps have no time for this thread to write into the others' scratch.
+    const bool keeps_blocks = tasks > threads;
+    for (int thread = 0; keeps_blocks && thread < threads; ++thread)
+      block_in(part_of(call.scratch, thread)) = -1;
+    parallel_for(call, tasks, [=, this, scratch = call.scratch](std::int64_t task, int thread) {
+      const Range range = piece_of(cells, tasks, task);
+      DenseTensorsOf<T> own = tensors;
+      if (!keeps_blocks) block_in(part_of(scratch, thread)) = -1;
+      if (!keeps_blocks || (task + 1) * threads % tasks == 0)
+        own.last_block = (range.end - 1) / groups;
+      compute(range, groups, own, part_of(scratch, thread));
     });
   }
 
@@ -51,14 +58,17 @@ class DenseFunction final : public IBandedFunction {
   }
 
   void run_band(std::int64_t band, const Invocation& call) const override {
-    block_in(part_of(call, 0)) = -1;
+    block_in(part_of(call.scratch, 0)) = -1;
     const std::int64_t groups = groups_for(1);
-    compute({band * groups, (band + 1) * groups}, groups, tensors_of(call), part_of(call, 0));
+    compute({band * groups, (band + 1) * groups}, groups, tensors_of(call),
+            part_of(call.scratch, 0));
   }
 
  private:
   // A few microseconds of work, against the microsecond that handing it to a thread takes.
-  static constexpr double kOperationsPerTask = 2e5;
+  static constexpr double kOperationsPerThread = 2e5;
+  // A thread that takes over another's task must fetch its data, and later give it back.
+  static constexpr double kOperationsPerSpareTask = 2e7;
   static constexpr std::int64_t kTasksPerThread = 32;
   static constexpr std::int64_t kEvenCellsPerThread = 12;
 
@@ -67,6 +77,13 @@ class DenseFunction final : public IBandedFunction {
   DenseTensorsOf<T> tensors_of(const Invocation& call) const {
     return {call.inputs[0].as<T>(), weights_.for_run(call.inputs[1], call.scratch, call.threads),
             ending_.destination(call), ending_.activation()};
+  }
+
+  std::int64_t tasks_for(int threads) const {
+    const auto wanted = static_cast<std::int64_t>(operations_ / kOperationsPerThread) + 1;
+    if (threads == 1 || wanted < threads) return std::min<std::int64_t>(wanted, threads);
+    const auto spare = static_cast<std::int64_t>(operations_ / kOperationsPerSpareTask) / threads;
+    return threads * std::min(spare + 1, kTasksPerThread);
   }
 
   // How many groups a block's panels are computed in: as few as give the threads equal shares.
@@ -93,14 +110,14 @@ class DenseFunction final : public IBandedFunction {
 
   static std::int64_t& block_in(Buffer part) { return *part.as<std::int64_t>(); }
   std::int64_t thread_bytes() const { return kAlignment + round_up(grid_.block_bytes, kAlignment); }
-  Buffer part_of(const Invocation& call, int thread) const {
-    return call.scratch + (weights_.scratch_bytes() + thread * thread_bytes());
+  Buffer part_of(Buffer scratch, int thread) const {
+    return scratch + (weights_.scratch_bytes() + thread * thread_bytes());
   }
 
   std::unique_ptr<const IEngineOf<T>> engine_;
   PackedWeights<T> weights_;
   Grid grid_;
-  std::int64_t tasks_;
+  double operations_;
   Ending ending_;
 };
 

@@ -26,6 +26,8 @@ struct DenseTensorsOf {
   DestinationOf<T> output;  // Its strides are left for the engine to fill in.
   // Null if the destination does all there is to do.
   const std::conditional_t<kIsCode<T>, CodeTable, Activation>* activation;
+  // What lies past this block is another thread's, and must not be fetched.
+  std::int64_t last_block = INT64_MAX;
 
   // Ends the epilogue on results that have just been stored.
   void activate(const DestinationOf<T>& block, std::int64_t rows, std::int64_t columns) const {

@@ -30,11 +30,14 @@ std::int64_t pass_limit(const Factors<T>& factors, std::int64_t depth, const Dev
                                   1, longest_sum(factors.rounds_least, depth));
 }
 
-// The cells of a block fetch the rows below it, each a share as large as itself.
+// The cells of a block fetch the rows below it, each a share as large as itself; or those of the
+// last block fetch its own.
 template <class T>
-Stretch share_below(const T* block, std::int64_t stride, std::int64_t rows, Range columns) {
+Stretch share_to_fetch(const T* block, std::int64_t stride, std::int64_t rows, Range columns,
+                       bool is_last) {
   const std::int64_t bytes = rows * columns.size() * sizeof(T);
-  return {block + rows * (stride + columns.begin), bytes / std::int64_t{sizeof(float)}};
+  return {block + rows * ((is_last ? 0 : stride) + columns.begin),
+          bytes / std::int64_t{sizeof(float)}};
 }
 
 // A packed panel has a row of words for each word of a row, and then the notes of `Factors::pack`.
@@ -126,13 +129,15 @@ class GemmEngine final : public IEngineOf<T> {
     rows[0] = staging;
   }
 
-  void compute(std::int64_t /*block*/, std::int64_t panel, const DenseTensorsOf<T>& tensors,
+  void compute(std::int64_t block, std::int64_t panel, const DenseTensorsOf<T>& tensors,
                std::byte* scratch) const override {
     const LoadedRows& loaded = loaded_in<T>(scratch);
     const Range columns = panels_.columns(panel);
     const std::int64_t width = panels_.width(panel);
     const DestinationOf<T> to = loaded.to.from(0, columns.begin);
-    const Stretch next_output = share_below(loaded.to.data, to.stride, loaded.count, columns);
+    const bool is_last = block == tensors.last_block;
+    const Stretch next_output =
+        share_to_fetch(loaded.to.data, to.stride, loaded.count, columns, is_last);
     const float* const weights = tensors.weights + panels_.offset(loaded.matrix, panel);
     const Range passes = passes_over(passes_, loaded.steps);
     const std::int64_t next_panel = panels_.offset(loaded.matrix, (panel + 1) % panels_.count()) +
@@ -142,10 +147,10 @@ class GemmEngine final : public IEngineOf<T> {
       const bool last = index + 1 == passes.end;
       const float* const next_weights =
           last ? tensors.weights + next_panel : weights + (pass.first_step + pass.depth) * width;
-      const Stretch next_input =
-          weights_stay_ && to.residual != nullptr
-              ? share_below(loaded.to.residual, to.residual_stride, loaded.count, columns)
-              : Stretch{next_weights, pass.depth * width};
+      const Stretch next_input = weights_stay_ && to.residual != nullptr
+                                     ? share_to_fetch(loaded.to.residual, to.residual_stride,
+                                                      loaded.count, columns, is_last)
+                                     : Stretch{next_weights, pass.depth * width};
       const float* const notes =
           balancer_ ? tensors.weights + balancer_->note_offset({loaded.matrix, panel, index})
                     : weights + depth_ * width;

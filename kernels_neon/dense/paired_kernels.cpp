@@ -8,40 +8,12 @@
 namespace weft::cpu::WEFT_ISA {
 namespace {
 
-// A `Lookahead` that asks for no more than it must, since these tiles have few loads to spare.
-class SparingLookahead {
- public:
-  // At every one of `runs`, the first stretch advances by `most_bytes` at most.
-  WEFT_INLINE SparingLookahead(const Stretch (&stretches)[2], std::int64_t runs,
-                               std::int64_t most_bytes) {
-    for (int i = 0; i < 2; ++i) {
-      const std::int64_t bytes = stretches[i].floats * std::int64_t{sizeof(float)};
-      next_[i] = static_cast<const char*>(stretches[i].first);
-      step_[i] = smaller(bytes / (runs + 1) + 1, i == 0 ? most_bytes : kCacheLine);
-    }
-  }
-
-  WEFT_INLINE void advance() {
-    unrolled<2>([&](int i) WEFT_INLINE_LAMBDA {
-      prefetch_for_later(next_[i]);
-      next_[i] = pinned(next_[i] + step_[i]);
-    });
-    for (std::int64_t back = step_[0] - kCacheLine; __builtin_expect(back > 0, false);
-         back -= kCacheLine)
-      prefetch_for_later(next_[0] - back);
-  }
-
- private:
-  const char* next_[2];
-  std::int64_t step_[2];
-};
-
 // If `Shares`, a row's scalar is broadcast once for all vectors. Otherwise each operation loads its
 // own: on a Zen 4, a separate broadcast takes an adder's turn.
 template <int Rows, int Vectors, bool Shares>
 class PairedTile {
  public:
-  static void multiply(const PanelProduct& product, Range rows, SparingLookahead& lookahead) {
+  static void multiply(const PanelProduct& product, Range rows, Lookahead& lookahead) {
     for (std::int64_t first = rows.begin; first < rows.end; first += Rows) {
       PairedTile tile(product, first);
       const std::int64_t pairs = tile.is_plain() ? 0 : pairs_in(product.depth);
@@ -120,18 +92,18 @@ class PairedTile {
   }
 
   // With each pair goes one of the steps that follow them all.
-  WEFT_INLINE void add_pairs(std::int64_t pairs, SparingLookahead& lookahead) {
+  WEFT_INLINE void add_pairs(std::int64_t pairs, Lookahead& lookahead) {
     sums_.for_each([&](Floats& sum, int row, int v) WEFT_INLINE_LAMBDA {
       sum = column_note(v, kExcess) + row_note(row, kExcess);
     });
-    SparingLookahead ahead = lookahead;
+    Lookahead ahead = lookahead;
     Cursor pair(rows_);
     Cursor single(rows_ + 2 * pairs);
     const float* pair_weights = panel_;
     const float* const end = panel_ + 2 * pairs * kWidth;
     for (const float* single_weights = end; pair_weights != end;
          pair_weights += 2 * kWidth, single_weights += kWidth) {
-      ahead.advance();
+      ahead.advance_sparingly();
       Weights w[3];
       read(w[0], pair_weights);
       read(w[1], pair_weights + kWidth);
@@ -142,8 +114,10 @@ class PairedTile {
           add_product(sums[v], pair.at(row, v) + w[1][v], pair.at(row, v, 1) + w[0][v]);
           if constexpr (!Shares) sums[v] = fma(single.at(row, v), w[2][v], sums[v]);
         });
-        unrolled<Shares ? Vectors : 0>(
-            [&](int v) WEFT_INLINE_LAMBDA { add_product(sums[v], single.at(row, v), w[2][v]); });
+        const int other = (row + Rows / 2) % Rows;  // Its sums are not being waited for.
+        unrolled<Shares ? Vectors : 0>([&](int v) WEFT_INLINE_LAMBDA {
+          add_product(sums_.at[other][v], single.at(other, v), w[2][v]);
+        });
       });
       pair.advance(2);
       single.advance(1);
@@ -196,7 +170,7 @@ class PairedProduct {
         return PairedProduct<10, 2, Shares>::multiply(product);
     }
     const std::int64_t runs = ceil_div(product.row_count, MostRows) * pairs_in(product.depth);
-    SparingLookahead lookahead(product.upcoming, runs, 3 * MostVectors * kVectorBytes);
+    auto lookahead = Lookahead::sparing(product.upcoming, runs, 3 * MostVectors * kVectorBytes);
     unrolled<kNoteCount * MostVectors>([&](int vector) WEFT_INLINE_LAMBDA {
       __builtin_prefetch(product.notes + (kNoteCount * MostVectors + vector) * kFloatLanes);
     });

@@ -63,6 +63,14 @@ class RowBlocks {
         granules_(ceil_div(run, granule)),
         pieces_(ceil_div(granules_, std::max<std::int64_t>(limit / granule, 1))) {}
 
+  // With one more block where that lets two threads meet in the middle. A lone block stays whole,
+  // and is shared by its panels, unless `cuts_lone_block`.
+  RowBlocks in_halves(bool cuts_lone_block = false) const {
+    RowBlocks even = *this;
+    if (count() % 2 == 1 && (pieces_ > 1 || cuts_lone_block) && pieces_ < granules_) ++even.pieces_;
+    return even;
+  }
+
   std::int64_t count() const { return runs_ * pieces_; }
   std::int64_t largest() const { return std::min(ceil_div(granules_, pieces_) * granule_, run_); }
 

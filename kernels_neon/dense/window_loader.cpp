@@ -58,6 +58,13 @@ RowBlocks cut_pixels(const ConvGeometry& conv, bool staged, const Device& device
   return {pixels / plane, plane, line, limit};
 }
 
+// Whether two blocks are about as fast as one.
+bool rereads_weights_cheaply(const ConvGeometry& conv, const Device& device) {
+  constexpr std::int64_t kFewestPixels = 40;
+  return conv.output_pixels() >= kFewestPixels &&
+         conv.filters * conv.channels * conv.taps() * sizeof(float) <= device.l2_bytes / 2;
+}
+
 template <class T>
 bool reads_in_place(const ConvGeometry& conv, const RowForm<T>& form) {
   return !is_padded(conv.window) &&
@@ -95,7 +102,8 @@ class WindowLoader final : public ILoaderOf<T> {
         entry_(planar_       ? 1
                : joins_taps_ ? conv.channels
                              : round_up(conv.channels, form.step)),
-        blocks_(cut_pixels(conv, staged_, device)),
+        blocks_(cut_pixels(conv, staged_, device)
+                    .in_halves(!kIsCode<T> && rereads_weights_cheaply(conv, device))),
         groups_first_(conv.groups * conv.filters * conv.channels * conv.taps() * sizeof(T) <=
                       device.l2_bytes / 4),
         channel_stride_(conv.channel_stride) {

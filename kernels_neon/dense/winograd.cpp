@@ -176,8 +176,9 @@ class WinogradEngine final : public IEngine {
 
   RowBlocks in_whole_sweeps(const RowBlocks& blocks) const {
     if (!sweeper_) return blocks;
-    return {1, tiles_.count(), gemm_.tile_rows,
-            std::min(round_up(blocks.largest(), gemm_.tile_rows), kMostSweptTiles)};
+    return RowBlocks(1, tiles_.count(), gemm_.tile_rows,
+                     std::min(round_up(blocks.largest(), gemm_.tile_rows), kMostSweptTiles))
+        .in_halves();
   }
 
   // The last tiles overlap those before.
@@ -329,8 +330,10 @@ RowBlocks winograd_blocks(const WinogradPlan& plan, const ConvGeometry& conv,
   const std::uint64_t weight_bytes = channel_bytes * depth * conv.filters;
   const bool streams = weight_bytes > 2 * device.l2_bytes;
   const std::int64_t fewest = plan.paired ? (streams ? 50 : 20) : (streams ? 36 : 18);
-  return {1, WinogradTiles(plan.form, conv).count(), 1,
-          std::max<std::int64_t>(device.l2_bytes / 2 / (channel_bytes * channels), fewest)};
+  const RowBlocks blocks(
+      1, WinogradTiles(plan.form, conv).count(), 1,
+      std::max<std::int64_t>(device.l2_bytes / 2 / (channel_bytes * channels), fewest));
+  return streams ? blocks : blocks.in_halves();
 }
 
 std::unique_ptr<const IEngine> make_winograd_engine(const WinogradPlan& plan,

@@ -150,11 +150,17 @@ constexpr double kVnniShare = 0.53;    // Likewise, with the epilogue, on a Zen 
 constexpr double kInputTransform = 6;  // Per vector at each position of a tile.
 constexpr double kOutputTransform = 6;
 
-// What a plain product takes of the time that int16 would; zero if int16 is no match for it.
-double time_share(const NarrowKernels<Code>& plain, const Device& device) {
-  if (plain.dot.element_bytes > 1) return 1;
-  if (plain.splitting.split != nullptr) return kSplitShare;
-  return device.has(Extension::VNNI) ? kVnniShare : 0;
+// The plain product that Winograd competes with.
+struct Rival {
+  double time_share;  // Of what int16 would take; zero if int16 is no match for it.
+  // Tiles of 2x2 save hardly more than int16 costs beside VNNI's bytes.
+  bool matches_small_tiles = false;
+};
+
+Rival rival_of(const NarrowKernels<Code>& plain, const Device& device) {
+  if (plain.dot.element_bytes > 1) return {1};
+  if (plain.splitting.split != nullptr) return {kSplitShare};
+  return {.time_share = device.has(Extension::VNNI) ? kVnniShare : 0, .matches_small_tiles = true};
 }
 
 double product_cost(std::int64_t rows, std::int64_t taps, const ConvGeometry& conv,
@@ -184,19 +190,19 @@ PositionKernels position_kernels(const Device& device) {
 std::optional<CodeWinogradForm> choose_code_winograd(const ConvGeometry& conv, Operands inputs,
                                                      bool forced, const Device& device) {
   const NarrowKernels<Code> plain = code_kernels(inputs, rows_of(conv), device);
-  const double share = time_share(plain, device);
-  const bool may_pay = conv.constant_weights && share > 0;
+  const Rival rival = rival_of(plain, device);
+  const bool may_pay = conv.constant_weights && rival.time_share > 0;
   if (!is_plain_3x3(conv) || !(forced || may_pay)) return std::nullopt;
   const std::int64_t lanes = plain.gemm.lanes;
   const std::int64_t largest_weight = CentredWeights(inputs[1]).fit_bytes() ? 128 : 255;
   const std::int64_t largest_sum = conv.taps() * conv.channels * kMiddleCode * largest_weight;
   std::optional<CodeWinogradForm> best;
   double least =
-      forced ? INFINITY : share * product_cost(conv.output_pixels(), conv.taps(), conv, lanes);
+      forced ? INFINITY
+             : rival.time_share * product_cost(conv.output_pixels(), conv.taps(), conv, lanes);
   for (const CodeWinogradForm& form : kernels<CodeWinogradKernels>(device.isa).forms) {
     if (largest_weight > form.largest_weight || largest_sum > form.largest_sum) continue;
-    // Tiles of 2x2 save hardly more than int16 costs beside VNNI's bytes.
-    if (!forced && share == kVnniShare && form.outputs == 2) continue;
+    if (!forced && rival.matches_small_tiles && form.outputs == 2) continue;
     if (const double cost = winograd_cost(form, conv, lanes); cost < least) {
       least = cost;
       best = form;

@@ -109,21 +109,18 @@ void transform_output(const std::uint32_t* products, const TileProduct& product,
   for_each_vector(product.columns, [&](std::int64_t column, std::int64_t lanes) WEFT_INLINE_LAMBDA {
     const std::int64_t filter = first_filter + column;
     const Ints bias = wrapping_add(load<Ints>(notes + column), bias_at(tile.to, filter, lanes));
-    // Unlike `transform_square`, this is unrolled, so the whole tile ends at once, in registers.
-    Products half_done[Outputs][Span];
-    unrolled<Span>([&](int x) WEFT_INLINE_LAMBDA {
-      Products down[Span];
-      unrolled<Span>([&](int y) WEFT_INLINE_LAMBDA {
-        down[y] = load<Products>(products + column * Span * Span + (y * Span + x) * kFloatLanes);
-      });
-      Form::output(down);
-      unrolled<Outputs>([&](int y) WEFT_INLINE_LAMBDA { half_done[y][x] = down[y]; });
-    });
     CodeBlock<Outputs, Outputs> sums;
-    sums.for_each([&](Ints& sum, int y, int x) WEFT_INLINE_LAMBDA {
-      if (x == 0) Form::output(half_done[y]);
-      sum = wrapping_add(bit_cast<Ints>(half_done[y][x] * Form::kInverse) >> Form::kLostBits, bias);
-    });
+    transform_square<Span, Span, Outputs, Products, true>(
+        [&](int y, int x) WEFT_INLINE_LAMBDA {
+          return load<Products>(products + column * Span * Span + (y * Span + x) * kFloatLanes);
+        },
+        [](auto& line) WEFT_INLINE_LAMBDA { Form::output(line); },
+        [&](int y, const auto& line) WEFT_INLINE_LAMBDA {
+          unrolled<Outputs>([&](int x) WEFT_INLINE_LAMBDA {
+            sums.at[y][x] =
+                wrapping_add(bit_cast<Ints>(line[x] * Form::kInverse) >> Form::kLostBits, bias);
+          });
+        });
     sums.template finish<1>(tile.to, [&](int y, int x) WEFT_INLINE_LAMBDA {
       return Slot{y * tile.line_pixels + x, filter, lanes,
                   (y == 0 || y < tile.lines) && (x == 0 || x < tile.pixels)};

@@ -32,29 +32,38 @@ class InputSquare {
   std::uint32_t pixels_;
 };
 
+template <int Count, bool Unrolls>
+WEFT_INLINE void for_each_of(const auto& body) {
+  if constexpr (Unrolls) {
+    unrolled<Count>(body);
+  } else {
+    for (int index = 0; index < Count; ++index) body(index);
+  }
+}
+
 // Transforms a square `down` its columns, then `along` its lines: `read(y, x)` gives `From` squared
-// values, and `write(y, line)` takes `To` lines.
-template <int Span, int From, int To, class V = Floats>
+// values, and `write(y, line)` takes `To` lines. If it `Unrolls`, they can stay in registers.
+template <int Span, int From, int To, class V = Floats, bool Unrolls = false>
 WEFT_INLINE void transform_square(const auto& read, const auto& down, const auto& along,
                                   const auto& write) {
   V half_done[To][Span];
-  for (int x = 0; x < From; ++x) {
+  for_each_of<From, Unrolls>([&](int x) WEFT_INLINE_LAMBDA {
     V column[Span];
     unrolled<From>([&](auto y) WEFT_INLINE_LAMBDA { column[y] = read(y, x); });
     down(column);
     unrolled<To>([&](auto y) WEFT_INLINE_LAMBDA { half_done[y][x] = column[y]; });
-  }
-  for (int y = 0; y < To; ++y) {
+  });
+  for_each_of<To, Unrolls>([&](int y) WEFT_INLINE_LAMBDA {
     V line[Span];
     unrolled<From>([&](auto x) WEFT_INLINE_LAMBDA { line[x] = half_done[y][x]; });
     along(line);
     write(y, line);
-  }
+  });
 }
 
-template <int Span, int From, int To, class V = Floats>
+template <int Span, int From, int To, class V = Floats, bool Unrolls = false>
 WEFT_INLINE void transform_square(const auto& read, const auto& transform, const auto& write) {
-  transform_square<Span, From, To, V>(read, transform, transform, write);
+  transform_square<Span, From, To, V, Unrolls>(read, transform, transform, write);
 }
 
 template <int Span, class V>

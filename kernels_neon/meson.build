@@ -39,7 +39,7 @@ elif host_machine.cpu_family() == 'x86_64'
   }
   extensions = [
     ['avx2', 'vnni', '-mavxvnni', vnni_sources],
-    ['avx512', 'vnni', '-mavx512vnni', vnni_sources],
+    ['avx512', 'vnni', '-mavx512vnni', wide_vnni_sources],
     ['avx512', 'bf16', '-mavx512bf16', half_dot_sources],
   ]
 else

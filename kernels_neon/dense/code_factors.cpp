@@ -23,6 +23,8 @@ constexpr int kNear = 12;
 constexpr std::int64_t kLeastSplitDepth = 48;
 // Fewer channels are likely to be an image's, whose codes are not small.
 constexpr std::int64_t kLeastSplitChannels = 8;
+// Below this, adding up the halves costs more than they save. Measured on a Zen 5.
+constexpr std::int64_t kLeastHalvesDepth = 48;
 
 Centring centring_of(const TensorInfo& codes, std::int64_t channel) {
   const Code flip = codes.type == DataType::I8 ? kSignBit : 0;
@@ -66,6 +68,18 @@ void pack_as_floats(const Panel<Code>& panel, const CentredWeights& weights, Cen
   }
 }
 
+std::optional<NarrowKernels<Code>> by_halves(const RowShape& rows, const Device& device) {
+  if constexpr (is_built(Isa::AVX512, Extension::VNNI)) {
+    if (device.isa != Isa::AVX512 || !device.has(Extension::VNNI)) return std::nullopt;
+    const auto [product, most_columns] =
+        extended_kernels_for<HalvesKernels, Isa::AVX512, Extension::VNNI>();
+    if (rows.count > 1 && rows.columns <= most_columns &&
+        rows.channels % product.dot.elements == 0 && rows.channels * rows.taps >= kLeastHalvesDepth)
+      return product;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 Centring centring_of(const TensorInfo& codes) { return centring_of(codes, 0); }
@@ -85,7 +99,7 @@ NarrowKernels<Code> code_kernels(Operands inputs, const RowShape& rows, const De
   using Kernels = NarrowKernels<Code>;
   if (!CentredWeights(inputs[1]).fit_bytes()) return kernels<Kernels>(device.isa);
   if (const auto bytes = first_extended_kernels<Kernels, I8MM, DOTPROD, VNNI>(device))
-    return *bytes;
+    return by_halves(rows, device).value_or(*bytes);
   const SplitKernels split = kernels<SplitKernels>(device.isa);
   if (split.near_least.splitting.split != nullptr && rows.channels >= kLeastSplitChannels &&
       rows.channels * rows.taps >= kLeastSplitDepth) {
@@ -117,7 +131,7 @@ Factors<Code> code_factors(Operands inputs, const RowShape& shape, const Device&
   // Splitting copies the rows anyway, so it flips them, and the loader can leave them in place.
   const Code flip = kernels.splitting.split != nullptr ? std::exchange(rows.centring.flip, 0) : 0;
   rows.padding ^= flip;
-  return {.format = message("{} around {}{}", dot.name, row_zero,
+  return {.format = message("{} of {} around {}{}", dot.name, dot.elements, row_zero,
                             dot.has_unsigned_weights ? ", unsigned" : ""),
           .gemm = shape.count == 1 ? kernels.one_row : kernels.gemm,
           .pack = [=, centred = CentredWeights(inputs[1])](

@@ -27,12 +27,13 @@ inline int centred(Code code, Centring centring) { return (code ^ centring.flip)
 // Of the rows that meet one matrix of weights.
 struct RowShape {
   std::int64_t count;
+  std::int64_t columns;  // Of the result.
   std::int64_t channels;
   std::int64_t taps = 1;
 };
 
 inline RowShape rows_of(const ConvGeometry& conv) {
-  return {conv.output_pixels(), conv.channels, conv.taps()};
+  return {conv.output_pixels(), conv.filters, conv.channels, conv.taps()};
 }
 
 // For the two factors in `inputs`: bytes where that is exact and faster, and otherwise 16 bits.

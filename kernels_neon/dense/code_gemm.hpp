@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels_neon/dense/conversion.hpp"
-#include "kernels_neon/dense/gemm_tile.hpp"
+#include "kernels_neon/dense/rolling_tile.hpp"
 #include "kernels_neon/simd/lanes.hpp"
 
 namespace weft::cpu::WEFT_ISA {
@@ -29,9 +29,18 @@ class Recoder {
 };
 
 template <class Dot>
+WEFT_INLINE GemmKernelsOf<Code> product_of_codes() {
+  if constexpr (requires { requires Dot::kRolls; }) {
+    return RollingProduct<Dot, kVectorRegisters / 8>::kernels();
+  } else {
+    return TiledProduct<Dot>::kernels();
+  }
+}
+
+template <class Dot>
 WEFT_INLINE NarrowKernels<Code> kernels_of_codes() {
   return {.dot = Dot::kForm,
-          .gemm = TiledProduct<Dot>::kernels(),
+          .gemm = product_of_codes<Dot>(),
           .convert = Converter<Recoder<Dot>, Code>::convert,
           .one_row = TiledProduct<Dot, 1, 8>::kernels()};
 }

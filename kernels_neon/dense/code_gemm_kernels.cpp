@@ -82,6 +82,8 @@ using Dot = MatrixDot;
 
 struct ByteDot : WordDot<IntegerWords, Code> {
   static constexpr bool kIsVnni = kIsa != Isa::NEON;
+  // `sdot` leaves no units idle, and AVX2 has too few registers.
+  static constexpr bool kRolls = kIsa == Isa::AVX512;
   static constexpr DotStep kForm{.name = kIsVnni ? "vpdpbusd" : "sdot",
                                  .element_bytes = 1,
                                  .elements = 4,

@@ -3,6 +3,7 @@
 
 #include "kernels_neon/copy/zip.hpp"
 #include "kernels_neon/dense/requantize.hpp"
+#include "kernels_neon/dense/sliding_stacks.hpp"
 #include "kernels_neon/extended_table.hpp"
 #include "kernels_neon/simd/integer_dot.hpp"
 
@@ -156,6 +157,14 @@ void convolve(const StackedBand& band) {
   }
 }
 
+template <int Step, int Folds>
+constexpr SlidingKernel slider() {
+  if constexpr (kVectorRegisters < 32)
+    return nullptr;
+  else
+    return SlidingStacks<Step, Folds>::convolve;
+}
+
 }  // namespace
 }  // namespace weft::cpu::WEFT_ISA
 
@@ -165,7 +174,14 @@ template <>
 StackKernels WEFT_KERNELS_FOR(StackKernels)() {
   using namespace WEFT_ISA;
   constexpr bool kIsVnni = kIsa != Isa::NEON;
-  return {kIsVnni ? "vpdpbusd" : "sdot", kIsVnni, kFloatLanes, kVectorBytes, kTilePixels, convolve};
+  return {kIsVnni ? "vpdpbusd" : "sdot",
+          kIsVnni,
+          kFloatLanes,
+          kVectorBytes,
+          kTilePixels,
+          convolve,
+          {{slider<1, 1>(), slider<1, 2>(), slider<1, 4>()},
+           {slider<2, 1>(), slider<2, 2>(), slider<2, 4>()}}};
 }
 
 }  // namespace weft::cpu

@@ -24,8 +24,21 @@ struct StackedBand {
   std::int64_t filters;
   CodeDestination to;
   std::int64_t line_pixels;  // The rows of `to` from one line to the next.
-  float* scratch;            // For one panel's stacks under whole tiles.
+  // For one panel's stacks under whole tiles. If they slide, it holds a line of padding instead.
+  float* scratch;
 };
+
+// Under filters of `kSlidingSize` squared, stacks can slide along the lines in registers. A panel
+// then fills a register of bytes, or else its filters are repeated in two or four folds, each of
+// which takes a piece of the lines. Zips and narrowing work within 16 bytes and undo each other's
+// order, so the sums keep it: vector `v` has word `v` of every 16 filters.
+//
+// The destination takes codes that are rounded once. A band may have any number of lines.
+using SlidingKernel = void (*)(const StackedBand& band, std::int64_t first_filter,
+                               const float* panel);
+inline constexpr std::int64_t kSlidingSize = 3;
+inline constexpr std::int64_t kMostSlidingStep = 2;
+inline constexpr std::int64_t kMostFolds = 4;
 
 struct StackKernels {
   const char* dot;
@@ -34,6 +47,8 @@ struct StackKernels {
   std::int64_t panel_filters;  // The last panel may have fewer.
   std::int64_t tile_pixels;
   void (*convolve)(const StackedBand& band);
+  // By step less one, and by half the folds. Null without the registers for it.
+  SlidingKernel slide[kMostSlidingStep][kMostFolds / 2 + 1];
 };
 
 }  // namespace weft::cpu

@@ -10,47 +10,87 @@
 namespace weft::cpu {
 namespace {
 
-// A block is the lines that share their stacks. Its cells lie side by side, each with every
-// channel.
+struct SlidingPanel {
+  std::int64_t first_filter;
+  std::int64_t folds;
+};
+
+// Each is as narrow as holds the remaining filters; the last may overlap the one before.
+std::vector<SlidingPanel> sliding_panels(std::int64_t filters, std::int64_t widest) {
+  std::vector<SlidingPanel> panels;
+  for (std::int64_t first = 0; first < filters;) {
+    std::int64_t folds = 1;
+    while (folds < kMostFolds &&
+           (widest / folds > filters || widest / folds / 2 >= filters - first))
+      folds *= 2;
+    panels.push_back({std::min(first, filters - widest / folds), folds});
+    first += widest / folds;
+  }
+  return panels;
+}
+
+bool can_slide(const StackKernels& kernels, const ConvGeometry& conv) {
+  const Window& window = conv.window;
+  return kernels.slide[0][0] != nullptr && window.size == Dims{1, kSlidingSize, kSlidingSize} &&
+         window.stride[kLines] == window.stride[kPixels] &&
+         window.stride[kPixels] <= kMostSlidingStep && conv.input_strides[kPixels] > 0 &&
+         conv.groups >= kernels.panel_filters / kMostFolds;
+}
+
+// A block is the lines that share their stacks, or several such if the stacks slide. Its cells lie
+// side by side, each with every channel.
 class StackEngine final : public IEngineOf<Code> {
  public:
-  StackEngine(const StackKernels& kernels, const ConvGeometry& conv, Operands inputs,
-              const Device& device)
+  StackEngine(const StackKernels& kernels, bool rounds_once, const ConvGeometry& conv,
+              Operands inputs, const Device& device)
       : kernels_(kernels),
         conv_(conv),
         window_(conv_.window),
         centring_(centring_of(inputs[0])),
         weights_(inputs[1]),
+        sliding_(sliding_panels(rounds_once && can_slide(kernels, conv) ? conv.groups : 0,
+                                kernels.panel_filters)),
         stacks_(ceil_div(window_.size[kLines], kStackHeight)),
         shared_lines_((stacks_ * kStackHeight - window_.size[kLines]) / window_.stride[kLines] + 1),
         panel_stride_((1 + shared_lines_ * stacks_ * window_.size[kPixels]) *
                       kernels.panel_filters),
-        lines_(conv.images, window_.output[kLines], shared_lines_, shared_lines_),
+        lines_(conv.images, window_.output[kLines], shared_lines_,
+               slides() ? sliding_lines() : shared_lines_),
         pixels_(1, window_.output[kPixels], kernels.tile_pixels,
-                device.l1_bytes / 3 / (window_.stride[kPixels] * column_bytes())) {}
+                slides() ? kMostSlidingPixels
+                         : device.l1_bytes / 3 / (window_.stride[kPixels] * column_bytes())) {}
 
   Packing packing() const override {
-    const std::int64_t panels = ceil_div(conv_.groups, kernels_.panel_filters);
-    return {message("stacks of {} in panels of {}, for {} lines {} apart, around {}", window_.size,
-                    kernels_.panel_filters, shared_lines_, window_.stride[kLines], row_zero()),
+    const std::int64_t panels =
+        slides() ? std::ssize(sliding_) : ceil_div(conv_.groups, kernels_.panel_filters);
+    return {message("{}stacks of {} in panels of {}, for {} lines {} apart, around {}",
+                    slides() ? "sliding " : "", window_.size, kernels_.panel_filters, shared_lines_,
+                    window_.stride[kLines], row_zero()),
             panels * panel_stride_, panels};
   }
 
   void pack(std::int64_t panel, const Code* weights, float* packed) const override {
-    const std::int64_t first = panel * kernels_.panel_filters;
-    const std::int64_t filters = std::min(kernels_.panel_filters, conv_.groups - first);
     float* const to = packed + panel * panel_stride_;
     std::memset(to, 0, panel_stride_ * sizeof(float));
-    for (std::int64_t filter = 0; filter < filters; ++filter) {
-      pack_filter(weights + (first + filter) * conv_.taps(), weights_.of(first + filter),
-                  to + filter, round_up(filters, kernels_.lanes));
+    const std::int64_t widest = kernels_.panel_filters;
+    if (slides()) {
+      const auto [first, folds] = sliding_[panel];
+      for (std::int64_t byte = 0; byte < widest; ++byte) {
+        pack_filter(weights, first + byte % (widest / folds),
+                    to + byte % 16 / 4 * kernels_.lanes + byte / 16 * 4 + byte % 4, widest);
+      }
+      return;
     }
+    const std::int64_t filters = std::min(widest, conv_.groups - panel * widest);
+    for (std::int64_t filter = 0; filter < filters; ++filter)
+      pack_filter(weights, panel * widest + filter, to + filter, round_up(filters, kernels_.lanes));
   }
 
   Grid grid() const override {
     const std::int64_t pixels = round_up(pixels_.largest(), kernels_.tile_pixels);
     const std::int64_t columns = (pixels - 1) * window_.stride[kPixels] + window_.size[kPixels];
-    return {lines_.count(), pixels_.count(), static_cast<std::size_t>(columns * column_bytes())};
+    return {lines_.count(), pixels_.count(),
+            static_cast<std::size_t>(slides() ? line_bytes() : columns * column_bytes())};
   }
 
   std::optional<Reach> reach(std::int64_t block) const override {
@@ -66,30 +106,67 @@ class StackEngine final : public IEngineOf<Code> {
     const Range pixels = pixels_[cell];
     const CodeDestination to =
         conv_.output_from(tensors, lines.begin * output[kPixels] + pixels.begin, 0);
-    kernels_.convolve(
-        {.image = tensors.input + lines.begin / output[kLines] * conv_.image_stride,
-         .flip = static_cast<Code>(centring_.flip ^ row_offset()),
-         .padding = static_cast<Code>(centring_.zero ^ centring_.flip),
-         .lines = sliding_axis(conv_, kLines, lines.begin % output[kLines], lines.size()),
-         .pixels = sliding_axis(conv_, kPixels, pixels.begin, pixels.size()),
-         .stacks = stacks_,
-         .panels = tensors.weights,
-         .panel_stride = panel_stride_,
-         .filters = conv_.groups,
-         .to = to,
-         .line_pixels = output[kPixels],
-         .scratch = Buffer{scratch}.as<float>()});
+    const StackedBand band{
+        .image = tensors.input + lines.begin / output[kLines] * conv_.image_stride,
+        .flip = static_cast<Code>(centring_.flip ^ row_offset()),
+        .padding = static_cast<Code>(centring_.zero ^ centring_.flip),
+        .lines = sliding_axis(conv_, kLines, lines.begin % output[kLines], lines.size()),
+        .pixels = sliding_axis(conv_, kPixels, pixels.begin, pixels.size()),
+        .stacks = stacks_,
+        .panels = tensors.weights,
+        .panel_stride = panel_stride_,
+        .filters = conv_.groups,
+        .to = to,
+        .line_pixels = output[kPixels],
+        .scratch = Buffer{scratch}.as<float>()};
+    if (slides()) {
+      slide(band);
+    } else {
+      kernels_.convolve(band);
+    }
     for (std::int64_t line = 0; line < lines.size(); ++line)
       tensors.activate(to.from(line * output[kPixels], 0), pixels.size(), conv_.groups);
   }
 
  private:
+  // In a cell. With fewer, preparing each panel shows.
+  static constexpr std::int64_t kFewestSlidingPixels = 112;
+  static constexpr std::int64_t kMostSlidingPixels = 1024;
+
+  bool slides() const { return !sliding_.empty(); }
+
+  // A small image still has two blocks, for two threads.
+  std::int64_t sliding_lines() const {
+    return round_up(std::min(ceil_div(kFewestSlidingPixels, window_.output[kPixels]),
+                             ceil_div(window_.output[kLines], 2)),
+                    shared_lines_);
+  }
+
+  void slide(const StackedBand& band) const {
+    const SlidingAxis& lines = band.lines;
+    const bool is_padded =
+        lines.first < 0 ||
+        lines.first + (lines.outputs - 1) * lines.step + lines.size > lines.extent;
+    std::memset(band.scratch, band.padding, is_padded ? line_bytes() : kernels_.panel_filters);
+    const float* panel = band.panels;
+    for (const auto [first_filter, folds] : sliding_) {
+      kernels_.slide[lines.step - 1][folds / 2](band, first_filter, panel);
+      panel += panel_stride_;
+    }
+  }
+
+  std::int64_t line_bytes() const {
+    return std::max((window_.input[kPixels] - 1) * conv_.input_strides[kPixels] + conv_.groups,
+                    kernels_.panel_filters);
+  }
   std::int64_t column_bytes() const { return stacks_ * kernels_.panel_filters * kStackHeight; }
   int row_offset() const { return kernels_.has_unsigned_rows ? 0 : 0x80; }
   int row_zero() const { return centring_.zero - row_offset(); }
 
   // `to` is the filter's first word in a panel of this `width`.
-  void pack_filter(const Code* taps, Centring centring, float* to, std::int64_t width) const {
+  void pack_filter(const Code* weights, std::int64_t filter, float* to, std::int64_t width) const {
+    const Code* taps = weights + filter * conv_.taps();
+    const Centring centring = weights_.of(filter);
     const std::int64_t columns = window_.size[kPixels];
     std::int32_t note = 0;
     for (std::int64_t y = 0; y < window_.size[kLines]; ++y) {
@@ -111,6 +188,7 @@ class StackEngine final : public IEngineOf<Code> {
   const Window& window_;
   Centring centring_;
   CentredWeights weights_;
+  std::vector<SlidingPanel> sliding_;  // Empty unless the stacks slide.
   std::int64_t stacks_;
   std::int64_t shared_lines_;
   std::int64_t panel_stride_;
@@ -133,9 +211,9 @@ std::optional<StackKernels> stack_kernels(const ConvGeometry& conv, Operands inp
 }
 
 std::unique_ptr<const IEngineOf<Code>> make_stack_engine(const StackKernels& kernels,
-                                                         const ConvGeometry& conv, Operands inputs,
-                                                         const Device& device) {
-  return std::make_unique<StackEngine>(kernels, conv, inputs, device);
+                                                         bool rounds_once, const ConvGeometry& conv,
+                                                         Operands inputs, const Device& device) {
+  return std::make_unique<StackEngine>(kernels, rounds_once, conv, inputs, device);
 }
 
 }  // namespace weft::cpu

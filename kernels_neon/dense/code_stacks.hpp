@@ -9,9 +9,10 @@ namespace weft::cpu {
 std::optional<StackKernels> stack_kernels(const ConvGeometry& conv, Operands inputs,
                                           const Device& device);
 
-// For one filter per group, and adjacent channels.
+// For one filter per group, and adjacent channels. An epilogue `rounds_once` if it stores codes
+// and does not rescale them.
 std::unique_ptr<const IEngineOf<Code>> make_stack_engine(const StackKernels& kernels,
-                                                         const ConvGeometry& conv, Operands inputs,
-                                                         const Device& device);
+                                                         bool rounds_once, const ConvGeometry& conv,
+                                                         Operands inputs, const Device& device);
 
 }  // namespace weft::cpu

@@ -42,4 +42,5 @@ isa_sources += files(
 code_dot_sources = files('code_gemm_kernels.cpp')
 dotprod_sources = code_dot_sources + files('code_stack_kernels.cpp')
 vnni_sources = dotprod_sources + files('code_position_kernels.cpp')
+wide_vnni_sources = vnni_sources + files('halves_gemm_kernels.cpp')
 half_dot_sources = files('half_gemm_kernels.cpp')

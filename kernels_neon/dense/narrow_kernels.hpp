@@ -73,4 +73,10 @@ struct SplitKernels {
   NarrowKernels<Code> near_middle;
 };
 
+// For few columns; see halves_gemm_kernels.cpp.
+struct HalvesKernels {
+  NarrowKernels<Code> product;
+  std::int64_t most_columns;
+};
+
 }  // namespace weft::cpu

@@ -52,6 +52,11 @@ std::optional<CodeEpilogue> as_rescaling(const Requantization& epilogue) {
                       range_of(after, kMostSteps * std::abs(factor)), factor};
 }
 
+bool rounds_once(const Requantization& epilogue) {
+  return size_of(epilogue.result.type) == 1 && !epilogue.residual &&
+         !(epilogue.activation && as_rescaling(epilogue));
+}
+
 // A `Requantization` as the engines take it. The output has its channels along `Axis`.
 template <int Axis>
 class CodeEnding {
@@ -123,14 +128,14 @@ std::string name_of(std::string_view engine, std::string_view dot) {
   return message("int8 {} by {}", engine, dot);
 }
 
-Algorithm choose_algorithm(const ConvGeometry& conv, const Signature& signature,
-                           const Device& device) {
+Algorithm choose_algorithm(const ConvGeometry& conv, const Requantization& epilogue,
+                           const Signature& signature, const Device& device) {
   using enum ConvolutionMethod;
   const ConvolutionMethod wanted = signature.convolution;
   if (conv.is_depthwise() && conv.taps() <= kMostCodeTaps && wanted != GEMM) {
     if (const auto stacks = stack_kernels(conv, signature.inputs, device)) {
       return {DIRECT, name_of("depthwise", stacks->dot), false,
-              std::bind_front(make_stack_engine, *stacks)};
+              std::bind_front(make_stack_engine, *stacks, rounds_once(epilogue))};
     }
     return {DIRECT, "int8 depthwise", false, make_depthwise};
   }
@@ -151,7 +156,8 @@ Algorithm choose_algorithm(const ConvGeometry& conv, const Signature& signature,
 
 template <>
 Selection select(const QuantizedConv& op, Signature signature, const Device& device) {
-  const Algorithm algorithm = choose_algorithm(geometry_of(op.conv, signature), signature, device);
+  const Algorithm algorithm =
+      choose_algorithm(geometry_of(op.conv, signature), op.epilogue, signature, device);
   if (algorithm.method == ConvolutionMethod::DIRECT &&
       signature.outputs[0].shape[1] > op.conv.groups) {
     QuantizedConv plain = op;
@@ -173,7 +179,8 @@ template <>
 Selection select(const QuantizedMatMul& op, Signature signature, const Device& device) {
   const MatMul matmul{op.transpose_b, {.residual = op.epilogue.residual.has_value()}};
   settle_matrix_layouts(matmul.epilogue.residual, signature);
-  const RowShape rows{rows_per_matrix(signature), signature.inputs[0].shape[-1]};
+  const RowShape rows{rows_per_matrix(signature), signature.outputs[0].shape[-1],
+                      signature.inputs[0].shape[-1]};
   std::string name = name_of("gemm", code_kernels(signature.inputs, rows, device).dot.name);
   const double operations = op.operations(signature);
   return select_dense_function<CodeEnding<-1>>(

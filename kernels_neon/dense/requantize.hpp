@@ -3,7 +3,7 @@
 
 #include "compute/arithmetic.hpp"
 #include "kernels_neon/dense/register_block.hpp"
-#include "kernels_neon/simd/rounded_bytes.hpp"
+#include "kernels_neon/simd/ordered_bytes.hpp"
 #include "kernels_neon/simd/storage.hpp"
 
 namespace weft::cpu::WEFT_ISA {
@@ -55,8 +55,34 @@ WEFT_INLINE void store_stretch(Code* to, Stretch codes, std::int64_t count) {
   store_first(to, codes, count);
 }
 
-// Stores `steps`, as `RoundedBytes` takes them, as codes. Each `Adjacent` registers of a line
-// lie side by side in memory. Four registers are narrowed at once.
+// Narrows four registers of steps, `steps_at(index, 0 to 3)`, to each of `codes`. After a ReLU,
+// most ranges need nothing but the saturation that comes with that.
+template <int Count, class StepsAt>
+WEFT_INLINE void round_to_codes(const StepsAt& steps_at, const CodeRange& range,
+                                Register<Code> (&codes)[Count]) {
+  Register<std::int16_t> shorts[2 * Count];
+  unrolled<2 * Count>([&](int i) WEFT_INLINE_LAMBDA {
+    shorts[i] = rounded_shorts(steps_at(i / 2, i % 2 * 2), steps_at(i / 2, i % 2 * 2 + 1));
+  });
+  if (range.whole_low != 0) [[unlikely]] {
+    unrolled<2 * Count>([&](int i) WEFT_INLINE_LAMBDA {
+      shorts[i] = saturated_difference(shorts[i], range.whole_low);
+    });
+  }
+  unrolled<Count>([&](int i) WEFT_INLINE_LAMBDA {
+    codes[i] = saturated_bytes(shorts[2 * i], shorts[2 * i + 1]);
+  });
+  if (kNarrowingSaturates && range.span != 255) [[unlikely]] {
+    const auto most = splat<Register<Code>>(range.span);
+    unrolled<Count>([&](int i)
+                        WEFT_INLINE_LAMBDA { codes[i] = codes[i] < most ? codes[i] : most; });
+  }
+  if (range.lowest != 0) [[unlikely]] {
+    unrolled<Count>([&](int i) WEFT_INLINE_LAMBDA { codes[i] += range.lowest; });
+  }
+}
+
+// Stores `steps` as codes. Each `Adjacent` registers of a line lie side by side in memory.
 template <int Adjacent, int Height, int Width, class SlotOf>
 WEFT_INLINE void store_codes(const RegisterBlock<Height, Width>& steps, const CodeRange& range,
                              const CodeDestination& to, const SlotOf& slot_of) {
@@ -68,17 +94,15 @@ WEFT_INLINE void store_codes(const RegisterBlock<Height, Width>& steps, const Co
     const int index = smaller(stretch, kStretches - 1) * Adjacent + smaller(within, Adjacent - 1);
     return steps.at[index / Width][index % Width];
   };
-  const std::int16_t low = range.whole_low;
-  const Code span = range.span;
-  const Code lowest = range.lowest;
+  Register<Code> narrowed[ceil_div(kStretches, kAtOnce)];
+  round_to_codes(
+      [&](int round, int i)
+          WEFT_INLINE_LAMBDA { return register_at(round * kAtOnce + i / kSpan, i % kSpan); },
+      range, narrowed);
   Code* const data = to.data;
   const std::int64_t stride = to.stride;
   unrolled<ceil_div(kStretches, kAtOnce)>([&](auto round) WEFT_INLINE_LAMBDA {
-    Floats four[4];
-    unrolled<4>([&](int i) WEFT_INLINE_LAMBDA {
-      four[i] = register_at(round * kAtOnce + i / kSpan, i % kSpan);
-    });
-    const RoundedBytes codes(four, low, span, lowest);
+    const OrderedBytes codes(narrowed[round]);
     unrolled<kAtOnce>([&](auto part) WEFT_INLINE_LAMBDA {
       constexpr int kFirst = (round * kAtOnce + part) * Adjacent;
       if constexpr (kFirst < Height * Width) {
@@ -100,33 +124,44 @@ WEFT_INLINE void scale(RegisterBlock<Height, Width>& sums, const CodeDestination
                     WEFT_INLINE_LAMBDA { sum *= load<Floats>(to.factors + slot_of(y, x).column); });
 }
 
-// From sums that have their bias to stored codes.
-template <int Adjacent, int Height, int Width, class SlotOf>
-WEFT_INLINE void requantize(RegisterBlock<Height, Width>& sums, const CodeDestination& to,
-                            const SlotOf& slot_of) {
+// Takes the product's steps through the rest of the epilogue, up to the last rounding, whose range
+// it gives.
+template <int Height, int Width, class AddResidual>
+WEFT_INLINE const CodeRange& to_last_steps(RegisterBlock<Height, Width>& block,
+                                           const CodeEpilogue& epilogue,
+                                           const AddResidual& add_residual) {
   const auto each = [&](const auto& change) WEFT_INLINE_LAMBDA {
-    sums.for_each([&](Floats& value, int, int) WEFT_INLINE_LAMBDA { value = change(value); });
+    block.for_each([&](Floats& value, int, int) WEFT_INLINE_LAMBDA { value = change(value); });
   };
-  const CodeEpilogue& epilogue = *to.epilogue;
   const CodeRange* range = &epilogue.product;
-  scale(sums, to, slot_of);
   if (epilogue.rescales) {
     each([&](Floats steps) WEFT_INLINE_LAMBDA {
       return round(clamp(steps, floats(range->low), floats(range->high))) * epilogue.product_factor;
     });
     range = &epilogue.rescaled;
+    add_residual();
   }
-  if (to.residual != nullptr) {
+  if (!kNarrowingSaturates || range->may_overflow) [[unlikely]] {
+    each([&](Floats steps) WEFT_INLINE_LAMBDA { return at_most(steps, floats(range->high)); });
+  }
+  return *range;
+}
+
+// From sums that have their bias to stored codes.
+template <int Adjacent, int Height, int Width, class SlotOf>
+WEFT_INLINE void requantize(RegisterBlock<Height, Width>& sums, const CodeDestination& to,
+                            const SlotOf& slot_of) {
+  const CodeEpilogue& epilogue = *to.epilogue;
+  scale(sums, to, slot_of);
+  const CodeRange& range = to_last_steps(sums, epilogue, [&]() WEFT_INLINE_LAMBDA {
+    if (to.residual == nullptr) return;
     const FloatReader<Code> read(epilogue.residual);
     sums.for_each_in(to.residual, to.residual_stride, slot_of,
                      [&](Floats& steps, const Code* from, std::int64_t lanes) WEFT_INLINE_LAMBDA {
                        steps += read(from, lanes) * epilogue.residual_factor;
                      });
-  }
-  if (!RoundedBytes::kSaturates || range->may_overflow) [[unlikely]] {
-    each([&](Floats steps) WEFT_INLINE_LAMBDA { return at_most(steps, floats(range->high)); });
-  }
-  store_codes<Adjacent>(sums, *range, to, slot_of);
+  });
+  store_codes<Adjacent>(sums, range, to, slot_of);
 }
 
 // A block of int32 sums.

@@ -204,6 +204,16 @@ TEST_P(QuantizedProductTest, ManyRowsAndFewWeights) {
   check_conv({{2, 2}, {1, 1}}, {1, 3, 45, 45}, {64, 3, 3, 3});
 }
 
+// Enough rows for tiles that roll, in panels of every width, some of them by halves.
+TEST_P(QuantizedProductTest, ShallowProductsOfManyRows) {
+  for (const std::int64_t filters : {7, 16, 21, 32, 40, 64, 75}) {
+    for (const std::int64_t channels : {random.pick({8, 12, 18}), 48}) {
+      check_conv({}, {1, channels, 1, random.integer(117, 131)}, {filters, channels, 1, 1});
+    }
+  }
+  check_conv({{}, {1, 1}}, {1, 8, 11, 13}, {24, 8, 3, 3});
+}
+
 // From none of the steps to all of them are too large for 16 bits.
 TEST_P(QuantizedProductTest, AnyShareOfLargeCodes) {
   for (const DataType type : {U8, I8}) {
@@ -305,6 +315,23 @@ TEST_P(QuantizedProductTest, DepthwiseByStacksOfBytes) {
     }
   }
   check({{1, 2}, {1, 1}}, {2, 5, 3, 150}, {3, 3});
+}
+
+// Panels in one, two and four folds, whole or overlapping; lines shorter than the folds, and lines
+// of several cells.
+TEST_P(QuantizedProductTest, DepthwiseBySlidingStacks) {
+  const auto check = [&](std::int64_t stride, const Shape& input) {
+    const Conv conv{{stride, stride}, random.shape(4, input[3] < 3 ? 1 : 0, 3), {}, input[1]};
+    const std::vector<Tensor> inputs{channels_last(activations(input)),
+                                     random.bits({I8, {input[1], 1, 3, 3}, {1.0F, 0}}),
+                                     random.tensor({I32, {input[1]}}, -1e4, 1e4)};
+    expect_matches_reference(QuantizedConv{conv, {any_codes(600)}}, inputs, kExact);
+  };
+  for (const std::int64_t stride : {1, 2}) {
+    for (const std::int64_t channels : {4, 6, 12, 16, 23, 48, 64, 72, 90, 110})
+      check(stride, {random.integer(1, 2), channels, random.integer(3, 8), random.integer(1, 9)});
+  }
+  check(1, {1, 16, 3, 1030});
 }
 
 TEST_P(QuantizedProductTest, AnyMatrices) {

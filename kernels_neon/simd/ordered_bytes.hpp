@@ -4,17 +4,13 @@
 
 namespace weft::cpu::WEFT_ISA {
 
-// `rounded_bytes_above(x, low) + offset`, to be stored in parts.
-class RoundedBytes {
+// Bytes `in_order`, to be stored in parts.
+class OrderedBytes {
  public:
-  // Whether lanes that fit an int32 may be more than `span` above `low`, and then give `span`.
-  static constexpr bool kSaturates = kIsa == Isa::AVX2 || kIsa == Isa::AVX512;
-
 #if defined(WEFT_ISA_AVX2)
   // The halves are ordered apart, which spares a slow shuffle across them.
-  WEFT_INLINE RoundedBytes(const Floats (&x)[4], std::int16_t low, std::uint8_t span,
-                           std::uint8_t offset) {
-    const auto words = bit_cast<__m256i>(capped(bytes_by_halves(x, low), span) + offset);
+  WEFT_INLINE explicit OrderedBytes(Register<std::uint8_t> narrowed) {
+    const auto words = bit_cast<__m256i>(narrowed);
     const __m128i lower = _mm256_castsi256_si128(words);
     const __m128i upper = _mm256_extracti128_si256(words, 1);
     halves_[0] = _mm_unpacklo_epi32(lower, upper);
@@ -35,9 +31,7 @@ class RoundedBytes {
  private:
   __m128i halves_[2];
 #else
-  WEFT_INLINE RoundedBytes(const Floats (&x)[4], std::int16_t low, std::uint8_t span,
-                           std::uint8_t offset)
-      : bytes_(capped(rounded_bytes_above(x, low), span) + offset) {}
+  WEFT_INLINE explicit OrderedBytes(Register<std::uint8_t> narrowed) : bytes_(in_order(narrowed)) {}
 
   template <class Part, int Index>
   WEFT_INLINE Part part() const {
@@ -47,12 +41,6 @@ class RoundedBytes {
  private:
   Register<std::uint8_t> bytes_;
 #endif
-
-  WEFT_INLINE static Register<std::uint8_t> capped(Register<std::uint8_t> bytes,
-                                                   std::uint8_t span) {
-    const auto most = splat<Register<std::uint8_t>>(span);
-    return kSaturates ? (bytes < most ? bytes : most) : bytes;
-  }
 };
 
 }  // namespace weft::cpu::WEFT_ISA

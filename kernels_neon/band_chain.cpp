@@ -93,8 +93,9 @@ class BandChain final : public IFunction {
       inputs[0] = output_of(index - 1, call);
     }
     const Buffer output = output_of(index, call);
-    stage.function->run_band(
-        band, {{inputs.data(), stage.inputs}, {&output, 1}, call.scratch + shared_room_});
+    const auto outputs = index == links_.size() ? call.outputs : std::span(&output, 1);
+    stage.function->run_band(band,
+                             {{inputs.data(), stage.inputs}, outputs, call.scratch + shared_room_});
   }
 
   // Brings what `writers` write from `first_needed` on into the stage's buffer.

@@ -21,7 +21,7 @@ struct Reach {
 
 class IBandedFunction : public IFunction {
  public:
-  static constexpr std::size_t kMostInputs = 4;
+  static constexpr std::size_t kMostInputs = 5;
 
   // Empty if this function cannot run in bands after all.
   virtual std::vector<Reach> bands() const = 0;

@@ -2,10 +2,19 @@
 
 #include "compute/message.hpp"
 #include "graph/operator_node.hpp"
+#include "graph/passes/fuse_convolutions.hpp"
 
 namespace weft {
 
-WEFT_OPERATOR_NODE(Conv);
+template <>
+std::unique_ptr<INode> make_node(const Conv& op) {
+  struct ConvolutionNode final : OperatorNode<Conv>, IConvolutionNode {
+    using OperatorNode::OperatorNode;
+    decltype(&fuse_convolutions) pass() const override { return fuse_convolutions; }
+  };
+  return std::make_unique<ConvolutionNode>(op);
+}
+
 WEFT_OPERATOR_NODE(MatMul);
 
 Value conv(const Value& x, const Value& weights, const Value& bias, const Conv& options) {

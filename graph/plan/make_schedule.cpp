@@ -5,6 +5,7 @@
 #include "compute/message.hpp"
 #include "graph/conversion_node.hpp"
 #include "graph/passes/fuse.hpp"
+#include "graph/passes/fuse_convolutions.hpp"
 #include "graph/passes/fuse_typed_chains.hpp"
 #include "graph/passes/infer_shapes.hpp"
 #include "graph/passes/narrow_floats.hpp"
@@ -144,6 +145,7 @@ Prepared prepare(const ModelState& model, const Network& part, const Request& re
     ITypedNode::fuse_any_in(network, model.context);
     fuse_bounds(network, model.context);
   }
+  if (model.options.fuse) IConvolutionNode::fuse_all(network, model.context);
   if constexpr (WEFT_HAS_OPENCL) {
     if (model.options.fuse) fuse_launches(network, model.context, model.launch_fusions);
   }

@@ -73,6 +73,20 @@ Algorithm choose_algorithm(const ConvGeometry& conv, ConvolutionMethod wanted, P
           std::bind_front(make_implicit_gemm, plain_factors(wanted, device))};
 }
 
+Selection select_algorithm(const Algorithm& algorithm, const Conv& conv,
+                           const FusedEpilogue& epilogue, Signature signature,
+                           const Device& device) {
+  signature.precision = algorithm.precision;
+  algorithm.settle(conv.epilogue.residual, signature);
+  const double operations = conv.operations(signature);
+  return select_engine(algorithm.name, std::move(signature), epilogue, operations, device,
+                       [=, fusion = epilogue.fusion](const Signature& accepted) {
+                         ConvGeometry geometry = geometry_of(conv, accepted);
+                         geometry.fusion = fusion;
+                         return algorithm.make_engine(geometry, device);
+                       });
+}
+
 }  // namespace
 
 template <>
@@ -93,13 +107,52 @@ Selection select(const Conv& conv, Signature signature, const Device& device) {
       return select(plain, std::move(repeated), device);
     });
   }
-  signature.precision = algorithm.precision;
-  algorithm.settle(conv.epilogue.residual, signature);
-  const double operations = conv.operations(signature);
-  return select_engine(algorithm.name, std::move(signature), conv.epilogue, operations, device,
-                       [=](const Signature& accepted) {
-                         return algorithm.make_engine(geometry_of(conv, accepted), device);
-                       });
+  return select_algorithm(algorithm, conv, {conv.epilogue}, std::move(signature), device);
+}
+
+bool can_fuse(const Conv& conv, ConvFusion fusion, const Signature& signature) {
+  const TensorInfo& output = signature.outputs[0];
+  if (output.type != DataType::F32 || output.rank() != 4 || output.count() == 0) return false;
+  const ConvGeometry geometry = geometry_of(conv, signature);
+  if (fusion == ConvFusion::AVERAGED) {
+    return geometry.is_depthwise() && geometry.filters == 1 &&
+           signature.convolution != ConvolutionMethod::GEMM;
+  }
+  if (geometry.groups > 1 || !geometry.is_pointwise()) return false;
+  return fusion == ConvFusion::SHUFFLED ||
+         (geometry.images == 1 && geometry.output_pixels() > 1 && geometry.channels > 0 &&
+          signature.precision == Precision::F32);
+}
+
+Selection select_fused(const Conv& conv, ConvFusion fusion, Signature signature,
+                       const Device& device) {
+  const auto without_extras = [fusion](Signature whole) {
+    if (fusion != ConvFusion::AVERAGED) whole.inputs.pop_back();
+    if (fusion != ConvFusion::GATED) whole.outputs.pop_back();
+    return whole;
+  };
+  FusedEpilogue epilogue{conv.epilogue, fusion};
+  if (fusion == ConvFusion::GATED) {
+    want_matrix_of_pixels(signature.inputs[0]);
+  } else {
+    for (TensorInfo& output : signature.outputs) output = output.channels_last();
+  }
+  if (fusion != ConvFusion::AVERAGED)
+    epilogue.partner_stride = want_matrix_of_pixels(signature.inputs.back());
+
+  const Signature plain = without_extras(signature);
+  Selection selection = select_algorithm(
+      choose_algorithm(geometry_of(conv, plain), plain.convolution, plain.precision, device), conv,
+      epilogue, plain, device);
+  if (fusion != ConvFusion::AVERAGED) selection.signature.inputs.push_back(signature.inputs.back());
+  if (fusion != ConvFusion::GATED) selection.signature.outputs.push_back(signature.outputs.back());
+  selection.kernel += fusion == ConvFusion::GATED      ? ", gated"
+                      : fusion == ConvFusion::SHUFFLED ? ", shuffled"
+                                                       : ", averaged";
+  selection.make = [make_plain = selection.make, without_extras](const Signature& accepted) {
+    return make_plain(without_extras(accepted));
+  };
+  return selection;
 }
 
 }  // namespace weft::cpu

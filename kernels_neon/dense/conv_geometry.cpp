@@ -17,11 +17,25 @@ std::optional<std::int64_t> pixel_stride(const TensorInfo& tensor) {
 
 bool has_adjacent(const TensorInfo& tensor, int axis) { return flat_stride(tensor, {axis}) == 1; }
 
-void want_matrix_of_pixels(TensorInfo& tensor) {
-  if (!has_adjacent(tensor, 1) || !pixel_stride(tensor)) tensor = tensor.channels_last();
+}  // namespace
+
+bool ConvGeometry::is_padded() const {
+  for (int axis = 0; axis < window.rank(); ++axis) {
+    const std::int64_t last = window.source(axis, window.output[axis] - 1, window.size[axis] - 1);
+    if (window.before[axis] > 0 || last >= window.input[axis]) return true;
+  }
+  return false;
 }
 
-}  // namespace
+bool ConvGeometry::is_pointwise() const {
+  return taps() == 1 && window.stride == Dims{1, 1, 1} && !is_padded() &&
+         window.input == window.output;
+}
+
+std::int64_t want_matrix_of_pixels(TensorInfo& tensor) {
+  if (!has_adjacent(tensor, 1) || !pixel_stride(tensor)) tensor = tensor.channels_last();
+  return pixel_stride(tensor).value_or(0);
+}
 
 void settle_layouts(bool has_residual, bool reads_planes, Signature& signature) {
   Operand& x = signature.inputs[0];

@@ -29,6 +29,7 @@ struct ConvGeometry {
   std::int64_t residual_stride;
   bool taps_innermost;  // The weights are row-major; otherwise they are channels last.
   bool constant_weights;
+  ConvFusion fusion = ConvFusion::NONE;
 
   std::int64_t taps() const { return window.size.product(); }
   std::int64_t output_pixels() const { return images * window.output.product(); }
@@ -52,7 +53,13 @@ struct ConvGeometry {
   }
 
   bool is_depthwise() const { return channels == 1 && groups > 1; }
+  bool is_padded() const;
+  // Whether each output pixel has the input pixel at the same place as its window.
+  bool is_pointwise() const;
 };
+
+// Asks for adjacent channels and one stride from pixel to pixel, which it gives.
+std::int64_t want_matrix_of_pixels(TensorInfo& tensor);
 
 // Asks for the layouts that `geometry_of` describes. An engine that `reads_planes` also takes an
 // input of a few channels whose pixels are adjacent.

@@ -75,8 +75,11 @@ class DenseFunction final : public IBandedFunction {
   static constexpr std::int64_t kAlignment = HostMemory::kAlignment;
 
   DenseTensorsOf<T> tensors_of(const Invocation& call) const {
-    return {call.inputs[0].as<T>(), weights_.for_run(call.inputs[1], call.scratch, call.threads),
-            ending_.destination(call), ending_.activation()};
+    DenseTensorsOf<T> tensors{call.inputs[0].as<T>(),
+                              weights_.for_run(call.inputs[1], call.scratch, call.threads),
+                              ending_.destination(call), ending_.activation()};
+    if constexpr (!kIsCode<T>) ending_.add_fusion(call, tensors);
+    return tensors;
   }
 
   std::int64_t tasks_for(int threads) const {

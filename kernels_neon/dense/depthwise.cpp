@@ -23,7 +23,9 @@ class DepthwiseEngine final : public IEngineOf<T> {
         lines_(conv.images * conv.window.output[kPlanes], conv.window.output[kLines],
                kernels_.tile_lines, kernels_.tile_lines),
         pixels_(1, conv.window.output[kPixels], kernels_.tile_pixels,
-                device.l2_bytes / 16 / (filters_ * sizeof(T))) {}
+                conv.fusion == ConvFusion::AVERAGED
+                    ? INT32_MAX
+                    : device.l2_bytes / 16 / (filters_ * sizeof(T))) {}
 
   Packing packing() const override {
     const std::int64_t vectors = ceil_div(filters_, lanes_);

@@ -12,6 +12,8 @@
 #include "compute/arithmetic.hpp"
 #include "kernels_neon/banded_function.hpp"
 #include "kernels_neon/dense/destination.hpp"
+#include "kernels_neon/dense/fused_conv.hpp"
+#include "kernels_neon/dense/sequel_kernels.hpp"
 #include "kernels_neon/elementwise/activation.hpp"
 
 namespace weft::cpu {
@@ -28,10 +30,15 @@ struct DenseTensorsOf {
   const std::conditional_t<kIsCode<T>, CodeTable, Activation>* activation;
   // What lies past this block is another thread's, and must not be fetched.
   std::int64_t last_block = INT64_MAX;
+  const float* gates = nullptr;  // See gating.hpp.
+  Sequel sequel = {};
 
   // Ends the epilogue on results that have just been stored.
   void activate(const DestinationOf<T>& block, std::int64_t rows, std::int64_t columns) const {
     if (activation != nullptr) activation->apply(block.data, rows, block.stride, columns);
+    if constexpr (!kIsCode<T>) {
+      if (sequel.kernel != nullptr) sequel.kernel(sequel, block.data, rows, columns);
+    }
   }
 };
 using DenseTensors = DenseTensorsOf<float>;
@@ -80,9 +87,15 @@ using IEngine = IEngineOf<float>;
 template <class T>
 using EngineMaker = std::function<std::unique_ptr<const IEngineOf<T>>(const Signature&)>;
 
+// An epilogue, and what else a fused convolution does. Its signature is that of the plain one.
+struct FusedEpilogue : Epilogue {
+  ConvFusion fusion = ConvFusion::NONE;
+  std::int64_t partner_stride = 0;  // From pixel to pixel.
+};
+
 // A selection whose function packs input 1 for an engine, and shares the engine's grid among the
 // threads. An empty output needs no engine.
-Selection select_engine(std::string kernel, Signature signature, const Epilogue& epilogue,
+Selection select_engine(std::string kernel, Signature signature, const FusedEpilogue& epilogue,
                         double operations, const Device& device,
                         const EngineMaker<float>& make_engine);
 

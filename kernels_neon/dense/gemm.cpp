@@ -6,6 +6,7 @@
 #include "compute/host_memory.hpp"
 #include "compute/message.hpp"
 #include "kernels_neon/dense/code_table.hpp"
+#include "kernels_neon/dense/gating.hpp"
 #include "kernels_neon/dense/pairing.hpp"
 #include "kernels_neon/dense/sweep.hpp"
 #include "kernels_neon/dispatch.hpp"
@@ -54,9 +55,13 @@ class GemmEngine final : public IEngineOf<T> {
         panels_(depth_ + factors.note_rows, layout_.weights.columns, factors.gemm.tile_columns,
                 factors.gemm.lanes),
         weights_stay_(layout_.blocks > layout_.matrices &&
-                      panels_.matrix_floats() * sizeof(float) <= device.l2_bytes / 4) {
+                      panels_.matrix_floats() * sizeof(float) <= device.l2_bytes / 4),
+        passes_first_(factors.paired && passes_.size() > 1 &&
+                      2 * layout_.weights.columns < depth_ &&
+                      layout_.block_rows * depth_ * sizeof(float) > device.l2_bytes / 4) {
     if (factors.paired)
       balancer_.emplace(panels_, layout_.matrices, std::ssize(passes_), depth_, device);
+    if (!kIsCode<T> && layout_.gated) gating_.emplace(layout_, panels_, factors.paired, device);
     if (weights_stay_ && passes_.size() == 1 && panels_.widest() == factors.gemm.tile_columns) {
       sweeper_ = PanelSweeper<T>::if_faster(
           splits() ? std::vector<Segment>{{0, depth_}} : passes_[0].segments, factors.gemm);
@@ -96,11 +101,11 @@ class GemmEngine final : public IEngineOf<T> {
   }
 
   Grid grid() const override {
-    const std::int64_t balanced = balanced_offset(balancer_ ? std::ssize(passes_) : 0);
     const std::int64_t split = splits() ? split_words() + 2 * depth_ * panels_.widest() : 0;
+    const std::int64_t gated = gating_ ? gating_->floats() : 0;
     return {layout_.blocks, panels_.count(),
-            addressable(staging_offset() + (balanced + split) * sizeof(float)),
-            sweeper_ ? panels_.count() : 1};
+            addressable(staging_offset() + (gated_offset() + split + gated) * sizeof(float)),
+            sweeper_ || passes_first_ ? panels_.count() : 1};
   }
 
   std::optional<Reach> reach(std::int64_t block) const override { return loader_->reach(block); }
@@ -117,79 +122,39 @@ class GemmEngine final : public IEngineOf<T> {
           !factors_.splitting.split({rows, loaded.count, segments.data(), std::ssize(segments),
                                      depth_, factors_.flip, staging + balanced_offset(0)});
     }
-    if (!balancer_) return;
+    if (!kIsCode<T> && gating_) gate(tensors, scratch);
+    if (kIsCode<T> || !balancer_ || passes_first_) return;
     const Range passes = passes_over(passes_, loaded.steps);
-    for (std::int64_t index = passes.begin; index < passes.end; ++index) {
-      const Pass& pass = passes_[index];
-      balancer_->balance(
-          {rows, loaded.count, pass.segments.data(), std::ssize(pass.segments), pass.depth,
-           tensors.weights + balancer_->factor_offset(loaded.matrix) + pass.first_step,
-           staging + balanced_offset(index)});
-    }
-    rows[0] = staging;
+    for (std::int64_t pass = passes.begin; pass < passes.end; ++pass)
+      balance(pass, tensors, scratch);
   }
 
   void compute(std::int64_t block, std::int64_t panel, const DenseTensorsOf<T>& tensors,
                std::byte* scratch) const override {
-    const LoadedRows& loaded = loaded_in<T>(scratch);
-    const Range columns = panels_.columns(panel);
-    const std::int64_t width = panels_.width(panel);
-    const DestinationOf<T> to = loaded.to.from(0, columns.begin);
-    const bool is_last = block == tensors.last_block;
-    const Stretch next_output =
-        share_to_fetch(loaded.to.data, to.stride, loaded.count, columns, is_last);
-    const float* const weights = tensors.weights + panels_.offset(loaded.matrix, panel);
-    const Range passes = passes_over(passes_, loaded.steps);
-    const std::int64_t next_panel = panels_.offset(loaded.matrix, (panel + 1) % panels_.count()) +
-                                    passes_[passes.begin].first_step * width;
-    for (std::int64_t index = passes.begin; index < passes.end; ++index) {
-      const Pass& pass = passes_[index];
-      const bool last = index + 1 == passes.end;
-      const float* const next_weights =
-          last ? tensors.weights + next_panel : weights + (pass.first_step + pass.depth) * width;
-      const Stretch next_input = weights_stay_ && to.residual != nullptr
-                                     ? share_to_fetch(loaded.to.residual, to.residual_stride,
-                                                      loaded.count, columns, is_last)
-                                     : Stretch{next_weights, pass.depth * width};
-      const float* const notes =
-          balancer_ ? tensors.weights + balancer_->note_offset({loaded.matrix, panel, index})
-                    : weights + depth_ * width;
-      const bool copied = balancer_ || splits();
-      const Segment copy{balancer_ ? balanced_offset(index) : 0, pass.depth};
-      const PanelProductOf<T> product{.rows = rows_in<T>(scratch),
-                                      .row_count = loaded.count,
-                                      .segments = copied ? &copy : pass.segments.data(),
-                                      .segment_count = copied ? 1 : std::ssize(pass.segments),
-                                      .depth = pass.depth,
-                                      .panel = weights + pass.first_step * width,
-                                      .columns = columns.size(),
-                                      .notes = notes,
-                                      .upcoming = {next_input, next_output},
-                                      .resumes = index > passes.begin,
-                                      .to = destination_of_pass(to, last)};
-      if (kIsCode<T> && loaded.widened) {
-        multiply_widened(product, width, scratch);
-      } else {
-        factors_.gemm.multiply(product);
-      }
+    const Range passes = passes_over(passes_, loaded_in<T>(scratch).steps);
+    for (std::int64_t pass = passes.begin; pass < passes.end; ++pass) {
+      const Part next = pass + 1 < passes.end ? Part{panel, pass + 1}
+                                              : Part{(panel + 1) % panels_.count(), passes.begin};
+      multiply(block, {panel, pass}, next, passes, tensors, scratch);
     }
-    tensors.activate(to, loaded.count, columns.size());
   }
 
   void compute_together(std::int64_t block, Range panels, const DenseTensorsOf<T>& tensors,
                         std::byte* scratch) const override {
     const LoadedRows& loaded = loaded_in<T>(scratch);
+    if (!kIsCode<T> && passes_first_) return compute_by_passes(block, panels, tensors, scratch);
     const std::int64_t width = panels_.widest();
     const Range whole{panels.begin, std::min(panels.end, layout_.weights.columns / width)};
     if (sweeper_ && sweeper_->takes(loaded.count) && whole.size() > 0 && !loaded.widened) {
       const DestinationOf<T> to = loaded.to.from(0, whole.begin * width);
-      sweeper_->multiply({.rows = rows_in<T>(scratch),
-                          .row_count = loaded.count,
-                          .panels = tensors.weights + panels_.offset(loaded.matrix, whole.begin),
-                          .columns = whole.size() * width,
-                          .to = to,
-                          .upcoming = to.from(factors_.gemm.tile_rows, 0).data,
-                          .upcoming_stride = to.stride});
+      sweeper_->multiply(
+          {.rows = rows_in<T>(scratch),
+           .row_count = loaded.count,
+           .panels = weights_in(tensors, scratch) + panels_.offset(loaded.matrix, whole.begin),
+           .columns = whole.size() * width,
+           .to = to,
+           .upcoming = to.from(factors_.gemm.tile_rows, 0).data,
+           .upcoming_stride = to.stride});
       tensors.activate(to, loaded.count, whole.size() * width);
       panels.begin = whole.end;
     }
@@ -199,20 +164,108 @@ class GemmEngine final : public IEngineOf<T> {
  private:
   using LoadedRows = LoadedRowsOf<T>;
 
+  // Of the weights.
+  struct Part {
+    std::int64_t panel;
+    std::int64_t pass;
+  };
+
+  void gate(const DenseTensorsOf<T>& tensors, std::byte* scratch) const {
+    const std::span rows(rows_in<T>(scratch), loaded_in<T>(scratch).count);
+    if (balancer_) {
+      gating_->gate_row(tensors.weights + balancer_->factor_offset(0), tensors.gates,
+                        gated_in(scratch));
+    } else if (gating_->is_in_weights()) {
+      gating_->gate_weights(tensors.weights, tensors.gates, gated_in(scratch));
+    } else {
+      gating_->gate_rows(rows, tensors.gates, gated_in(scratch));
+    }
+  }
+
+  void balance(std::int64_t index, const DenseTensorsOf<T>& tensors, std::byte* scratch) const {
+    const LoadedRows& loaded = loaded_in<T>(scratch);
+    const Pass& pass = passes_[index];
+    const float* const factors =
+        gating_ ? gated_in(scratch) : tensors.weights + balancer_->factor_offset(loaded.matrix);
+    balancer_->balance({rows_in<T>(scratch), loaded.count, pass.segments.data(),
+                        std::ssize(pass.segments), pass.depth, factors + pass.first_step,
+                        balanced_in(scratch, index)});
+  }
+
+  void compute_by_passes(std::int64_t block, Range panels, const DenseTensorsOf<T>& tensors,
+                         std::byte* scratch) const {
+    const Range passes = passes_over(passes_, loaded_in<T>(scratch).steps);
+    for (std::int64_t pass = passes.begin; pass < passes.end; ++pass) {
+      balance(pass, tensors, scratch);
+      const Part after_all{panels.begin, pass + 1 < passes.end ? pass + 1 : passes.begin};
+      for (std::int64_t panel = panels.begin; panel < panels.end; ++panel) {
+        multiply(block, {panel, pass}, panel + 1 < panels.end ? Part{panel + 1, pass} : after_all,
+                 passes, tensors, scratch);
+      }
+    }
+  }
+
+  // Meanwhile fetches the `next` part.
+  void multiply(std::int64_t block, Part part, Part next, Range passes,
+                const DenseTensorsOf<T>& tensors, std::byte* scratch) const {
+    const LoadedRows& loaded = loaded_in<T>(scratch);
+    const Pass& pass = passes_[part.pass];
+    const Range columns = panels_.columns(part.panel);
+    const std::int64_t width = panels_.width(part.panel);
+    const DestinationOf<T> to = loaded.to.from(0, columns.begin);
+    const auto weights_of = [&](Part one) {
+      return weights_in(tensors, scratch) + panels_.offset(loaded.matrix, one.panel) +
+             passes_[one.pass].first_step * panels_.width(one.panel);
+    };
+    const auto share_of = [&](const T* rows, std::int64_t stride) {
+      return share_to_fetch(rows, stride, loaded.count, columns, block == tensors.last_block);
+    };
+    const Stretch next_input = weights_stay_ && to.residual != nullptr
+                                   ? share_of(loaded.to.residual, to.residual_stride)
+                                   : Stretch{weights_of(next), pass.depth * width};
+    const float* const notes =
+        balancer_ ? tensors.weights + balancer_->note_offset({loaded.matrix, part.panel, part.pass})
+                  : weights_of({part.panel, 0}) + depth_ * width;
+    const float* const balanced = balanced_in(scratch, part.pass);
+    const bool copied = balancer_ || splits();
+    const bool last = part.pass + 1 == passes.end;
+    const Segment copy{0, pass.depth};
+    const PanelProductOf<T> product{.rows = balancer_ ? &balanced : rows_in<T>(scratch),
+                                    .row_count = loaded.count,
+                                    .segments = copied ? &copy : pass.segments.data(),
+                                    .segment_count = copied ? 1 : std::ssize(pass.segments),
+                                    .depth = pass.depth,
+                                    .panel = weights_of(part),
+                                    .columns = columns.size(),
+                                    .notes = notes,
+                                    .upcoming = {next_input, share_of(loaded.to.data, to.stride)},
+                                    .resumes = part.pass > passes.begin,
+                                    .to = destination_of_pass(to, last)};
+    if (kIsCode<T> && loaded.widened) {
+      multiply_widened(product, width, scratch);
+    } else {
+      factors_.gemm.multiply(product);
+    }
+    if (last) tensors.activate(to, loaded.count, columns.size());
+  }
+
   bool splits() const { return kIsCode<T> && factors_.splitting.split != nullptr; }
   std::int64_t split_words() const {
     return round_up(layout_.block_rows * split_row_words(depth_), factors_.gemm.lanes);
   }
 
   void multiply_widened(PanelProductOf<T> product, std::int64_t width, std::byte* scratch) const {
-    float* const panel =
-        reinterpret_cast<float*>(scratch + staging_offset()) + balanced_offset(0) + split_words();
+    float* const panel = balanced_in(scratch, 0) + split_words();
     factors_.splitting.widen(product.panel, depth_ * width, panel);
     const Segment row{0, 2 * depth_};
     product.segments = &row;
     product.depth = row.length;
     product.panel = panel;
     factors_.widened.multiply(product);
+  }
+
+  const float* weights_in(const DenseTensorsOf<T>& tensors, std::byte* scratch) const {
+    return gating_ && gating_->is_in_weights() ? gated_in(scratch) : tensors.weights;
   }
 
   WeightMatrixOf<T> matrix_in(const T* weights, std::int64_t matrix) const {
@@ -222,7 +275,7 @@ class GemmEngine final : public IEngineOf<T> {
   }
 
   // After the row pointers come the loader's staging area, and the balanced rows of each pass or
-  // the split rows and a widened panel.
+  // the split rows and a widened panel, and then whatever is gated.
   std::int64_t staging_offset() const {
     return round_up(sizeof(LoadedRows) + layout_.block_rows * sizeof(float*),
                     HostMemory::kAlignment);
@@ -230,6 +283,16 @@ class GemmEngine final : public IEngineOf<T> {
   std::int64_t balanced_offset(std::int64_t pass) const {
     return round_up(layout_.staging_floats, factors_.gemm.lanes) +
            pass * layout_.block_rows * kBalancedRowFloats;
+  }
+  float* balanced_in(std::byte* scratch, std::int64_t pass) const {
+    return reinterpret_cast<float*>(scratch + staging_offset()) +
+           balanced_offset(passes_first_ ? 0 : pass);
+  }
+  std::int64_t gated_offset() const {
+    return balanced_offset(!balancer_ ? 0 : passes_first_ ? 1 : std::ssize(passes_));
+  }
+  float* gated_in(std::byte* scratch) const {
+    return reinterpret_cast<float*>(scratch + staging_offset()) + gated_offset();
   }
 
   Factors<T> factors_;
@@ -239,8 +302,12 @@ class GemmEngine final : public IEngineOf<T> {
   std::int64_t depth_;  // In words.
   Panels panels_;
   std::optional<Balancer> balancer_;  // If the product is paired.
+  std::optional<Gating> gating_;
   std::optional<PanelSweeper<T>> sweeper_;
   bool weights_stay_;  // In cache from block to block, so that they need no fetching.
+  // The balanced rows would crowd the cache more than the sums do, so each pass meets all panels in
+  // turn.
+  bool passes_first_;
 };
 
 }  // namespace

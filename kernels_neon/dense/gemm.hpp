@@ -35,6 +35,7 @@ class ILoaderOf {
     std::int64_t staging_floats = 0;
     // In narrow rows, zeros fill each run of this many steps up to whole instructions.
     std::int64_t run = 0;
+    bool gated = false;  // There is then one matrix, and a row is one segment.
 
     // How the weights are read, for the name of their packed form.
     std::string format() const {

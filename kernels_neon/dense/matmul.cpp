@@ -79,7 +79,7 @@ Selection select(const MatMul& matmul, Signature signature, const Device& device
   const Algorithm algorithm = choose_algorithm(matmul, signature, device);
   if (!algorithm.rows.is_narrow()) signature.precision = Precision::F32;
   const double operations = matmul.operations(signature);
-  return select_engine(algorithm.name, std::move(signature), matmul.epilogue, operations, device,
+  return select_engine(algorithm.name, std::move(signature), {matmul.epilogue}, operations, device,
                        [=](const Signature& accepted) {
                          return algorithm.make_engine(
                              make_matrix_loader(matmul, accepted, algorithm.rows, device), device);

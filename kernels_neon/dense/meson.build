@@ -35,6 +35,7 @@ isa_sources += files(
   'pack_kernels.cpp',
   'paired_kernels.cpp',
   'row_product_kernels.cpp',
+  'sequel_kernels.cpp',
   'sparse_kernels.cpp',
   'split_gemm_kernels.cpp',
   'winograd_kernels.cpp',

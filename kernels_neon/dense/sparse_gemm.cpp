@@ -5,6 +5,7 @@
 
 #include "compute/addressable.hpp"
 #include "compute/host_memory.hpp"
+#include "kernels_neon/dense/gating.hpp"
 #include "kernels_neon/dense/odd_width_kernels.hpp"
 #include "kernels_neon/dense/sparse_kernels.hpp"
 #include "kernels_neon/dispatch.hpp"
@@ -197,7 +198,7 @@ std::unique_ptr<const IEngine> make_sparse_gemm_engine(std::unique_ptr<const ILo
   const Factors<float> factors = factors_for(layout.weights.columns, wanted, device);
   auto plain = make_gemm_engine(std::move(loader), factors, device);
   if (kernels<SparseKernels>(device.isa).multiply == nullptr || layout.block_rows < kFewestRows ||
-      layout.weights.depth == 0 ||
+      layout.weights.depth == 0 || gates_weights(layout) ||
       ceil_div(layout.weights.columns, factors.gemm.lanes) < SparseKernels::kFewestVectors) {
     return plain;
   }

@@ -20,25 +20,10 @@ struct Axis {
   bool expanded = false;
 };
 
-bool is_padded(const Window& window) {
-  for (int axis = 0; axis < window.rank(); ++axis) {
-    const std::int64_t last = window.source(axis, window.output[axis] - 1, window.size[axis] - 1);
-    if (window.before[axis] > 0 || last >= window.input[axis]) return true;
-  }
-  return false;
-}
-
-// Whether each output pixel has the input pixel at the same place as its window.
-bool is_pointwise(const ConvGeometry& conv) {
-  const Window& window = conv.window;
-  return conv.taps() == 1 && window.stride == Dims{1, 1, 1} && !is_padded(window) &&
-         window.input == window.output;
-}
-
 // Lines that follow each other without a gap are then one, which spares the work around each.
 ConvGeometry with_lines_joined(ConvGeometry conv) {
   Shape& image = conv.window.input;
-  if (!is_pointwise(conv) ||
+  if (!conv.is_pointwise() ||
       conv.input_strides[kLines] != image[kPixels] * conv.input_strides[kPixels])
     return conv;
   image[kPixels] *= std::exchange(image[kLines], 1);
@@ -67,7 +52,7 @@ bool rereads_weights_cheaply(const ConvGeometry& conv, const Device& device) {
 
 template <class T>
 bool reads_in_place(const ConvGeometry& conv, const RowForm<T>& form) {
-  return !is_padded(conv.window) &&
+  return !conv.is_padded() &&
          (!form.is_narrow() || (conv.channel_stride == 1 && form.takes_as_is(conv.channels) &&
                                 std::ranges::all_of(conv.input_strides, [&](std::int64_t stride) {
                                   return stride % form.step == 0;
@@ -130,7 +115,8 @@ class WindowLoader final : public ILoaderOf<T> {
             .blocks = conv_.groups * blocks_.count(),
             .block_rows = blocks_.largest(),
             .staging_floats = form_.words(frame_size_ + form_.step - 1),
-            .run = form_.is_narrow() ? joined * conv_.channels : 0};
+            .run = form_.is_narrow() ? joined * conv_.channels : 0,
+            .gated = conv_.fusion == ConvFusion::GATED};
   }
 
   std::int64_t weight_offset(std::int64_t group) const override {
@@ -140,7 +126,7 @@ class WindowLoader final : public ILoaderOf<T> {
   std::optional<Reach> reach(std::int64_t block) const override {
     if (conv_.groups > 1 || !is_flat(window_)) return std::nullopt;
     const Range pixels = blocks_[block];
-    return is_pointwise(conv_) ? Reach{pixels, pixels} : reach_of(window_, pixels);
+    return conv_.is_pointwise() ? Reach{pixels, pixels} : reach_of(window_, pixels);
   }
 
   LoadedRowsOf<T> load(std::int64_t block, const DenseTensorsOf<T>& tensors, const float** rows,

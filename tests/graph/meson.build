@@ -2,6 +2,7 @@ test_sources += files(
   'band_chain_test.cpp',
   'batch_test.cpp',
   'building_test.cpp',
+  'conv_fusion_test.cpp',
   'debug_test.cpp',
   'fusion_test.cpp',
   'inspection_test.cpp',

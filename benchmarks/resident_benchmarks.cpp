@@ -8,8 +8,8 @@
 // with the CPU's in float32, for the same input.
 //
 // --profile adds each step's time on the device and its rates, and --roofline the same for each
-// kind of step. An IDEA is split (float32 on matrix units), warpgroups, windows, means,
-// excitations, shuffles or siblings.
+// kind of step. An IDEA is split (float32 on matrix units), warpgroups, blocks, windows,
+// means, excitations, shuffles or siblings.
 #include <algorithm>
 #include <chrono>
 #include <filesystem>
@@ -134,6 +134,7 @@ Options parse(std::span<char*> words) {
   Options options;
   const std::map<std::string, bool*> ideas{{"split", &options.split},
                                            {"warpgroups", &options.warpgroups},
+                                           {"blocks", &options.fusions.blocks},
                                            {"windows", &options.fusions.windows},
                                            {"means", &options.fusions.means},
                                            {"excitations", &options.fusions.excitations},

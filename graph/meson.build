@@ -99,6 +99,7 @@ if has_opencl
   graph_sources += files(
     'passes/launches/excitations.cpp',
     'passes/launches/fuse_launches.cpp',
+    'passes/launches/inverted_blocks.cpp',
     'passes/launches/merger.cpp',
     'passes/launches/sequels.cpp',
     'passes/launches/shuffles.cpp',

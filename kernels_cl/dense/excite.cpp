@@ -78,7 +78,7 @@ class ExciteFunction final : public IFunction {
       for (const double bias : bias_of(member)) biases.push_back(static_cast<float>(bias));
       biases.resize(round_up(std::ssize(biases), plan.lanes));
     }
-    biases_ = device.allocate(std::span(biases).size_bytes(), biases.data());
+    biases_ = upload(biases, device);
   }
 
   void run(const Invocation& call) override {

@@ -35,6 +35,17 @@ struct Sequel {
 // [N, C, patches, 1], which have the same mean as the pixels.
 std::optional<Fusion> fuse_sequel(const Member& first, const Sequel& sequel, const Device& device);
 
+// An inverted-residual block. The projection may have a residual.
+struct Block {
+  Member expand;
+  Member depthwise;
+  Member project;
+  bool interleaves = false;  // Whether it ends as `fuse_interleaving` does.
+};
+
+// Takes the first convolution's x, and then the residual or the tensor to interleave, if any.
+std::optional<Fusion> fuse_block(Block block, const Device& device);
+
 // Independent convolutions. Takes the inputs of each in turn, and gives their outputs.
 std::optional<Fusion> fuse_siblings(const std::vector<Member>& members, const Device& device);
 

@@ -22,6 +22,15 @@ std::optional<Problem> plain_problem(Member member) {
   return settled_problem(member.conv, signature);
 }
 
+Problem first_problem(Member member, Operand& x) {
+  Signature& signature = member.signature;
+  signature.inputs[0] = x;
+  signature.outputs[0] = signature.outputs[0].channels_last();
+  Problem problem = settled_problem(member.conv, signature);
+  x = signature.inputs[0];
+  return problem;
+}
+
 std::optional<MmaEstimate> estimate_alone(const Problem& problem, const Device& device) {
   const std::optional<MmaEstimate> estimate = mma_estimate_for({&problem, 1}, device.info());
   if (!estimate || problem.product.matrices != 1) return std::nullopt;
@@ -44,6 +53,10 @@ std::vector<double> bias_of(const Member& member) {
   const std::vector<Operand>& inputs = member.signature.inputs;
   return inputs.size() > 2 ? to_reals(inputs[2].constant->load())
                            : std::vector<double>(inputs[1].shape[0]);
+}
+
+Memory upload(std::span<const float> values, const Device& device) {
+  return device.allocate(values.size_bytes(), values.data());
 }
 
 Kernel kernel_for_group(const Device& device, const Program& program, const char* name, int items) {

@@ -12,6 +12,9 @@ namespace weft::opencl::dense {
 // residual.
 std::optional<Problem> plain_problem(Member member);
 
+// The problem of a member whose result stays within the launch. Settles the layout of its `x`.
+Problem first_problem(Member member, Operand& x);
+
 // Its time alone, if it runs on matrix units and those pass their trial.
 std::optional<MmaEstimate> estimate_alone(const Problem& problem, const Device& device);
 
@@ -21,6 +24,8 @@ std::int32_t settle_pixels(TensorInfo& image, std::int64_t alignment = 1);
 
 // The values of a constant bias, or zeros if there is none.
 std::vector<double> bias_of(const Member& member);
+
+Memory upload(std::span<const float> values, const Device& device);
 
 // Throws unless the kernel can have this many items in a group.
 Kernel kernel_for_group(const Device& device, const Program& program, const char* name, int items);

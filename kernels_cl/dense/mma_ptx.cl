@@ -67,6 +67,25 @@ INLINE float clamped(float value, float low, float high) {
 #define AT_LEAST larger
 #define AT_MOST smaller
 
+#if HALVES
+// These take float32's subnormals for zero, as float16 does, which saves half the instructions.
+INLINE float flushing_exp(float x) {
+  float power = x * M_LOG2E_F;
+  __asm__("ex2.approx.ftz.f32 %0, %0;" : "+f"(power));
+  return power;
+}
+
+INLINE float flushing_quotient(float x, float y) {
+  __asm__("div.approx.ftz.f32 %0, %0, %1;" : "+f"(x) : "f"(y));
+  return x;
+}
+
+#undef QUICK_EXP
+#undef QUOTIENT
+#define QUICK_EXP flushing_exp
+#define QUOTIENT flushing_quotient
+#endif
+
 INLINE uint bfloat_pair(float2 values) {
   uint pair;
   __asm__("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(values.y), "f"(values.x));
@@ -79,12 +98,27 @@ INLINE uint half_pair(float2 values) {
   return pair;
 }
 
+#if HALVES
+#define PAIR_TYPE "f16x2"
+#else
+#define PAIR_TYPE "bf16x2"
+#endif
+
+// Rounding keeps the order of values, so one instruction can clamp both after it.
+INLINE uint clamped_pair(float2 values, float low, float high) {
+  uint pair = pair_of(values);
+  __asm__("max.NaN." PAIR_TYPE " %0, %0, %1;" : "+r"(pair) : "r"(pair_of((float2)low)));
+  __asm__("min.NaN." PAIR_TYPE " %0, %0, %1;" : "+r"(pair) : "r"(pair_of((float2)high)));
+  return pair;
+}
+
 // A lane holds its own chunk of a fragment.
 typedef uint4 WeightFragment;
 typedef uint4 PixelFragment;
 
+// A BLOCK takes a plain load, which the assembler cannot put off until after a barrier.
 INLINE WeightFragment weight_fragment(const WEIGHT_SPACE uint4* chunks, int piece) {
-#if DIRECT
+#if DIRECT && !defined(BLOCK)
   uint a, b, c, d;  // Volatile, so that it stays ahead of its use.
   __asm__ volatile("ld.global.nc.v4.u32 {%0, %1, %2, %3}, [%4];"
                    : "=r"(a), "=r"(b), "=r"(c), "=r"(d)

@@ -49,6 +49,10 @@ INLINE uint half_pair(float2 values) {
   return pair;
 }
 
+INLINE uint clamped_pair(float2 values, float low, float high) {
+  return pair_of((float2)(clamped(values.x, low, high), clamped(values.y, low, high)));
+}
+
 typedef struct {
   const __local uint4* chunks;
   uint swap;

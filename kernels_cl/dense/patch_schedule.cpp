@@ -8,6 +8,8 @@
 namespace weft::opencl::dense {
 namespace {
 
+constexpr int kPatchRun = 4;
+
 // A patch at the border needs no pixels for the padding, which counts if all are at a border.
 PatchAxis cut(const Window& window, int axis, std::int64_t step) {
   const auto pixels_for = [&](std::int64_t begin, std::int64_t end) {
@@ -23,7 +25,7 @@ PatchAxis cut(const Window& window, int axis, std::int64_t step) {
 }
 
 // All cuts of an axis into even patches of at most `pixels`, the smallest first.
-std::vector<PatchAxis> cuts_of(const Window& window, int axis, std::int64_t pixels) {
+std::vector<PatchAxis> cuts_along(const Window& window, int axis, std::int64_t pixels) {
   std::vector<PatchAxis> cuts;
   for (std::int64_t step = 1; step <= std::min(window.output[axis], pixels); ++step) {
     const PatchAxis next = cut(window, axis, step);
@@ -32,11 +34,6 @@ std::vector<PatchAxis> cuts_of(const Window& window, int axis, std::int64_t pixe
     }
   }
   return cuts;
-}
-
-std::size_t local_bytes(const MmaTile& tile, DataType type, const PatchWindow& window) {
-  const std::size_t pixels = tile.height() * (tile.width() * size_of(type) + 16);
-  return std::max(tile.stage_bytes(), pixels) + window.table_lines() * tile.width() * sizeof(float);
 }
 
 double estimate_cycles(const Problem& problem, const PatchWindow& window, TimedTile timed,
@@ -56,30 +53,53 @@ double estimate_cycles(const Problem& problem, const PatchWindow& window, TimedT
 
 }  // namespace
 
+std::vector<std::pair<PatchAxis, PatchAxis>> cuts_of(const Window& window, std::int64_t pixels) {
+  std::vector<std::pair<PatchAxis, PatchAxis>> cuts;
+  const std::vector<PatchAxis> downs = cuts_along(window, 0, pixels);
+  for (const PatchAxis& across : cuts_along(window, 1, pixels)) {
+    for (const PatchAxis& down : downs) {
+      if (across.size * down.size <= pixels) cuts.emplace_back(across, down);
+    }
+  }
+  return cuts;
+}
+
+std::size_t patch_bytes(const MmaTile& tile, DataType type) {
+  return tile.height() * (tile.width() * size_of(type) + 16);
+}
+
+std::size_t table_bytes(const MmaTile& tile, const PatchWindow& window) {
+  return window.table_lines() * tile.width() * sizeof(float);
+}
+
+double window_cycles(const PatchWindow& window, const TensorInfo& between,
+                     const DeviceInfo& device) {
+  const std::int64_t outputs =
+      between.shape.slice(0, 2).product() * window.geometry.output.product();
+  const std::int64_t taps = window.is_maximum ? 0 : window.geometry.size.product();
+  return step_cycles(between.bytes() + outputs * size_of(between.type),
+                     static_cast<double>(outputs * taps), device);
+}
+
 std::optional<PatchSchedule> patch_schedule_for(const Problem& problem, const PatchWindow& window,
                                                 const DeviceInfo& device) {
   std::optional<PatchSchedule> best;
   for (const TimedTile& timed : patch_tiles_for(problem.type)) {
     const MmaTile& tile = timed.tile;
-    if (local_bytes(tile, problem.type, window) > device.local_bytes ||
-        !suits(tile, problem, device)) {
+    const std::size_t shared = std::max(tile.stage_bytes(), patch_bytes(tile, problem.type));
+    if (shared + table_bytes(tile, window) > device.local_bytes || !suits(tile, problem, device)) {
       continue;
     }
-    const std::vector<PatchAxis> downs = cuts_of(window.geometry, 0, tile.height());
-    for (const PatchAxis& across : cuts_of(window.geometry, 1, tile.height())) {
-      for (const PatchAxis& down : downs) {
-        if (across.size * down.size > tile.height()) continue;
-        // Each patch stores its sum over the mean patch's size, which for a larger one may
-        // overflow.
-        const std::int64_t covered = across.patches * across.step * down.patches * down.step;
-        const bool is_uneven = covered != window.geometry.output.product();
-        if (window.gives_means && problem.type == DataType::F16 && is_uneven) continue;
-        // Of those that take the same time, the one with the fewest patches does the least work.
-        const double cycles =
-            estimate_cycles(problem, window, timed, across, down, device.compute_units) +
-            static_cast<double>(across.patches * down.patches);
-        if (!best || cycles < best->cycles) best = {tile, across, down, cycles};
-      }
+    for (const auto& [across, down] : cuts_of(window.geometry, tile.height())) {
+      // Each patch stores its sum over the mean patch's size, which for a larger one may overflow.
+      const std::int64_t covered = across.patches * across.step * down.patches * down.step;
+      const bool is_uneven = covered != window.geometry.output.product();
+      if (window.gives_means && problem.type == DataType::F16 && is_uneven) continue;
+      // Of those that take the same time, the one with the fewest patches does the least work.
+      const double cycles =
+          estimate_cycles(problem, window, timed, across, down, device.compute_units) +
+          static_cast<double>(across.patches * down.patches);
+      if (!best || cycles < best->cycles) best = {tile, kPatchRun, across, down, cycles};
     }
   }
   return best;

@@ -1,4 +1,4 @@
-// How an image is cut into the patches of mma_patches.cl.
+// How an image is cut into the patches of mma_window.cl.
 #pragma once
 
 #include <cmath>
@@ -7,9 +7,6 @@
 #include "kernels_cl/dense/mma_schedule.hpp"
 
 namespace weft::opencl::dense {
-
-// The neighbouring outputs that an item computes together.
-inline constexpr int kPatchRun = 4;
 
 // What slides over a convolution's result. It is square, and not dilated.
 struct PatchWindow {
@@ -21,7 +18,7 @@ struct PatchWindow {
   float low = -INFINITY;
   float high = INFINITY;
 
-  // Those of `Memory::table`.
+  // Those of a `TablePanel`.
   std::int64_t table_lines() const { return is_maximum ? 1 : 2 + geometry.size.product(); }
 };
 
@@ -33,12 +30,24 @@ struct PatchAxis {
 
 struct PatchSchedule {
   MmaTile tile;
+  int run;  // The neighbouring outputs that an item computes together.
   PatchAxis across;
   PatchAxis down;
   double cycles;
 
   std::int64_t patches() const { return across.patches * down.patches; }
 };
+
+// All even cuts, across and down, into patches of at most this many pixels.
+std::vector<std::pair<PatchAxis, PatchAxis>> cuts_of(const Window& window, std::int64_t pixels);
+
+// Of the patch, and of the table.
+std::size_t patch_bytes(const MmaTile& tile, DataType type);
+std::size_t table_bytes(const MmaTile& tile, const PatchWindow& window);
+
+// For a launch of its own, over the convolution's result.
+double window_cycles(const PatchWindow& window, const TensorInfo& between,
+                     const DeviceInfo& device);
 
 // The fastest, for a problem that suits matrix units. None if no tile fits the device.
 std::optional<PatchSchedule> patch_schedule_for(const Problem& problem, const PatchWindow& window,

@@ -19,17 +19,20 @@
 #include "lanes.cl.hpp"
 #include "largest.cl.hpp"
 #include "mma.cl.hpp"
+#include "mma_block.cl.hpp"
 #include "mma_direct.cl.hpp"
 #include "mma_finish.cl.hpp"
 #include "mma_job.cl.hpp"
 #include "mma_operands.cl.hpp"
 #include "mma_patches.cl.hpp"
 #include "mma_ptx.cl.hpp"
+#include "mma_quads.cl.hpp"
 #include "mma_reduce.cl.hpp"
 #include "mma_stage.cl.hpp"
 #include "mma_step.cl.hpp"
 #include "mma_twin.cl.hpp"
 #include "mma_warpgroup_ptx.cl.hpp"
+#include "mma_window.cl.hpp"
 #include "pack_weights.cl.hpp"
 #include "product.cl.hpp"
 #include "staged.cl.hpp"
@@ -127,6 +130,23 @@ Program mma_program(Problems problems, const MmaSchedule& schedule, const Device
       .define("PASSES", tile.passes);
 }
 
+// What the kernels with a window over patches share, and then `kernel`.
+Program patch_program(const Problem& problem, const PatchSchedule& schedule,
+                      const PatchWindow& window, const DeviceInfo& device,
+                      std::string_view kernel) {
+  return mma_program({&problem, 1}, {schedule.tile}, device,
+                     {formula_source(problem.activation, "activate_patch", "float"),
+                      formula_source(window.activation, "activate_window", "float"), kMmaQuadsCl,
+                      kMmaWindowCl, kernel})
+      .define("PATCHES", 1)
+      .define("CLAMPS_PATCH", problem.activation.steps.empty())
+      .define("CLAMPS_WINDOW", window.activation.steps.empty())
+      .define("MAXIMUM", window.is_maximum)
+      .define("TAPS", window.geometry.size[0])
+      .define("STRIDE", window.geometry.stride[0])
+      .define("RUN", schedule.run);
+}
+
 Program window_program(const Problem& problem, const DepthwiseSchedule& schedule,
                        std::string_view step) {
   return product_program(problem, schedule.lanes, {step, kDepthwiseCl})
@@ -168,18 +188,18 @@ Program program_for(Problems problems, const MmaSchedule& schedule, const Device
 
 Program program_for(const Problem& problem, const PatchSchedule& schedule,
                     const PatchWindow& window, const DeviceInfo& device) {
-  return mma_program({&problem, 1}, {schedule.tile}, device,
-                     {formula_source(problem.activation, "activate_patch", "float"),
-                      formula_source(window.activation, "activate_window", "float"), kMmaPatchesCl})
-      .define("PATCHES", 1)
-      .define("CLAMPS_PATCH", problem.activation.steps.empty())
-      .define("CLAMPS_WINDOW", window.activation.steps.empty())
-      .define("MAXIMUM", window.is_maximum)
-      .define("TAPS", window.geometry.size[0])
-      .define("STRIDE", window.geometry.stride[0])
-      .define("RUN", kPatchRun)
+  return patch_program(problem, schedule, window, device, kMmaPatchesCl)
       .define("GIVES_PIXELS", window.gives_pixels)
       .define("GIVES_MEANS", window.gives_means);
+}
+
+Program block_program(const Problem& expansion, const BlockSchedule& schedule,
+                      const PatchWindow& window, bool interleaves, const DeviceInfo& device) {
+  return patch_program(expansion, schedule, window, device, kMmaBlockCl)
+      .define("BLOCK", 1)
+      .define("IN_SLICES", schedule.in_slices)
+      .define("OUT_PANELS", schedule.out_panels)
+      .define("INTERLEAVES", interleaves);
 }
 
 Program excitation_program(const Problem& squeeze, const Elementwise& hidden,

@@ -3,8 +3,8 @@
 
 #include <weft/opencl_kernel.hpp>
 
+#include "kernels_cl/dense/block_schedule.hpp"
 #include "kernels_cl/dense/depthwise.hpp"
-#include "kernels_cl/dense/patch_schedule.hpp"
 
 namespace weft::opencl::dense {
 
@@ -13,6 +13,8 @@ Program program_for(const Problem& problem, const Tile& tile, const DeviceInfo& 
 Program program_for(Problems problems, const MmaSchedule& schedule, const DeviceInfo& device);
 Program program_for(const Problem& problem, const PatchSchedule& schedule,
                     const PatchWindow& window, const DeviceInfo& device);
+Program block_program(const Problem& expansion, const BlockSchedule& schedule,
+                      const PatchWindow& window, bool interleaves, const DeviceInfo& device);
 Program program_for(const Problem& problem, const DepthwiseSchedule& schedule);
 Program max_pool_program(const Problem& problem, const DepthwiseSchedule& schedule,
                          const DeviceInfo& device);

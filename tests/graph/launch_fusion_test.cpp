@@ -1,5 +1,5 @@
-// Several nodes in one OpenCL launch, on matrix units or their twin. All cases but the first two
-// are small enough for Oclgrind.
+// Several nodes in one OpenCL launch, on matrix units or their twin. All cases but those of a max
+// pool and an inverted block are small enough for Oclgrind.
 #include <cmath>
 
 #include "tests/graph/graph_test.hpp"
@@ -81,6 +81,30 @@ TEST_F(LaunchFusion, AnInvertedBlockIsTwoLaunchesBeforeItsProjection) {
   const Value filtered = relu(convolve(expanded, 8, 5, {{}, {2, 1, 2, 3}, {}, 8}));
   check(excite(filtered), {{"conv + hard_swish + conv + relu", "> depthwise > mean"},
                            {"reduce_mean + conv + relu + conv + sigmoid + mul", "excite"}});
+}
+
+TEST_F(LaunchFusion, AnInvertedBlockIsOneLaunchAndMeetsAnInfinity) {
+  const Value x = start({2, 40, 6, 5}, Precision::F16);
+  x_.elements<float>()[7] = INFINITY;
+  const Value expanded = clamp(convolve(x, 203, 1), 0, 6);
+  const Value filtered = hard_swish(convolve(expanded, 203, 3, {{}, {1, 1}, {}, 203}));
+  check(clamp(convolve(filtered, 40, 1) + x, -9, 9),
+        {{"conv + clamp + conv + hard_swish + conv + add + clamp", "> depthwise > gemm"}});
+}
+
+TEST_F(LaunchFusion, AnInvertedBlockMayStartWithAnImageAndHaveAStride) {
+  const Value expanded = relu(convolve(start({1, 3, 27, 21}, Precision::BF16), 20, 3));
+  check(convolve(convolve(expanded, 20, 5, {{2, 2}, {2, 1, 2, 3}, {}, 20}), 7, 1),
+        {{"conv + relu + conv + conv", "> depthwise > gemm"}});
+}
+
+TEST_F(LaunchFusion, ASmallBlockIsShuffled) {
+  const Value x = convolve(start({1, 8, 3, 3}, Precision::F16), 20, 1);
+  const std::vector halves{slice(x, {{0}, {10}, {1}, {1}}), slice(x, {{10}, {20}, {1}, {1}})};
+  const Value filtered = convolve(convolve(halves[1], 10, 1), 10, 3, {{}, {1, 1}, {}, 10});
+  check(
+      channel_shuffle(concat({halves[0], relu(convolve(filtered, 10, 1))}, 1), 2),
+      {{"conv + conv + conv + relu + concat + reshape + transpose + reshape", "> gemm > shuffle"}});
 }
 
 TEST_F(LaunchFusion, ASmallInvertedBlockHasAStride) {

@@ -35,6 +35,7 @@ void fuse_launches(Network& network, const GraphContext& context, const LaunchFu
     network.erase_absorbed_nodes();
   };
   at_each_node(drop_idle_pool);
+  if (fusions.blocks) at_each_node(fuse_block, fusions);
   at_each_node(fuse_sequel, fusions);
   if (fusions.excitations) at_each_node(fuse_excitation);
   if (fusions.shuffles) at_each_node(fuse_shuffle);

@@ -8,6 +8,7 @@ namespace weft {
 
 // Only benchmarks and tests turn any off, to see what each gives.
 struct LaunchFusions {
+  bool blocks = true;       // Inverted-residual blocks.
   bool windows = true;      // A convolution with the max pool or depthwise convolution after it.
   bool means = true;        // Either of them with a global average.
   bool excitations = true;  // Squeeze-and-excite.

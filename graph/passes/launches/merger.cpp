@@ -23,6 +23,10 @@ NodeRecord* Merger::producer(ValueId id) const {
   return producers_[id] < 0 ? nullptr : &network_.nodes[producers_[id]];
 }
 
+NodeRecord* Merger::sole_reader(ValueId id) const {
+  return uses(id) == 1 && !readers_[id].empty() ? readers_[id].front() : nullptr;
+}
+
 bool Merger::is_global_mean(const NodeRecord* record) const {
   const Reduce* reduce = as<Reduce>(record);
   return reduce != nullptr && reduce->kind == Reduction::MEAN &&

@@ -27,6 +27,8 @@ class Merger {
   NodeRecord* producer(ValueId id) const;
   // The same, if the value has only one use.
   NodeRecord* private_producer(ValueId id) const { return uses(id) == 1 ? producer(id) : nullptr; }
+  // The node that has the only use of a value, if there is one.
+  NodeRecord* sole_reader(ValueId id) const;
   int uses(ValueId id) const { return uses_[id]; }
   const std::vector<NodeRecord*>& readers(ValueId id) const { return readers_[id]; }
 
@@ -47,10 +49,22 @@ class Merger {
   std::vector<std::vector<NodeRecord*>> readers_;
 };
 
+// The pool or grouped convolution that alone reads a value, if there is one.
+NodeRecord* window_after(const Merger& merger, ValueId id);
+
+// What shuffles the channels of a convolution with those of a partner.
+struct ShuffleNodes {
+  ValueId partner;
+  std::vector<NodeRecord*> nodes;
+};
+
+std::optional<ShuffleNodes> shuffle_after(const Merger& merger, const NodeRecord& conv);
+
 // Each looks at what starts or ends with one node.
+void fuse_block(Merger& merger, NodeRecord& expand, const LaunchFusions& fusions);
 void fuse_sequel(Merger& merger, NodeRecord& conv, const LaunchFusions& fusions);
 void fuse_excitation(Merger& merger, NodeRecord& product);
-void fuse_shuffle(Merger& merger, NodeRecord& reshape);
+void fuse_shuffle(Merger& merger, NodeRecord& conv);
 
 // It reorders the nodes, which ends the merger's use.
 void fuse_siblings(Merger& merger);

@@ -30,14 +30,6 @@ void try_sequel(Merger& merger, NodeRecord& conv, NodeRecord* window, NodeRecord
   merger.merge(members, conv, *std::move(fusion), {conv.inputs[0]}, outputs);
 }
 
-NodeRecord* window_after(const Merger& merger, ValueId id) {
-  if (merger.uses(id) != 1 || merger.readers(id).empty()) return nullptr;
-  NodeRecord* next = merger.readers(id).front();
-  const Conv* conv = Merger::as<Conv>(next);
-  const bool is_window = Merger::as<Pool>(next) != nullptr || (conv != nullptr && conv->groups > 1);
-  return is_window && next->inputs[0] == id ? next : nullptr;
-}
-
 NodeRecord* mean_after(const Merger& merger, ValueId id) {
   const auto is_mean = [&](const NodeRecord* record) { return merger.is_global_mean(record); };
   const auto found = std::ranges::find_if(merger.readers(id), is_mean);
@@ -45,6 +37,13 @@ NodeRecord* mean_after(const Merger& merger, ValueId id) {
 }
 
 }  // namespace
+
+NodeRecord* window_after(const Merger& merger, ValueId id) {
+  NodeRecord* next = merger.sole_reader(id);
+  const Conv* conv = Merger::as<Conv>(next);
+  const bool is_window = Merger::as<Pool>(next) != nullptr || (conv != nullptr && conv->groups > 1);
+  return is_window && next->inputs[0] == id ? next : nullptr;
+}
 
 void fuse_sequel(Merger& merger, NodeRecord& conv, const LaunchFusions& fusions) {
   if (Merger::as<Conv>(&conv) == nullptr) return;

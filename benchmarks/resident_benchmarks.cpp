@@ -8,8 +8,8 @@
 // with the CPU's in float32, for the same input.
 //
 // --profile adds each step's time on the device and its rates, and --roofline the same for each
-// kind of step. An IDEA is split (float32 on matrix units), warpgroups, blocks, windows,
-// means, excitations, shuffles or siblings.
+// kind of step. An IDEA is units (matrix units), split (float32 on them), warpgroups, blocks,
+// windows, means, excitations, shuffles or siblings.
 #include <algorithm>
 #include <chrono>
 #include <filesystem>
@@ -42,6 +42,7 @@ constexpr std::array kArithmetics = {Arithmetic{"f32", Precision::F32, DataType:
 struct Options {
   bool profile = false;
   bool roofline = false;
+  bool units = true;
   bool split = true;
   bool warpgroups = true;
   LaunchFusions fusions;
@@ -132,7 +133,8 @@ bool time_model(const std::string& path, std::int64_t batch, const Options& opti
 
 Options parse(std::span<char*> words) {
   Options options;
-  const std::map<std::string, bool*> ideas{{"split", &options.split},
+  const std::map<std::string, bool*> ideas{{"units", &options.units},
+                                           {"split", &options.split},
                                            {"warpgroups", &options.warpgroups},
                                            {"blocks", &options.fusions.blocks},
                                            {"windows", &options.fusions.windows},
@@ -172,6 +174,7 @@ int main(int argc, char** argv) try {
   const bench::Options options = bench::parse({argv + 1, argv + argc});
   const auto device = opencl::open_device();
   opencl::DeviceInfo info = device->info();
+  if (!options.units) info.matrix_units = opencl::MatrixUnits::NONE;
   info.splits_float32 = options.split;
   if (!options.warpgroups) info.has_warpgroups = false;
   const GraphContext context{{.opencl_device = device->posing_as(info)}};

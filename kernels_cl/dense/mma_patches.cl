@@ -1,5 +1,6 @@
 // A convolution on matrix units with the window of mma_window.cl. GIVES_PIXELS stores the window's
-// results, and GIVES_MEANS their share in the mean of each channel.
+// results, and GIVES_MEANS their share in the mean of each channel. The second axis of the grid is
+// the convolution's groups.
 
 typedef struct {
   union {
@@ -54,7 +55,7 @@ INLINE float4 slide_window(const __local Memory* memory, const Patch* patch, con
   return total;
 }
 
-// `means` is [image][patch][column]. The mean over an image's patches is that over its pixels.
+// `means` is [image][patch][channel]. The mean over an image's patches is that over its pixels.
 INLINE void store_means(__local Memory* memory, __global T* means, float4 total, const Patch* patch,
                         const Job* job, const Product* p, const Patches* w) {
   barrier(CLK_LOCAL_MEM_FENCE);
@@ -63,7 +64,8 @@ INLINE void store_means(__local Memory* memory, __global T* means, float4 total,
   const uint column = job->column + 4 * item();
   if (item() >= QUADS || column >= p->columns) return;
   UNROLLED(int i = QUADS; i < ITEMS; i += QUADS) total += memory->shared.totals[item() + i];
-  store_quad(means + w->means + (patch->number * p->columns + column), p->columns - column,
+  const uint matrix = patch->number * get_num_groups(1) + get_group_id(1);
+  store_quad(means + w->means + (matrix * p->columns + column), p->columns - column,
              packed(total * w->share), false);
 }
 
@@ -80,12 +82,13 @@ __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void multiply_patche
     const __global uint4* table, __global T* y MEANS_PARAMETER) {
   __local Memory memory STAGE_ALIGNMENT;
   Job job = {x, x, 0, weights, y};
-  go_to_matrix(&job, &p, 0);
+  go_to_matrix(&job, &p, get_group_id(1));
   go_to_tile(&job, &p, get_group_id(0), 0, TILE_ROWS, 32 * TILE_PANELS);
   Patch patch;
   go_to_patch(&patch, &job, &p, &w);
   Loader loader;
   open_loader(&loader, &job, &p);
+  table += get_group_id(1) * p.tiles_across.value * TABLE_CHUNKS;
   fetch_table(memory.table, table, &job);  // It arrives with the first stage.
 
   Owned sums = {0};

@@ -25,6 +25,7 @@ enum { BIAS, WINDOW_BIAS, FIRST_TAP, TABLE_LINES = MAXIMUM ? 1 : FIRST_TAP + TAP
 
 typedef Packed Pixel[QUADS + WIDTH / 4];  // The gap spreads a warp's stores over the banks.
 typedef float4 TablePanel[TABLE_LINES][8];
+#define TABLE_CHUNKS (TILE_PANELS * TABLE_LINES * 8)  // Of a tile.
 
 // Where a group's patch lies: its number among all, its image, its first pixel and its outputs.
 typedef struct {
@@ -50,9 +51,8 @@ INLINE void go_to_patch(Patch* patch, Job* job, const Product* p, const Patches*
 
 // Starts to copy the panels of the job's columns.
 INLINE void fetch_table(__local TablePanel* to, const __global uint4* table, const Job* job) {
-  const uint chunks = TILE_PANELS * TABLE_LINES * 8;
-  UNROLLED(uint first = 0; first < chunks; first += ITEMS) {
-    if (first + item() < chunks) {
+  UNROLLED(uint first = 0; first < TABLE_CHUNKS; first += ITEMS) {
+    if (first + item() < TABLE_CHUNKS) {
       copy_async((__local uint4*)to + first + item(),
                  table + (job->column / 32 * TABLE_LINES * 8 + first + item()), true);
     }

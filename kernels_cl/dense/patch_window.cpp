@@ -62,12 +62,14 @@ std::vector<float> window_table(const Member& first, const std::optional<Member>
                                 const MmaTile& tile) {
   const std::int64_t columns = first.signature.outputs[0].shape[1];
   const std::int64_t lines = depthwise ? 2 + depthwise->signature.inputs[1].count() / columns : 1;
-  std::vector<float> table(round_up(columns, tile.width()) * lines);
+  const std::int64_t in_group = columns / first.conv.groups;
+  const std::int64_t padded = round_up(in_group, tile.width());
+  std::vector<float> table(first.conv.groups * padded * lines);
   // `values` is [column][line].
   const auto fill = [&](std::int64_t first_line, const std::vector<double>& values) {
     const std::int64_t count = std::ssize(values) / columns;
     for (std::int64_t i = 0; i < std::ssize(values); ++i) {
-      const std::int64_t column = i / count;
+      const std::int64_t column = i / count / in_group * padded + i / count % in_group;
       const std::int64_t line = column / kPanelColumns * lines + first_line + i % count;
       table[line * kPanelColumns + column % kPanelColumns] = static_cast<float>(values[i]);
     }

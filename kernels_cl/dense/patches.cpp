@@ -34,8 +34,8 @@ class PatchFunction final : public IFunction {
     product.y_pitch = y_pitch;
     const std::int64_t images = problem.product.row_axes.back().extent.value;
     const int items = chain.schedule.tile.items();
-    grid_ =
-        Grid::linear(images * chain.schedule.patches() * product.tiles_across.value * items, items);
+    const std::int64_t tiles = images * chain.schedule.patches() * product.tiles_across.value;
+    grid_ = {{tiles * items, problem.product.matrices, 1}, {items, 1, 1}};
   }
 
   void run(const Invocation& call) override {
@@ -85,7 +85,7 @@ std::optional<Fusion> fuse_sequel(const Member& first, const Sequel& sequel, con
   const std::optional<Problem> problem = plain_problem(first);
   const TensorInfo& between = first.signature.outputs[0];
   const std::optional<PatchWindow> window = problem ? window_of(sequel, between) : std::nullopt;
-  const auto alone = window ? estimate_alone(*problem, device) : std::nullopt;
+  const auto alone = window ? mma_estimate_for({&*problem, 1}, device.info()) : std::nullopt;
   const auto schedule = alone ? patch_schedule_for(*problem, *window, device.info()) : std::nullopt;
   if (!schedule) return std::nullopt;
 

@@ -114,6 +114,12 @@ TEST_F(LaunchFusion, ASmallInvertedBlockHasAStride) {
          {"reduce_mean + conv + relu + conv + sigmoid + mul", "excite"}});
 }
 
+TEST_F(LaunchFusion, AConvolutionInGroupsGivesItsMeans) {
+  const Value x = convolve(start({2, 8, 3, 2}, Precision::F16), 48, 1);
+  const Value grouped = relu(convolve(x, 54, 3, {{}, {1, 1}, {}, 3}));
+  check(grouped * global_average_pool(grouped), {{"conv + relu + reduce_mean", "> mean"}});
+}
+
 TEST_F(LaunchFusion, TheMeanOfOnePatchNeedsNoStepOfItsOwn) {
   const Value x = start({2, 8, 3, 5}, Precision::F16);
   check(reduce_mean(relu(convolve(x, 35, 1)), {2, 3}), {{"conv + relu + reduce_mean", "> mean"}});

@@ -8,9 +8,8 @@ namespace weft {
 
 template <>
 std::unique_ptr<INode> make_node(const Conv& op) {
-  struct ConvolutionNode final : OperatorNode<Conv>, IConvolutionNode {
+  struct ConvolutionNode final : OperatorNode<Conv>, Brings<fuse_convolutions> {
     using OperatorNode::OperatorNode;
-    decltype(&fuse_convolutions) pass() const override { return fuse_convolutions; }
   };
   return std::make_unique<ConvolutionNode>(op);
 }

@@ -7,7 +7,7 @@
 
 namespace weft {
 
-class TypedNode : public OperatorNode<TypedElementwise>, public ITypedNode {
+class TypedNode : public OperatorNode<TypedElementwise>, public Brings<fuse_typed_chains> {
  public:
   using OperatorNode::OperatorNode;
 

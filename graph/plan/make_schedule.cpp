@@ -142,12 +142,10 @@ Prepared prepare(const ModelState& model, const Network& part, const Request& re
   if (model.tap_after_fusion) tap_every_node(network, model.tap_after_fusion);
   keep(narrow_floats(network, model.context, pool));
   if (model.options.fuse) {
-    ITypedNode::fuse_any_in(network, model.context);
+    run_if_brought<fuse_typed_chains>(network, model.context);
     fuse_bounds(network, model.context);
-  }
-  if (model.options.fuse) IConvolutionNode::fuse_all(network, model.context);
-  if constexpr (WEFT_HAS_OPENCL) {
-    if (model.options.fuse) fuse_launches(network, model.context, model.launch_fusions);
+    run_if_brought<fuse_convolutions>(network, model.context);
+    if constexpr (WEFT_HAS_OPENCL) fuse_launches(network, model.context, model.launch_fusions);
   }
   return {std::move(network), std::move(shared)};
 }

@@ -1,21 +1,14 @@
 // x times conv(conv(mean)), where the mean may have been merged with what it is of.
-#include "graph/passes/as_binary.hpp"
 #include "graph/passes/launches/merger.hpp"
 
 namespace weft {
 namespace {
 
-bool is_product(const NodeRecord& record) {
-  if (Merger::as<Elementwise>(&record) == nullptr) return false;
-  const auto step = as_binary(*record.node);
-  return step && step->op == ElementOp::MUL;
-}
-
 bool try_excitation(Merger& merger, NodeRecord& product, ValueId x, ValueId gate) {
   NodeRecord* expand = merger.private_producer(gate);
-  if (Merger::as<Conv>(expand) == nullptr) return false;
+  if (merger.as<Conv>(expand) == nullptr) return false;
   NodeRecord* squeeze = merger.private_producer(expand->inputs[0]);
-  if (Merger::as<Conv>(squeeze) == nullptr) return false;
+  if (merger.as<Conv>(squeeze) == nullptr) return false;
   const Operands values = merger.network().values;
   const TensorInfo& image = values[x];
   if (image.rank() != 4) return false;
@@ -43,7 +36,7 @@ bool try_excitation(Merger& merger, NodeRecord& product, ValueId x, ValueId gate
 }  // namespace
 
 void fuse_excitation(Merger& merger, NodeRecord& product) {
-  if (!is_product(product)) return;
+  if (!merger.is_product(&product)) return;
   const ValueId first = product.inputs[0];
   const ValueId second = product.inputs[1];
   if (!try_excitation(merger, product, first, second))

@@ -11,7 +11,7 @@ namespace {
 
 // Exporters leave an adaptive pool that has nothing to do as one with windows of one pixel.
 void drop_idle_pool(Merger& merger, NodeRecord& record) {
-  const Pool* pool = Merger::as<Pool>(&record);
+  const Pool* pool = merger.as<Pool>(&record);
   if (pool == nullptr || pool->kind == PoolKind::L2 || pool->options.window.product() != 1 ||
       pool->options.stride.product() != 1) {
     return;

@@ -4,16 +4,16 @@
 namespace weft {
 
 void fuse_block(Merger& merger, NodeRecord& expand, const LaunchFusions& fusions) {
-  if (Merger::as<Conv>(&expand) == nullptr) return;
+  if (merger.as<Conv>(&expand) == nullptr) return;
   NodeRecord* depthwise = window_after(merger, expand.outputs[0]);
-  if (Merger::as<Conv>(depthwise) == nullptr) return;
+  if (merger.as<Conv>(depthwise) == nullptr) return;
   NodeRecord* project = merger.sole_reader(depthwise->outputs[0]);
-  const Conv* last = Merger::as<Conv>(project);
+  const Conv* last = merger.as<Conv>(project);
   if (last == nullptr || project->inputs[0] != depthwise->outputs[0]) return;
   // It is better off with a window of its own.
   if (!last->epilogue.residual && window_after(merger, project->outputs[0]) != nullptr) return;
 
-  const auto shuffle = fusions.shuffles ? shuffle_after(merger, *project) : std::nullopt;
+  const auto shuffle = fusions.shuffles ? merger.shuffle_after(*project) : std::nullopt;
   auto fusion = opencl::dense::fuse_block({merger.member(expand), merger.member(*depthwise),
                                            merger.member(*project), shuffle.has_value()},
                                           merger.device());

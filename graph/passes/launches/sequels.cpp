@@ -11,8 +11,8 @@ void try_sequel(Merger& merger, NodeRecord& conv, NodeRecord* window, NodeRecord
   const ValueId pixels = (window != nullptr ? *window : conv).outputs[0];
   opencl::dense::Sequel sequel{.gives_pixels = mean == nullptr || merger.uses(pixels) > 1,
                                .gives_means = mean != nullptr};
-  if (const Pool* pool = Merger::as<Pool>(window)) sequel.window = *pool;
-  if (Merger::as<Conv>(window) != nullptr) sequel.window = merger.member(*window);
+  if (const Pool* pool = merger.as<Pool>(window)) sequel.window = *pool;
+  if (merger.as<Conv>(window) != nullptr) sequel.window = merger.member(*window);
   auto fusion = opencl::dense::fuse_sequel(merger.member(conv), sequel, merger.device());
   if (!fusion) return;
 
@@ -40,13 +40,13 @@ NodeRecord* mean_after(const Merger& merger, ValueId id) {
 
 NodeRecord* window_after(const Merger& merger, ValueId id) {
   NodeRecord* next = merger.sole_reader(id);
-  const Conv* conv = Merger::as<Conv>(next);
-  const bool is_window = Merger::as<Pool>(next) != nullptr || (conv != nullptr && conv->groups > 1);
+  const Conv* conv = merger.as<Conv>(next);
+  const bool is_window = merger.as<Pool>(next) != nullptr || (conv != nullptr && conv->groups > 1);
   return is_window && next->inputs[0] == id ? next : nullptr;
 }
 
 void fuse_sequel(Merger& merger, NodeRecord& conv, const LaunchFusions& fusions) {
-  if (Merger::as<Conv>(&conv) == nullptr) return;
+  if (merger.as<Conv>(&conv) == nullptr) return;
   NodeRecord* window = fusions.windows ? window_after(merger, conv.outputs[0]) : nullptr;
   const ValueId pixels = (window != nullptr ? *window : conv).outputs[0];
   NodeRecord* mean = fusions.means ? mean_after(merger, pixels) : nullptr;

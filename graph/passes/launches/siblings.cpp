@@ -24,7 +24,7 @@ class Siblings {
   LargeVector<NodeRecord> in_new_order() {
     for (std::size_t index = 0; index < nodes_.size(); ++index) {
       if (nodes_[index].node == nullptr || is_done_[index]) continue;
-      if (Merger::as<Conv>(&nodes_[index]) != nullptr) gather_at(index);
+      if (merger_.as<Conv>(&nodes_[index]) != nullptr) gather_at(index);
       emit(nodes_[index]);
     }
     return std::move(order_);
@@ -45,7 +45,7 @@ class Siblings {
   bool can_run(const NodeRecord& conv) const {
     const NodeRecord* source = merger_.producer(conv.inputs[0]);
     return are_ready(conv.inputs) ||
-           (Merger::as<Pool>(source) != nullptr && are_ready(source->inputs) &&
+           (merger_.as<Pool>(source) != nullptr && are_ready(source->inputs) &&
             are_ready(std::span(conv.inputs).subspan(1)));
   }
 
@@ -54,7 +54,7 @@ class Siblings {
     std::vector members{merger_.member(nodes_[first])};
     std::optional<opencl::dense::Fusion> fusion;
     for (std::size_t next = first + 1; next < std::min(first + kReach, nodes_.size()); ++next) {
-      if (Merger::as<Conv>(&nodes_[next]) == nullptr || !can_run(nodes_[next])) continue;
+      if (merger_.as<Conv>(&nodes_[next]) == nullptr || !can_run(nodes_[next])) continue;
       members.push_back(merger_.member(nodes_[next]));
       if (auto larger = opencl::dense::fuse_siblings(members, merger_.device())) {
         fusion = std::move(larger);

@@ -8,8 +8,8 @@
 // with the CPU's in float32, for the same input.
 //
 // --profile adds each step's time on the device and its rates, and --roofline the same for each
-// kind of step. An IDEA is units (matrix units), split (float32 on them), warpgroups, blocks,
-// windows, means, excitations, shuffles or siblings.
+// kind of step. An IDEA is units (matrix units), split (float32 on them), warpgroups, fusion (all
+// of it, epilogues too), blocks, windows, means, excitations, shuffles or siblings.
 #include <algorithm>
 #include <chrono>
 #include <filesystem>
@@ -45,6 +45,7 @@ struct Options {
   bool units = true;
   bool split = true;
   bool warpgroups = true;
+  bool fusion = true;
   LaunchFusions fusions;
   std::vector<std::int64_t> batches;
   std::vector<Arithmetic> arithmetics;
@@ -67,13 +68,13 @@ double median_microseconds(const std::function<void()>& run) {
 }
 
 Model compile_for(const ImportedModel& file, const TensorInfo& input, const GraphHints& hints,
-                  const GraphContext& context, const LaunchFusions& fusions = {}) {
+                  const GraphContext& context, const Options& options = {}) {
   Graph graph;
   graph.hints() = hints;
   const Value x = cast(graph.input_like("x", input), DataType::F32);
   graph.output("y", cast(file({x}).at(0), input.type));
-  ModelState model(GraphState::of(graph), context, {.strict = true});
-  model.launch_fusions = fusions;
+  ModelState model(GraphState::of(graph), context, {.strict = true, .fuse = options.fusion});
+  model.launch_fusions = options.fusions;
   return ModelState::publish(std::move(model));
 }
 
@@ -111,7 +112,7 @@ bool time_model(const std::string& path, std::int64_t batch, const Options& opti
     const Binding x{"x", input.buffer(), image.info};
     const Binding y{"y", output.buffer(), result.info};
     const GraphHints hints{.target = TargetHint::OPENCL, .precision = precision};
-    Session session{compile_for(file, image.info, hints, context, options.fusions)};
+    Session session{compile_for(file, image.info, hints, context, options)};
     const std::string times = time_runs(session, image, x, y);
 
     const auto queue = device.make_queue();
@@ -136,6 +137,7 @@ Options parse(std::span<char*> words) {
   const std::map<std::string, bool*> ideas{{"units", &options.units},
                                            {"split", &options.split},
                                            {"warpgroups", &options.warpgroups},
+                                           {"fusion", &options.fusion},
                                            {"blocks", &options.fusions.blocks},
                                            {"windows", &options.fusions.windows},
                                            {"means", &options.fusions.means},

@@ -30,8 +30,12 @@ class DenseFunction final : public IBandedFunction {
   }
 
   void run(const Invocation& call) override {
-    const DenseTensorsOf<T> tensors = tensors_of(call);
+    DenseTensorsOf<T> tensors = tensors_of(call);
     const int threads = thread_count(call);
+    if (threads == 1 || operations_ < kOperationsPerThread) {
+      tensors.last_block = grid_.blocks - 1;
+      return compute_alone({0, grid_.blocks}, tensors, call.scratch);
+    }
     const std::int64_t groups = groups_for(threads);
     const std::int64_t cells = grid_.blocks * groups;
     const std::int64_t tasks = std::min(cells, tasks_for(threads));
@@ -58,10 +62,7 @@ class DenseFunction final : public IBandedFunction {
   }
 
   void run_band(std::int64_t band, const Invocation& call) const override {
-    block_in(part_of(call.scratch, 0)) = -1;
-    const std::int64_t groups = groups_for(1);
-    compute({band * groups, (band + 1) * groups}, groups, tensors_of(call),
-            part_of(call.scratch, 0));
+    compute_alone({band, band + 1}, tensors_of(call), call.scratch);
   }
 
  private:
@@ -84,7 +85,7 @@ class DenseFunction final : public IBandedFunction {
 
   std::int64_t tasks_for(int threads) const {
     const auto wanted = static_cast<std::int64_t>(operations_ / kOperationsPerThread) + 1;
-    if (threads == 1 || wanted < threads) return std::min<std::int64_t>(wanted, threads);
+    if (wanted < threads) return wanted;
     const auto spare = static_cast<std::int64_t>(operations_ / kOperationsPerSpareTask) / threads;
     return threads * std::min(spare + 1, kTasksPerThread);
   }
@@ -97,6 +98,21 @@ class DenseFunction final : public IBandedFunction {
     };
     while (groups < grid_.panels && is_uneven(grid_.blocks * groups)) ++groups;
     return groups;
+  }
+
+  // Without the sharing out, which would take a tenth of a small layer's time.
+  void compute_alone(Range blocks, const DenseTensorsOf<T>& tensors, Buffer all_scratch) const {
+    auto* const scratch = (part_of(all_scratch, 0) + kAlignment).template as<std::byte>();
+    for (std::int64_t block = blocks.begin; block < blocks.end; ++block) {
+      engine_->load(block, tensors, scratch);
+      if (grid_.panels <= grid_.most_together) {
+        engine_->compute_together(block, {0, grid_.panels}, tensors, scratch);
+        continue;
+      }
+      const std::int64_t groups = groups_for(1);
+      for (std::int64_t group = 0; group < groups; ++group)
+        engine_->compute_together(block, piece_of(grid_.panels, groups, group), tensors, scratch);
+    }
   }
 
   void compute(Range cells, std::int64_t groups, const DenseTensorsOf<T>& tensors,

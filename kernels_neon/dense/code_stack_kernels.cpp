@@ -10,8 +10,7 @@
 namespace weft::cpu::WEFT_ISA {
 namespace {
 
-using Bytes = Register<Code>;
-
+constexpr int kStackHeight = 4;
 constexpr int kPanelVectors = kVectorBytes / kFloatLanes;
 constexpr int kTilePixels = kVectorRegisters / kPanelVectors - 1;
 
@@ -157,12 +156,58 @@ void convolve(const StackedBand& band) {
   }
 }
 
-template <int Step, int Folds>
-constexpr SlidingKernel slider() {
-  if constexpr (kVectorRegisters < 32)
-    return nullptr;
-  else
-    return SlidingStacks<Step, Folds>::convolve;
+// For `SlidingStacks`. Keeps the stacks under a window of 3x3, which takes 32 registers.
+template <int Step>
+class KeptStacks {
+ public:
+  static constexpr int kSize = 3;
+  static constexpr int kStep = Step;
+  static constexpr int kLines = (kStackHeight - kSize) / Step + 1;
+
+  WEFT_INLINE KeptStacks(const auto& next_column, const Ints (&starts)[4], const float* weights)
+      : starts_(starts), weights_(weights) {
+    unrolled<kSize - Step>([&](int x) WEFT_INLINE_LAMBDA { window_[x] = zipped(next_column()); });
+  }
+
+  WEFT_INLINE CodeBlock<kLines, 4> next_sums(const auto& next_column) {
+    unrolled<Step>([&](int x)
+                       WEFT_INLINE_LAMBDA { window_[kSize - Step + x] = zipped(next_column()); });
+    CodeBlock<kLines, 4> sums;
+    sums.start(starts_);
+    unrolled<kSize>([&](int x) WEFT_INLINE_LAMBDA {
+      sums.for_each([&](Ints& sum, int y, int v) WEFT_INLINE_LAMBDA {
+        const float* const taps = weights_ + ((y * kSize + x) * 4 + v) * kFloatLanes;
+        sum = add_products(bit_cast<Ints>(window_[x].vectors[v]), load<Ints>(taps), sum);
+      });
+    });
+    unrolled<kSize - Step>([&](int x) WEFT_INLINE_LAMBDA { window_[x] = window_[x + Step]; });
+    return sums;
+  }
+
+ private:
+  struct Stacks {
+    Bytes vectors[4];
+  };
+
+  template <int Height>
+  WEFT_INLINE static Stacks zipped(const Column<Height>& column) {
+    Stacks stacks{{column.lines[0], column.lines[1], column.lines[2], column.lines[Height - 1]}};
+    zip_rounds<kStackHeight, 16>(stacks.vectors);
+    return stacks;
+  }
+
+  const Ints (&starts_)[4];
+  const float* weights_;
+  Stacks window_[kSize];
+};
+
+SlidingKernel slider([[maybe_unused]] std::int64_t size, [[maybe_unused]] std::int64_t step,
+                     [[maybe_unused]] std::int64_t folds) {
+  if constexpr (kVectorRegisters >= 32) {
+    if (size == 3 && step == 1) return slider_of<KeptStacks<1>>(folds);
+    if (size == 3 && step == 2) return slider_of<KeptStacks<2>>(folds);
+  }
+  return nullptr;
 }
 
 }  // namespace
@@ -174,14 +219,14 @@ template <>
 StackKernels WEFT_KERNELS_FOR(StackKernels)() {
   using namespace WEFT_ISA;
   constexpr bool kIsVnni = kIsa != Isa::NEON;
-  return {kIsVnni ? "vpdpbusd" : "sdot",
-          kIsVnni,
-          kFloatLanes,
-          kVectorBytes,
-          kTilePixels,
-          convolve,
-          {{slider<1, 1>(), slider<1, 2>(), slider<1, 4>()},
-           {slider<2, 1>(), slider<2, 2>(), slider<2, 4>()}}};
+  return {.dot = kIsVnni ? "vpdpbusd" : "sdot",
+          .height = kStackHeight,
+          .has_unsigned_rows = kIsVnni,
+          .lanes = kFloatLanes,
+          .panel_filters = kVectorBytes,
+          .tile_pixels = kTilePixels,
+          .convolve = convolve,
+          .slider = slider};
 }
 
 }  // namespace weft::cpu

@@ -5,6 +5,7 @@
 #include "kernels_neon/dense/code_factors.hpp"
 #include "kernels_neon/dense/code_table.hpp"
 #include "kernels_neon/dense/panels.hpp"
+#include "kernels_neon/dispatch.hpp"
 #include "kernels_neon/extensions.hpp"
 
 namespace weft::cpu {
@@ -31,10 +32,10 @@ std::vector<SlidingPanel> sliding_panels(std::int64_t filters, std::int64_t wide
 
 bool can_slide(const StackKernels& kernels, const ConvGeometry& conv) {
   const Window& window = conv.window;
-  return kernels.slide[0][0] != nullptr && window.size == Dims{1, kSlidingSize, kSlidingSize} &&
+  return kernels.slider != nullptr && window.size[kLines] == window.size[kPixels] &&
          window.stride[kLines] == window.stride[kPixels] &&
-         window.stride[kPixels] <= kMostSlidingStep && conv.input_strides[kPixels] > 0 &&
-         conv.groups >= kernels.panel_filters / kMostFolds;
+         kernels.slider(window.size[kPixels], window.stride[kPixels], 1) != nullptr &&
+         conv.input_strides[kPixels] > 0 && conv.groups >= kernels.panel_filters / kMostFolds;
 }
 
 // A block is the lines that share their stacks, or several such if the stacks slide. Its cells lie
@@ -50,8 +51,8 @@ class StackEngine final : public IEngineOf<Code> {
         weights_(inputs[1]),
         sliding_(sliding_panels(rounds_once && can_slide(kernels, conv) ? conv.groups : 0,
                                 kernels.panel_filters)),
-        stacks_(ceil_div(window_.size[kLines], kStackHeight)),
-        shared_lines_((stacks_ * kStackHeight - window_.size[kLines]) / window_.stride[kLines] + 1),
+        stacks_(ceil_div(window_.size[kLines], kernels.height)),
+        shared_lines_(has_pairs() ? 1 : spare_height() / window_.stride[kLines] + 1),
         panel_stride_((1 + shared_lines_ * stacks_ * window_.size[kPixels]) *
                       kernels.panel_filters),
         lines_(conv.images, window_.output[kLines], shared_lines_,
@@ -63,9 +64,9 @@ class StackEngine final : public IEngineOf<Code> {
   Packing packing() const override {
     const std::int64_t panels =
         slides() ? std::ssize(sliding_) : ceil_div(conv_.groups, kernels_.panel_filters);
-    return {message("{}stacks of {} in panels of {}, for {} lines {} apart, around {}",
-                    slides() ? "sliding " : "", window_.size, kernels_.panel_filters, shared_lines_,
-                    window_.stride[kLines], row_zero()),
+    return {message("{}stacks of {} for {} in panels of {}, for {} lines {} apart, around {}",
+                    slides() ? "sliding " : "", kernels_.height, window_.size,
+                    kernels_.panel_filters, shared_lines_, window_.stride[kLines], row_zero()),
             panels * panel_stride_, panels};
   }
 
@@ -133,7 +134,9 @@ class StackEngine final : public IEngineOf<Code> {
   static constexpr std::int64_t kFewestSlidingPixels = 112;
   static constexpr std::int64_t kMostSlidingPixels = 1024;
 
+  std::int64_t spare_height() const { return stacks_ * kernels_.height - window_.size[kLines]; }
   bool slides() const { return !sliding_.empty(); }
+  bool has_pairs() const { return kernels_.height == 2; }
 
   // A small image still has two blocks, for two threads.
   std::int64_t sliding_lines() const {
@@ -150,7 +153,7 @@ class StackEngine final : public IEngineOf<Code> {
     std::memset(band.scratch, band.padding, is_padded ? line_bytes() : kernels_.panel_filters);
     const float* panel = band.panels;
     for (const auto [first_filter, folds] : sliding_) {
-      kernels_.slide[lines.step - 1][folds / 2](band, first_filter, panel);
+      kernels_.slider(lines.size, lines.step, folds)(band, first_filter, panel);
       panel += panel_stride_;
     }
   }
@@ -159,9 +162,14 @@ class StackEngine final : public IEngineOf<Code> {
     return std::max((window_.input[kPixels] - 1) * conv_.input_strides[kPixels] + conv_.groups,
                     kernels_.panel_filters);
   }
-  std::int64_t column_bytes() const { return stacks_ * kernels_.panel_filters * kStackHeight; }
+  std::int64_t column_bytes() const { return stacks_ * kernels_.panel_filters * sizeof(float); }
   int row_offset() const { return kernels_.has_unsigned_rows ? 0 : 0x80; }
   int row_zero() const { return centring_.zero - row_offset(); }
+
+  void set(float* stack, std::int64_t place, std::int16_t weight) const {
+    const std::int64_t bytes = sizeof(float) / kernels_.height;
+    std::memcpy(reinterpret_cast<Code*>(stack) + place * bytes, &weight, bytes);
+  }
 
   // `to` is the filter's first word in a panel of this `width`.
   void pack_filter(const Code* weights, std::int64_t filter, float* to, std::int64_t width) const {
@@ -171,12 +179,14 @@ class StackEngine final : public IEngineOf<Code> {
     std::int32_t note = 0;
     for (std::int64_t y = 0; y < window_.size[kLines]; ++y) {
       for (std::int64_t x = 0; x < columns; ++x) {
-        const int weight = centred(*taps++, centring);
+        const auto weight = static_cast<std::int16_t>(centred(*taps++, centring));
         note -= weight * row_zero();
         for (std::int64_t line = 0; line < shared_lines_; ++line) {
           const std::int64_t height = line * window_.stride[kLines] + y;
-          const std::int64_t word = 1 + (line * columns + x) * stacks_ + height / kStackHeight;
-          reinterpret_cast<Code*>(to + word * width)[height % kStackHeight] = weight;
+          const bool is_bottom = has_pairs() && y + 1 == window_.size[kLines];
+          const std::int64_t column = line * columns + (is_bottom ? round_up(x, 2) : x);
+          set(to + (1 + column * stacks_ + height / kernels_.height) * width,
+              is_bottom ? 1 - x % 2 : height % kernels_.height, weight);
         }
       }
     }
@@ -199,15 +209,18 @@ class StackEngine final : public IEngineOf<Code> {
 }  // namespace
 
 std::optional<StackKernels> stack_kernels(const ConvGeometry& conv, Operands inputs,
-                                          const Device& device) {
+                                          bool rounds_once, const Device& device) {
   const Window& window = conv.window;
   // Every column is stacked, so none may be passed over.
   const bool suits = is_flat(window) && window.size[kPlanes] == 1 && window.before[kPlanes] == 0 &&
                      window.dilation == Dims{1, 1, 1} &&
-                     window.stride[kPixels] <= window.size[kPixels] &&
-                     CentredWeights(inputs[1]).fit_bytes();
-  return suits ? first_extended_kernels<StackKernels, Extension::DOTPROD, Extension::VNNI>(device)
-               : std::nullopt;
+                     window.stride[kPixels] <= window.size[kPixels];
+  if (!suits) return std::nullopt;
+  const auto bytes =
+      first_extended_kernels<StackKernels, Extension::DOTPROD, Extension::VNNI>(device);
+  if (bytes && CentredWeights(inputs[1]).fit_bytes()) return bytes;
+  const StackKernels pairs = kernels<StackKernels>(device.isa);
+  return rounds_once && can_slide(pairs, conv) ? std::optional(pairs) : std::nullopt;
 }
 
 std::unique_ptr<const IEngineOf<Code>> make_stack_engine(const StackKernels& kernels,

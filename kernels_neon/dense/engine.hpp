@@ -66,6 +66,8 @@ class IEngineOf {
   // Comes before all pieces.
   virtual void begin_packing(const T* /*weights*/, float* /*packed*/) const {}
   virtual void pack(std::int64_t piece, const T* weights, float* packed) const = 0;
+  // Comes after all pieces.
+  virtual void end_packing(float* /*packed*/) const {}
 
   virtual Grid grid() const = 0;
   // What a block touches, if it has all channels of its pixels and lies in flat images.

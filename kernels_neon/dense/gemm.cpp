@@ -1,6 +1,7 @@
 #include "kernels_neon/dense/gemm.hpp"
 
 #include <cmath>
+#include <new>
 
 #include "compute/addressable.hpp"
 #include "compute/host_memory.hpp"
@@ -62,7 +63,8 @@ class GemmEngine final : public IEngineOf<T> {
     if (factors.paired)
       balancer_.emplace(panels_, layout_.matrices, std::ssize(passes_), depth_, device);
     if (!kIsCode<T> && layout_.gated) gating_.emplace(layout_, panels_, factors.paired, device);
-    if (weights_stay_ && passes_.size() == 1 && panels_.widest() == factors.gemm.tile_columns) {
+    const bool needs_no_fetching = weights_stay_ || (kIsCode<T> && factors.gemm.tile_rows == 1);
+    if (needs_no_fetching && passes_.size() == 1 && panels_.widest() == factors.gemm.tile_columns) {
       sweeper_ = PanelSweeper<T>::if_faster(
           splits() ? std::vector<Segment>{{0, depth_}} : passes_[0].segments, factors.gemm);
     }
@@ -70,7 +72,7 @@ class GemmEngine final : public IEngineOf<T> {
 
   Packing packing() const override {
     return {message("{} {}, {}", factors_.format, layout_.format(), panels_.format()),
-            balancer_ ? balancer_->packed_floats() : layout_.matrices * panels_.matrix_floats(),
+            balancer_ ? balancer_->packed_floats() : extremes_offset(layout_.matrices),
             layout_.matrices * panels_.count()};
   }
 
@@ -100,6 +102,17 @@ class GemmEngine final : public IEngineOf<T> {
     }
   }
 
+  void end_packing(float* packed) const override {
+    for (std::int64_t matrix = 0; splits() && matrix < layout_.matrices; ++matrix) {
+      float* const extremes = packed + extremes_offset(matrix);
+      std::fill_n(extremes, depth_, 0.0F);
+      for (std::int64_t panel = 0; panel < panels_.count(); ++panel) {
+        factors_.splitting.find_extremes(packed + panels_.offset(matrix, panel), depth_,
+                                         panels_.width(panel), extremes);
+      }
+    }
+  }
+
   Grid grid() const override {
     const std::int64_t split = splits() ? split_words() + 2 * depth_ * panels_.widest() : 0;
     const std::int64_t gated = gating_ ? gating_->floats() : 0;
@@ -114,13 +127,12 @@ class GemmEngine final : public IEngineOf<T> {
             std::byte* scratch) const override {
     const float** const rows = rows_in<T>(scratch);
     auto* const staging = reinterpret_cast<float*>(scratch + staging_offset());
-    const LoadedRows loaded = loader_->load(block, tensors, rows, staging);
-    loaded_in<T>(scratch) = loaded;
+    LoadedRows& loaded = *new (scratch) LoadedRows(loader_->load(block, tensors, rows, staging));
     if (splits()) {
       const std::vector<Segment>& segments = passes_[0].segments;
-      loaded_in<T>(scratch).widened =
-          !factors_.splitting.split({rows, loaded.count, segments.data(), std::ssize(segments),
-                                     depth_, factors_.flip, staging + balanced_offset(0)});
+      loaded.widened = !factors_.splitting.split(
+          {rows, loaded.count, segments.data(), std::ssize(segments), depth_, factors_.flip,
+           tensors.weights + extremes_offset(loaded.matrix), staging + balanced_offset(0)});
     }
     if (!kIsCode<T> && gating_) gate(tensors, scratch);
     if (kIsCode<T> || !balancer_ || passes_first_) return;
@@ -250,6 +262,10 @@ class GemmEngine final : public IEngineOf<T> {
   }
 
   bool splits() const { return kIsCode<T> && factors_.splitting.split != nullptr; }
+  // Those that rows are split by follow all panels.
+  std::int64_t extremes_offset(std::int64_t matrix) const {
+    return layout_.matrices * panels_.matrix_floats() + (splits() ? matrix * depth_ : 0);
+  }
   std::int64_t split_words() const {
     return round_up(layout_.block_rows * split_row_words(depth_), factors_.gemm.lanes);
   }

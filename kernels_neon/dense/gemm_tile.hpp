@@ -171,7 +171,7 @@ class TiledProduct {
 
   WEFT_INLINE static GemmKernelsOf<T> kernels() {
     GemmKernelsOf<T> table{kFloatLanes, kTileRows, kTileColumns, multiply};
-    if constexpr (kTileRows > 1 && (kIsCode<T> || std::is_base_of_v<FloatDot, Dot>)) {
+    if constexpr (kIsCode<T> || (kTileRows > 1 && std::is_base_of_v<FloatDot, Dot>)) {
       table.sweep = SweepTile<Dot, kTileRows, kTileVectors>::sweep;
       table.step = Dot::kStep;
       table.run = Dot::kRun;

@@ -27,6 +27,7 @@ planning_sources += files(
 isa_sources += files(
   'code_depthwise_kernels.cpp',
   'code_gemm_kernels.cpp',
+  'code_pair_kernels.cpp',
   'code_position_kernels.cpp',
   'code_winograd_kernels.cpp',
   'depthwise_kernels.cpp',

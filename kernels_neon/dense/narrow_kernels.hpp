@@ -37,7 +37,8 @@ struct RowSplitting {
   const Segment* segments;
   std::int64_t segment_count;
   std::int64_t depth;
-  Code flip;  // Gives them the dot step's sign.
+  Code flip;              // Gives them the dot step's sign.
+  const float* extremes;  // A word for each of a row; see `find_extremes`.
   float* to;
 };
 
@@ -49,12 +50,15 @@ inline constexpr std::int64_t kSplitWordsPerStep = 3;
   return round_up(depth + kSplitNoteWords + depth / 2 * kSplitWordsPerStep, 8);
 }
 
-// Both are null unless the product takes split rows.
+// All are null unless the product takes split rows.
 struct SplittingKernels {
   // Gives false if too many steps are too large. The copies are then int16, and twice as deep.
   bool (*split)(const RowSplitting& rows) = nullptr;
   // Makes the panel for such rows.
   void (*widen)(const float* panel, std::int64_t words, float* to) = nullptr;
+  // Lowers each byte of `extremes`, [depth], to minus the size of the panel's weights at that step.
+  void (*find_extremes)(const float* panel, std::int64_t depth, std::int64_t width,
+                        float* extremes) = nullptr;
 };
 
 template <class T>

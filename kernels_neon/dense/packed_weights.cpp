@@ -48,6 +48,7 @@ const float* PackedWeights<T>::for_run(Buffer weights, Buffer scratch, IThreadPo
   if (packing_.pieces == 0) return weights.as<float>();
   engine_.begin_packing(weights.as<T>(), scratch.as<float>());
   pack({0, packing_.pieces}, weights.as<T>(), scratch.as<float>(), threads);
+  engine_.end_packing(scratch.as<float>());
   return scratch.as<float>();
 }
 
@@ -64,6 +65,7 @@ HugePagePool::Block PackedWeights<T>::pack_constant(const Tensor& tensor,
     if (round > 0) tensor.release_pages();
     pack(piece_of(packing_.pieces, rounds, round), from, to, device.packing_threads.get());
   }
+  engine_.end_packing(to);
   return packed;
 }
 

@@ -115,7 +115,10 @@ class CodeEnding {
 using CodeEngine = std::unique_ptr<const IEngineOf<Code>>;
 using Algorithm = ConvAlgorithm<Code, Operands>;
 
-CodeEngine make_depthwise(const ConvGeometry& conv, Operands inputs, const Device& device) {
+CodeEngine make_depthwise(bool rounds_once, const ConvGeometry& conv, Operands inputs,
+                          const Device& device) {
+  if (const auto stacks = stack_kernels(conv, inputs, rounds_once, device))
+    return make_stack_engine(*stacks, rounds_once, conv, inputs, device);
   return make_depthwise_engine(conv, code_filters(inputs[0], inputs[1], device), device);
 }
 
@@ -133,11 +136,9 @@ Algorithm choose_algorithm(const ConvGeometry& conv, const Requantization& epilo
   using enum ConvolutionMethod;
   const ConvolutionMethod wanted = signature.convolution;
   if (conv.is_depthwise() && conv.taps() <= kMostCodeTaps && wanted != GEMM) {
-    if (const auto stacks = stack_kernels(conv, signature.inputs, device)) {
-      return {DIRECT, name_of("depthwise", stacks->dot), false,
-              std::bind_front(make_stack_engine, *stacks, rounds_once(epilogue))};
-    }
-    return {DIRECT, "int8 depthwise", false, make_depthwise};
+    const auto stacks = stack_kernels(conv, signature.inputs, rounds_once(epilogue), device);
+    return {DIRECT, stacks ? name_of("depthwise", stacks->dot) : "int8 depthwise", false,
+            std::bind_front(make_depthwise, rounds_once(epilogue))};
   }
   if (wanted == AUTOMATIC || wanted == WINOGRAD) {
     if (const auto form =

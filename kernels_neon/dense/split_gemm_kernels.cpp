@@ -1,9 +1,9 @@
 // The product of codes as bytes, for x86 without VNNI.
 //
 // vpmaddubsw multiplies twice as many elements as vpmaddwd, unsigned by signed, but its sums have
-// 16 bits. Four small codes cannot overflow those, whatever the weights:
+// 16 bits. Four small codes cannot overflow those:
 //
-//   unsigned codes that add up to 256 at most, by signed weights; or
+//   unsigned codes by signed weights, if they cannot by the largest weight that each meets; or
 //   signed codes whose positive and whose negative ones add up to 128 at most, by the weights plus
 //   128, which the row's sum then makes up for.
 //
@@ -16,6 +16,7 @@
 #if defined(WEFT_ISA_AVX2) || defined(WEFT_ISA_AVX512)
 
 #include "kernels_neon/dense/code_gemm.hpp"
+#include "kernels_neon/simd/fold.hpp"
 #include "kernels_neon/simd/integer_dot.hpp"
 #include "kernels_neon/simd/lane_bits.hpp"
 
@@ -68,6 +69,23 @@ void widen_panel(const float* panel, std::int64_t words, float* to) {
   widen<true>(panel, words, UnsignedWeights ? 0x80 : 0, to, words);
 }
 
+// Only unsigned codes look at them.
+void find_extremes(const float* panel, std::int64_t depth, std::int64_t width, float* extremes) {
+  const auto lower = [](Ints a, Ints b) WEFT_INLINE_LAMBDA {
+    using Weights = Register<std::int8_t>;
+    return bit_cast<Ints>(bit_cast<Weights>(a) < bit_cast<Weights>(b) ? bit_cast<Weights>(a)
+                                                                      : bit_cast<Weights>(b));
+  };
+  for (std::int64_t word = 0; word < depth; ++word) {
+    auto least = splat<Ints>(load<std::int32_t>(extremes + word));
+    for (std::int64_t column = 0; column < width; column += kFloatLanes, panel += kFloatLanes) {
+      const auto weights = load<Register<Code>>(panel);
+      least = lower(least, lower(bit_cast<Ints>(weights), bit_cast<Ints>(-weights)));
+    }
+    store(extremes + word, fold_lanes(least, lower));
+  }
+}
+
 // Of the steps. On a Zen 3, anything from a tenth to a third is about as fast.
 constexpr float kMostSplitShare = 0.125F;
 // Fewer would not pay for widening the weights.
@@ -108,36 +126,46 @@ class RowSplitter {
   static constexpr Step kEachByte = 0x0101010101010101;
 
   WEFT_INLINE RowSplitter(float* row, const RowSplitting& job)
-      : row_(row), list_(row + job.depth + kSplitNoteWords), flip_(job.flip * kEachByte) {}
+      : row_(row),
+        list_(row + job.depth + kSplitNoteWords),
+        extremes_(job.extremes),
+        flip_(job.flip * kEachByte) {}
 
   WEFT_INLINE void add(const float* from, std::int64_t words) {
     for (; words >= kFloatLanes; words -= kFloatLanes, from += kFloatLanes, word_ += kFloatLanes) {
       const Steps steps = load<Steps>(from) ^ flip_;
       store(row_ + word_, steps);
-      check(steps);
+      check(steps, load<Steps>(extremes_ + word_));
     }
     for (; words > 0; words -= kStepWords, from += kStepWords, word_ += kStepWords) {
       const Step step = load<Step>(from) ^ flip_;
       store(row_ + word_, step);
-      check(Steps{step});
+      check(Steps{step}, Steps{load<Step>(extremes_ + word_)});
     }
   }
 
-  // A 16-bit sum meets the same half of both words of a step. These come in its first word.
-  WEFT_INLINE static Shorts sums_of_four(Steps steps) {
-    const Shorts pairs = Signed ? pair_sums(bit_cast<Register<std::int8_t>>(steps))
-                                : pair_sums(bit_cast<Register<std::uint8_t>>(steps));
-    return pairs + bit_cast<Shorts>(bit_cast<Steps>(pairs) >> 32);
+  // A 16-bit sum meets the same half of both words of a step. This moves the second to the first.
+  WEFT_INLINE static Shorts partners(Shorts pairs) {
+    return bit_cast<Shorts>(bit_cast<Steps>(pairs) >> 32);
   }
 
-  WEFT_INLINE void check(Steps steps) {
-    const Shorts sums = sums_of_four(steps);
-    Shorts too_large = sums > 256;
+  WEFT_INLINE static Shorts sums_of_four(Register<std::int8_t> codes) {
+    const Shorts pairs = pair_products(splat<Register<Code>>(1), codes);
+    return pairs + partners(pairs);
+  }
+
+  WEFT_INLINE void check(Steps steps, Steps extremes) {
+    Shorts too_large;
     if constexpr (Signed) {
       const auto codes = bit_cast<Register<std::int8_t>>(steps);
-      const Shorts above = sums_of_four(bit_cast<Steps>(codes > 0 ? codes : 0));
+      const Shorts sums = sums_of_four(codes);
+      const Shorts above = sums_of_four(codes > 0 ? codes : 0);
       too_large = (above > 128) | (above - sums > 128);
       total_ = add_products(bit_cast<Ints>(sums), bit_cast<Ints>(Steps{} + 0xff80ff80), total_);
+    } else {
+      const Shorts worst =
+          pair_products(bit_cast<Register<Code>>(steps), bit_cast<Register<std::int8_t>>(extremes));
+      too_large = worst <= splat<Shorts>(INT16_MIN) - partners(worst);
     }
     std::uint32_t words = lane_bits(bit_cast<Ints>(too_large) != 0) & 0x5555;
     for (; words != 0; words &= words - 1) [[unlikely]]
@@ -164,6 +192,7 @@ class RowSplitter {
 
   float* row_;
   float* list_;
+  const float* extremes_;
   Step flip_;
   std::int64_t word_ = 0;
   std::int32_t quarters_ = 0;
@@ -242,7 +271,7 @@ struct SplitDot {
 template <bool Signed>
 WEFT_INLINE NarrowKernels<Code> split_kernels() {
   NarrowKernels<Code> kernels = kernels_of_codes<SplitDot<Signed>>();
-  kernels.splitting = {RowSplitter<Signed>::split, widen_panel<Signed>};
+  kernels.splitting = {RowSplitter<Signed>::split, widen_panel<Signed>, find_extremes};
   return kernels;
 }
 

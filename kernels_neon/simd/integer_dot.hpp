@@ -135,15 +135,21 @@ WEFT_INLINE Ints add_small_products(const Ints* unsigned_words, const Ints* sign
   return sum;
 }
 
-// Of each two neighbouring bytes.
-template <class Bytes>
-WEFT_INLINE Register<std::int16_t> pair_sums(Bytes bytes) {
-  constexpr bool kSigned = std::is_signed_v<LaneOf<Bytes>>;
-  const auto ones = splat<Bytes>(1);
+// As `add_products` for int16. Where each factor is used once, loading them apart takes a Zen 3 a
+// third more time.
+WEFT_INLINE Ints add_products_with(Ints row, const float* factor, Ints sum) {
+  using Factor = const char[kVectorBytes];
+  Ints pairs;
+  asm("vpmaddwd %2, %1, %0" : "=v"(pairs) : "v"(row), "m"(*reinterpret_cast<Factor*>(factor)));
+  asm("vpaddd %2, %1, %0" : "=v"(sum) : "v"(pairs), "v"(sum));
+  return sum;
+}
+
+// The sum of each two neighbouring products, saturated.
+WEFT_INLINE Register<std::int16_t> pair_products(Register<std::uint8_t> a,
+                                                 Register<std::int8_t> b) {
   Register<std::int16_t> sums;
-  asm("vpmaddubsw %2, %1, %0"
-      : "=v"(sums)
-      : "v"(kSigned ? ones : bytes), "v"(kSigned ? bytes : ones));
+  asm("vpmaddubsw %2, %1, %0" : "=v"(sums) : "v"(a), "v"(b));
   return sums;
 }
 

@@ -137,6 +137,23 @@ TEST_P(QuantizedProductTest, SumsOfFourCodesAroundTheLimitOfSixteenBits) {
   }
 }
 
+// Smaller weights allow larger codes, but one column may forbid them. So few rows are never
+// widened.
+TEST_P(QuantizedProductTest, SumsOfFourProductsAroundTheLimitOfSixteenBits) {
+  constexpr std::int64_t kDepth = 56;
+  constexpr std::int64_t kColumns = 37;
+  for (const int sign : {-1, 1}) {
+    const Tensor a = random.tensor({U8, {2, 11, kDepth}, {1.0F, 0}}, 123, 131);
+    Tensor b = filled(I8, {2, kDepth, kColumns}, 64 * sign);
+    for (std::int64_t step = 0; step < 2 * kDepth; step += random.integer(1, 12)) {
+      static_cast<std::int8_t*>(b.data)[step * kColumns + random.integer(0, kColumns - 1)] =
+          static_cast<std::int8_t>(70 * sign);
+    }
+    expect_matches_reference(QuantizedMatMul{}, {a, b}, kExact);
+    expect_matches_reference(QuantizedMatMul{}, {a, b}, kExact, {.constants = {1}});
+  }
+}
+
 TEST_P(QuantizedProductTest, ExtremeCodesDoNotSaturate) {
   const auto sum = [&](const Tensor& a, const Tensor& b) {
     return to_reals(run(QuantizedMatMul{}, {a, b})[0])[0];
@@ -320,25 +337,36 @@ TEST_P(QuantizedProductTest, DepthwiseByStacksOfBytes) {
 // Panels in one, two and four folds, whole or overlapping; lines shorter than the folds, and lines
 // of several cells.
 TEST_P(QuantizedProductTest, DepthwiseBySlidingStacks) {
-  const auto check = [&](std::int64_t stride, const Shape& input) {
-    const Conv conv{{stride, stride}, random.shape(4, input[3] < 3 ? 1 : 0, 3), {}, input[1]};
-    const std::vector<Tensor> inputs{channels_last(activations(input)),
-                                     random.bits({I8, {input[1], 1, 3, 3}, {1.0F, 0}}),
-                                     random.tensor({I32, {input[1]}}, -1e4, 1e4)};
-    expect_matches_reference(QuantizedConv{conv, {any_codes(600)}}, inputs, kExact);
+  const auto check = [&](std::int64_t size, std::int64_t stride, const Shape& input) {
+    const std::int64_t least_padding = std::min(input[2], input[3]) < size ? size / 2 : 0;
+    const QuantizedConv op{{{stride, stride}, random.shape(4, least_padding, 3), {}, input[1]},
+                           {any_codes(200.0F * static_cast<float>(size))}};
+    const Shape filters{input[1], 1, size, size};
+    const std::vector<Tensor> inputs{
+        channels_last(activations(input)),
+        GetParam() == "avx2" ? weights(filters, 0) : random.bits({I8, filters, {1.0F, 0}}),
+        random.tensor({I32, {input[1]}}, -1e4, 1e4)};
+    if (GetParam() == "avx2" && input[1] >= 8) {
+      EXPECT_EQ(select(op, inputs).kernel, "int8 depthwise by vpmaddwd");
+    }
+    expect_matches_reference(op, inputs, kExact);
   };
   for (const std::int64_t stride : {1, 2}) {
+    const auto image_of = [&](std::int64_t channels) {
+      return Shape{random.integer(1, 2), channels, random.integer(3, 8), random.integer(1, 9)};
+    };
     for (const std::int64_t channels : {4, 6, 12, 16, 23, 48, 64, 72, 90, 110})
-      check(stride, {random.integer(1, 2), channels, random.integer(3, 8), random.integer(1, 9)});
+      check(3, stride, image_of(channels));
+    for (const std::int64_t channels : {8, 23, 43}) check(5, stride, image_of(channels));
   }
-  check(1, {1, 16, 3, 1030});
+  check(3, 1, {1, 16, 3, 1030});
 }
 
 TEST_P(QuantizedProductTest, AnyMatrices) {
   for (int round = 0; round < 40; ++round) {
     const bool transposed = random.coin();
     const std::int64_t depth = random.pick({0, 1, 3, 8, 21, 64, 130});
-    const std::int64_t columns = random.pick({1, 5, 16, 40, 56, 130});
+    const std::int64_t columns = random.pick({1, 5, 16, 40, 56, 130, 250});
     Shape b = transposed ? Shape{columns, depth} : Shape{depth, columns};
     if (random.coin()) b = {2, b[0], b[1]};
     const Shape a{random.integer(1, 2), random.pick({1, 1, 5, 14}), depth};

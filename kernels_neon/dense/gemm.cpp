@@ -143,34 +143,20 @@ class GemmEngine final : public IEngineOf<T> {
 
   void compute(std::int64_t block, std::int64_t panel, const DenseTensorsOf<T>& tensors,
                std::byte* scratch) const override {
-    const Range passes = passes_over(passes_, loaded_in<T>(scratch).steps);
-    for (std::int64_t pass = passes.begin; pass < passes.end; ++pass) {
-      const Part next = pass + 1 < passes.end ? Part{panel, pass + 1}
-                                              : Part{(panel + 1) % panels_.count(), passes.begin};
-      multiply(block, {panel, pass}, next, passes, tensors, scratch);
-    }
+    compute_together(block, {panel, panel + 1}, tensors, scratch);
   }
 
   void compute_together(std::int64_t block, Range panels, const DenseTensorsOf<T>& tensors,
                         std::byte* scratch) const override {
     const LoadedRows& loaded = loaded_in<T>(scratch);
-    if (!kIsCode<T> && passes_first_) return compute_by_passes(block, panels, tensors, scratch);
-    const std::int64_t width = panels_.widest();
-    const Range whole{panels.begin, std::min(panels.end, layout_.weights.columns / width)};
-    if (sweeper_ && sweeper_->takes(loaded.count) && whole.size() > 0 && !loaded.widened) {
-      const DestinationOf<T> to = loaded.to.from(0, whole.begin * width);
-      sweeper_->multiply(
-          {.rows = rows_in<T>(scratch),
-           .row_count = loaded.count,
-           .panels = weights_in(tensors, scratch) + panels_.offset(loaded.matrix, whole.begin),
-           .columns = whole.size() * width,
-           .to = to,
-           .upcoming = to.from(factors_.gemm.tile_rows, 0).data,
-           .upcoming_stride = to.stride});
-      tensors.activate(to, loaded.count, whole.size() * width);
-      panels.begin = whole.end;
+    if (!kIsCode<T> && passes_first_) {
+      compute_by_passes(block, panels, tensors, scratch);
+    } else {
+      compute_by_panels(block, sweep(panels, tensors, scratch), tensors, scratch);
     }
-    IEngineOf<T>::compute_together(block, panels, tensors, scratch);
+    const std::int64_t first = panels_.columns(panels.begin).begin;
+    tensors.activate(loaded.to.from(0, first), loaded.count,
+                     panels_.columns(panels.end - 1).end - first);
   }
 
  private:
@@ -202,6 +188,37 @@ class GemmEngine final : public IEngineOf<T> {
     balancer_->balance({rows_in<T>(scratch), loaded.count, pass.segments.data(),
                         std::ssize(pass.segments), pass.depth, factors + pass.first_step,
                         balanced_in(scratch, index)});
+  }
+
+  // Gives the panels that are left.
+  Range sweep(Range panels, const DenseTensorsOf<T>& tensors, std::byte* scratch) const {
+    const LoadedRows& loaded = loaded_in<T>(scratch);
+    const std::int64_t width = panels_.widest();
+    const Range whole{panels.begin, std::min(panels.end, layout_.weights.columns / width)};
+    if (!sweeper_ || !sweeper_->takes(loaded.count) || whole.size() <= 0 || loaded.widened)
+      return panels;
+    const DestinationOf<T> to = loaded.to.from(0, whole.begin * width);
+    sweeper_->multiply(
+        {.rows = rows_in<T>(scratch),
+         .row_count = loaded.count,
+         .panels = weights_in(tensors, scratch) + panels_.offset(loaded.matrix, whole.begin),
+         .columns = whole.size() * width,
+         .to = to,
+         .upcoming = to.from(factors_.gemm.tile_rows, 0).data,
+         .upcoming_stride = to.stride});
+    return {whole.end, panels.end};
+  }
+
+  void compute_by_panels(std::int64_t block, Range panels, const DenseTensorsOf<T>& tensors,
+                         std::byte* scratch) const {
+    const Range passes = passes_over(passes_, loaded_in<T>(scratch).steps);
+    for (std::int64_t panel = panels.begin; panel < panels.end; ++panel) {
+      const Part after_all{(panel + 1) % panels_.count(), passes.begin};
+      for (std::int64_t pass = passes.begin; pass < passes.end; ++pass) {
+        multiply(block, {panel, pass}, pass + 1 < passes.end ? Part{panel, pass + 1} : after_all,
+                 passes, tensors, scratch);
+      }
+    }
   }
 
   void compute_by_passes(std::int64_t block, Range panels, const DenseTensorsOf<T>& tensors,
@@ -258,7 +275,6 @@ class GemmEngine final : public IEngineOf<T> {
     } else {
       factors_.gemm.multiply(product);
     }
-    if (last) tensors.activate(to, loaded.count, columns.size());
   }
 
   bool splits() const { return kIsCode<T> && factors_.splitting.split != nullptr; }

@@ -15,14 +15,20 @@ void take_in_turn(const Sequel& sequel, const float* first, std::int64_t pixels,
   const float* partner =
       job.partner + offset / job.channels * job.partner_stride + offset % job.channels;
   float* to = job.to + 2 * offset;
+  const auto zip = [&](std::int64_t at, std::int64_t lanes) WEFT_INLINE_LAMBDA {
+    Floats both[] = {load_some(partner + at, lanes), load_some(first + at, lanes)};
+    zip_rounds<2, kFloatLanes>(both);
+    const std::int64_t lower = smaller(2 * lanes, kFloatLanes);
+    store_first(to + 2 * at, both[0], lower);
+    if (2 * lanes > lower) store_first(to + 2 * at + lower, both[1], 2 * lanes - lower);
+  };
   for (; pixels > 0; --pixels) {
-    for_each_vector(channels, [&](std::int64_t at, std::int64_t lanes) WEFT_INLINE_LAMBDA {
-      Floats both[] = {load_some(partner + at, lanes), load_some(first + at, lanes)};
-      zip_rounds<2, kFloatLanes>(both);
-      const std::int64_t lower = smaller(2 * lanes, kFloatLanes);
-      store_first(to + 2 * at, both[0], lower);
-      if (2 * lanes > lower) store_first(to + 2 * at + lower, both[1], 2 * lanes - lower);
-    });
+    for (std::int64_t at = 0; at + kFloatLanes < channels; at += kFloatLanes) zip(at, kFloatLanes);
+    if (channels < kFloatLanes) {
+      zip(0, channels);
+    } else {
+      zip(channels - kFloatLanes, kFloatLanes);  // It may overlap the vector before.
+    }
     partner += job.partner_stride;
     first += job.channels;
     to += 2 * job.channels;

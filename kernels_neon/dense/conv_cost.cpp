@@ -25,6 +25,8 @@ constexpr double kRegrouping = 1;
 // Of the plain product's cost. A dilated tile's pixels lie far apart, and on a Zen 3 an estimate of
 // 0.83 turned out to be 1.1.
 constexpr double kLargestDilatedShare = 0.75;
+// The phases of a stride save so few products that, on a Zen 3, skipping zeros is level with 0.8.
+constexpr double kLargestStridedShare = 0.8;
 
 // Of a product in float32, on the Zen cores that `spare_adders` stands for; measured on a Zen 5.
 constexpr double kBfloat16Share = 0.45;
@@ -74,8 +76,9 @@ double gemm_cost(const ConvGeometry& conv, bool in_bfloat16, const Device& devic
 
 double winograd_time_share(const RowBlocks& blocks, const ConvGeometry& conv,
                            const Device& device) {
-  const std::int64_t depth = Phases(conv).channels();
-  if (!conv.constant_weights || depth > kMostPairedDepth) return 1;
+  const Phases phases(conv);
+  const std::int64_t depth = phases.channels();
+  if (!conv.constant_weights || depth > kMostPairedDepth || phases.views() > 1) return 1;
   return paired_time_share({blocks.largest(), depth, conv.filters}, device);
 }
 
@@ -85,8 +88,9 @@ double winograd_cost(const WinogradForm& form, const RowBlocks& blocks, double t
   const auto depth = static_cast<double>(phases.channels());
   const auto tiles = static_cast<double>(blocks[blocks.count() - 1].end);
   const auto positions = static_cast<double>(form.span * form.span);
-  const double weights = positions * depth * vectors(conv.filters, device);
-  const double transforms = (phases.is_strided() ? kRegrouping * depth : 0) +
+  const double weights =
+      static_cast<double>(phases.live_steps(form.span)) * vectors(conv.filters, device);
+  const double transforms = (phases.is_copied() ? kRegrouping * depth : 0) +
                             kInputTransform * vectors(phases.channels(), device) +
                             kOutputTransform * vectors(conv.filters, device);
   return product_cost(tiles * WinogradEdges(form, conv).live_share() * time_share, weights,
@@ -107,7 +111,9 @@ double gemm_time_share(const ConvGeometry& conv, const Device& device) {
 std::optional<WinogradPlan> choose_winograd(const ConvGeometry& conv, bool forced, bool in_bfloat16,
                                             const Device& device) {
   std::optional<WinogradPlan> best;
-  const double share = conv.window.dilation[kPixels] > 1 ? kLargestDilatedShare : 1;
+  const double share = conv.window.dilation[kPixels] > 1 ? kLargestDilatedShare
+                       : Phases(conv).views() > 1        ? kLargestStridedShare
+                                                         : 1;
   double least = forced ? INFINITY : share * gemm_cost(conv, in_bfloat16, device);
   for (const WinogradForm& form : kernels<WinogradKernels>(device.isa).forms) {
     if (!winograd_applies(form, conv) || !accurate_enough(form, conv)) continue;

@@ -5,9 +5,6 @@
 namespace weft::cpu {
 namespace {
 
-// With more channels, transposing the input first costs less than reading it plane by plane.
-constexpr std::int64_t kMostPlanarChannels = 4;
-
 // The stride from pixel to pixel through all images, if there is one.
 std::optional<std::int64_t> pixel_stride(const TensorInfo& tensor) {
   Dims axes{0};

@@ -13,6 +13,9 @@ inline constexpr int kPlanes = 0;
 inline constexpr int kLines = 1;
 inline constexpr int kPixels = 2;
 
+// With more channels, transposing the input first costs less than reading it plane by plane.
+inline constexpr std::int64_t kMostPlanarChannels = 4;
+
 // A convolution as the engines see it: always three spatial axes, and an output that is a matrix of
 // pixels by channels.
 struct ConvGeometry {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "kernels_neon/dense/winograd_tiles.hpp"
+
 namespace weft::cpu {
 namespace {
 
@@ -33,7 +35,35 @@ void deal(const InputTile& tile, const float* line, std::int64_t stride, std::in
   one_by_one({inside.end, count});
 }
 
+// The view of each phase, 2 x line + pixel, and also the phase of each view. In this order those
+// that reach a filter's last line are adjacent, and so are those that reach its last column.
+std::int64_t swap_first_two(std::int64_t index) { return index < 2 ? 1 - index : index; }
+
 }  // namespace
+
+std::int64_t Phases::channel_of(std::int64_t channel, std::int64_t line, std::int64_t pixel) const {
+  if (is_copied()) return (channel * stride_ + line) * stride_ + pixel;
+  return swap_first_two(2 * line + pixel) * channels_ + channel;
+}
+
+Range Phases::channels_at(bool last_line, bool last_column) const {
+  if (views() == 1 || taps_ % 2 == 0) return {0, channels()};
+  return {last_column ? channels_ : 0, (last_line ? 2 : last_column ? 3 : 4) * channels_};
+}
+
+std::int64_t Phases::live_steps(std::int64_t span) const {
+  const std::int64_t inner = span - 1;
+  return inner * inner * channels() + 2 * inner * channels_at(true, false).size() +
+         channels_at(true, true).size();
+}
+
+InputTile Phases::view(const InputTile& image, std::int64_t index) const {
+  if (views() == 1) return image;
+  InputTile shifted = image;
+  shifted.top += swap_first_two(index) / 2;
+  shifted.left += swap_first_two(index) % 2;
+  return thinned(shifted, 2);
+}
 
 WeightMatrix Phases::filters(const WeightMatrix& weights, std::vector<float>& storage) const {
   if (!is_strided()) return weights;
@@ -46,7 +76,7 @@ WeightMatrix Phases::filters(const WeightMatrix& weights, std::vector<float>& st
     const std::int64_t tap = taps_innermost ? step % weights.taps : step / channels_;
     const std::int64_t y = tap / taps_;
     const std::int64_t x = tap % taps_;
-    const std::int64_t phase = (channel * stride_ + y % stride_) * stride_ + x % stride_;
+    const std::int64_t phase = channel_of(channel, y % stride_, x % stride_);
     float* const to = storage.data() + phase * taps + y / stride_ * size() + x / stride_;
     for (std::int64_t filter = 0; filter < weights.columns; ++filter) {
       std::memcpy(to + filter * depth, weights.data + filter * weights.column_stride + step,
@@ -58,7 +88,7 @@ WeightMatrix Phases::filters(const WeightMatrix& weights, std::vector<float>& st
 
 InputTile Phases::image(const InputTile& tile, std::int64_t lines, std::int64_t pixels,
                         float* staging) const {
-  if (!is_strided()) return tile;
+  if (!is_copied()) return tile;
   const std::int64_t depth = channels();
   for (std::int64_t line = 0, y = tile.top; line < lines; ++line) {
     for (std::int64_t phase = 0; phase < stride_; ++phase, ++y) {
@@ -66,7 +96,7 @@ InputTile Phases::image(const InputTile& tile, std::int64_t lines, std::int64_t 
       if (y < 0 || y >= tile.height) source.width = 0;
       for (std::int64_t channel = 0; channel < channels_; ++channel) {
         deal(source, tile.image + channel * channel_stride_ + y * tile.line_stride, stride_, pixels,
-             staging + line * pixels * depth + (channel * stride_ + phase) * stride_, depth);
+             staging + line * pixels * depth + channel_of(channel, phase, 0), depth);
       }
     }
   }

@@ -40,12 +40,12 @@ class WinogradEngine final : public IEngine {
         sweeper_(choose_sweeper()),
         blocks_(in_whole_sweeps(winograd_blocks(plan, conv, device))),
         most_together_(plan.paired ? panels_.count() : 1),
-        tile_floats_(round_up(depth_, gemm_.lanes)),
+        tile_floats_(whole_vectors(depth_ - view_depth() + whole_vectors(view_depth()))),
         input_stride_(position_stride(blocks_.largest() *
                                       std::max(tile_floats_, plan.paired ? all_filters() : 0))),
         input_floats_(positions_ * input_stride_),
         product_stride_(position_stride(
-            blocks_.largest() * std::max(most_kept_filters(), phases_.is_strided() ? depth_ : 0))) {
+            blocks_.largest() * std::max(most_kept_filters(), phases_.is_copied() ? depth_ : 0))) {
     if (plan.paired) balancer_.emplace(panels_, conv.groups, positions_, depth_, device);
     if (!sweeper_) return;
     input_stride_ = tile_floats_;
@@ -120,8 +120,11 @@ class WinogradEngine final : public IEngine {
         float* const to = inputs_in(scratch) + index * tile_floats_;
         rows_in(scratch)[index] = to;
         outputs_in(scratch)[index] = tiles_.output_at(corner, tensors, group * conv_.filters);
-        form_.transform_input(tile, outputs_in(scratch)[index], {to, input_stride_, depth_});
-        tile.left += form_.outputs;
+        for (std::int64_t view = 0; view < phases_.views(); ++view) {
+          form_.transform_input(phases_.view(tile, view), outputs_in(scratch)[index],
+                                {to + view * view_depth(), input_stride_, view_depth()});
+        }
+        tile.left += form_.outputs * phases_.view_stride();
         corner.pixel += form_.outputs;
       }
     }
@@ -147,7 +150,7 @@ class WinogradEngine final : public IEngine {
                    : Positions{products_in(scratch), product_stride_, filters.size()};
       for (std::int64_t position = 0; position < positions_; ++position)
         multiply(group, position, panels, tensors.weights, products, scratch);
-      form_.transform_output({products, round_up(filters.size(), gemm_.lanes), tiles.data(),
+      form_.transform_output({products, whole_vectors(filters.size()), tiles.data(),
                               std::ssize(tiles), filters.begin});
     }
     activate_tiles<float>(tensors, tiles, filters);
@@ -162,7 +165,17 @@ class WinogradEngine final : public IEngine {
 
   Range tiles_in(std::int64_t block) const { return blocks_[block % blocks_.count()]; }
 
-  std::int64_t all_filters() const { return round_up(conv_.filters, gemm_.lanes); }
+  std::int64_t whole_vectors(std::int64_t floats) const { return round_up(floats, gemm_.lanes); }
+  // Views are transformed in order, so the next overwrites what one writes past this.
+  std::int64_t view_depth() const { return depth_ / phases_.views(); }
+
+  // The last position along an axis has the filters' last taps, so it may skip their zeros.
+  Range steps_at(std::int64_t position) const {
+    const std::int64_t last = form_.span - 1;
+    return phases_.channels_at(position / form_.span == last, position % form_.span == last);
+  }
+
+  std::int64_t all_filters() const { return whole_vectors(conv_.filters); }
   // In a cell that leaves the inputs to other cells.
   std::int64_t most_kept_filters() const { return ceil_div(most_together_, 2) * panels_.widest(); }
 
@@ -223,7 +236,8 @@ class WinogradEngine final : public IEngine {
     const Range tiles = tiles_at(position, scratch);
     if (tiles.size() <= 0) return;
     const float* const* rows = rows_in(scratch) + tiles.begin;
-    Segment segment{position * input_stride_, depth_};
+    const Range steps = steps_at(position);
+    Segment segment{position * input_stride_ + steps.begin, steps.size()};
     float* const balanced = balanced_in(scratch);
     if (balancer_) {
       balancer_->balance({rows, tiles.size(), &segment, 1, depth_,
@@ -231,10 +245,11 @@ class WinogradEngine final : public IEngine {
       rows = &balanced;
       segment.offset = 0;
     }
-    const auto weights_of = [&](std::int64_t at, std::int64_t panel) {
-      return packed + panels_.offset(group, panel) + at * depth_ * panels_.width(panel);
+    const auto weights_of = [&](std::int64_t at, Range used, std::int64_t panel) {
+      return packed + panels_.offset(group, panel) +
+             (at * depth_ + used.begin) * panels_.width(panel);
     };
-    const std::int64_t stride = round_up(products.channels, gemm_.lanes);
+    const std::int64_t stride = whole_vectors(products.channels);
     float* const first = products.data + position * products.stride + tiles.begin * stride;
     const float* const next = balancer_ ? inputs_in(scratch) + (position + 1) * input_stride_
                                         : products.data + (position + 1) * products.stride;
@@ -245,17 +260,18 @@ class WinogradEngine final : public IEngine {
       const std::int64_t panel = panels.begin + index;
       const bool last = panel + 1 == panels.end;
       const std::int64_t next_panel = last ? panels.begin : panel + 1;
+      const Range next_steps = last ? steps_at(position + 1) : steps;
       gemm_.multiply(
           {.rows = rows,
            .row_count = tiles.size(),
            .segments = &segment,
            .segment_count = 1,
-           .depth = depth_,
-           .panel = weights_of(position, panel),
+           .depth = steps.size(),
+           .panel = weights_of(position, steps, panel),
            .columns = panels_.width(panel),
            .notes = balancer_ ? packed + balancer_->note_offset({group, panel, position}) : nullptr,
-           .upcoming = {{weights_of(position + (last ? 1 : 0), next_panel),
-                         depth_ * panels_.width(next_panel)},
+           .upcoming = {{weights_of(position + (last ? 1 : 0), next_steps, next_panel),
+                         next_steps.size() * panels_.width(next_panel)},
                         {next + index * share, share}},
            .resumes = false,
            .to = {first + index * panels_.widest(), stride}});

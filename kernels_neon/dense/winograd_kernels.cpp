@@ -142,5 +142,5 @@ weft::cpu::kernels_for<weft::cpu::WinogradKernels, weft::cpu::WEFT_ISA::kIsa>() 
   using WEFT_ISA::form;
   // A span of 8 for the smaller filters made networks up to 3% faster on a Zen 4, but tripled
   // ResNet-50's error.
-  return {{form<2, 3>(), form<4, 3>(), form<3, 4>(), form<2, 5>(), form<4, 5>()}};
+  return {{form<4, 2>(), form<2, 3>(), form<4, 3>(), form<3, 4>(), form<2, 5>(), form<4, 5>()}};
 }

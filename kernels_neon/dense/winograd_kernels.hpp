@@ -62,7 +62,7 @@ struct WinogradForm {
 };
 
 struct WinogradKernels {
-  WinogradForm forms[5];
+  WinogradForm forms[6];
 };
 
 }  // namespace weft::cpu

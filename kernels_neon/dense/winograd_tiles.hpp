@@ -17,6 +17,20 @@ inline std::int64_t position_stride(std::int64_t floats) {
   return (ceil_div(floats, kLineFloats) | 1) * kLineFloats;
 }
 
+// The same corner in an image of every `step`-th line and pixel.
+template <class T>
+InputTileOf<T> thinned(const InputTileOf<T>& tile, std::int64_t step) {
+  const std::int64_t y = (tile.top % step + step) % step;
+  const std::int64_t x = (tile.left % step + step) % step;
+  return {.image = tile.image + y * tile.line_stride + x * tile.pixel_stride,
+          .line_stride = tile.line_stride * step,
+          .pixel_stride = tile.pixel_stride * step,
+          .height = ceil_div(tile.height - y, step),
+          .width = ceil_div(tile.width - x, step),
+          .top = (tile.top - y) / step,
+          .left = (tile.left - x) / step};
+}
+
 // Ends the epilogue on these filters of tiles that have just been stored.
 template <class T>
 void activate_tiles(const DenseTensorsOf<T>& tensors, std::span<const OutputTileOf<T>> tiles,
@@ -68,19 +82,14 @@ class WinogradTiles {
   template <class T>
   InputTileOf<T> input_at(const Corner& corner, const T* input) const {
     const Window& window = conv_.window;
-    const std::int64_t top = window.source(kLines, corner.line, 0);
-    const std::int64_t left = window.source(kPixels, corner.pixel, 0);
-    const std::int64_t y = (top % dilation_ + dilation_) % dilation_;
-    const std::int64_t x = (left % dilation_ + dilation_) % dilation_;
-    const Strides& strides = conv_.input_strides;
-    return {.image = input + corner.image * conv_.image_stride + y * strides[kLines] +
-                     x * strides[kPixels],
-            .line_stride = strides[kLines] * dilation_,
-            .pixel_stride = strides[kPixels] * dilation_,
-            .height = ceil_div(window.input[kLines] - y, dilation_),
-            .width = ceil_div(window.input[kPixels] - x, dilation_),
-            .top = (top - y) / dilation_,
-            .left = (left - x) / dilation_};
+    return thinned<T>({.image = input + corner.image * conv_.image_stride,
+                       .line_stride = conv_.input_strides[kLines],
+                       .pixel_stride = conv_.input_strides[kPixels],
+                       .height = window.input[kLines],
+                       .width = window.input[kPixels],
+                       .top = window.source(kLines, corner.line, 0),
+                       .left = window.source(kPixels, corner.pixel, 0)},
+                      dilation_);
   }
 
   template <class T>

@@ -128,4 +128,53 @@ class Winograd {
   }
 };
 
+// Four outputs of two taps. The points are 0, 1, -1, 2 and infinity; the short form lacks -1 and 2.
+template <bool Short>
+class Winograd<5, Short> {
+ public:
+  using Line = Floats[5];
+
+  WEFT_INLINE static void transform_input(Line& line) {
+    const auto [d0, d1, d2, d3, d4] = line;
+    if constexpr (Short) {
+      line[0] = (d0 - d1) * 2;
+      line[1] = d1 * -2;
+      line[4] = d2 - d1;
+    } else {
+      line[3] = d3 - d1;
+      line[0] = fma(d0 - d2, floats(2), line[3]);
+      line[1] = fma(d1, floats(-2), d3 - d2);
+      line[2] = fma(d1 - d2, floats(2), d3 - d2);
+      line[4] = fma(line[3], floats(-2), d4 - d2);
+    }
+  }
+
+  template <int Size>
+  WEFT_INLINE static void transform_filter(Line& line) {
+    static_assert(Size == 2);
+    const Floats g0 = line[0];
+    const Floats g1 = line[1];
+    line[0] = g0 / 2;
+    line[1] = (g0 + g1) / -2;
+    line[2] = (g1 - g0) * (1.0F / 6);
+    line[3] = fma(g1, floats(2), g0) * (1.0F / 6);
+    line[4] = g1;
+  }
+
+  template <int Outputs>
+  WEFT_INLINE static void transform_output(Line& line) {
+    if constexpr (Short) {
+      line[0] += line[1];
+      line[1] += line[4];
+    } else {
+      const Floats even = line[1] + line[2];
+      const Floats odd = line[1] - line[2];
+      line[0] += even + line[3];
+      line[1] = fma(line[3], floats(2), odd);
+      line[2] = fma(line[3], floats(4), even);
+      line[3] = fma(line[3], floats(8), odd + line[4]);
+    }
+  }
+};
+
 }  // namespace weft::cpu::WEFT_ISA

@@ -173,7 +173,8 @@ TEST_P(CpuConvTest, UsesTheMethodAskedForWhereItApplies) {
   EXPECT_EQ(used({}, {64, 64, 3, 3}, AUTOMATIC), WINOGRAD);
   EXPECT_EQ(used({}, {64, 64, 3, 3}, GEMM), GEMM);
   EXPECT_EQ(used({}, {64, 64, 3, 3}, DIRECT), GEMM);
-  EXPECT_EQ(used({.stride = {2, 2}}, {64, 64, 3, 3}, WINOGRAD), GEMM);
+  EXPECT_EQ(used({.stride = {2, 2}}, {64, 64, 3, 3}, WINOGRAD), WINOGRAD);
+  EXPECT_EQ(used({.stride = {3, 3}}, {64, 64, 3, 3}, WINOGRAD), GEMM);
   EXPECT_EQ(used({.groups = 64}, {64, 1, 3, 3}, AUTOMATIC), DIRECT);
   EXPECT_EQ(used({.groups = 64}, {64, 1, 3, 3}, GEMM), GEMM);
 }
@@ -186,6 +187,7 @@ TEST_P(CpuConvTest, WinogradTilesGrowWithTheMap) {
     EXPECT_EQ(select(conv, inputs, offer).kernel, kernel);
     check(conv, inputs, offer);
   };
+  check_form(2, 15, "winograd 4x4");
   check_form(3, 3, "winograd 2x2");
   check_form(3, 15, "winograd 4x4");
   check_form(4, 17, "winograd 3x3");
@@ -194,7 +196,7 @@ TEST_P(CpuConvTest, WinogradTilesGrowWithTheMap) {
 }
 
 TEST_P(CpuConvTest, WinogradEdgesOfEverySize) {
-  for (const std::int64_t size : {3, 4, 5}) {
+  for (const std::int64_t size : {2, 3, 4, 5}) {
     for (std::int64_t edge = 0; edge < 16; ++edge) {
       const Conv conv{.padding = {1, 1}, .epilogue = residual_and_relu()};
       check(conv, {1 + edge % 2, 8, 13 + edge / 4, 17 + edge % 4}, {9, 8, size, size},
@@ -206,7 +208,7 @@ TEST_P(CpuConvTest, WinogradEdgesOfEverySize) {
 TEST_P(CpuConvTest, WinogradTakesStridesByPhase) {
   for (int round = 0; round < 16; ++round) {
     const std::int64_t stride = random.pick({2, 2, 3, 4});
-    const std::int64_t size = random.integer(2 * stride + 1, 4 * stride);
+    const std::int64_t size = random.integer(stride + 1, 4 * stride);
     const std::int64_t groups = random.pick({1, 1, 2});
     const std::int64_t depth = random.pick({2, 3, 7});
     const Conv conv{{stride, stride}, random.shape(4, 0, 5), {}, groups, residual_and_relu()};
@@ -217,6 +219,21 @@ TEST_P(CpuConvTest, WinogradTakesStridesByPhase) {
                  {groups * random.pick({5, 16, 35}), depth, size, size});
     if (random.coin()) inputs[0] = Tensor::copy_of(inputs[0]);
     if (random.coin()) inputs[1] = channels_last(inputs[1]);
+    const Offer offer{{1, 2}, &TensorInfo::channels_last, ConvolutionMethod::WINOGRAD};
+    EXPECT_EQ(select(conv, inputs, offer).signature.convolution, ConvolutionMethod::WINOGRAD);
+    check(conv, inputs, offer);
+  }
+}
+
+// Shallow products are swept, and deep ones skip the zeros that fill up the filters.
+TEST_P(CpuConvTest, WinogradReadsTwoPhasesInPlace) {
+  for (std::int64_t edge = 0; edge < 16; ++edge) {
+    const std::int64_t size = random.pick({3, 3, 3, 4, 5, 7});
+    const std::int64_t depth = random.pick({5, 16, 19});
+    const Conv conv{{2, 2}, random.shape(4, 0, 2), {}, 1, residual_and_relu()};
+    const std::vector<Tensor> inputs =
+        operands(conv, {1 + edge % 2, depth, size + edge / 4 * 2, 40 + edge % 4 * 2},
+                 {random.pick({7, 16, 35}), depth, size, size});
     const Offer offer{{1, 2}, &TensorInfo::channels_last, ConvolutionMethod::WINOGRAD};
     EXPECT_EQ(select(conv, inputs, offer).signature.convolution, ConvolutionMethod::WINOGRAD);
     check(conv, inputs, offer);

@@ -149,6 +149,7 @@ constexpr double kSplitShare = 0.67;   // Of the time that int16 would take.
 constexpr double kVnniShare = 0.53;    // Likewise, with the epilogue, on a Zen 5.
 constexpr double kInputTransform = 6;  // Per vector at each position of a tile.
 constexpr double kOutputTransform = 6;
+constexpr std::int64_t kFewestDeepTiles = 12;
 
 // The plain product that Winograd competes with.
 struct Rival {
@@ -180,6 +181,33 @@ double winograd_cost(const CodeWinogradForm& form, const ConvGeometry& conv, std
          static_cast<double>(tiles * positions) * transforms;
 }
 
+// The most that the sizes of one filter's symmetric weights add up to.
+struct HeaviestFilter {
+  std::int64_t weight = 0;
+
+  static std::size_t bytes() { return 0; }
+};
+
+std::int64_t heaviest_filter(const Operand& weights) {
+  const Centring centring = CentredWeights(weights).of(0);
+  const auto weigh = [&](const Tensor& tensor) {
+    const Tensor filters =
+        tensor.info.same_layout(tensor.info.row_major()) ? tensor : Tensor::copy_of(tensor);
+    const std::span codes(static_cast<const Code*>(filters.data), weights.count());
+    const std::size_t depth = codes.size() / weights.shape[0];
+    HeaviestFilter heaviest;
+    for (std::size_t first = 0; first < codes.size(); first += depth) {
+      std::int64_t weight = 0;
+      for (const Code code : codes.subspan(first, depth))
+        weight += std::abs(centred(code, centring));
+      heaviest.weight = std::max(heaviest.weight, weight);
+    }
+    return heaviest;
+  };
+  return weights.constant->packed<HeaviestFilter>(message("heaviest of {}", weights.type), weigh)
+      ->weight;
+}
+
 }  // namespace
 
 PositionKernels position_kernels(const Device& device) {
@@ -195,15 +223,23 @@ std::optional<CodeWinogradForm> choose_code_winograd(const ConvGeometry& conv, O
   if (!is_plain_3x3(conv) || !(forced || may_pay)) return std::nullopt;
   const std::int64_t lanes = plain.gemm.lanes;
   const std::int64_t largest_weight = CentredWeights(inputs[1]).fit_bytes() ? 128 : 255;
-  const std::int64_t largest_sum = conv.taps() * conv.channels * kMiddleCode * largest_weight;
+  const auto holds_sums = [&](const CodeWinogradForm& form) {
+    const std::int64_t heaviest = form.largest_sum / kMiddleCode;
+    if (conv.taps() * conv.channels * largest_weight <= heaviest) return true;
+    // Real weights are smaller. But so many take long to read, which few tiles or VNNI cannot hide.
+    const bool hides_reading =
+        !rival.matches_small_tiles && WinogradTiles(form, conv).count() >= kFewestDeepTiles;
+    return (forced || hides_reading) && largest_weight == 128 && inputs[1].constant &&
+           heaviest_filter(inputs[1]) <= heaviest;
+  };
   std::optional<CodeWinogradForm> best;
   double least =
       forced ? INFINITY
              : rival.time_share * product_cost(conv.output_pixels(), conv.taps(), conv, lanes);
   for (const CodeWinogradForm& form : kernels<CodeWinogradKernels>(device.isa).forms) {
-    if (largest_weight > form.largest_weight || largest_sum > form.largest_sum) continue;
+    if (largest_weight > form.largest_weight) continue;
     if (!forced && rival.matches_small_tiles && form.outputs == 2) continue;
-    if (const double cost = winograd_cost(form, conv, lanes); cost < least) {
+    if (const double cost = winograd_cost(form, conv, lanes); cost < least && holds_sums(form)) {
       least = cost;
       best = form;
     }

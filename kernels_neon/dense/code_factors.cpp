@@ -104,9 +104,9 @@ NarrowKernels<Code> code_kernels(Operands inputs, const RowShape& rows, const De
   if (split.near_least.splitting.split != nullptr && rows.channels >= kLeastSplitChannels &&
       rows.channels * rows.taps >= kLeastSplitDepth) {
     const int zero = centring_of(inputs[0]).zero;
-    if (zero <= kNear) return split.near_least;
+    if (std::abs(zero - kSignBit) <= kNear) return split.near_middle;
     // A single row waits for its weights, which bytes halve.
-    if (std::abs(zero - kSignBit) <= kNear || rows.count == 1) return split.near_middle;
+    if (zero <= kNear || rows.count == 1) return split.near_least;
   }
   return kernels<Kernels>(device.isa);
 }

@@ -56,7 +56,7 @@ struct SplittingKernels {
   bool (*split)(const RowSplitting& rows) = nullptr;
   // Makes the panel for such rows.
   void (*widen)(const float* panel, std::int64_t words, float* to) = nullptr;
-  // Lowers each byte of `extremes`, [depth], to minus the size of the panel's weights at that step.
+  // Raises `extremes`, [depth], from zero on, to how large the panel's weights are at each step.
   void (*find_extremes)(const float* panel, std::int64_t depth, std::int64_t width,
                         float* extremes) = nullptr;
 };

@@ -3,7 +3,8 @@
 // vpmaddubsw multiplies twice as many elements as vpmaddwd, unsigned by signed, but its sums have
 // 16 bits. Four small codes cannot overflow those:
 //
-//   unsigned codes by signed weights, if they cannot by the largest weight that each meets; or
+//   unsigned codes by signed weights, if as a vector they are short enough for the longest four
+//   weights that they meet; or
 //   signed codes whose positive and whose negative ones add up to 128 at most, by the weights plus
 //   128, which the row's sum then makes up for.
 //
@@ -69,20 +70,32 @@ void widen_panel(const float* panel, std::int64_t words, float* to) {
   widen<true>(panel, words, UnsignedWeights ? 0x80 : 0, to, words);
 }
 
-// Only unsigned codes look at them.
+using Shorts = Register<std::int16_t>;
+using Squares = Register<std::uint16_t>;
+
+// The first word of each step gets two squared lengths. Unsigned codes meet the positive weights or
+// the negative ones at worst. A length of 256 comes out a little short.
 void find_extremes(const float* panel, std::int64_t depth, std::int64_t width, float* extremes) {
-  const auto lower = [](Ints a, Ints b) WEFT_INLINE_LAMBDA {
-    using Weights = Register<std::int8_t>;
-    return bit_cast<Ints>(bit_cast<Weights>(a) < bit_cast<Weights>(b) ? bit_cast<Weights>(a)
-                                                                      : bit_cast<Weights>(b));
+  using Weights = Register<std::int8_t>;
+  const auto larger = [](Ints a, Ints b) WEFT_INLINE_LAMBDA {
+    return bit_cast<Ints>(bit_cast<Squares>(a) > bit_cast<Squares>(b) ? bit_cast<Squares>(a)
+                                                                      : bit_cast<Squares>(b));
   };
-  for (std::int64_t word = 0; word < depth; ++word) {
-    auto least = splat<Ints>(load<std::int32_t>(extremes + word));
-    for (std::int64_t column = 0; column < width; column += kFloatLanes, panel += kFloatLanes) {
-      const auto weights = load<Register<Code>>(panel);
-      least = lower(least, lower(bit_cast<Ints>(weights), bit_cast<Ints>(-weights)));
+  for (std::int64_t step = 0; step < depth; step += kStepWords) {
+    auto most = splat<Ints>(load<std::int32_t>(extremes + step));
+    for (std::int64_t column = 0; column < width; column += kFloatLanes) {
+      Squares above{};
+      Squares below{};
+      unrolled<kStepWords>([&](int word) WEFT_INLINE_LAMBDA {
+        const auto weights = load<Weights>(panel + (step + word) * width + column);
+        const auto bytes = bit_cast<Register<Code>>(weights);
+        const Shorts negated = pair_products(weights < 0 ? -bytes : 0, weights);
+        above += bit_cast<Squares>(pair_products(weights > 0 ? bytes : 0, weights));
+        below -= bit_cast<Squares>(negated > -32767 ? negated : -32767);
+      });
+      most = larger(most, larger(bit_cast<Ints>(above), bit_cast<Ints>(below)));
     }
-    store(extremes + word, fold_lanes(least, lower));
+    store(extremes + step, fold_lanes(most, larger));
   }
 }
 
@@ -122,7 +135,6 @@ class RowSplitter {
   }
 
   using Steps = Register<Step>;
-  using Shorts = Register<std::int16_t>;
   static constexpr Step kEachByte = 0x0101010101010101;
 
   WEFT_INLINE RowSplitter(float* row, const RowSplitting& job)
@@ -163,9 +175,12 @@ class RowSplitter {
       too_large = (above > 128) | (above - sums > 128);
       total_ = add_products(bit_cast<Ints>(sums), bit_cast<Ints>(Steps{} + 0xff80ff80), total_);
     } else {
-      const Shorts worst =
-          pair_products(bit_cast<Register<Code>>(steps), bit_cast<Register<std::int8_t>>(extremes));
-      too_large = worst <= splat<Shorts>(INT16_MIN) - partners(worst);
+      // A product is at most that of the two lengths, whose squares may so reach nearly 2^30.
+      const Steps over_quarters = (steps >> 2 & 63 * kEachByte) + kEachByte;
+      const Shorts pairs = pair_products(bit_cast<Register<Code>>(steps),
+                                         bit_cast<Register<std::int8_t>>(over_quarters));
+      const Squares squares = bit_cast<Squares>(pairs) + bit_cast<Squares>(partners(pairs));
+      too_large = high_products(squares, bit_cast<Squares>(extremes)) >= splat<Squares>(0xfff);
     }
     std::uint32_t words = lane_bits(bit_cast<Ints>(too_large) != 0) & 0x5555;
     for (; words != 0; words &= words - 1) [[unlikely]]

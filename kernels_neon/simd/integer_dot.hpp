@@ -153,6 +153,13 @@ WEFT_INLINE Register<std::int16_t> pair_products(Register<std::uint8_t> a,
   return sums;
 }
 
+// The upper half of each product.
+WEFT_INLINE Register<std::uint16_t> high_products(Register<std::uint16_t> a,
+                                                  Register<std::uint16_t> b) {
+  asm("vpmulhuw %2, %1, %0" : "=v"(a) : "v"(a), "v"(b));
+  return a;
+}
+
 #endif
 
 }  // namespace weft::cpu::WEFT_ISA

@@ -41,6 +41,9 @@ struct PanelProductOf {
   // Sums from zero, which rounds least, and then adds what the destination holds, and any bias.
   bool resumes;
   DestinationOf<T> to;
+  // For codes, the segments may leave out words of the depth: before the first, and after each.
+  std::int64_t skipped_first = 0;
+  std::int64_t skipped_between = 0;
 };
 using PanelProduct = PanelProductOf<float>;
 

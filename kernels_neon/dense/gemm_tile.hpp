@@ -141,7 +141,7 @@ class Tile {
   WEFT_INLINE static void accumulate(Sums& sums, const Product& product,
                                      const float* const* row_starts, Lookahead& lookahead) {
     constexpr int kWidth = Vectors * kFloatLanes;
-    const float* panel = product.panel;
+    const float* panel = product.panel + (kIsCode<T> ? product.skipped_first * kWidth : 0);
     const float* rows[Rows];
 #pragma GCC unroll 16
     for (int row = 0; row < Rows; ++row) rows[row] = row_starts[row];
@@ -156,6 +156,7 @@ class Tile {
       for (; at < end; at += Dot::kStep, panel = pinned(panel + Dot::kStep * kWidth)) {
         Dot::template accumulate<Dot::kStep>(sums, rows, at, panel);
       }
+      if constexpr (kIsCode<T>) panel += product.skipped_between * kWidth;
     }
     if constexpr (requires { Dot::add_lists(sums, rows, product.depth, product.panel); })
       Dot::add_lists(sums, rows, product.depth, product.panel);

@@ -1,4 +1,5 @@
 weft_sources += files(
+  'code_borders.cpp',
   'code_factors.cpp',
   'code_stacks.cpp',
   'code_winograd.cpp',

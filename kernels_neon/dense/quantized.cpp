@@ -4,6 +4,7 @@
 #include <weft/operators/quantized.hpp>
 
 #include "compute/quantized/products.hpp"
+#include "kernels_neon/dense/code_borders.hpp"
 #include "kernels_neon/dense/code_factors.hpp"
 #include "kernels_neon/dense/code_stacks.hpp"
 #include "kernels_neon/dense/code_table.hpp"
@@ -124,7 +125,10 @@ CodeEngine make_depthwise(bool rounds_once, const ConvGeometry& conv, Operands i
 
 CodeEngine make_implicit_gemm(const ConvGeometry& conv, Operands inputs, const Device& device) {
   const Factors<Code> factors = code_factors(inputs, rows_of(conv), device);
-  return make_gemm_engine(make_window_loader(conv, factors.rows, device), factors, device);
+  auto loader = make_window_loader(conv, factors.rows, device);
+  if (skipping_borders_pays(conv, loader->layout(), factors))
+    return make_border_engine(conv, std::move(loader), factors, device);
+  return make_gemm_engine(std::move(loader), factors, device);
 }
 
 std::string name_of(std::string_view engine, std::string_view dot) {

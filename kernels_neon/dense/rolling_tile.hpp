@@ -33,6 +33,7 @@ class RollingTile {
   WEFT_INLINE static bool pays(const PanelProductOf<Code>& product) {
     const std::int64_t steps = product.depth / Dot::kStep;
     if (!product.to.stores_codes() || steps < kTeams || steps > kMostRollingSteps) return false;
+    if (product.skipped_first + product.skipped_between != 0) return false;
     const CodeEpilogue& epilogue = *product.to.epilogue;
     if ((epilogue.rescales ? epilogue.rescaled : epilogue.product).may_overflow) return false;
     const std::int64_t rows = product.row_count;

@@ -231,6 +231,23 @@ TEST_P(QuantizedProductTest, ShallowProductsOfManyRows) {
   check_conv({{}, {1, 1}}, {1, 8, 11, 13}, {24, 8, 3, 3});
 }
 
+// The padding is the least code, as after a ReLU, and the image is small and deep.
+TEST_P(QuantizedProductTest, BordersSkipThePadding) {
+  const auto check = [&](const Conv& conv, const Shape& input, const Shape& filters) {
+    for (const int largest : {95, 255}) {  // Rows are split here and there, or widened.
+      const DataType type = random.pick({I8, U8});
+      const int least = least_of(type);
+      const Tensor x = random.tensor({type, input, {1.0F, least}}, least, least + largest);
+      check_codes(QuantizedConv{conv}, {channels_last(x), random.bits({I8, filters, {1.0F, 0}})}, 1,
+                  {.convolution = ConvolutionMethod::GEMM}, false);
+    }
+  };
+  check({{}, {1, 1}}, {2, 96, 7, 7}, {3, 96, 3, 3});
+  check({{}, {1, 0, 0, 1}}, {1, 192, 5, 6}, {66, 192, 2, 2});
+  check({{2, 2}, {1, 1}}, {1, 160, 10, 9}, {5, 160, 3, 3});
+  check({{}, {2, 4, 3, 0}, {2, 1}}, {1, 64, 6, 9}, {4, 64, 3, 4});
+}
+
 // From none of the steps to all of them are too large for 16 bits.
 TEST_P(QuantizedProductTest, AnyShareOfLargeCodes) {
   for (const DataType type : {U8, I8}) {
@@ -286,6 +303,23 @@ TEST_P(QuantizedProductTest, WinogradKnowsItsRange) {
   EXPECT_EQ(kernel_for(228, 18, 0), "int8 winograd 2x2");
   EXPECT_EQ(kernel_for(1827, 4, 127), "int8 winograd 2x2");
   EXPECT_EQ(kernel_for(1828, 4, 127), "int8 implicit gem");
+}
+
+// Tiles of 4x4 take filters whose weights add up to less than 2^18 in size, however deep.
+TEST_P(QuantizedProductTest, WinogradWeighsConstantFilters) {
+  const auto kernel_for = [&](int last_weight) {
+    const std::vector<Tensor> inputs{filled(U8, {1, 256, 18, 18}, 0, 255),
+                                     filled(I8, {2, 256, 3, 3}, 1)};
+    auto* const second = static_cast<std::int8_t*>(inputs[1].data) + 256 * 9;
+    std::fill_n(second, 256 * 9, 0);
+    std::fill_n(second, 2047, -128);
+    second[2047] = static_cast<std::int8_t>(last_weight);
+    const Offer offer{.constants = {1}, .convolution = ConvolutionMethod::WINOGRAD};
+    expect_matches_reference(QuantizedConv{}, inputs, kExact, offer);
+    return select(QuantizedConv{}, inputs, offer).kernel.substr(0, 17);
+  };
+  EXPECT_EQ(kernel_for(-127), "int8 winograd 4x4");
+  EXPECT_EQ(kernel_for(-128), "int8 winograd 2x2");
 }
 
 TEST_P(QuantizedProductTest, DepthwiseWithAnyWindowAndMultiplier) {

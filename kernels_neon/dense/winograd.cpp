@@ -1,6 +1,5 @@
-// A block of tiles is transformed once, into scratch. Each panel of filters then multiplies it,
-// position by position, and its products are transformed back while they are still in cache. Paired
-// products would wait for the inputs that way, so there each position meets all panels in turn.
+// A block of tiles is transformed once, into scratch. Each position then meets all panels of
+// filters in turn while it is in cache, and the products are transformed back.
 #include "kernels_neon/dense/winograd.hpp"
 
 #include <numeric>
@@ -17,10 +16,26 @@
 namespace weft::cpu {
 namespace {
 
+// In which a tile takes room for so many `channels` at each position.
+RowBlocks blocks_holding(std::int64_t channels, const WinogradPlan& plan, const ConvGeometry& conv,
+                         const Device& device) {
+  const std::int64_t channel_bytes = plan.form.span * plan.form.span * sizeof(float);
+  // With fewer tiles, waiting for the weights costs more than a full cache. Measured on a Zen 5 for
+  // paired products, and on a Zen 4 for plain ones.
+  const std::uint64_t weight_bytes = channel_bytes * Phases(conv).channels() * conv.filters;
+  const bool streams = weight_bytes > 2 * device.l2_bytes;
+  const std::int64_t fewest = plan.paired ? (streams ? 50 : 20) : (streams ? 36 : 18);
+  const RowBlocks blocks(
+      1, WinogradTiles(plan.form, conv).count(), 1,
+      std::max<std::int64_t>(device.l2_bytes / 2 / (channel_bytes * channels), fewest));
+  return streams ? blocks : blocks.in_halves();
+}
+
 // Packed filters are [group][panel][position][channel][filter]. Scratch holds the inputs
 // [position][tile][channel], the products [position][tile][filter], the balanced inputs of one
 // position, the `Starts` of the kinds of tiles, and for each tile its outputs and then a pointer.
-// When all panels are computed at once, the products replace the inputs instead.
+// When all panels are computed at once, the products replace the inputs instead: a position's own
+// if they have been balanced, and else those of the position before.
 //
 // A shallow product is swept instead: a few tiles go through all positions and back, so that their
 // products stay in the first-level cache. Tiles are then outermost in the inputs and the products.
@@ -38,12 +53,12 @@ class WinogradEngine final : public IEngine {
         positions_(form_.span * form_.span),
         panels_(positions_ * depth_, conv.filters, gemm_.tile_columns, gemm_.lanes),
         sweeper_(choose_sweeper()),
-        blocks_(in_whole_sweeps(winograd_blocks(plan, conv, device))),
-        most_together_(plan.paired ? panels_.count() : 1),
+        blocks_(sweeper_ ? swept_blocks(plan, device) : winograd_blocks(plan, conv, device)),
+        most_together_(sweeper_ ? 1 : panels_.count()),
         tile_floats_(whole_vectors(depth_ - view_depth() + whole_vectors(view_depth()))),
-        input_stride_(position_stride(blocks_.largest() *
-                                      std::max(tile_floats_, plan.paired ? all_filters() : 0))),
-        input_floats_(positions_ * input_stride_),
+        input_stride_(position_stride(blocks_.largest() * std::max(tile_floats_, all_filters()))),
+        first_input_(plan.paired || sweeper_ ? 0 : input_stride_),
+        input_floats_(first_input_ + positions_ * input_stride_),
         product_stride_(position_stride(
             blocks_.largest() * std::max(most_kept_filters(), phases_.is_copied() ? depth_ : 0))) {
     if (plan.paired) balancer_.emplace(panels_, conv.groups, positions_, depth_, device);
@@ -144,9 +159,9 @@ class WinogradEngine final : public IEngine {
         std::ssize(tiles) >= gemm_.tile_rows) {
       sweep(tensors.weights + panels_.offset(group, panels.begin), filters, scratch);
     } else {
-      const bool replaces = balancer_ && panels.size() == panels_.count();
+      const bool replaces = !sweeper_ && panels.size() == panels_.count();
       const Positions products =
-          replaces ? Positions{inputs_in(scratch), input_stride_, filters.size()}
+          replaces ? Positions{inputs_in(scratch) - first_input_, input_stride_, filters.size()}
                    : Positions{products_in(scratch), product_stride_, filters.size()};
       for (std::int64_t position = 0; position < positions_; ++position)
         multiply(group, position, panels, tensors.weights, products, scratch);
@@ -187,8 +202,8 @@ class WinogradEngine final : public IEngine {
     return sweeper && sweeper->takes(tiles_.count()) ? sweeper : std::nullopt;
   }
 
-  RowBlocks in_whole_sweeps(const RowBlocks& blocks) const {
-    if (!sweeper_) return blocks;
+  RowBlocks swept_blocks(const WinogradPlan& plan, const Device& device) const {
+    const RowBlocks blocks = blocks_holding(depth_ + gemm_.tile_columns, plan, conv_, device);
     return RowBlocks(1, tiles_.count(), gemm_.tile_rows,
                      std::min(round_up(blocks.largest(), gemm_.tile_rows), kMostSweptTiles))
         .in_halves();
@@ -229,8 +244,7 @@ class WinogradEngine final : public IEngine {
     return edges_.tiles_at(position / form_.span, position % form_.span, starts_in(scratch));
   }
 
-  // Meanwhile the panels fetch the next position, each a share: its inputs if they are paired, or
-  // else the room for its products.
+  // Meanwhile the panels fetch the next position's inputs, each a share.
   void multiply(std::int64_t group, std::int64_t position, Range panels, const float* packed,
                 const Positions& products, std::byte* scratch) const {
     const Range tiles = tiles_at(position, scratch);
@@ -251,11 +265,8 @@ class WinogradEngine final : public IEngine {
     };
     const std::int64_t stride = whole_vectors(products.channels);
     float* const first = products.data + position * products.stride + tiles.begin * stride;
-    const float* const next = balancer_ ? inputs_in(scratch) + (position + 1) * input_stride_
-                                        : products.data + (position + 1) * products.stride;
-    const std::int64_t share =
-        balancer_ ? ceil_div(starts_in(scratch).back() * tile_floats_, panels.size())
-                  : products.stride;
+    const float* const next = inputs_in(scratch) + (position + 1) * input_stride_;
+    const std::int64_t share = ceil_div(starts_in(scratch).back() * tile_floats_, panels.size());
     for (std::int64_t index = 0; index < panels.size(); ++index) {
       const std::int64_t panel = panels.begin + index;
       const bool last = panel + 1 == panels.end;
@@ -278,8 +289,10 @@ class WinogradEngine final : public IEngine {
     }
   }
 
-  static float* inputs_in(std::byte* scratch) { return Buffer{scratch}.as<float>(); }
-  float* products_in(std::byte* scratch) const { return inputs_in(scratch) + input_floats_; }
+  float* inputs_in(std::byte* scratch) const { return Buffer{scratch}.as<float>() + first_input_; }
+  float* products_in(std::byte* scratch) const {
+    return Buffer{scratch}.as<float>() + input_floats_;
+  }
   float* balanced_in(std::byte* scratch) const {
     return products_in(scratch) + positions_ * product_stride_;
   }
@@ -315,6 +328,7 @@ class WinogradEngine final : public IEngine {
   std::int64_t most_together_;  // Panels.
   std::int64_t tile_floats_;
   std::int64_t input_stride_;
+  std::int64_t first_input_;  // After the room that the first position's products take.
   std::int64_t input_floats_;
   std::int64_t product_stride_;
   std::optional<Balancer> balancer_;  // If the products are paired.
@@ -337,19 +351,7 @@ bool winograd_applies(const WinogradForm& form, const ConvGeometry& conv) {
 
 RowBlocks winograd_blocks(const WinogradPlan& plan, const ConvGeometry& conv,
                           const Device& device) {
-  const std::int64_t depth = Phases(conv).channels();
-  const std::int64_t channel_bytes = plan.form.span * plan.form.span * sizeof(float);
-  const std::int64_t channels = plan.paired ? std::max(depth, conv.filters)
-                                            : depth + kernels<GemmKernels>(device.isa).tile_columns;
-  // With fewer tiles, waiting for the weights costs more than a full cache. Measured on a Zen 5 for
-  // paired products, and on a Zen 4 for plain ones.
-  const std::uint64_t weight_bytes = channel_bytes * depth * conv.filters;
-  const bool streams = weight_bytes > 2 * device.l2_bytes;
-  const std::int64_t fewest = plan.paired ? (streams ? 50 : 20) : (streams ? 36 : 18);
-  const RowBlocks blocks(
-      1, WinogradTiles(plan.form, conv).count(), 1,
-      std::max<std::int64_t>(device.l2_bytes / 2 / (channel_bytes * channels), fewest));
-  return streams ? blocks : blocks.in_halves();
+  return blocks_holding(std::max(Phases(conv).channels(), conv.filters), plan, conv, device);
 }
 
 std::unique_ptr<const IEngine> make_winograd_engine(const WinogradPlan& plan,

@@ -42,7 +42,10 @@ ModelState::ModelState(const GraphState& graph, GraphContext context, CompileOpt
   detach_constants(network);
   if (this->options.stop_at_non_finite) tap_every_node(network, throw_on_non_finite);
   if (this->options.tap) tap_every_node(network, this->options.tap);
-  if (this->options.fuse) fold_batch_norm(network);
+  if (this->options.fuse) {
+    fold_batch_norm(network);
+    spell_out_batch_norm(network);
+  }
   prune(network);
   forget_folded_values(network);
   stow(network);

@@ -105,6 +105,19 @@ std::vector<bool> fixed_constants(const Network& network, const std::vector<int>
   return fixed;
 }
 
+bool has_fixed_parameters(const NodeRecord& record, const std::vector<bool>& fixed) {
+  return std::all_of(record.inputs.begin() + 1, record.inputs.end(),
+                     [&](ValueId id) -> bool { return fixed[id]; });
+}
+
+// It broadcasts along axis 1 of a tensor of this rank.
+Operand per_channel(const std::vector<double>& numbers, int rank) {
+  Shape shape = Dims::filled(rank - 1, 1);
+  shape[0] = std::ssize(numbers);
+  return {std::make_shared<const Constant>(
+      Tensor(shape, std::vector<float>(numbers.begin(), numbers.end())))};
+}
+
 bool can_fold(const Network& network, const NodeRecord& conv, const NodeRecord& norm) {
   const Conv* descriptor = descriptor_of<Conv>(*conv.node);
   return descriptor != nullptr && is_empty(descriptor->epilogue) &&
@@ -119,15 +132,11 @@ void fold_batch_norm(Network& network) {
   const std::vector<int> uses = network.use_counts();
   const std::vector<int> producers = network.producers();
   std::vector<bool> fixed = fixed_constants(network, producers);
-  const auto has_fixed_parameters = [&](const NodeRecord& record) {
-    return std::all_of(record.inputs.begin() + 1, record.inputs.end(),
-                       [&](ValueId id) -> bool { return fixed[id]; });
-  };
   for (NodeRecord& norm : network.nodes) {
     if (norm.inputs.empty() || uses[norm.inputs[0]] != 1 || producers[norm.inputs[0]] < 0) continue;
     NodeRecord& conv = network.nodes[producers[norm.inputs[0]]];
-    if (!can_fold(network, conv, norm) || !has_fixed_parameters(conv) ||
-        !has_fixed_parameters(norm))
+    if (!can_fold(network, conv, norm) || !has_fixed_parameters(conv, fixed) ||
+        !has_fixed_parameters(norm, fixed))
       continue;
     const std::optional<Affine> affine = affine_of(*norm.node, network.operands_of(norm));
     if (!affine) continue;
@@ -146,6 +155,28 @@ void fold_batch_norm(Network& network) {
     absorb(conv, norm, conv.node->clone(), {conv.inputs[0], weights, bias});
   }
   network.erase_absorbed_nodes();
+}
+
+void spell_out_batch_norm(Network& network) {
+  const std::vector<int> producers = network.producers();
+  const std::vector<bool> fixed = fixed_constants(network, producers);
+  const Elementwise scale_and_shift{3, {{ElementOp::MUL, 0, 1}, {ElementOp::ADD, 3, 2}}};
+  for (const NodeRecord& reader : network.nodes) {
+    if (!is_any_of<Elementwise>(*reader.node)) continue;
+    for (const ValueId id : reader.inputs) {
+      if (producers[id] < 0 || network.values[id].type != DataType::F32) continue;
+      NodeRecord& norm = network.nodes[producers[id]];
+      const auto* descriptor = descriptor_of<BatchNorm>(*norm.node);
+      if (descriptor == nullptr || norm.hints.target == TargetHint::REFERENCE ||
+          !has_fixed_parameters(norm, fixed))
+        continue;
+      const Affine affine = affine_of(*descriptor, network.operands_of(norm));
+      const int rank = network.values[id].rank();
+      norm.inputs = {norm.inputs[0], network.add_value(per_channel(affine.factors, rank)),
+                     network.add_value(per_channel(affine.shifts, rank))};
+      norm.node = with_descriptor(*reader.node, scale_and_shift);
+    }
+  }
 }
 
 }  // namespace weft

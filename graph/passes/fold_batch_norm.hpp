@@ -9,4 +9,8 @@ namespace weft {
 // a kernel packs them.
 void fold_batch_norm(Network& network);
 
+// Makes a float32 batch norm with constant parameters a product and a sum where an element-wise
+// node reads it, so that both can become one chain.
+void spell_out_batch_norm(Network& network);
+
 }  // namespace weft

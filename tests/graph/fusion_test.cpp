@@ -69,6 +69,25 @@ TEST_P(Fusion, BatchNormDoesNotFoldAcrossAResidual) {
             (Steps{"conv + add", "batch_norm"}));
 }
 
+TEST_P(Fusion, BatchNormJoinsTheActivationAfterIt) {
+  EXPECT_EQ(steps_for(relu(twice_plus_one(x)), 3, 7), Steps{"batch_norm + relu"});
+}
+
+TEST_P(Fusion, BatchNormInAChainKeepsToItsAxis) {
+  Random random;
+  for (const Shape& shape : {Shape{5, 5}, Shape{2, 5, 5}, Shape{1, 5, 5, 5}}) {
+    Graph norm;
+    const Tensor image = random.floats(shape);
+    const Tensor variance({5}, std::vector<float>{1, 2, 3, 4, 5});
+    norm.output("y", relu(batch_norm(norm.input_like("x", image.info), random.floats({5}),
+                                     random.floats({5}), random.floats({5}), variance)));
+    Session session = session_for(norm, GetParam());
+    EXPECT_LT(
+        relative_error(result_of(session, image), result_on(TargetHint::REFERENCE, norm, image)),
+        1e-6);
+  }
+}
+
 TEST_P(Fusion, AValueThatOthersReadStays) {
   const Value y = identity_conv(x);
   graph.output("before", y);

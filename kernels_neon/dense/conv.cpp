@@ -6,6 +6,7 @@
 #include "kernels_neon/dense/multiplier.hpp"
 #include "kernels_neon/dense/pairing.hpp"
 #include "kernels_neon/dense/phases.hpp"
+#include "kernels_neon/dense/planar_depthwise.hpp"
 #include "kernels_neon/dense/row_product.hpp"
 #include "kernels_neon/dense/sparse_gemm.hpp"
 #include "kernels_neon/dense/window_loader.hpp"
@@ -87,6 +88,17 @@ Selection select_algorithm(const Algorithm& algorithm, const Conv& conv,
                        });
 }
 
+Selection select_planar_depthwise(const Conv& conv, Signature signature, const Device& device) {
+  signature.precision = Precision::F32;
+  signature.convolution = ConvolutionMethod::DIRECT;
+  signature.inputs[1].lay_out_as(signature.inputs[1].row_major());
+  const double operations = conv.operations(signature);
+  return select_engine("planar depthwise", std::move(signature), {conv.epilogue}, operations,
+                       device, [=](const Signature& accepted) {
+                         return make_planar_depthwise_engine(geometry_of(conv, accepted), device);
+                       });
+}
+
 }  // namespace
 
 template <>
@@ -97,6 +109,9 @@ Selection select(const Conv& conv, Signature signature, const Device& device) {
                              [&](Signature wide) { return select(conv, std::move(wide), device); });
   }
   if (std::string refusal = dense_refusal(signature); !refusal.empty()) return {std::move(refusal)};
+  if (signature.convolution != ConvolutionMethod::GEMM &&
+      suits_planar_depthwise(conv, signature, device))
+    return select_planar_depthwise(conv, std::move(signature), device);
   const Algorithm algorithm = choose_algorithm(geometry_of(conv, signature), signature.convolution,
                                                signature.precision, device);
   if (algorithm.method == ConvolutionMethod::DIRECT &&

@@ -179,6 +179,30 @@ TEST_P(CpuConvTest, UsesTheMethodAskedForWhereItApplies) {
   EXPECT_EQ(used({.groups = 64}, {64, 1, 3, 3}, GEMM), GEMM);
 }
 
+TEST_P(CpuConvTest, DepthwiseTakesPlanesAsTheyLie) {
+  for (int round = 0; round < 30; ++round) {
+    const std::int64_t size = 3 + round % 3 * 2;
+    const std::int64_t columns = random.coin() ? size : random.integer(1, 6);
+    const std::int64_t channels = random.integer(2, 4);
+    const Epilogue silu{false, Elementwise::of(ElementOp::SILU)};
+    const Conv conv{{size < 7 ? random.integer(1, 2) : 1, random.integer(1, 2)},
+                    random.shape(4, 0, 4),
+                    {},
+                    channels,
+                    random.coin() ? residual_and_relu() : silu};
+    const bool has_several_bands = round % 10 == 0;
+    std::vector<Tensor> inputs = operands(
+        conv,
+        {random.integer(1, 2), channels, size + (has_several_bands ? 40 : random.integer(0, 16)),
+         has_several_bands ? 301 : columns + random.integer(96, 130)},
+        {channels, 1, size, columns});
+    for (Tensor& input : inputs) input = Tensor::copy_of(input);
+    const Offer offer = random.coin() ? Offer{{1, 2}} : Offer{};
+    EXPECT_EQ(select(conv, inputs, offer).kernel, "planar depthwise");
+    check(conv, inputs, offer);
+  }
+}
+
 TEST_P(CpuConvTest, WinogradTilesGrowWithTheMap) {
   const auto check_form = [&](std::int64_t size, std::int64_t map, const std::string& kernel) {
     const Conv conv{.padding = {size / 2, size / 2}, .epilogue = residual_and_relu()};

@@ -14,6 +14,11 @@ int axis_of(const NodeRecord& join) {
   return static_cast<int>(descriptor_of<Concat>(*join.node)->axis);
 }
 
+bool begins_with(const NodeRecord& join, const NodeRecord& shorter) {
+  return axis_of(join) == axis_of(shorter) && join.hints.target == shorter.hints.target &&
+         std::ranges::mismatch(join.inputs, shorter.inputs).in2 == shorter.inputs.end();
+}
+
 // Whether only the output's strides differ.
 bool runs_alike(const Selection& first, const Selection& second) {
   return first.kernel == second.kernel &&
@@ -29,17 +34,26 @@ Joins::Joins(const Network& network, const GraphContext& context, ScheduleBuilde
   // The caller's memory would need a copy in any case.
   std::vector<bool> is_output(network.values.size());
   for (const OutputRecord& output : network.outputs) is_output[output.value] = true;
-  for (const NodeRecord& record : network.nodes) {
-    if (descriptor_of<Concat>(*record.node) == nullptr || is_output[record.outputs[0]] ||
-        record.hints.target == TargetHint::REFERENCE) {
+  // A device may map a tensor only once all of it is written.
+  const bool may_nest = std::ranges::none_of(network.nodes, [](const NodeRecord& record) {
+    return record.hints.target == TargetHint::OPENCL;
+  });
+  std::map<ValueId, const NodeRecord*> last_from;                    // By its first input.
+  std::map<std::pair<const NodeRecord*, std::size_t>, int> readers;  // Of each part.
+  for (auto record = network.nodes.rbegin(); record != network.nodes.rend(); ++record) {
+    if (descriptor_of<Concat>(*record->node) == nullptr || is_output[record->outputs[0]] ||
+        record->hints.target == TargetHint::REFERENCE) {
       continue;
     }
+    const NodeRecord* const last = last_from.try_emplace(record->inputs[0], &*record).first->second;
+    const NodeRecord* const outer = may_nest && begins_with(*last, *record) ? last : &*record;
+    Join& join = joins_[&*record] = {outer->outputs[0]};
     std::int64_t start = 0;
-    for (std::size_t index = 0; index < record.inputs.size(); ++index) {
-      const ValueId id = record.inputs[index];
-      if (uses[id] == 1) parts_[id] = {&record, index};
-      starts_[&record].push_back(start);
-      start += network.values[id].shape[axis_of(record)];
+    for (std::size_t index = 0; index < record->inputs.size(); ++index) {
+      const ValueId id = record->inputs[index];
+      if (++readers[{outer, index}] == uses[id]) parts_[id] = {&*record, index};
+      join.starts.push_back(start);
+      start += network.values[id].shape[axis_of(*record)];
     }
   }
 }
@@ -52,9 +66,11 @@ std::optional<Placed> Joins::place_part(const NodeRecord& record, std::size_t sl
   if (join->hints.target != record.hints.target) return std::nullopt;
 
   const TensorInfo& alone = selection.signature.outputs[slot];
-  const std::optional<Placed> whole = whole_of(*join);
+  const auto whole = wholes_.find(joins_.at(join).outer);
+  const bool is_first = whole == wholes_.end();
   const TensorInfo layout =
-      whole ? whole->info : network_.values[join->outputs[0]].in_order(alone.axis_order());
+      is_first ? network_.values[joins_.at(join).outer].in_order(alone.axis_order())
+               : whole->second.info;
   Signature offer = selection.signature;
   offer.convolution = record.hints.convolution;
   offer.outputs[slot].strides = layout.strides;
@@ -64,18 +80,23 @@ std::optional<Placed> Joins::place_part(const NodeRecord& record, std::size_t sl
     return std::nullopt;
   }
   selection = std::move(inside);
-  if (!whole) wholes_[join] = builder_.temporary(layout, space_of(record.hints.target));
+  if (is_first)
+    wholes_[joins_.at(join).outer] = builder_.temporary(layout, space_of(record.hints.target));
   return part_of(*join, index);
 }
 
 std::optional<Placed> Joins::whole_of(const NodeRecord& record) const {
-  const auto found = wholes_.find(&record);
-  return found == wholes_.end() ? std::nullopt : std::optional(found->second);
+  const auto join = joins_.find(&record);
+  if (join == joins_.end() || !wholes_.contains(join->second.outer)) return std::nullopt;
+  Placed whole = wholes_.at(join->second.outer);
+  whole.info = network_.values[record.outputs[0]].with_strides(whole.info.strides);
+  return whole;
 }
 
 Placed Joins::part_of(const NodeRecord& record, std::size_t index) const {
-  Placed part = wholes_.at(&record);
-  const std::int64_t offset = starts_.at(&record)[index] * part.info.strides[axis_of(record)];
+  const Join& join = joins_.at(&record);
+  Placed part = wholes_.at(join.outer);
+  const std::int64_t offset = join.starts[index] * part.info.strides[axis_of(record)];
   part.at.offset += offset * static_cast<std::int64_t>(size_of(part.info.type));
   part.info = network_.values[record.inputs[index]].with_strides(part.info.strides);
   return part;

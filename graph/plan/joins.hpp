@@ -1,4 +1,5 @@
-// Concatenation in place: kernels write the parts straight into the joined tensor.
+// Concatenation in place: kernels write the parts straight into the joined tensor. One that is
+// the beginning of a later one, as in a DenseNet, lies within that.
 #pragma once
 
 #include <map>
@@ -9,7 +10,7 @@ namespace weft {
 
 class Joins {
  public:
-  // Finds the values that only a concatenation reads.
+  // Finds the values that only a concatenation and its beginnings read.
   Joins(const Network& network, const GraphContext& context, ScheduleBuilder& builder);
 
   // The place of a node's result within a joined tensor, if it is such a value and the selected
@@ -28,12 +29,17 @@ class Joins {
     std::size_t index;
   };
 
+  struct Join {
+    ValueId outer;  // The joined tensor that its result lies in, which may be its own.
+    std::vector<std::int64_t> starts = {};  // Along the joined axis.
+  };
+
   const Network& network_;
   const GraphContext& context_;
   ScheduleBuilder& builder_;
   std::map<ValueId, Part> parts_;
-  std::map<const NodeRecord*, std::vector<std::int64_t>> starts_;  // Along the joined axis.
-  std::map<const NodeRecord*, Placed> wholes_;
+  std::map<const NodeRecord*, Join> joins_;
+  std::map<ValueId, Placed> wholes_;
 };
 
 }  // namespace weft

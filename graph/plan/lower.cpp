@@ -177,10 +177,10 @@ class Lowering {
     std::vector<Placed> parts;
     for (const ValueId id : record.inputs) {
       const Placed part = obtain(id, space, natural_layout(id, space));
-      const bool in_place = part.at.block == whole->at.block;
-      parts.push_back(
-          in_place ? part
-                   : builder_.copy(part, joins_.part_of(record, parts.size()), values_[id].name));
+      const Placed place = joins_.part_of(record, parts.size());
+      const bool in_place = part.at.block == place.at.block && part.at.offset == place.at.offset &&
+                            part.info.same_layout(place.info);
+      parts.push_back(in_place ? part : builder_.copy(part, place, values_[id].name));
     }
     PlanStep row = row_for(record, PlanStep::Kind::VIEW, parts);
     row.kernel = "in place";

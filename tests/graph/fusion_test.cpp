@@ -119,6 +119,27 @@ TEST_P(Fusion, KernelsWriteTheirPartsOfAConcatenation) {
             (std::vector{PlanStep::Kind::COMPUTE, PlanStep::Kind::COPY, PlanStep::Kind::COMPUTE}));
 }
 
+// The last one reads a view of the tensor that it writes to.
+TEST_P(Fusion, AConcatenationLiesWithinALaterOneThatBeginsWithIt) {
+  Random random;
+  Graph dense;
+  const Tensor image = channels_last(random.floats({2, 3, 4, 5}));
+  std::vector<Value> parts{conv2d(dense.input_like("x", image.info), random.floats({4, 3, 1, 1}))};
+  Value joined = concat(parts, 1);
+  for (std::int64_t channels = 4; channels < 16; channels += 4) {
+    parts.push_back(conv2d(joined, random.floats({4, channels, 3, 3}), {}, {.padding = {1, 1}}));
+    joined = concat(parts, 1);
+  }
+  parts.push_back(joined.named("inner"));
+  dense.output("y", relu(concat(parts, 1)));
+  Session session = session_for(dense, GetParam());
+  EXPECT_LT(
+      relative_error(result_of(session, image), result_on(TargetHint::REFERENCE, dense, image)),
+      1e-5);
+  const Plan plan = session.plan();
+  EXPECT_EQ(plan.step_of("inner").kernel == "in place", GetParam() != TargetHint::OPENCL);
+}
+
 TEST_P(Fusion, IndicesAreNotWidenedForAGather) {
   const Value indices = cast(cast(x, DataType::I32), DataType::I64);
   const Tensor table = tensor_of({DataType::F32, {3}}, {5, 6, 7});

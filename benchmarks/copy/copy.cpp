@@ -73,6 +73,7 @@ std::vector<Subject> subjects() {
       {"pad_reflect", always(Pad{{2, 2}, {}, PadMode::REFLECT}), 1, 32, 113},
       {"slice_step_2", always(Slice{.step = {2}, .axes = {3}}), 1, 32, 227, 1, false, 2},
       {"concat", always(Concat{1}), 1, 24, 113, 3},
+      {"change_layout_even", always(Copy{}), 1, 32, 256, 1, true},
       {"change_layout", always(Copy{}), 1, 64, 113, 1, true},
       {"change_layout_rgb", always(Copy{}), 1, 3, 1283, 1, true},
   };

@@ -83,13 +83,16 @@ Move widened(Move move, std::int64_t unit) {
 
 // Next comes the loop with the least stride in the source, or the one in the output, whichever is
 // shorter.
-void order_for_caches(Move& move, std::size_t first) {
+void order_for_caches(Move& move, std::size_t first, std::int64_t cached_bytes) {
   for (std::size_t next = first; next < move.loops.size(); ++next) {
     const auto rest = std::span(move.loops).subspan(next);
     const auto in_output = std::ranges::min_element(rest, {}, &Loop::to);
     const auto in_source =
         std::ranges::min_element(rest, {}, [](const Loop& loop) { return std::abs(loop.from); });
-    const bool by_source = move.input != Move::kFill && in_source->extent < in_output->extent;
+    const bool rereads =
+        in_source->from == 0 && in_output->extent * std::abs(in_output->from) < cached_bytes;
+    const bool by_source =
+        move.input != Move::kFill && !rereads && in_source->extent < in_output->extent;
     move.bring_forward(next + ((by_source ? in_source : in_output) - rest.begin()), next);
   }
 }

@@ -84,7 +84,8 @@ Move simplified(Move move);
 Move widened(Move move, std::int64_t unit);
 
 // Nests the loops from `first` on so that both sides are walked in few streams.
-void order_for_caches(Move& move, std::size_t first);
+// What repeats less than `cached_bytes` of the source keeps to the order of the output.
+void order_for_caches(Move& move, std::size_t first, std::int64_t cached_bytes = 0);
 
 // The offsets that `loops` visit on one side, with the first loop varying fastest.
 std::vector<std::int64_t> offsets_of(const std::vector<Loop>& loops, Side side);

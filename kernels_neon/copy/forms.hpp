@@ -9,6 +9,8 @@
 
 namespace weft::cpu {
 
+struct BufferedSteps;
+
 // A move on its way to a kernel. In the end its first loop is the kernel's row.
 struct Form {
   static constexpr std::int64_t kRowBytes = 16 << 10;
@@ -19,10 +21,12 @@ struct Form {
   const char* name = "";
   CopyKernel kernel = nullptr;
   std::shared_ptr<const Pattern> pattern = {};
-  bool takes_border = false;  // Whether the kernel writes one.
-  bool masks = false;         // Whether its loads and stores are masked.
-  bool streams = false;       // Whether it only copies long runs.
-  double cost = 0;            // Of a byte, as `cost_per_byte` estimates it.
+  std::shared_ptr<const BufferedSteps> buffered = {};  // If set, it stands for the kernel.
+  bool transposes = false;                             // Whether the kernel does so in squares.
+  bool takes_border = false;                           // Whether the kernel writes one.
+  bool masks = false;                                  // Whether its loads and stores are masked.
+  bool streams = false;                                // Whether it only copies long runs.
+  double cost = 0;  // Of a byte, as `cost_per_byte` estimates it.
 
   // The bytes of one step of the row.
   std::int64_t step_bytes() const;

@@ -31,12 +31,6 @@ class Prefetcher {
   const Loop* ahead_;
 };
 
-template <int Count>
-WEFT_INLINE void prefetch_each(const std::byte* start, const std::int64_t (&offsets)[Count]) {
-#pragma GCC unroll 9
-  for (const std::int64_t offset : offsets) __builtin_prefetch(start + offset);
-}
-
 // A border, with its counts in registers: each load competes with the copy for the cache.
 class BorderWriter {
  public:

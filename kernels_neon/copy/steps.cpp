@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "kernels_neon/copy/border.hpp"
+#include "kernels_neon/copy/buffered.hpp"
 
 namespace weft::cpu {
 namespace {
@@ -16,6 +17,8 @@ constexpr std::int64_t kTinyRowBytes = 16;
 constexpr std::int64_t kTinyLoopBytes = 96;
 // What the short loops then revisit should stay in the first-level cache.
 constexpr std::int64_t kRevisitedBytes = 8 << 10;
+// Reading this much again costs less than writing out of order. Measured on Zen 5.
+constexpr std::int64_t kRereadBytes = 128 << 10;
 
 // Measured on Zen 5. Prefetching costs up to a tenth in the last cache, and gains a fifth beyond
 // it. Masked accesses need it sooner, because the hardware's prefetchers do not follow them.
@@ -111,7 +114,7 @@ void Step::run(const std::byte* input, std::byte* output, Range rows) const {
     block.layers.extent = whole ? loops[2].extent - indices[2] : 1;
     if (block.layers.extent * block.rows.extent > left)
       block.layers.extent = left / block.rows.extent;
-    form_.kernel(block);
+    form_.buffered ? form_.buffered->run(block) : form_.kernel(block);
     left -= block.rows.extent * block.layers.extent;
     if (left == 0) return;
     whole ? advance(2, block.layers.extent) : advance(1, block.rows.extent);
@@ -127,16 +130,16 @@ std::vector<Step> plan_steps(std::vector<Move> moves, const CopyKernels& kernels
   for (std::size_t i = 0; i < moves.size(); ++i) {
     const std::optional<Form> cell =
         i == 0 ? take_bordered_cell(moves, kernels, fill) : std::nullopt;
-    Form form =
-        cell ? *cell : choose_form(std::move(moves[i]), kernels, i == 0 && moves.size() > 1);
-    order_for_caches(form.move, 1);
+    Form form = cell ? *cell : choose_form(moves[i], kernels, i == 0 && moves.size() > 1);
+    if (form.transposes) form = buffered_form(moves[i], kernels).value_or(std::move(form));
+    order_for_caches(form.move, 1, kRereadBytes);
     if (i == 0) {
       leader = form.within;
       leader.insert(leader.end(), form.move.loops.begin(), form.move.loops.end());
     } else if (form.move.input == Move::kFill) {
       follow(leader, form.move);
     }
-    if (!cell) give_kernel_a_long_loop(form);
+    if (!cell && !form.buffered) give_kernel_a_long_loop(form);
     for (Move& leftover : std::exchange(form.leftovers, {})) moves.push_back(std::move(leftover));
     const Border border =
         i == 0 && form.takes_border ? take_border(form.move, moves, fill) : Border{};

@@ -71,7 +71,7 @@ class BlockPass final : public IFunction {
     is_direct_ = ports_.back().flat && std::ranges::all_of(ports_, [](const Port& port) {
                    return port.strides[-1] == 0 || port.strides[-1] == 1;
                  });
-    add_calls(fetches_from_last_cache(signature, device));
+    add_calls(fetches_from_last_cache(bytes_of(signature), device));
   }
 
   void run(const Invocation& call) override {

@@ -18,10 +18,6 @@ constexpr std::int64_t kLeastPerThread = 16384;
 constexpr std::int64_t kShortRow = 64;
 constexpr std::int64_t kLeastRowsToTile = 256;
 
-// A result this large leaves the caches before it is read, so fetching its lines only to overwrite
-// them is a waste. On a Zen 4 with 32 MiB, streaming lost at 8 MiB and gained at 16.
-constexpr std::size_t kLeastStreamedBytes = std::size_t{12} << 20;
-
 BroadcastLoops with_rows(BroadcastLoops loops) {
   if (loops.extents.rank() > 1) return loops;
   loops.extents = {1, loops.extents[0]};
@@ -148,9 +144,10 @@ ChainPass::ChainPass(const Elementwise& chain, std::span<const TensorInfo> input
       block_rows_(std::clamp<std::int64_t>(capacity_ / loops_.extents[-1], 1, loops_.extents[-2])),
       block_columns_(std::min(capacity_, loops_.extents[-1])),
       grid_(loops_.extents) {
-  if (output.bytes() >= kLeastStreamedBytes)
+  const std::size_t bytes = bytes_of({{inputs.begin(), inputs.end()}, {output}});
+  if (outgrows_last_cache(output.bytes(), bytes, device))
     finish_streaming_ = kernels<StepKernels>(device.isa).finish_streaming;
-  const bool fetches = fetches_from_last_cache({{inputs.begin(), inputs.end()}, {output}}, device);
+  const bool fetches = fetches_from_last_cache(bytes, device);
   grid_[-2] = ceil_div(grid_[-2], block_rows_);
   grid_[-1] = ceil_div(grid_[-1], block_columns_);
   for (Port& port : ports_) {

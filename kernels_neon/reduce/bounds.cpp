@@ -18,7 +18,7 @@ class BoundsFunction final : public IFunction {
   BoundsFunction(const Signature& signature, const Device& device)
       : kernels_(kernels<BoundsKernels>(device.isa)),
         count_(signature.inputs[0].count()),
-        fetches_(fetches_from_last_cache(signature, device)) {}
+        fetches_(fetches_from_last_cache(bytes_of(signature), device)) {}
 
   std::size_t scratch_bytes(int threads) const override { return threads * sizeof(Bounds); }
 

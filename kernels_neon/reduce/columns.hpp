@@ -4,8 +4,8 @@
 
 #include "compute/arithmetic.hpp"
 #include "kernels_neon/cache_line.hpp"
+#include "kernels_neon/copy/zip.hpp"
 #include "kernels_neon/reduce/algebra.hpp"
-#include "kernels_neon/simd/permute.hpp"
 
 namespace weft::cpu::WEFT_ISA::reduction {
 
@@ -124,19 +124,14 @@ WEFT_INLINE void sweep_matrix(const A& algebra, const ReduceBlock& block, std::i
   }
 }
 
-// For `permute`: half `Half` of two vectors of `Lanes`, taken in turns.
-template <int Lanes, int Half>
-struct Zip {
-  static constexpr int of(int lane) { return (Half * Lanes + lane) / 2 + lane % 2 * Lanes; }
-};
-
 // Register number `Part` of the totals of a state's lanes `First`, `First + Stride` and so on.
 template <class A, int Part, int First = 0, int Stride = 1>
 WEFT_INLINE typename A::Totals in_order(typename A::State state, int index_shift) {
   if constexpr (Stride == A::kPieces) {
     return A::template totals<First>(state, {index_shift, typename A::Counts{}});
   } else {
-    return permute<Zip<kLanesOf<typename A::Totals>, Part % 2>>(
+    constexpr int kLanes = kLanesOf<typename A::Totals>;
+    return permute<Zipped<kLanes, kLanes, 1, Part % 2>>(
         in_order<A, Part / 2, First, 2 * Stride>(state, index_shift),
         in_order<A, Part / 2, First + Stride, 2 * Stride>(state, index_shift));
   }

@@ -7,6 +7,7 @@
 #include "compute/addressable.hpp"
 #include "compute/footprint.hpp"
 #include "kernels_neon/dispatch.hpp"
+#include "kernels_neon/last_cache.hpp"
 #include "kernels_neon/parallel.hpp"
 #include "kernels_neon/reduce/blocks.hpp"
 
@@ -38,6 +39,13 @@ Residence residence_of(Range bytes, const Device& device) {
   return std::cmp_less_equal(bytes.size(), 2 * share) ? Residence::EITHER : Residence::MEMORY;
 }
 
+Caches caches_for(Range bytes, const Device& device) {
+  const Residence residence = residence_of(bytes, device);
+  return {residence, static_cast<std::int64_t>(device.l1_bytes),
+          residence == Residence::CACHE ? fetches_from_last_cache(bytes.size(), device)
+                                        : is_zen5_or_later(device)};
+}
+
 // Scratch is a list of buffers, each for one tile's totals: one per task if tiles have several
 // parts, and then a stack for each thread. That holds a buffer for each level of pairwise merging,
 // the tile's own, and the two that a block works in.
@@ -49,8 +57,7 @@ class ReduceFunction final : public IFunction {
         input_bytes_(size_of(signature.inputs[0].type)),
         output_bytes_(size_of(signature.outputs[0].type)),
         footprint_(footprint(signature.inputs[0])),
-        tiling_(reduce::make_loop_nest(op, signature), reducer_,
-                {residence_of(footprint_, device), static_cast<std::int64_t>(device.l1_bytes)}),
+        tiling_(reduce::make_loop_nest(op, signature), reducer_, caches_for(footprint_, device)),
         blocks_(parameters_, kernels<ReduceKernels>(device.isa), tiling_),
         buffer_bytes_(buffer_bytes()),
         shared_buffers_(tiling_.parts > 1 ? tiling_.tiles * tiling_.parts : 0),

@@ -181,7 +181,11 @@ ReduceTiling::ReduceTiling(reduce::LoopNest nest, const Reducer& reducer, const 
   if (count.extent == 1) count.input = runs.input;  // Stacked runs then take its place.
   around_tiles = std::move(nest.kept);
   by_rows ? cut_rows(*this, reducer) : cut_columns(*this, reducer, caches);
-  if (caches.residence == Residence::MEMORY) prefetch = prefetch_bytes(*this, reducer);
+  if (caches.residence == Residence::MEMORY) {
+    prefetch = prefetch_bytes(*this, reducer);
+  } else if (caches.fetches && (by_rows || run.input == width.size)) {
+    prefetch = kRowsPrefetch;
+  }
   tiles = width.pieces() * count.pieces() * around_tiles.iterations();
 
   const std::int64_t left_over = run.extent % fold;

@@ -30,6 +30,7 @@ enum class Residence : std::uint8_t { CACHE, EITHER, MEMORY };
 struct Caches {
   Residence residence;
   std::int64_t l1_bytes;
+  bool fetches;  // Whether one long stream is worth prefetching even from the last cache.
 };
 
 struct ReduceTiling {

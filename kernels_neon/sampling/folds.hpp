@@ -1,8 +1,8 @@
 // How taps combine. `first` starts a fold, and `next` continues it.
 #pragma once
 
+#include "kernels_neon/dense/tight_loops.hpp"
 #include "kernels_neon/sampling/resample_kernels.hpp"
-#include "kernels_neon/simd/steering.hpp"
 #include "kernels_neon/simd/stream.hpp"
 
 namespace weft::cpu::WEFT_ISA::resampling {
@@ -28,13 +28,6 @@ struct Maximum {
 // Such folds do so little to each vector that their commonest cells are worth loops of their own.
 template <class T, class Fold>
 inline constexpr bool kSumsFloats = std::is_same_v<T, float> && std::is_same_v<Fold, WeightedSum>;
-
-// Calls `body(i)` for each `i` below `Count`, unrolled so that arrays stay in registers.
-template <int Count, class Body>
-WEFT_INLINE void unrolled(const Body& body) {
-#pragma GCC unroll 8
-  for (int i = 0; i < Count; ++i) body(i);
-}
 
 // Folds `taps`, of which there is at least one, into `N` vectors. `values_at(pixel, values)` gives
 // the vectors of one tap.

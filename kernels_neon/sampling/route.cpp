@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "compute/arithmetic.hpp"
+#include "kernels_neon/last_cache.hpp"
 
 namespace weft::cpu::resample {
 namespace {
@@ -51,14 +52,18 @@ Route lanes_and_stages(const sampling::Resampling& resampling, const TensorInfo&
   return {.lanes = Lanes::COLUMNS, .stages_output = !steps_by(output, 3, 1)};
 }
 
-// From this share of the last cache on, streaming is up to 1.8 times as fast on Zen 4.
-bool outgrows_caches(const TensorInfo& output, const Device& device) {
-  return output.bytes() >= device.l3_bytes / 8 * 3;
+// Boxes read each pixel several times, which counts against the cache as much as their output does.
+bool outgrows_caches(const sampling::Resampling& resampling, const TensorInfo& output,
+                     const Device& device) {
+  const TensorInfo images(resampling.source.type, resampling.source.shape);
+  const std::size_t passes = resampling.takes_whole_images ? 1 : 2;
+  return outgrows_last_cache(output.bytes(), images.bytes() + passes * output.bytes(), device);
 }
 
-bool is_streamed(const Route& route, const TensorInfo& output, const Device& device) {
+bool is_streamed(const sampling::Resampling& resampling, const Route& route,
+                 const TensorInfo& output, const Device& device) {
   const bool can_stream = device.isa == Isa::AVX2 || device.isa == Isa::AVX512;
-  if (!can_stream || !outgrows_caches(output, device)) return false;
+  if (!can_stream || !outgrows_caches(resampling, output, device)) return false;
   if (route.stages_output) return one_box_of(one_group_of(output, route)).is_dense();
   const std::int64_t channels = route.lanes == Lanes::COLUMNS ? 1 : output.shape[1];
   const std::int64_t line = channels * (route.lanes == Lanes::CHANNELS ? 1 : output.shape[3]);
@@ -105,20 +110,21 @@ TensorInfo one_group_of(TensorInfo tensor, const Route& route) {
 Route choose_route(const sampling::Resampling& resampling, const TensorInfo& output,
                    const Device& device) {
   Route route = lanes_and_stages(resampling, output);
-  route.streams = is_streamed(route, output, device);
+  route.streams = is_streamed(resampling, route, output, device);
   route.strips = strips_for(resampling, route, output, device);
   route.isa = isa_for(route, output.shape[1], device.isa);
   return route;
 }
 
 // On Zen 4 the stages win on floats in long runs, in pixels that fill several cache lines, and
-// beyond the caches.
+// beyond the caches. On Zen 5 pixels are copied faster.
 bool repeats_faster_by_copy(const TensorInfo& images, const TensorInfo& output,
                             const Device& device) {
   constexpr std::int64_t kLongestRun = 4;
   constexpr std::int64_t kMostChannels = 32;
   if (images.type != DataType::F32) return true;
-  if (outgrows_caches(output, device)) return false;
+  if (outgrows_last_cache(output.bytes(), images.bytes() + output.bytes(), device)) return false;
+  if (is_zen5_or_later(device) && !steps_by(output, 3, 1)) return true;
   return output.shape[3] <= kLongestRun * images.shape[3] &&
          (steps_by(output, 3, 1) || output.shape[1] <= kMostChannels);
 }

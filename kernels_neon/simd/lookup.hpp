@@ -6,7 +6,7 @@
 //   look_up_bits<Size>(table, index)   in each lane's top `Size` bytes, element `index`; 0 for -1
 #pragma once
 
-#include "kernels_neon/simd/simd.hpp"
+#include "kernels_neon/simd/prefetch.hpp"
 
 namespace weft::cpu::WEFT_ISA {
 
@@ -92,9 +92,8 @@ WEFT_INLINE LookupBits look_up_bits(Lookup table, Ints index) {
 #endif
 
 // Asks for the cache lines of a table that will be loaded soon, where that is known to help.
-WEFT_INLINE void prefetch_lookup([[maybe_unused]] const void* from) {
-  if constexpr (kIsa == Isa::AVX2 || kIsa == Isa::AVX512) __builtin_prefetch(from);
-  if constexpr (kIsa == Isa::AVX512) __builtin_prefetch(static_cast<const char*>(from) + 64);
+WEFT_INLINE void prefetch_lookup(const void* from) {
+  if constexpr (kIsa == Isa::AVX2 || kIsa == Isa::AVX512) prefetch_lines<kLookupBytes>(from);
 }
 
 // Elements `index` of a table of `T`, as floats and without dequantising; 0 where `index` is -1.

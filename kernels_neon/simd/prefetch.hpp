@@ -14,6 +14,12 @@ WEFT_INLINE void prefetch_lines(const void* start) {
   }
 }
 
+template <int Count>
+WEFT_INLINE void prefetch_each(const std::byte* start, const std::int64_t (&offsets)[Count]) {
+#pragma GCC unroll 9
+  for (const std::int64_t offset : offsets) __builtin_prefetch(start + offset);
+}
+
 // Asks for what lies `bytes` after `place(i)`, for each `i` below `Count`. It does
 // nothing if `bytes` is 0, or where it is not known to help.
 template <int Count, class Place>

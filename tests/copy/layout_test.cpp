@@ -63,6 +63,22 @@ TEST_P(LayoutTest, TransposesNarrowTypesInWholeWords) {
   }
 }
 
+TEST_P(LayoutTest, TransposesPlanesThatLiePagesApart) {
+  for (const DataType type : {U8, F16, F32, I64}) {
+    for (const std::int64_t channels : {19, 70}) {
+      const TensorInfo planes = TensorInfo(type, {channels, 1'111}).with_strides({4'096, 1});
+      const auto apart = [&](const TensorInfo& /*output*/) { return planes; };
+      const auto pixels = [](const TensorInfo& output) { return output.in_order({1, 0}); };
+      expect_matches_reference(Copy{}, {random.bits(pixels(planes))}, kExact,
+                               {.output_layout = apart});
+      expect_matches_reference(Copy{}, {random.bits(planes)}, kExact, {.output_layout = pixels});
+    }
+  }
+  const Tensor square = random.bits({F32, {1'024, 256}});
+  expect_matches_reference(Transpose{}, {square}, kExact);
+  EXPECT_TRUE(on_opencl() || select(Transpose{}, {square}).kernel.ends_with("buffered transposes"));
+}
+
 TEST_P(LayoutTest, TransposesBeyondTheCaches) {
   expect_matches_reference(Transpose{}, {random.bits({I64, {131, 8'209}})}, kExact);
 }

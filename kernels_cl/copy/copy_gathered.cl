@@ -1,5 +1,6 @@
 // A work-item gathers the LANES units of one aligned WORD of the output, from wherever they lie.
-// It does so for up to DEPTH steps of one loop, which all repeat the same pattern.
+// It does so for up to DEPTH steps of one loop, which all repeat the same pattern. The move has a
+// mask if MASKED, and folds if FOLDED.
 
 typedef union {
   WORD whole;
@@ -16,7 +17,7 @@ typedef struct {
 // The same units, once the mask has had its say.
 typedef struct {
   const __global uchar* from[LANES];
-  long step[LANES];
+  int step[LANES];
   bool written[LANES];
 } Sources;
 
@@ -31,6 +32,7 @@ Lanes locate_lanes(const __global Move* move, Place place, uint first) {
     lanes.live[i] = first + i < move->stretch.length;
     rest[i] = lanes.live[i] ? first + i : 0;
   }
+#pragma unroll 1  // Unrolled, this loop takes more registers than any other.
   for (uint at = move->stretch.first_loop; at < move->stretch.end_loop; ++at) {
     const Loop loop = move->loops[at];
 #pragma unroll
@@ -62,10 +64,10 @@ Sources sources_at(const __global Move* move, const __global uchar* input, Lanes
 #pragma unroll
   for (int i = 0; i < LANES; ++i) {
     const uint position = lanes.position[i] + step * move->stretch.step.position;
-    const bool inside = out_of_bounds(mask, position) == 0;
+    const bool inside = !MASKED || out_of_bounds(mask, position) == 0;
     long from = lanes.from[i] + step * move->stretch.step.from;
-    if (mask.outside == FOLDS && !inside) from += detour(move->folds, position);
-    const bool read = lanes.live[i] && (inside || mask.outside == FOLDS);
+    if (FOLDED && !inside) from += detour(move->folds, position);
+    const bool read = lanes.live[i] && (inside || FOLDED);
     sources.from[i] = read ? input + from : (const __global uchar*)move->fill;
     sources.step[i] = read ? move->stretch.step.from : 0;
     sources.written[i] = lanes.live[i] && (inside || mask.outside != SKIPS);
@@ -131,13 +133,14 @@ __kernel void copy(MOVE_PARAMETERS) {
   __global uchar* to = stretch + ((long)word * (long)sizeof(WORD) - (long)early);
   const Loop step = move->stretch.step;
 
-  if (step.extent == DEPTH && (move->stretch.step_bit == 0 || is_steady(move, lanes))) {
+  if (step.extent == DEPTH && (!MASKED || move->stretch.step_bit == 0 || is_steady(move, lanes))) {
     Sources sources = sources_at(move, input, lanes, 0);
 #pragma unroll 1
     for (int at = 0; at < DEPTH; at += BATCH, to += BATCH * step.to) {
       move_words(&sources, to, step.to, BATCH);
     }
   } else {
+#pragma unroll 1
     for (uint at = 0; at < step.extent; ++at, to += step.to) {
       Sources sources = sources_at(move, input, lanes, at);
       move_words(&sources, to, step.to, 1);

@@ -1,5 +1,6 @@
 #include "kernels_cl/copy/forms.hpp"
 
+#include <algorithm>
 #include <array>
 #include <bit>
 
@@ -18,6 +19,8 @@ namespace {
 constexpr std::int64_t kBytesInFlight = 16;
 // Measured on an H200: a gather that does less spends its time on finding its sources.
 constexpr std::int64_t kGatheredBytes = 64;
+// Measured on an H100. Each load in flight takes a register, however narrow it is.
+constexpr std::int64_t kGatherLoadsInFlight = 32;
 
 const char* type_of(std::int64_t bytes) {
   static constexpr std::array kTypes = {"uchar", "ushort", "uint", "uint2", "uint4"};
@@ -31,6 +34,9 @@ std::int64_t CopyForm::depth() const {
   return kBytesInFlight /
          static_cast<std::int64_t>(std::bit_floor<std::uint64_t>(ways > 1 ? ways * kWord : unit));
 }
+
+// Measured on an H100, where the registers of gathers leave room for few large groups.
+std::int64_t CopyForm::group() const { return kind == Kind::GATHER ? 128 : 256; }
 
 std::string CopyForm::name() const {
   static constexpr std::array kNames = {"units", "gathers", "interleaves", "de-interleaves",
@@ -52,7 +58,9 @@ Program CopyForm::program() const {
         .define("WORD", type_of(word()))
         .define("LANES", lanes)
         .define("DEPTH", depth())
-        .define("BATCH", (unit == 1 ? 1 : 2) * kBytesInFlight / word());
+        .define("BATCH", std::min(depth(), kGatherLoadsInFlight / lanes))
+        .define("MASKED", masked ? 1 : 0)
+        .define("FOLDED", folded ? 1 : 0);
   }
   return Program{kMoveTableCl, kind == Kind::UNITS ? kCopyUnitsCl : kCopyInterleavedCl, kCopyCl}
       .define("UNIT", type_of(unit))

@@ -15,6 +15,7 @@ struct CopyForm {
   std::int64_t unit;
   std::int64_t ways = 1;  // The number of planes.
   bool masked = false;
+  bool folded = false;
   std::int64_t lanes = 1;  // The units in a word of a gather or a transpose.
   std::int64_t width = 0;  // Of a transposed tile, in words; likewise the next.
   std::int64_t height = 0;
@@ -22,6 +23,8 @@ struct CopyForm {
   std::int64_t word() const { return lanes * unit; }
   // The items or words that one work-item moves.
   std::int64_t depth() const;
+  // The work-items that a group should have.
+  std::int64_t group() const;
 
   std::string name() const;
   Program program() const;

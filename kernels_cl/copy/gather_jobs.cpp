@@ -11,11 +11,12 @@ namespace {
 
 // Tried on an H200. A sector that is written in parts costs a read.
 constexpr std::int64_t kSectorBytes = 32;
-constexpr std::int64_t kLanes = 4;
 // Words that neighbouring work-items write in one piece.
 constexpr std::int64_t kNeighbours = 32;
-// A stretch of so many words has little to lose at its ends.
-constexpr std::int64_t kLongStretch = 128;
+// A stretch of so many units has little to lose at its ends.
+constexpr std::int64_t kLongStretch = 512;
+// One of so many words is shared out in pieces of `kNeighbours`, if other loops read its gaps.
+constexpr std::int64_t kLeastCutWords = 128;
 // Between a work-item's steps, at least.
 constexpr std::int64_t kStepWords = 1024;
 // Fewer work-items on a compute unit cannot hide the memory's latency.
@@ -28,7 +29,8 @@ struct Steps {
   std::optional<Move> leftover = {};
 };
 
-// Takes from `move` steps that all start equally far into `alignment` bytes.
+// Takes from `move` steps that all start equally far into `alignment` bytes. In the source they
+// must fit 32 bits.
 std::optional<Steps> take_steps(Move& move, const CopyForm& form, std::int64_t alignment) {
   const auto period = [&](const Loop& loop) { return alignment / std::gcd(alignment, loop.to); };
   const auto room = [&](const Loop& loop) { return loop.extent / period(loop) / form.depth(); };
@@ -36,6 +38,7 @@ std::optional<Steps> take_steps(Move& move, const CopyForm& form, std::int64_t a
   if (roomiest == move.loops.end() || room(*roomiest) == 0) return {};
   const std::int64_t wanted = ceil_div(kStepWords * form.word(), period(*roomiest) * roomiest->to);
   const std::int64_t apart = period(*roomiest) * std::min(wanted, room(*roomiest));
+  if (std::abs(apart * roomiest->from) > INT32_MAX) return {};
   const std::size_t index = roomiest - move.loops.begin();
   std::optional<Move> leftover = move.cut(index, apart * form.depth());
   move.cut(index, apart);
@@ -63,7 +66,7 @@ bool fills_gaps(const Loop& loop, const Loop& around) {
 Move take_stretch(Move& move) {
   Move stretch{move.input, move.unit, 0, 0, {}};
   while (!move.loops.empty() && move.loops[0].to == stretch.bytes()) {
-    const bool is_long = stretch.count() >= kLongStretch * kLanes;
+    const bool is_long = stretch.count() >= kLongStretch;
     if (is_long && fills_gaps(move.loops[0], stretch.loops.back())) break;
     stretch.loops.push_back(move.take_loop(0));
   }
@@ -77,7 +80,7 @@ std::size_t add_word_loops(Move& move, const Move& stretch, std::int64_t words) 
   for (std::size_t i = 0; i < move.loops.size() && !stretch.loops.empty(); ++i) {
     if (fills_gaps(move.loops[i], stretch.loops.back())) move.bring_forward(i, between++);
   }
-  const std::int64_t together = between > 0 && words >= kLongStretch ? kNeighbours : words;
+  const std::int64_t together = between > 0 && words >= kLeastCutWords ? kNeighbours : words;
   move.loops.insert(move.loops.begin() + between, {ceil_div(words, together)});
   move.loops.insert(move.loops.begin(), {together});
   return between + 1;
@@ -93,18 +96,22 @@ std::uint32_t top_bit_of(const Loop& step, const Mask& mask) {
 }  // namespace
 
 bool suits_gather(const Move& move) {
-  constexpr std::int64_t kShortestStretch = 8 * kLanes;
+  constexpr std::int64_t kShortestStretch = 32;
   Move rest = move;
   return move.unit <= CopyForm::kWord && take_stretch(rest).count() >= kShortestStretch;
 }
 
 void add_gather_jobs(std::vector<Job>& jobs, MaskedMove masked, const DeviceInfo& device) {
   Move& move = masked.move;
-  const CopyForm form{.kind = CopyForm::Kind::GATHER, .unit = move.unit, .lanes = kLanes};
+  // Measured on an H100: more lanes cost more, in finding their sources, than a wider store saves.
+  const CopyForm form{.kind = CopyForm::Kind::GATHER,
+                      .unit = move.unit,
+                      .masked = masked.mask.top_bits != 0,
+                      .folded = !masked.folds.empty(),
+                      .lanes = move.unit == 1 ? 4 : 2};
   const Steps steps = choose_steps(move, form, device);
   const Move stretch = take_stretch(move);
-  const std::int64_t alignment =
-      stretch.count() >= kLongStretch * kLanes ? steps.alignment : form.word();
+  const std::int64_t alignment = stretch.count() >= kLongStretch ? steps.alignment : form.word();
   // Only a run knows how far before the stretch its first word starts.
   const std::int64_t covered = round_up(stretch.bytes() + alignment - form.unit, alignment);
   const std::size_t second = add_word_loops(move, stretch, covered / form.word());

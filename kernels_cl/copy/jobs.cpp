@@ -13,9 +13,6 @@ namespace {
 
 using enum CopyForm::Kind;
 
-// Measured on an H100: units of a word or more move 5% to 15% faster one by one.
-bool gathering_pays(std::int64_t unit) { return unit < CopyForm::kWord; }
-
 // What divides each offset that `move` visits on one side, leaving out its first loops.
 std::int64_t alignment_of(const Move& move, Side side, std::size_t skipped = 0) {
   std::int64_t alignment = side == &Loop::from ? move.from : move.to;
@@ -42,7 +39,7 @@ std::optional<Jobs> masked_jobs(MaskedMove masked, std::int64_t unmasked_unit, s
     return {};
   masked.move = widened(masked.move, unit);
   Jobs jobs{{}, unit};
-  if ((gathering_pays(unit) || !masked.folds.empty()) && suits_gather(masked.move)) {
+  if (suits_gather(masked.move)) {
     add_gather_jobs(jobs.list, std::move(masked), device);
   } else if (masked.folds.empty()) {
     jobs.list = {
@@ -147,8 +144,8 @@ Jobs plan_jobs(const CopyPlan& plan, const DeviceInfo& device, std::int64_t wide
   const Steps steps = plan.moves.size() == 1 ? Steps::ADJACENT : Steps::SPREAD;
   std::vector<Move> moves = plan.moves;
   for (Move& move : moves) move = widened(std::move(move), unit);
-  // All or none, so that they stay one launch.
-  const bool gathers = gathering_pays(unit) && std::ranges::all_of(moves, suits_gather);
+  // All or none, so that they stay one launch. Without a mask, whole words do as well one by one.
+  const bool gathers = unit < CopyForm::kWord && std::ranges::all_of(moves, suits_gather);
   Jobs jobs{{}, unit};
   for (const Move& move : moves) {
     if (const std::optional<Job> tiles = transpose_job(move, widest)) {

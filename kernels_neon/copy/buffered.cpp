@@ -9,7 +9,7 @@ namespace {
 constexpr std::int64_t kRunBytes = 512;
 constexpr std::int64_t kBlockBytes = 16 << 10;
 constexpr int kWays = 8;
-// From here on, wide units do better in rows that prefetch the next.
+// From here on, wide units in whole lines do better in rows that prefetch the next.
 constexpr std::int64_t kLeastFetchedBytes = 24 << 20;
 
 // A run has half of `kRunBytes` at least, and is padded by less than two lines.
@@ -32,9 +32,11 @@ int crowding(const Move& move, Side side) {
   constexpr int kSets = 64;
   Form form{move};
   take_run(form, opposite(side), kCacheLine);
+  std::vector<std::int64_t> offsets = offsets_of(form.within, side);
+  std::ranges::sort(offsets);
   int counts[kSets] = {};
   std::uint64_t previous = UINT64_MAX;
-  for (const std::int64_t offset : offsets_of(form.within, side)) {
+  for (const std::int64_t offset : offsets) {
     const std::uint64_t line = static_cast<std::uint64_t>(offset) / kCacheLine;
     if (line != previous) ++counts[line % kSets];
     previous = line;
@@ -44,8 +46,8 @@ int crowding(const Move& move, Side side) {
 
 // Null for neither. Crowded loads cost less than crowded stores, and little if they are whole
 // lines.
-Side side_to_buffer(const Move& move) {
-  const bool is_wide = move.unit >= 4;
+Side side_to_buffer(const Move& move, std::int64_t square_bytes) {
+  const bool is_wide = move.unit >= 4 && square_bytes >= kCacheLine;
   if (move.bytes() <= kBlockBytes || (is_wide && move.bytes() >= kLeastFetchedBytes))
     return nullptr;
   const int stores = crowding(move, &Loop::to);
@@ -70,8 +72,9 @@ void BufferedSteps::run(const Block& block) const {
   }
 }
 
-std::optional<Form> buffered_form(const Move& move, const CopyKernels& kernels) {
-  const Side side = side_to_buffer(move);
+std::optional<Form> buffered_form(const Move& move, std::int64_t square_bytes,
+                                  const CopyKernels& kernels) {
+  const Side side = side_to_buffer(move, square_bytes);
   if (side == nullptr) return {};
   Form form{move};
   take_run(form, side, kRunBytes);

@@ -16,7 +16,9 @@ struct BufferedSteps {
   void run(const Block& block) const;
 };
 
-// For a simplified move that is a transpose. Nothing if neither side needs a buffer.
-std::optional<Form> buffered_form(const Move& move, const CopyKernels& kernels);
+// For a simplified move that is a transpose, in squares whose rows have `square_bytes`. Nothing if
+// neither side needs a buffer.
+std::optional<Form> buffered_form(const Move& move, std::int64_t square_bytes,
+                                  const CopyKernels& kernels);
 
 }  // namespace weft::cpu

@@ -22,16 +22,16 @@ struct Form {
   CopyKernel kernel = nullptr;
   std::shared_ptr<const Pattern> pattern = {};
   std::shared_ptr<const BufferedSteps> buffered = {};  // If set, it stands for the kernel.
-  bool transposes = false;                             // Whether the kernel does so in squares.
-  bool takes_border = false;                           // Whether the kernel writes one.
-  bool masks = false;                                  // Whether its loads and stores are masked.
-  bool streams = false;                                // Whether it only copies long runs.
-  double cost = 0;  // Of a byte, as `cost_per_byte` estimates it.
+  std::int64_t square_bytes = 0;  // Of the rows of its squares, if the kernel transposes.
+  bool takes_border = false;      // Whether the kernel writes one.
+  bool masks = false;             // Whether its loads and stores are masked.
+  bool streams = false;           // Whether it only copies long runs.
+  double cost = 0;                // Of a byte, as `cost_per_byte` estimates it.
 
   // The bytes of one step of the row.
   std::int64_t step_bytes() const;
-  // Whether both sides are likely to stay in the last cache.
-  bool fits_caches() const { return move.count() * step_bytes() < 8 << 20; }
+  // Whether both sides are likely to stay in the last cache. Measured on Zen 3.
+  bool fits_caches() const { return move.count() * step_bytes() < 12 << 20; }
   // As `Move::cut`.
   void cut(std::size_t loop, std::int64_t extent);
   // Cuts a row of twice `bytes` or more, so that threads can share even a single one.

@@ -98,10 +98,10 @@ CopyKernel kernel_for_runs_of(std::int64_t bytes) {
     if (bytes == Bytes) return copy_whole_runs<Bytes>;
     if constexpr (kHasMasks && Bytes == 16) {
       return copy_masked_runs<2 * Bytes>;
-    } else if constexpr (Bytes >= 32 && Bytes <= 128) {
-      if (bytes <= Bytes + 8) return copy_ragged_runs<Bytes, kPiece, 8>;
-      return bytes <= Bytes + 16 ? copy_ragged_runs<Bytes, kPiece, 16>
-                                 : copy_ragged_runs<Bytes, kPiece>;
+    } else if constexpr (Bytes >= 16 && Bytes <= 128) {
+      if (bytes <= Bytes + kPiece / 4) return copy_ragged_runs<Bytes, kPiece, kPiece / 4>;
+      return bytes <= Bytes + kPiece / 2 ? copy_ragged_runs<Bytes, kPiece, kPiece / 2>
+                                         : copy_ragged_runs<Bytes, kPiece>;
     } else {
       return copy_ragged_runs<Bytes, kPiece>;
     }

@@ -131,7 +131,9 @@ std::vector<Step> plan_steps(std::vector<Move> moves, const CopyKernels& kernels
     const std::optional<Form> cell =
         i == 0 ? take_bordered_cell(moves, kernels, fill) : std::nullopt;
     Form form = cell ? *cell : choose_form(moves[i], kernels, i == 0 && moves.size() > 1);
-    if (form.transposes) form = buffered_form(moves[i], kernels).value_or(std::move(form));
+    if (form.square_bytes > 0) {
+      form = buffered_form(moves[i], form.square_bytes, kernels).value_or(std::move(form));
+    }
     order_for_caches(form.move, 1, kRereadBytes);
     if (i == 0) {
       leader = form.within;

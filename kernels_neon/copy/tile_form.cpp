@@ -63,7 +63,7 @@ Form with_tile(Form form, const Tile& tile, Side planes, Side records) {
     form.limit_row();
   } else {
     form.name = "transposes";
-    form.transposes = true;
+    form.square_bytes = tile.lanes * form.move.unit;
     const Loop row = form.move.loops[0];
     for (int i = 0; i < tile.lanes; ++i) pattern->records[i] = i * row.*records;
     pattern->strip =

@@ -3,8 +3,47 @@
 
 #include "kernels_neon/copy/rows.hpp"
 #include "kernels_neon/copy/zip.hpp"
+#include "kernels_neon/simd/lanes.hpp"
+#include "kernels_neon/simd/spread.hpp"
 
 namespace weft::cpu::WEFT_ISA {
+
+// AVX2's shuffles are dear across 16 bytes, so there each half of a vector holds a tile of its own.
+// Only the records are then loaded and stored in halves.
+template <class V>
+inline constexpr int kTilesIn =
+    kIsa == Isa::AVX2 && sizeof(V) == 32 && sizeof(LaneOf<V>) < 8 ? 2 : 1;
+
+template <class V, int Ways>
+WEFT_INLINE void store_records(std::byte* to, V (&planes)[Ways]) {
+  constexpr int kSpan = kLanesOf<V> / kTilesIn<V>;
+  constexpr std::int64_t kPart = sizeof(V) / kTilesIn<V>;
+  constexpr std::make_index_sequence<kSpan> kEach;
+  interleave<Ways, V, kSpan>(planes);
+#pragma GCC unroll 9
+  for (int i = 0; i < Ways; ++i)
+    store(to + i * kPart, pick_lanes<0, 1>(planes[i], planes[i], kEach));
+  if constexpr (kTilesIn<V> > 1) {
+#pragma GCC unroll 9
+    for (int i = 0; i < Ways; ++i) {
+      store(to + (Ways + i) * kPart, pick_lanes<kSpan, 1>(planes[i], planes[i], kEach));
+    }
+  }
+}
+
+template <class V, int Ways>
+WEFT_INLINE void load_records(const std::byte* from, V (&planes)[Ways]) {
+  constexpr std::int64_t kPart = sizeof(V) / kTilesIn<V>;
+#pragma GCC unroll 9
+  for (int i = 0; i < Ways; ++i) {
+    if constexpr (kTilesIn<V> > 1) {
+      planes[i] = bit_cast<V>(load_parts(from + i * kPart, Ways * kPart));
+    } else {
+      planes[i] = load<V>(from + i * kPart);
+    }
+  }
+  deinterleave<Ways, V, kLanesOf<V> / kTilesIn<V>>(planes);
+}
 
 // A few planes, and records without gaps. A row may be a single tile, too little to test for a
 // border each time.
@@ -30,12 +69,15 @@ template <class V, int Ways, bool kFromPlanes, bool kBordered = false>
         prefetch_lines<Ways * kBytes>(kFromPlanes ? ahead.output(target) : ahead.source(source));
       }
       V v[Ways];
+      if constexpr (kFromPlanes) {
 #pragma GCC unroll 9
-      for (int i = 0; i < Ways; ++i)
-        v[i] = load<V>(source + (kFromPlanes ? planes[i] : i * kBytes));
-      kFromPlanes ? interleave(v) : deinterleave(v);
+        for (int i = 0; i < Ways; ++i) v[i] = load<V>(source + planes[i]);
+        store_records(target, v);
+      } else {
+        load_records(source, v);
 #pragma GCC unroll 9
-      for (int i = 0; i < Ways; ++i) store(target + (kFromPlanes ? i * kBytes : planes[i]), v[i]);
+        for (int i = 0; i < Ways; ++i) store(target + planes[i], v[i]);
+      }
     });
     if constexpr (kBordered) border.write_units<LaneOf<V>>(from, to);
   });

@@ -1,4 +1,4 @@
-// Interleaving and transposing vectors in registers.
+// Interleaving and transposing vectors in registers. Each `Span` lanes are worked on by themselves.
 #pragma once
 
 #include "kernels_neon/simd/permute.hpp"
@@ -18,6 +18,15 @@ struct Zipped {
 template <int Parity>
 struct EveryOther {
   static constexpr int of(int lane) { return 2 * lane + Parity; }
+};
+
+// Within each span: the units of each of `Ways` planes, together.
+template <int Span, int Ways>
+struct Sorted {
+  static constexpr int of(int lane) {
+    constexpr int kEach = Span / Ways;
+    return lane / Span * Span + lane % kEach * Ways + lane % Span / kEach;
+  }
 };
 
 // Interleaves a power of two of vectors, by as many perfect shuffles as that power.
@@ -53,57 +62,60 @@ WEFT_INLINE void unzip_rounds(V* v) {
 
 // In three interleaved vectors, the units of one plane all lie in different lanes. So three ways
 // take one permutation per plane, to or from those lanes, and some blending.
-template <int Lanes, int Plane>
+template <int Span, int Plane>
 struct FromThirds {
-  static constexpr int of(int lane) { return (3 * lane + Plane) % Lanes; }
+  static constexpr int of(int lane) { return lane / Span * Span + (3 * lane + Plane) % Span; }
 };
 
-template <int Lanes, int Plane>
+template <int Span, int Plane>
 struct ToThirds {
   static constexpr int of(int lane) {
-    while (lane % 3 != Plane) lane += Lanes;
-    return lane / 3;
+    int place = lane % Span;
+    while (place % 3 != Plane) place += Span;
+    return lane / Span * Span + place / 3;
   }
 };
 
 // The lanes of interleaved vector `Index` that hold units of `Plane`.
-template <class V, int Index, int Plane>
+template <class V, int Span, int Index, int Plane>
 WEFT_INLINE auto lanes_of_plane() {
-  return (kLaneNumbers<V> + Index * kLanesOf<V>) % 3 == Plane;
+  return (kLaneNumbers<V> % Span + Index * Span) % 3 == Plane;
 }
 
-template <int Index, class V>
+template <int Span, int Index, class V>
 WEFT_INLINE V blend_planes(V a, V b, V c) {
-  return lanes_of_plane<V, Index, 0>() ? a : lanes_of_plane<V, Index, 1>() ? b : c;
+  return lanes_of_plane<V, Span, Index, 0>() ? a : lanes_of_plane<V, Span, Index, 1>() ? b : c;
 }
 
-template <int Plane, class V>
+template <int Span, int Plane, class V>
 WEFT_INLINE V extract_plane(V a, V b, V c) {
-  const V units = lanes_of_plane<V, 0, Plane>() ? a : lanes_of_plane<V, 1, Plane>() ? b : c;
-  return permute<FromThirds<kLanesOf<V>, Plane>>(units, units);
+  const V units = lanes_of_plane<V, Span, 0, Plane>()   ? a
+                  : lanes_of_plane<V, Span, 1, Plane>() ? b
+                                                        : c;
+  return permute<FromThirds<Span, Plane>>(units, units);
 }
 
-template <class V>
+template <int Span, class V>
 WEFT_INLINE void interleave_three(V& a, V& b, V& c) {
-  const V first = permute<ToThirds<kLanesOf<V>, 0>>(a, a);
-  const V second = permute<ToThirds<kLanesOf<V>, 1>>(b, b);
-  const V third = permute<ToThirds<kLanesOf<V>, 2>>(c, c);
-  a = blend_planes<0>(first, second, third);
-  b = blend_planes<1>(first, second, third);
-  c = blend_planes<2>(first, second, third);
+  const V first = permute<ToThirds<Span, 0>>(a, a);
+  const V second = permute<ToThirds<Span, 1>>(b, b);
+  const V third = permute<ToThirds<Span, 2>>(c, c);
+  a = blend_planes<Span, 0>(first, second, third);
+  b = blend_planes<Span, 1>(first, second, third);
+  c = blend_planes<Span, 2>(first, second, third);
 }
 
-template <class V>
+template <int Span, class V>
 WEFT_INLINE void deinterleave_three(V& a, V& b, V& c) {
-  const V first = extract_plane<0>(a, b, c);
-  const V second = extract_plane<1>(a, b, c);
-  c = extract_plane<2>(a, b, c);
+  const V first = extract_plane<Span, 0>(a, b, c);
+  const V second = extract_plane<Span, 1>(a, b, c);
+  c = extract_plane<Span, 2>(a, b, c);
   a = first;
   b = second;
 }
 
 // From a vector of each plane to the same units, taking turns. Nine ways are two rounds of three.
-template <int Ways, class V>
+template <int Ways, class V, int Span = kLanesOf<V>>
 WEFT_INLINE void interleave(V (&v)[Ways]) {
   if constexpr (Ways % 3 == 0) {
 #pragma GCC unroll 2
@@ -111,15 +123,15 @@ WEFT_INLINE void interleave(V (&v)[Ways]) {
 #pragma GCC unroll 3
       for (int trio = 0; trio < Ways / 3; ++trio) {
         const int i = apart == 1 ? 3 * trio : trio;
-        interleave_three(v[i], v[i + apart], v[i + 2 * apart]);
+        interleave_three<Span>(v[i], v[i + apart], v[i + 2 * apart]);
       }
     }
   } else {
-    zip_rounds<Ways, kLanesOf<V>>(v);
+    zip_rounds<Ways, Span>(v);
   }
 }
 
-template <int Ways, class V>
+template <int Ways, class V, int Span = kLanesOf<V>>
 WEFT_INLINE void deinterleave(V (&v)[Ways]) {
   if constexpr (Ways % 3 == 0) {
 #pragma GCC unroll 2
@@ -127,9 +139,13 @@ WEFT_INLINE void deinterleave(V (&v)[Ways]) {
 #pragma GCC unroll 3
       for (int trio = 0; trio < Ways / 3; ++trio) {
         const int i = apart == 1 ? 3 * trio : trio;
-        deinterleave_three(v[i], v[i + apart], v[i + 2 * apart]);
+        deinterleave_three<Span>(v[i], v[i + apart], v[i + 2 * apart]);
       }
     }
+  } else if constexpr (Span < kLanesOf<V>) {
+#pragma GCC unroll 4
+    for (V& records : v) records = permute<Sorted<Span, Ways>>(records, records);
+    zip_rounds<Ways, Span, Span / Ways>(v);
   } else {
     unzip_rounds<Ways>(v);
   }

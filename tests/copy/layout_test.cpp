@@ -80,7 +80,7 @@ TEST_P(LayoutTest, TransposesPlanesThatLiePagesApart) {
 }
 
 TEST_P(LayoutTest, TransposesBeyondTheCaches) {
-  expect_matches_reference(Transpose{}, {random.bits({I64, {131, 8'209}})}, kExact);
+  expect_matches_reference(Transpose{}, {random.bits({I64, {131, 12'301}})}, kExact);
 }
 
 TEST_P(LayoutTest, ShufflesBeyondTheSecondCache) {

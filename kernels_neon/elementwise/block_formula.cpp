@@ -153,6 +153,7 @@ void BlockFormula::evaluate(const FloatRows* inputs, FloatRows result, std::int6
                             std::int64_t columns, bool streams) const {
   constexpr std::int64_t kLeastStreamedRun = 256;  // The ends of a run go through the caches.
   alignas(64) float slots[kStackFloats];
+  StepArguments arguments;  // Set field by field: GCC would clear a new one with a slow `rep stos`.
   for (const Instruction& step : instructions_) {
     const std::int64_t width = step.result.uniform ? 1 : columns;
     bool one_run = true;  // Whether the step may treat the block as a single row.
@@ -168,9 +169,14 @@ void BlockFormula::evaluate(const FloatRows* inputs, FloatRows result, std::int6
       one_run = one_run && found.stride == (place.uniform == step.result.uniform ? width : 0);
       return found;
     };
-    StepArguments arguments{locate(step.x),      locate(step.y),     locate(step.z),
-                            locate(step.result), one_run ? 1 : rows, one_run ? rows * width : width,
-                            step.alpha,          step.beta,          false};
+    arguments.x = locate(step.x);
+    arguments.y = locate(step.y);
+    arguments.z = locate(step.z);
+    arguments.result = locate(step.result);
+    arguments.rows = one_run ? 1 : rows;
+    arguments.columns = one_run ? rows * width : width;
+    arguments.alpha = step.alpha;
+    arguments.beta = step.beta;
     arguments.streams =
         streams && instructions_.size() == 1 && arguments.columns >= kLeastStreamedRun;
     step.kernel(arguments);

@@ -49,7 +49,7 @@ struct Function {
   using enum ElementOp;
   // Only a formula of a few instructions is slowed by its loop.
   static constexpr int kUnroll =
-      op == RELU || op == CLAMP || (arity(op) == 2 && op != POW && op != FMOD) ? 4 : 1;
+      op == ABS || op == RELU || op == CLAMP || (arity(op) == 2 && op != POW && op != FMOD) ? 4 : 1;
   static constexpr bool kReadsZ = false;
 
   WEFT_INLINE static Floats of(Floats x, Floats y, Floats /*z*/, Floats alpha, Floats beta) {
@@ -112,7 +112,7 @@ WEFT_INLINE std::int64_t put(float* to, Floats value, bool streams, std::int64_t
   return kFloatLanes - skew;
 }
 
-// A row's last vector overlaps the one before it, so it is read before that one is written: the
+// A row's last vector may overlap the one before it, so it is read before that one is written: the
 // result may replace an operand. Reading it any earlier would stall on memory not yet prefetched.
 template <class F, Form x_form, Form y_form>
 void step(const StepArguments& arguments) {
@@ -124,7 +124,7 @@ void step(const StepArguments& arguments) {
   const std::int64_t last = a.columns - last_count;
   // On a Zen 4, streaming made exp, sigmoid and GELU a fifth slower.
   const bool streams = kCanStream && F::kUnroll > 1 && a.streams;
-  const std::int64_t unrolled = streams ? 0 : last;
+  const std::int64_t unrolled = streams ? 0 : a.columns % kTurn == 0 ? a.columns : last;
   for (std::int64_t row = 0; row < a.rows; ++row) {
     const Row<x_form> x(a.x, row);
     const Row<y_form> y(a.y, row);
@@ -146,6 +146,7 @@ void step(const StepArguments& arguments) {
 #pragma GCC unroll 4
       for (int i = 0; i < F::kUnroll; ++i) store(result + column + i * kFloatLanes, values[i]);
     }
+    if (column == a.columns) continue;
     const Floats ending = at(last, last_count);
     while (column < last) column += put(result + column, at(column), streams, last - column);
     store_first(result + last, ending, last_count);

@@ -20,6 +20,17 @@ struct Formulas {
 #define FLOAT_LANES 1
 #define INTEGER_LANES 1
 #include "compute/elementwise/typed_formulas.cl"
+
+  // x86 cannot shift each byte by its own count, so each bit of that shifts by a constant.
+  template <auto shift>
+  Lane in_stages(Lane x, Lane y) {
+    if constexpr (sizeof(Lane) > 1) return (this->*shift)(x, y);
+    const auto stage = [&](Lane from, Lane bit) -> Lane {
+      return (y & bit) != 0 ? (this->*shift)(from, bit) : from;
+    };
+    const Lane shifted = stage(stage(stage(x, 1), 2), 4);
+    return y < 8 ? shifted : 0;
+  }
 };
 
 // Calls `body(i)` for every `Step`th element of a block. It prefetches for the blocks it is given.
@@ -233,8 +244,10 @@ BlockKernel integer_function(TypedOp op) {
     case TypedOp::AND: return each_pair<U, U, &Either::lane_and>;
     case TypedOp::OR: return each_pair<U, U, &Either::lane_or>;
     case TypedOp::XOR: return each_pair<U, U, &Either::lane_xor>;
-    case TypedOp::SHIFT_LEFT: return each_pair<U, U, &Either::lane_shift_left>;
-    case TypedOp::SHIFT_RIGHT: return each_pair<Lane, Lane, &F::lane_shift_right>;
+    case TypedOp::SHIFT_LEFT:
+      return each_pair<U, U, &Either::template in_stages<&Either::lane_shift_left>>;
+    case TypedOp::SHIFT_RIGHT:
+      return each_pair<Lane, Lane, &F::template in_stages<&F::lane_shift_right>>;
     case TypedOp::DIV: return each_pair<Lane, Lane, &F::lane_div>;
     case TypedOp::FMOD: return each_pair<Lane, Lane, &F::lane_fmod>;
     case TypedOp::MOD: return each_pair<Lane, Lane, &F::lane_mod>;

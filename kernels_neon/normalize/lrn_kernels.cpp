@@ -1,5 +1,5 @@
 #include "kernels_neon/normalize/slice_kernels.hpp"
-#include "kernels_neon/simd/storage.hpp"
+#include "kernels_neon/simd/masked_load.hpp"
 #include "kernels_neon/simd/transcendental.hpp"
 
 namespace weft::cpu::WEFT_ISA {
@@ -11,7 +11,7 @@ WEFT_INLINE void sum_squares(const float* first, std::int64_t taps, std::int64_t
   for_each_vector(total, [=](std::int64_t at, auto count) {
     Floats sum = {};
     for (std::int64_t tap = 0; tap < taps; ++tap) {
-      const Floats x = load_floats(first + tap * tap_step + at, count);
+      const Floats x = load_some(first + tap * tap_step + at, count);
       sum = fma(x, x, sum);
     }
     store_floats(to + at, sum, count);
@@ -25,8 +25,8 @@ WEFT_INLINE void damp_by(const float* from, float* to, std::int64_t total, const
   const Floats weight = floats(response.weight);
   const Floats bias = floats(response.bias);
   for_each_vector(total, [=](std::int64_t at, auto count) {
-    const Floats base = fma(load_floats(to + at, count), weight, bias);
-    store_floats(to + at, damp(load_floats(from + at, count), base), count);
+    const Floats base = fma(load_some(to + at, count), weight, bias);
+    store_floats(to + at, damp(load_some(from + at, count), base), count);
   });
 }
 
@@ -53,7 +53,7 @@ void along_rows(const SliceBlock& block, const Response& response) {
     const float* const from = block.from + row * block.length;
     float* const padded = block.work + row * pitch + response.below;
     for_each_vector(block.length, [=](std::int64_t at, auto count) {
-      store_floats(padded + at, load_floats(from + at, count), count);
+      store_floats(padded + at, load_some(from + at, count), count);
     });
   }
   for (std::int64_t row = 0; row < block.count; ++row) {

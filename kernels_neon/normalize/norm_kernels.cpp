@@ -35,13 +35,13 @@ WEFT_INLINE void for_each_of(const auto& body) {
     Floats squares[kVectors] = {};
     for (std::int64_t at = 0; at < end && job.centred; at += inner) {
       for_each_of<kVectors>(
-          [&](int i, int lane) { centres[i] += load_floats(from + at + lane, count); });
+          [&](int i, int lane) { centres[i] += load_some(from + at + lane, count); });
     }
     for_each_of<kVectors>(
         [&](int i, int /*lane*/) { centres[i] /= static_cast<float>(tile.rows); });
     for (std::int64_t at = 0; at < end; at += inner) {
       for_each_of<kVectors>([&](int i, int lane) {
-        const Floats distance = load_floats(from + at + lane, count) - centres[i];
+        const Floats distance = load_some(from + at + lane, count) - centres[i];
         squares[i] = fma(distance, distance, squares[i]);
       });
     }
@@ -82,11 +82,11 @@ void merge_bands(const NormJob& job, const float* moments, float* terms) {
       const float* band = moments + column;
       for (std::int64_t row = 0; row < job.length; row += kBandRows, band += 2 * inner) {
         const auto rows = static_cast<float>(lesser(kBandRows, job.length - row));
-        sum += term(rows, load_floats(band, count), load_floats(band + inner, count));
+        sum += term(rows, load_some(band, count), load_some(band + inner, count));
       }
       return sum;
     };
-    const Floats first = load_floats(moments + column, count);
+    const Floats first = load_some(moments + column, count);
     const Floats centre = first + sum_of_bands([&](float rows, Floats own, Floats /*squares*/) {
                                     return (own - first) * rows;
                                   }) / static_cast<float>(job.length);
@@ -98,7 +98,7 @@ void merge_bands(const NormJob& job, const float* moments, float* terms) {
   });
   if (job.width > 1) merge_groups(job, terms, factors);
   for_each_vector(inner, [&](std::int64_t column, auto count) {
-    store_floats(factors + column, factor_of(job, load_floats(factors + column, count)), count);
+    store_floats(factors + column, factor_of(job, load_some(factors + column, count)), count);
     store_floats(shifts + column, Floats{}, count);
   });
   if (job.scale == nullptr || !varies_by_column(job)) return;
@@ -123,9 +123,9 @@ void apply_to_tile(const NormJob& job, const NormTile& tile, const float* terms)
     const float* const from = job.from + row * inner + tile.first_column;
     float* const to = job.to + row * inner + tile.first_column;
     for_each_vector(tile.columns, [=](std::int64_t at, auto count) {
-      const Floats y = fma(load_floats(from + at, count) - load_floats(centres + at, count),
-                           load_floats(centres + inner + at, count),
-                           load_floats(centres + 2 * inner + at, count));
+      const Floats y =
+          fma(load_some(from + at, count) - load_some(centres + at, count),
+              load_some(centres + inner + at, count), load_some(centres + 2 * inner + at, count));
       store_floats(to + at, fma(y, scale, bias), count);
     });
   }

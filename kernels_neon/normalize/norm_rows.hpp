@@ -3,8 +3,8 @@
 
 #include "kernels_neon/normalize/norm_kernels.hpp"
 #include "kernels_neon/simd/fold.hpp"
+#include "kernels_neon/simd/masked_load.hpp"
 #include "kernels_neon/simd/permute.hpp"
-#include "kernels_neon/simd/storage.hpp"
 
 namespace weft::cpu::WEFT_ISA {
 
@@ -29,7 +29,7 @@ WEFT_INLINE float row_sum(const float* from, std::int64_t count, float neutral, 
     sums[0] = add(sums[0], load_floats(from + at));
   if (at < count) {
     const auto present = kLaneNumbers<Ints> < static_cast<int>(count - at);
-    sums[1] = add(sums[1], present ? load_floats(from + at, count - at) : floats(neutral));
+    sums[1] = add(sums[1], present ? load_some(from + at, count - at) : floats(neutral));
   }
   return fold_lanes((sums[0] + sums[1]) + (sums[2] + sums[3]),
                     [](Floats a, Floats b) { return a + b; });
@@ -94,16 +94,16 @@ WEFT_INLINE void apply_to_row(const NormJob& job, std::int64_t offset, float cen
     const float* const bias = job.bias != nullptr ? job.bias + cursor.index : nullptr;
     if (advancing) {
       for_each_vector(run, [=](std::int64_t at, auto count) {
-        const Floats shift = bias != nullptr ? load_floats(bias + at, count) : Floats{};
-        const Floats unit = (load_floats(from + at, count) - centre) * factor;
-        store_floats(to + at, fma(unit, load_floats(scale + at, count), shift), count);
+        const Floats shift = bias != nullptr ? load_some(bias + at, count) : Floats{};
+        const Floats unit = (load_some(from + at, count) - centre) * factor;
+        store_floats(to + at, fma(unit, load_some(scale + at, count), shift), count);
       });
       cursor.index += run;
     } else {
       const Floats gain = floats(scale != nullptr ? factor * *scale : factor);
       const Floats shift = floats(bias != nullptr ? *bias : 0);
       for_each_vector(run, [=](std::int64_t at, auto count) {
-        store_floats(to + at, fma(load_floats(from + at, count) - centre, gain, shift), count);
+        store_floats(to + at, fma(load_some(from + at, count) - centre, gain, shift), count);
       });
       cursor.left -= run;
       if (cursor.left == 0) cursor = {cursor.index + 1, job.repeat};

@@ -1,7 +1,7 @@
 #include "kernels_neon/normalize/slice_kernels.hpp"
 #include "kernels_neon/simd/fold.hpp"
+#include "kernels_neon/simd/masked_load.hpp"
 #include "kernels_neon/simd/permute.hpp"
-#include "kernels_neon/simd/storage.hpp"
 #include "kernels_neon/simd/transcendental.hpp"
 
 namespace weft::cpu::WEFT_ISA {
@@ -70,7 +70,7 @@ WEFT_INLINE void softmax_few_rows(const float* from, float* to, std::int64_t row
   float finish[kFloatLanes] = {};
   Floats endings[kFloatLanes];
   for (std::int64_t row = 0; row < rows; ++row) {
-    endings[row] = present ? load_floats(from + row * length + last, count) : floats(kLowest);
+    endings[row] = present ? load_some(from + row * length + last, count) : floats(kLowest);
     largest[row] = row_maximum(from + row * length, whole, endings[row]);
   }
   for (std::int64_t row = 0; row < rows; ++row) {
@@ -120,10 +120,10 @@ void softmax_columns(const SliceBlock block) {
   }
   each_element([&](std::int64_t at, std::int64_t column, std::int64_t count) {
     store(largest + column,
-          at_least(load_floats(block.from + at, count), load_floats(largest + column)));
+          at_least(load_some(block.from + at, count), load_floats(largest + column)));
   });
   const auto shifted = [&](std::int64_t at, std::int64_t column, std::int64_t count) {
-    return load_floats(block.from + at, count) - load_floats(largest + column);
+    return load_some(block.from + at, count) - load_floats(largest + column);
   };
   each_element([&](std::int64_t at, std::int64_t column, std::int64_t count) {
     const Floats power = exp_to_most(shifted(at, column, count));
@@ -138,7 +138,7 @@ void softmax_columns(const SliceBlock block) {
     const Floats finish = load_floats(sums + column);
     store_floats(
         block.to + at,
-        kLog ? shifted(at, column, count) - finish : load_floats(block.to + at, count) * finish,
+        kLog ? shifted(at, column, count) - finish : load_some(block.to + at, count) * finish,
         count);
   });
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels_neon/sampling/folds.hpp"
-#include "kernels_neon/simd/storage.hpp"
+#include "kernels_neon/simd/masked_load.hpp"
 
 namespace weft::cpu::WEFT_ISA::resampling {
 
@@ -19,7 +19,7 @@ template <class T, class Fold>
             job.taps + cell.first, cell.count, across, [&](std::int64_t x, auto& pixel) {
               const T* const from = row + x * job.pixel_stride;
               unrolled<N>([&](int i) {
-                pixel[i] = centred<T>(load_floats(from + block[i], block.count), job.zero_point);
+                pixel[i] = centred<T>(load_some(from + block[i], block.count), job.zero_point);
               });
             });
       });
@@ -37,9 +37,8 @@ WEFT_INLINE void fold_cell_lines(const ChannelsJob& job, const float* const (&ro
   fold_taps<WeightedSum>(
       job.taps + cell.first, cell.count, lines, [&](std::int64_t x, auto& pixels) {
         const std::int64_t start = x * job.pixel_stride + block.start;
-        unrolled<Lines * N>([&](int i) {
-          pixels[i] = load_floats(rows[i / N] + start + block[i % N], block.count);
-        });
+        unrolled<Lines * N>(
+            [&](int i) { pixels[i] = load_some(rows[i / N] + start + block[i % N], block.count); });
       });
   std::int64_t row = 0;
   do {

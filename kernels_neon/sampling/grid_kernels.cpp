@@ -3,7 +3,7 @@
 #include "compute/sampling/cubic.hpp"
 #include "kernels_neon/sampling/folds.hpp"
 #include "kernels_neon/simd/lanes.hpp"
-#include "kernels_neon/simd/storage.hpp"
+#include "kernels_neon/simd/masked_load.hpp"
 
 namespace weft::cpu::WEFT_ISA::resampling {
 namespace {
@@ -121,7 +121,7 @@ WEFT_INLINE void sample_block(const GridJob& job, const PointTaps& all, std::int
     if (weight == 0) continue;
     const T* const pixel = static_cast<const T*>(job.image) + tap->offset[point] + block.start;
     unrolled<N>([&](int i) {
-      sums[i] = fma(load_floats(pixel + block[i], block.count), floats(weight), sums[i]);
+      sums[i] = fma(load_some(pixel + block[i], block.count), floats(weight), sums[i]);
     });
   }
   unrolled<N>([&](int i) { store_floats(to + block.start + block[i], sums[i], block.count); });

@@ -116,17 +116,18 @@ Route choose_route(const sampling::Resampling& resampling, const TensorInfo& out
   return route;
 }
 
-// On Zen 4 the stages win on floats in long runs, in pixels that fill several cache lines, and
-// beyond the caches. On Zen 5 pixels are copied faster.
+// The stages win on floats in long runs, and beyond the caches; on Zen 4 also in pixels that fill
+// several cache lines. Zen 5 copies any pixel faster, and Zen 3 gains later from streaming.
 bool repeats_faster_by_copy(const TensorInfo& images, const TensorInfo& output,
                             const Device& device) {
   constexpr std::int64_t kLongestRun = 4;
   constexpr std::int64_t kMostChannels = 32;
   if (images.type != DataType::F32) return true;
+  const bool has_short_runs = output.shape[3] <= kLongestRun * images.shape[3];
+  if (device.isa != Isa::AVX512) return has_short_runs && output.bytes() <= device.l3_bytes;
   if (outgrows_last_cache(output.bytes(), images.bytes() + output.bytes(), device)) return false;
   if (is_zen5_or_later(device) && !steps_by(output, 3, 1)) return true;
-  return output.shape[3] <= kLongestRun * images.shape[3] &&
-         (steps_by(output, 3, 1) || output.shape[1] <= kMostChannels);
+  return has_short_runs && (steps_by(output, 3, 1) || output.shape[1] <= kMostChannels);
 }
 
 std::string to_string(const Route& route) {

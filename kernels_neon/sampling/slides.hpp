@@ -5,6 +5,7 @@
 
 #include "kernels_neon/sampling/folds.hpp"
 #include "kernels_neon/simd/lookup.hpp"
+#include "kernels_neon/simd/masked_load.hpp"
 
 namespace weft::cpu::WEFT_ISA::resampling {
 
@@ -43,7 +44,7 @@ WEFT_INLINE void slide_block(const ChannelsJob& job, Cell cell, float* to, Block
   const float* const rights = source + right.pixel * job.pixel_stride;
   const auto fold_line = [&](std::int64_t row, Floats(&line)[N]) WEFT_INLINE_LAMBDA {
     const auto at = [&](const float* pixels, int i) {
-      return load_floats(pixels + row + block[i], block.count);
+      return load_some(pixels + row + block[i], block.count);
     };
     unrolled<N>([&](int i) { line[i] = WeightedSum::first(at(lefts, i), floats(left.weight)); });
     if (cell.count == 1) [[unlikely]]

@@ -30,7 +30,8 @@ template <bool kLooksAhead = false>
     if (block.ahead.extent != 0) return copy_long_runs<true>(block);
   }
   const std::int64_t tail = block.row.extent * block.row.to - kCacheLine;
-  const auto copy_line = [ahead = block.ahead](const std::byte* from, std::byte* to) {
+  [[maybe_unused]] const Loop ahead = block.ahead;
+  const auto copy_line = [=](const std::byte* from, std::byte* to) {
     if constexpr (kLooksAhead) {
       __builtin_prefetch(from + ahead.from);
       __builtin_prefetch(to + ahead.to);

@@ -38,7 +38,8 @@ inline constexpr bool kFetchesRuns = kIsa == Isa::AVX512;
 template <int Count, class T>
 WEFT_INLINE void prefetch_run(bool wanted, const T* run) {
   constexpr int kLeadBytes = 2 << 10;
-  if (kFetchesRuns && wanted) prefetch_lines<Count * sizeof(T)>(run + kLeadBytes / sizeof(T));
+  if (!kFetchesRuns || !wanted) return;
+  prefetch_lines<Count * sizeof(T)>(reinterpret_cast<const char*>(run) + kLeadBytes);
 }
 
 }  // namespace weft::cpu::WEFT_ISA

@@ -16,19 +16,10 @@
 namespace weft::cpu {
 namespace {
 
-// In which a tile takes room for so many `channels` at each position.
-RowBlocks blocks_holding(std::int64_t channels, const WinogradPlan& plan, const ConvGeometry& conv,
-                         const Device& device) {
-  const std::int64_t channel_bytes = plan.form.span * plan.form.span * sizeof(float);
-  // With fewer tiles, waiting for the weights costs more than a full cache. Measured on a Zen 5 for
-  // paired products, and on a Zen 4 for plain ones.
-  const std::uint64_t weight_bytes = channel_bytes * Phases(conv).channels() * conv.filters;
-  const bool streams = weight_bytes > 2 * device.l2_bytes;
-  const std::int64_t fewest = plan.paired ? (streams ? 50 : 20) : (streams ? 36 : 18);
-  const RowBlocks blocks(
-      1, WinogradTiles(plan.form, conv).count(), 1,
-      std::max<std::int64_t>(device.l2_bytes / 2 / (channel_bytes * channels), fewest));
-  return streams ? blocks : blocks.in_halves();
+// Shallow inputs stay in cache while each panel goes through all positions, which needs less room.
+bool goes_by_panels(const WinogradPlan& plan, const ConvGeometry& conv) {
+  constexpr std::int64_t kMostChannels = 64;  // Measured on a Zen 3.
+  return !plan.paired && Phases(conv).channels() <= kMostChannels;
 }
 
 // Packed filters are [group][panel][position][channel][filter]. Scratch holds the inputs
@@ -52,12 +43,14 @@ class WinogradEngine final : public IEngine {
         depth_(phases_.channels()),
         positions_(form_.span * form_.span),
         panels_(positions_ * depth_, conv.filters, gemm_.tile_columns, gemm_.lanes),
-        sweeper_(choose_sweeper()),
-        blocks_(sweeper_ ? swept_blocks(plan, device) : winograd_blocks(plan, conv, device)),
-        most_together_(sweeper_ ? 1 : panels_.count()),
+        by_panels_(goes_by_panels(plan, conv)),
+        sweeper_(by_panels_ ? choose_sweeper() : std::nullopt),
+        blocks_(in_whole_sweeps(winograd_blocks(plan, conv, device))),
+        most_together_(by_panels_ ? 1 : panels_.count()),
         tile_floats_(whole_vectors(depth_ - view_depth() + whole_vectors(view_depth()))),
-        input_stride_(position_stride(blocks_.largest() * std::max(tile_floats_, all_filters()))),
-        first_input_(plan.paired || sweeper_ ? 0 : input_stride_),
+        input_stride_(position_stride(blocks_.largest() *
+                                      std::max(tile_floats_, by_panels_ ? 0 : all_filters()))),
+        first_input_(plan.paired || by_panels_ ? 0 : input_stride_),
         input_floats_(first_input_ + positions_ * input_stride_),
         product_stride_(position_stride(
             blocks_.largest() * std::max(most_kept_filters(), phases_.is_copied() ? depth_ : 0))) {
@@ -159,7 +152,7 @@ class WinogradEngine final : public IEngine {
         std::ssize(tiles) >= gemm_.tile_rows) {
       sweep(tensors.weights + panels_.offset(group, panels.begin), filters, scratch);
     } else {
-      const bool replaces = !sweeper_ && panels.size() == panels_.count();
+      const bool replaces = !by_panels_ && panels.size() == panels_.count();
       const Positions products =
           replaces ? Positions{inputs_in(scratch) - first_input_, input_stride_, filters.size()}
                    : Positions{products_in(scratch), product_stride_, filters.size()};
@@ -202,8 +195,8 @@ class WinogradEngine final : public IEngine {
     return sweeper && sweeper->takes(tiles_.count()) ? sweeper : std::nullopt;
   }
 
-  RowBlocks swept_blocks(const WinogradPlan& plan, const Device& device) const {
-    const RowBlocks blocks = blocks_holding(depth_ + gemm_.tile_columns, plan, conv_, device);
+  RowBlocks in_whole_sweeps(const RowBlocks& blocks) const {
+    if (!sweeper_) return blocks;
     return RowBlocks(1, tiles_.count(), gemm_.tile_rows,
                      std::min(round_up(blocks.largest(), gemm_.tile_rows), kMostSweptTiles))
         .in_halves();
@@ -244,7 +237,8 @@ class WinogradEngine final : public IEngine {
     return edges_.tiles_at(position / form_.span, position % form_.span, starts_in(scratch));
   }
 
-  // Meanwhile the panels fetch the next position's inputs, each a share.
+  // Meanwhile the panels fetch the next position, each a share: its inputs, or if those are shallow
+  // the room for its products.
   void multiply(std::int64_t group, std::int64_t position, Range panels, const float* packed,
                 const Positions& products, std::byte* scratch) const {
     const Range tiles = tiles_at(position, scratch);
@@ -265,8 +259,11 @@ class WinogradEngine final : public IEngine {
     };
     const std::int64_t stride = whole_vectors(products.channels);
     float* const first = products.data + position * products.stride + tiles.begin * stride;
-    const float* const next = inputs_in(scratch) + (position + 1) * input_stride_;
-    const std::int64_t share = ceil_div(starts_in(scratch).back() * tile_floats_, panels.size());
+    const float* const next = by_panels_ ? products.data + (position + 1) * products.stride
+                                         : inputs_in(scratch) + (position + 1) * input_stride_;
+    const std::int64_t share =
+        by_panels_ ? products.stride
+                   : ceil_div(starts_in(scratch).back() * tile_floats_, panels.size());
     for (std::int64_t index = 0; index < panels.size(); ++index) {
       const std::int64_t panel = panels.begin + index;
       const bool last = panel + 1 == panels.end;
@@ -323,6 +320,7 @@ class WinogradEngine final : public IEngine {
   std::int64_t depth_;
   std::int64_t positions_;
   Panels panels_;
+  bool by_panels_;
   std::optional<PanelSweeper<float>> sweeper_;
   RowBlocks blocks_;
   std::int64_t most_together_;  // Panels.
@@ -351,7 +349,20 @@ bool winograd_applies(const WinogradForm& form, const ConvGeometry& conv) {
 
 RowBlocks winograd_blocks(const WinogradPlan& plan, const ConvGeometry& conv,
                           const Device& device) {
-  return blocks_holding(std::max(Phases(conv).channels(), conv.filters), plan, conv, device);
+  const std::int64_t depth = Phases(conv).channels();
+  const std::int64_t channels = goes_by_panels(plan, conv)
+                                    ? depth + kernels<GemmKernels>(device.isa).tile_columns
+                                    : std::max(depth, conv.filters);
+  const std::int64_t channel_bytes = plan.form.span * plan.form.span * sizeof(float);
+  // With fewer tiles, waiting for the weights costs more than a full cache. Measured on a Zen 5 for
+  // paired products, and on a Zen 4 for plain ones.
+  const std::uint64_t weight_bytes = channel_bytes * depth * conv.filters;
+  const bool streams = weight_bytes > 2 * device.l2_bytes;
+  const std::int64_t fewest = plan.paired ? (streams ? 50 : 20) : (streams ? 36 : 18);
+  const RowBlocks blocks(
+      1, WinogradTiles(plan.form, conv).count(), 1,
+      std::max<std::int64_t>(device.l2_bytes / 2 / (channel_bytes * channels), fewest));
+  return streams ? blocks : blocks.in_halves();
 }
 
 std::unique_ptr<const IEngine> make_winograd_engine(const WinogradPlan& plan,

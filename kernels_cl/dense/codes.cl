@@ -51,6 +51,12 @@ INLINE const __global uint* entry_at(Coding coding, int line, uint column) {
   return coding.lines + (line * coding.rules.pitch + column);
 }
 
+// A single column may be any; more start at a multiple of WIDTH.
+INLINE Sums entries_at(Coding coding, int line, uint column, int left) {
+  const __global uint* at = entry_at(coding, line, column);
+  return left == 1 ? (Sums)*at : *(const __global Sums*)at;
+}
+
 INLINE T padding_of(Coding coding) { return coding.rules.x_zero_point; }
 
 INLINE WEIGHT packed_weight(Coding coding, uint column, uchar weight) {
@@ -59,7 +65,7 @@ INLINE WEIGHT packed_weight(Coding coding, uint column, uchar weight) {
 
 INLINE Sums load_bias(Coding coding, uint column, const __global Bias* at, bool exists, int left) {
   if (left <= 0) return 0;
-  const Sums offsets = *(const __global Sums*)entry_at(coding, OFFSETS, column);
+  const Sums offsets = entries_at(coding, OFFSETS, column, left);
   if (!exists) return offsets;
   if (left >= WIDTH) return offsets + WIDE(vload)(0, at);
   uint each[WIDTH];
@@ -108,8 +114,8 @@ INLINE Integers looked_up(Coding coding, Integers codes) {
   return WIDE(vload)(0, each);
 }
 
-INLINE Lanes factors_at(Coding coding, uint column) {
-  return *(const __global Lanes*)entry_at(coding, FACTORS, column);
+INLINE Lanes factors_at(Coding coding, uint column, int left) {
+  return WIDE(as_float)(entries_at(coding, FACTORS, column, left));
 }
 
 INLINE Lanes steps_of(Sums sums, Lanes factors) {
@@ -123,7 +129,7 @@ INLINE Integers finished_codes(Coding coding, Lanes steps, Integers residual) {
 
 EPILOGUE void store_sums(Coding coding, uint column, __global RESULT* y,
                          const __global T* residual, int left, Sums sums) {
-  const Lanes steps = steps_of(sums, factors_at(coding, column));
+  const Lanes steps = steps_of(sums, factors_at(coding, column, left));
 #if GIVES_CODES
   const Integers codes =
       finished_codes(coding, steps, coding.rules.has_residual ? load_bytes(residual, left) : 0);

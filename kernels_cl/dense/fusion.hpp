@@ -46,6 +46,10 @@ struct Block {
 // Takes the first convolution's x, and then the residual or the tensor to interleave, if any.
 std::optional<Fusion> fuse_block(Block block, const Device& device);
 
+// A 3x3 convolution and a max pool of 2x2 pixels. Takes the convolution's inputs.
+std::optional<Fusion> fuse_pooled_strips(const Member& member, const Pool& pool,
+                                         const Device& device);
+
 // Independent convolutions. Takes the inputs of each in turn, and gives their outputs.
 std::optional<Fusion> fuse_siblings(const std::vector<Member>& members, const Device& device);
 

@@ -1,6 +1,4 @@
 // A convolution whose channels are shuffled with those of another tensor as they are stored.
-#include "compute/message.hpp"
-#include "kernels_cl/dense/function.hpp"
 #include "kernels_cl/dense/members.hpp"
 #include "kernels_cl/dense/select.hpp"
 
@@ -27,18 +25,11 @@ std::optional<Fusion> fuse_interleaving(const Member& member, const Device& devi
   const auto estimate = alone ? estimate_alone(*alone, device) : std::nullopt;
   Shape both = member.signature.outputs[0].shape;
   both[1] *= 2;
-  if (!estimate || both.product() > kMaxIndex) return std::nullopt;
+  if (!estimate || estimate->schedule.splits > 1 || both.product() > kMaxIndex) return std::nullopt;
   const auto select = [conv = member.conv, schedule = estimate->schedule,
                        &device](Signature signature) {
     const Problem problem = interleaving_problem(conv, signature);
-    return Selection{.kernel = name_of(problem, schedule) + " > shuffle",
-                     .signature = std::move(signature),
-                     .make = [problem, schedule, &device](const Signature& accepted) {
-                       auto function = make_product(problem, schedule, accepted.inputs[1], device);
-                       require(function != nullptr, "{} cannot run a whole group of this kernel",
-                               device.info().name);
-                       return function;
-                     }};
+    return fused_selection(problem, schedule, "shuffle", std::move(signature), device);
   };
   return Fusion{{{alone->type, both}}, select};
 }

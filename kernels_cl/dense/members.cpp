@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compute/message.hpp"
+#include "kernels_cl/dense/function.hpp"
 #include "kernels_cl/dense/select.hpp"
 #include "kernels_cl/dense/trial.hpp"
 
@@ -35,6 +36,18 @@ std::optional<MmaEstimate> estimate_alone(const Problem& problem, const Device& 
   const std::optional<MmaEstimate> estimate = mma_estimate_for({&problem, 1}, device.info());
   if (!estimate || problem.product.matrices != 1) return std::nullopt;
   return passes_trial(problem, estimate->schedule.tile, device) ? estimate : std::nullopt;
+}
+
+Selection fused_selection(const Problem& problem, const MmaSchedule& schedule,
+                          std::string_view sequel, Signature signature, const Device& device) {
+  return {.kernel = message("{} > {}", name_of(problem, schedule), sequel),
+          .signature = std::move(signature),
+          .make = [problem, schedule, &device](const Signature& accepted) {
+            auto function = make_product(problem, schedule, accepted.inputs[1], device);
+            require(function != nullptr, "{} cannot run a whole group of this kernel",
+                    device.info().name);
+            return function;
+          }};
 }
 
 std::int32_t settle_pixels(TensorInfo& image, std::int64_t alignment) {

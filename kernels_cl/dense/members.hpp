@@ -18,6 +18,10 @@ Problem first_problem(Member member, Operand& x);
 // Its time alone, if it runs on matrix units and those pass their trial.
 std::optional<MmaEstimate> estimate_alone(const Problem& problem, const Device& device);
 
+// For a product that takes the convolution's inputs, and also does `sequel` as it stores.
+Selection fused_selection(const Problem& problem, const MmaSchedule& schedule,
+                          std::string_view sequel, Signature signature, const Device& device);
+
 // Keeps the strides of an image if its channels are adjacent, and its pixels lie one multiple of
 // `alignment` apart. Otherwise asks for dense, innermost channels. Gives that distance.
 std::int32_t settle_pixels(TensorInfo& image, std::int64_t alignment = 1);

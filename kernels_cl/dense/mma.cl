@@ -8,17 +8,32 @@ typedef union {
   Results results;
 } Memory;
 
-#if GENERAL
-#define SPLIT_PARAMETERS , __global SUM *shares, __global uint *arrivals
-#define SPLIT_ARGUMENTS , shares, arrivals
-#else
-#define SPLIT_PARAMETERS
-#define SPLIT_ARGUMENTS
+INLINE void put_sums(__local Results* results, const Owned* sums, const Job* job, const Product* p,
+                     int pass) {
+  UNROLLED(int v = 0; v < PANELS; ++v) {
+    if (v / PASS_PANELS != pass) continue;
+    UNROLLED(int r = 0; r < 2 * OCTETS; ++r) {
+      results->sums[warp_deep()][owned_row(r)][owned_quad(v % PASS_PANELS)] = quad_of(sums, r, v);
+    }
+  }
+#if SPLIT_FLOATS
+  if (are_finite(sums)) return;
+#pragma unroll 1
+  for (int i = 0; i < 2 * OCTETS * PASS_PANELS; ++i) {
+    const uint row = owned_row(i / PASS_PANELS), quad = owned_quad(i % PASS_PANELS);
+    __local float4* at = &results->sums[warp_deep()][row][quad];
+    if (!all(isfinite(*at))) *at = multiply_plainly(job, p, row, pass * PASS_QUADS + quad);
+  }
 #endif
+}
 
 INLINE void run_job(__local Memory* memory, const Job* job, const Product* p SPLIT_PARAMETERS) {
+#ifdef RESIDENCE
+  __asm__ volatile(RESIDENCE);  // See runtime/specific_ptx.hpp.
+#endif
   Loader loader;
   open_loader(&loader, job, p);
+  prefetch_weights(job, p);
   prefetch_epilogue(job, p);
 
   Owned sums = {0};
@@ -28,11 +43,7 @@ INLINE void run_job(__local Memory* memory, const Job* job, const Product* p SPL
     barrier(CLK_LOCAL_MEM_FENCE);
     put_sums(&memory->results, &sums, job, p, pass);
     barrier(CLK_LOCAL_MEM_FENCE);
-    add_deep_warps(&memory->results);
-#if GENERAL
-    if (p->splits > 1 && !add_shares(&memory->results, job, p, shares, arrivals, pass)) continue;
-#endif
-    store_rows(&memory->results, job, p, pass);
+    finish_pass(&memory->results, job, p, pass SPLIT_ARGUMENTS);
   }
 }
 
@@ -43,7 +54,7 @@ typedef struct {
   Product products[SIBLINGS];
   struct {
     Divisor tiles;
-    uint first_group, first_arrival;
+    uint first_group;
   } places[SIBLINGS];
 } Siblings;
 
@@ -65,7 +76,6 @@ __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void multiply_siblin
   go_to_matrix(&job, &p, 0);
   go_to_tile(&job, &p, tile, split, TILE_ROWS, 32 * TILE_PANELS);
   job.number = tile;
-  arrivals += family.places[own].first_arrival;
   run_job(&memory, &job, &p SPLIT_ARGUMENTS);
 }
 

@@ -7,12 +7,26 @@
 namespace weft::opencl::dense {
 namespace {
 
+// Guesses, for a cache of 50 MB: weights of up to 8 MiB stay in it until they are used, and a group
+// should not wait behind more than 64 KiB of each panel.
+constexpr std::int64_t kCachedChunks = 1 << 19;
+constexpr std::int64_t kMostPrefetched = 1 << 12;
+
+// The part of each of its panels for one of the `groups` that share them.
+std::uint32_t prefetched_chunks(std::int64_t panels, std::int64_t panel_chunks,
+                                std::int64_t groups) {
+  if (groups == 0 || panels * panel_chunks > kCachedChunks) return 0;
+  return std::min(round_up(ceil_div(panel_chunks, groups), 128), kMostPrefetched);
+}
+
 MmaProduct arguments_for(const Problem& problem, const MmaTile& tile, std::uint32_t split_depth) {
   const Product& product = problem.product;
   const Axis& matrix = product.matrix_axes[0];
   const auto panels = static_cast<std::uint32_t>(ceil_div(product.columns, kPanelColumns));
   const auto panel_chunks =
       static_cast<std::uint32_t>(slice_count(problem.type, product.depth) * 128);
+  const std::int64_t rows = tiled_rows(problem, tile);
+  const std::int64_t splits = ceil_div(product.depth, split_depth);
   // Evenly spaced rows are windows of one tap that never move.
   const std::optional<std::int32_t> pitch = pixel_pitch(product);
   const auto along = [&](int axis) {
@@ -20,13 +34,15 @@ MmaProduct arguments_for(const Problem& problem, const MmaTile& tile, std::uint3
                  : MmaProduct::Along{product.row_axes.at(axis).extent, product.window.at(axis)};
   };
   return {.tiles_across = Divisor(ceil_div(product.columns, tile.width())),
-          .rows = product.rows,
+          .rows = static_cast<std::uint32_t>(rows),
           .columns = product.columns,
           .depth = product.depth,
           .split_depth = split_depth,
-          .splits = static_cast<std::uint32_t>(ceil_div(product.depth, split_depth)),
+          .splits = static_cast<std::uint32_t>(splits),
           .panels = panels,
           .panel_chunks = panel_chunks,
+          .prefetched = prefetched_chunks(std::int64_t{product.matrices} * panels, panel_chunks,
+                                          ceil_div(rows, tile.height()) * splits),
           .x_pitch = pitch.value_or(product.row_axes.back().x),
           .residual_pitch = pitch_of(product, &Axis::residual).value_or(0),
           .y_pitch = pitch_of(product, &Axis::y).value_or(0),
@@ -49,18 +65,9 @@ MmaProduct arguments_for(const Problem& problem, const MmaTile& tile, std::uint3
 MmaOperands::MmaOperands(const Problem& problem, const Constant& constant, const MmaTile& tile,
                          std::int64_t split_depth, const Device& device)
     : product(arguments_for(problem, tile, split_depth)),
-      tiles(ceil_div(problem.product.rows, tile.height()) * product.tiles_across.value),
-      weights(upload_fragments(problem, constant, tile.feed == Feed::WARPGROUP, device)) {}
-
-std::size_t share_bytes(const MmaTile& tile, DataType type) {
-  const std::int64_t per_store = tile.items() * slice_steps(type) / 4;
-  const std::int64_t per_pass = round_up(tile.height() * tile.width() / tile.passes, per_store);
-  return tile.passes * per_pass * sizeof(float);
-}
-
-Memory make_arrivals(const MmaTile& tile, std::int64_t tiles, const Device& device) {
-  const std::vector<std::uint32_t> zeros(tiles * tile.passes);
-  return device.allocate(std::span(zeros).size_bytes(), zeros.data());
-}
+      tiles(ceil_div(product.rows, tile.height()) * product.tiles_across.value),
+      slots(tiles * problem.product.matrices * (product.splits - 1) * tile.height() * tile.width() /
+            2),
+      weights(upload_fragments(problem, constant, tile.is_warpgroup(), device)) {}
 
 }  // namespace weft::opencl::dense

@@ -15,10 +15,12 @@ struct MmaProduct {
     WindowAxis window;
   };
 
-  std::int64_t x = 0, bias = 0, residual = 0, y = 0, shares = 0;
+  std::int64_t x = 0, bias = 0, residual = 0, y = 0;
+  std::uint32_t first_slot = 0;
   Divisor tiles_across;
   std::uint32_t rows, columns, depth, split_depth, splits;
   std::uint32_t panels, panel_chunks;
+  std::uint32_t prefetched;  // The chunks of each of its panels that a group may fetch ahead.
   std::int32_t x_pitch, residual_pitch, y_pitch, channel_stride;
   std::uint32_t has_bias, has_residual;
   float low, high;
@@ -36,12 +38,8 @@ struct MmaOperands {
 
   MmaProduct product;
   std::int64_t tiles;  // Of each matrix.
+  std::int64_t slots;  // Those of mma_shares.cl, for all matrices.
   std::shared_ptr<const Memory> weights;
 };
-
-// The groups of a split reduction leave their shares in scratch memory, and count their arrivals
-// in a buffer that is zero between runs.
-std::size_t share_bytes(const MmaTile& tile, DataType type);  // Of one group.
-Memory make_arrivals(const MmaTile& tile, std::int64_t tiles, const Device& device);
 
 }  // namespace weft::opencl::dense

@@ -25,8 +25,8 @@ struct TimedTile {
   double group;       // The same two for the prologue and the epilogue.
   double group_wait;
   double by_elements;  // The share that a stage takes longer if it gathers single elements.
-  // What splitting costs at all, and for each share. For a patch: what a turn of a 3x3 window adds
-  // to `group` and to `group_wait`.
+  // What splitting costs at all, and for each level of its tree. For a patch: what a turn of a 3x3
+  // window adds to `group` and to `group_wait`.
   double arrival;
   double share;
 

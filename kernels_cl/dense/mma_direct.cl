@@ -32,11 +32,12 @@ INLINE void multiply_held(Owned* sums, const __local Stage* stage, Held* held, c
     UNROLLED(int m = 0; m < 2; ++m) {
       Quad quads[OCTETS];
       UNROLLED(int o = 0; o < OCTETS; ++o) quads[o] = sums->of[o][0][m];
-      group_mma(held->of[step / 2][0][2 * m + step % 2], stage->pixels[0], step, quads);
+      group_mma(held->of[step / 2][0][2 * m + step % 2], stage->pixels[0], 0, step, quads);
       UNROLLED(int o = 0; o < OCTETS; ++o) sums->of[o][0][m] = quads[o];
     }
   }
   close_group_products();
+  wait_for_products();
   UNROLLED(int i = 0; i < 2 * OCTETS; ++i) {
     sums->of[i / 2][0][i % 2] = settled(sums->of[i / 2][0][i % 2]);
   }

@@ -1,18 +1,26 @@
 // How the form for matrix units stores a tile. The sums go through local memory, PASSES column
-// ranges in turn, so that each item ends with one chunk of columns in several rows.
+// ranges in turn, so that each item ends with one chunk of columns in several rows. The passes of
+// STRIPS are row ranges instead.
 
+#define PASS_ROWS (STRIPS ? TILE_ROWS / PASSES : TILE_ROWS)
 #define PASS_PANELS (PANELS / PASSES)
-#define PASS_QUADS (8 * TILE_PANELS / PASSES)
+#define PASS_QUADS (STRIPS ? 8 * TILE_PANELS : 8 * TILE_PANELS / PASSES)
 #define CHUNKS_ACROSS (4 * PASS_QUADS / WIDTH)
 #define ROWS_PER_STORE (ITEMS / CHUNKS_ACROSS)
-#define STORES ((TILE_ROWS + ROWS_PER_STORE - 1) / ROWS_PER_STORE)
-#define STORES_TOGETHER (STORES % 4 == 0 ? 4 : STORES % 2 == 0 ? 2 : 1)
-#define LOADS_TOGETHER (WIDTH <= 8 ? 8 : 4)
+#define STORES ((PASS_ROWS + ROWS_PER_STORE - 1) / ROWS_PER_STORE)
+#define STORES_TOGETHER (STRIPS ? STORES : STORES % 4 == 0 ? 4 : STORES % 2 == 0 ? 2 : 1)
+
+// After a split, any group may end with any pair of neighbouring columns (mma_shares.cl). A set of
+// an item's pairs has a bit for each pair of each of its stores.
+#define PAIRS (WIDTH / 2)
+#define WHOLE_CHUNK ((1U << PAIRS) - 1)
+#if STORES * PAIRS > 32
+#error The tile needs more passes.
+#endif
 
 typedef struct {
   // The gap puts the stores of a warp into different banks.
-  Quad sums[WARPS_DEEP][TILE_ROWS][PASS_QUADS + 1];
-  bool arrived_last;
+  Quad sums[WARPS_DEEP][PASS_ROWS][PASS_QUADS + 1];
 } Results;
 
 INLINE bool has_residual(const Product* p) { return !SIBLINGS && p->has_residual; }
@@ -20,8 +28,9 @@ INLINE bool has_residual(const Product* p) { return !SIBLINGS && p->has_residual
 INLINE uint stored_chunk(void) { return item() % CHUNKS_ACROSS; }
 INLINE uint stored_row(int store) { return item() / CHUNKS_ACROSS + store * ROWS_PER_STORE; }
 INLINE uint stored_column(const Job* job, int pass) {
-  return job->column + pass * 4 * PASS_QUADS + stored_chunk() * WIDTH;
+  return job->column + (STRIPS ? 0 : pass * 4 * PASS_QUADS) + stored_chunk() * WIDTH;
 }
+INLINE uint pairs_of(uint set, int store) { return set >> store * PAIRS & WHOLE_CHUNK; }
 
 INLINE Sums get_chunk(const __local Results* results, int deep, uint row) {
   const __local Quad* at = &results->sums[deep][row][stored_chunk() * (WIDTH / 4)];
@@ -47,6 +56,21 @@ INLINE void set_chunk(__local Results* results, uint row, Sums sums) {
 #endif
 }
 
+// DIRECT weights are loaded too late for the latency of the device's memory. So the groups that
+// share some panels start by bringing them into the cache, a part each.
+INLINE void prefetch_weights(const Job* job, const Product* p) {
+  if (!DIRECT) return;
+  const uint first = (job->row / TILE_ROWS * p->splits + job->split) * p->prefetched;
+  const uint end = min(first + p->prefetched, p->panel_chunks);
+#pragma unroll 1
+  for (uint chunk = first + item() * 8; chunk < end; chunk += ITEMS * 8) {
+    UNROLLED(int i = 0; i < TILE_PANELS; ++i) {
+      const uint panel = min(job->column / 32 + i, p->panels - 1);
+      prefetch_line(job->weights + (panel * p->panel_chunks + chunk));
+    }
+  }
+}
+
 // Brings what the end of the job reads into the cache while it multiplies.
 INLINE void prefetch_epilogue(const Job* job, const Product* p) {
   const uint in_tile = item() * (128 / sizeof(Bias));
@@ -58,32 +82,14 @@ INLINE void prefetch_epilogue(const Job* job, const Product* p) {
   if (!has_residual(p) || column >= p->columns || job->split != 0) return;
 #pragma unroll 1
   for (uint row = item() / lines; row < job->rows; row += ITEMS / lines) {
-    prefetch_line(job->residual + (int)(job->row + row) * p->residual_pitch + column);
+    if (!has_row(job, row)) continue;
+    prefetch_line(job->residual + (int)row_of(job, row) * p->residual_pitch + column);
   }
-}
-
-INLINE void put_sums(__local Results* results, const Owned* sums, const Job* job, const Product* p,
-                     int pass) {
-  UNROLLED(int v = 0; v < PANELS; ++v) {
-    if (v / PASS_PANELS != pass) continue;
-    UNROLLED(int r = 0; r < 2 * OCTETS; ++r) {
-      results->sums[warp_deep()][owned_row(r)][owned_quad(v % PASS_PANELS)] = quad_of(sums, r, v);
-    }
-  }
-#if SPLIT_FLOATS
-  if (are_finite(sums)) return;
-#pragma unroll 1
-  for (int i = 0; i < 2 * OCTETS * PASS_PANELS; ++i) {
-    const uint row = owned_row(i / PASS_PANELS), quad = owned_quad(i % PASS_PANELS);
-    __local float4* at = &results->sums[warp_deep()][row][quad];
-    if (!all(isfinite(*at))) *at = multiply_plainly(job, p, row, pass * PASS_QUADS + quad);
-  }
-#endif
 }
 
 INLINE void add_deep_warps(__local Results* results) {
   UNROLLED(int i = 0; i < STORES; ++i) {
-    if (WARPS_DEEP == 1 || stored_row(i) >= TILE_ROWS) return;
+    if (WARPS_DEEP == 1 || stored_row(i) >= PASS_ROWS) return;
     Sums sums = get_chunk(results, 0, stored_row(i));
     UNROLLED(int deep = 1; deep < WARPS_DEEP; ++deep) {
       sums += get_chunk(results, deep, stored_row(i));
@@ -92,56 +98,47 @@ INLINE void add_deep_warps(__local Results* results) {
   }
 }
 
-// Each job of a split reduction leaves its share in global memory. The last to do so adds them all,
-// in a fixed order so that results repeat. Gives whether that is this job.
-INLINE bool add_shares(__local Results* results, const Job* job, const Product* p,
-                       __global SUM* all_shares, __global uint* arrivals, int pass) {
-  const uint part = job->number * PASSES + pass;
-  const uint rows = stored_column(job, pass) < p->columns ? job->rows : 0;
-  // [part][split][store][item]
-  __global Sums* shares =
-      (__global Sums*)(all_shares + p->shares) + (part * p->splits * STORES * ITEMS + item());
-  UNROLLED(int i = 0; i < STORES; ++i) {
-    if (stored_row(i) >= rows) break;
-    store_share(&shares[(job->split * STORES + i) * ITEMS],
-                get_chunk(results, 0, stored_row(i)));
-  }
-  barrier(CLK_GLOBAL_MEM_FENCE);
-  if (item() == 0) results->arrived_last = arrives_last(arrivals + part, p->splits);
-  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-  if (!results->arrived_last) return false;
+INLINE bool is_due_whole(const Job* job, uint due, int store) {
+  return has_row(job, stored_row(store)) & (!MAY_SPLIT || pairs_of(due, store) == WHOLE_CHUNK);
+}
 
+// Only a split leaves parts, and then only of rows that exist.
+INLINE bool is_due_in_part(uint due, int store) {
+  return MAY_SPLIT && pairs_of(due, store) != 0 && pairs_of(due, store) != WHOLE_CHUNK;
+}
+
+// `sums` include the bias.
+INLINE void store_any_chunk(const Job* job, const Product* p, int row, uint column, int left,
+                            Sums sums) {
+  const __global T* residual = job->residual + row * p->residual_pitch + column;
+  if (has_residual(p)) sums += residual_sums(residual, left);
+  store_sums(job->coding, column, job->y + row * p->y_pitch + column, residual, left, sums);
+}
+
+INLINE void store_singly(const __local Results* results, const Job* job, const Product* p, uint r,
+                         uint first, uint pairs) {
 #pragma unroll 1
-  for (int first = 0; stored_row(first) < rows; first += STORES_TOGETHER) {
-    Sums sums[STORES_TOGETHER] = {0};
-#pragma unroll 1
-    for (uint split = 0; split < p->splits; split += LOADS_TOGETHER / STORES_TOGETHER) {
-      Sums loaded[LOADS_TOGETHER];
-      UNROLLED(int i = 0; i < LOADS_TOGETHER; ++i) {
-        const uint store = first + i % STORES_TOGETHER, from = split + i / STORES_TOGETHER;
-        const bool written = stored_row(store) < rows && from < p->splits;
-        loaded[i] = written ? load_share(&shares[(from * STORES + store) * ITEMS]) : 0;
-      }
-      UNROLLED(int i = 0; i < LOADS_TOGETHER; ++i) sums[i % STORES_TOGETHER] += loaded[i];
-    }
-    UNROLLED(int i = 0; i < STORES_TOGETHER; ++i) {
-      if (stored_row(first + i) < rows) set_chunk(results, stored_row(first + i), sums[i]);
-    }
+  for (uint column = first; column < min(first + WIDTH, p->columns); ++column) {
+    const uint lane = column % WIDTH;
+    if ((pairs >> lane / 2 & 1) == 0) continue;
+    const SUM sum = ((const __local SUM*)results->sums[0][r])[stored_chunk() * WIDTH + lane];
+    const Sums bias = load_bias(job->coding, column, job->bias + column, p->has_bias, 1);
+    store_any_chunk(job, p, row_of(job, r), column, 1, sum + bias);
   }
-  return true;
 }
 
 INLINE void store_any_columns(const __local Results* results, const Job* job, const Product* p,
-                              uint column) {
+                              uint column, uint due) {
   const int left = p->columns - column;
   const Sums bias = load_bias(job->coding, column, job->bias + column, p->has_bias, left);
 #pragma unroll 1
-  for (uint r = stored_row(0); r < job->rows; r += ROWS_PER_STORE) {
-    const int row = job->row + r;
-    const __global T* residual = job->residual + row * p->residual_pitch + column;
-    Sums sums = get_chunk(results, 0, r) + bias;
-    if (has_residual(p)) sums += residual_sums(residual, left);
-    store_sums(job->coding, column, job->y + row * p->y_pitch + column, residual, left, sums);
+  for (int i = 0; stored_row(i) < job->rows; ++i) {
+    const uint r = stored_row(i);
+    if (is_due_whole(job, due, i)) {
+      store_any_chunk(job, p, row_of(job, r), column, left, get_chunk(results, 0, r) + bias);
+    } else if (is_due_in_part(due, i)) {
+      store_singly(results, job, p, r, column, pairs_of(due, i));
+    }
   }
 }
 
@@ -157,7 +154,7 @@ typedef struct {
 
 INLINE void open_columns(Columns* columns, const Job* job, const Product* p, uint column) {
   columns->bias = load_bias(job->coding, column, job->bias + column, p->has_bias, WIDTH);
-  columns->factors = factors_at(job->coding, column);
+  columns->factors = factors_at(job->coding, column, WIDTH);
 }
 
 // Shifts take fewer instructions than vectors of bytes.
@@ -206,32 +203,60 @@ INLINE uint4 finished_chunk(const Job* job, const Product* p, const Columns* col
 
 #endif
 
+INLINE void store_pairs(__global RESULT* y, uint4 chunk, uint pairs) {
+  uint words[4];
+  vstore4(chunk, 0, words);
+#if CODES
+  UNROLLED(int i = 0; i < PAIRS; ++i) {
+    if (pairs >> i & 1) ((__global ushort*)y)[i] = words[i / 2] >> i % 2 * 16;
+  }
+#else
+  UNROLLED(int i = 0; i < 4; ++i) {
+    if (pairs >> i * PAIRS / 4 & 1) ((__global uint*)y)[i] = words[i];
+  }
+#endif
+}
+
+INLINE uint4 residual_chunk(const Job* job, const Product* p, uint r, uint column, bool is_due) {
+  const int at = row_of(job, r) * p->residual_pitch + column;
+  return has_residual(p) & is_due ? *(const __global uint4*)(job->residual + at) : 0;
+}
+
 INLINE void store_chunks(const __local Results* results, const Job* job, const Product* p,
-                         uint column) {
+                         uint column, uint due) {
   Columns columns;
   open_columns(&columns, job, p, column);
 #pragma unroll 1
   for (int first = 0; stored_row(first) < job->rows; first += STORES_TOGETHER) {
     uint4 residuals[STORES_TOGETHER];
     UNROLLED(int i = 0; i < STORES_TOGETHER; ++i) {
-      const int at = (job->row + stored_row(first + i)) * p->residual_pitch + column;
-      const bool needed = has_residual(p) && stored_row(first + i) < job->rows;
-      residuals[i] = needed ? *(const __global uint4*)(job->residual + at) : 0;
+      residuals[i] =
+          residual_chunk(job, p, stored_row(first + i), column, is_due_whole(job, due, first + i));
     }
     UNROLLED(int i = 0; i < STORES_TOGETHER; ++i) {
       const uint r = stored_row(first + i);
-      if (r >= job->rows) break;
-      const int at = (job->row + r) * p->y_pitch + column;
+      if (!is_due_whole(job, due, first + i)) continue;
+      const int at = row_of(job, r) * p->y_pitch + column;
       *(__global uint4*)(job->y + at) =
           finished_chunk(job, p, &columns, get_chunk(results, 0, r), residuals[i]);
     }
+  }
+  if (due == UINT_MAX) return;
+#pragma unroll 1
+  for (int i = 0; i < STORES; ++i) {
+    if (!is_due_in_part(due, i)) continue;
+    const uint r = stored_row(i);
+    const uint4 chunk = finished_chunk(job, p, &columns, get_chunk(results, 0, r),
+                                       residual_chunk(job, p, r, column, true));
+    store_pairs(job->y + (int)(row_of(job, r) * p->y_pitch + column), chunk, pairs_of(due, i));
   }
 }
 
 #if INTERLEAVES
 
 // The columns of y are those of the residual and of the product, in turn. An item keeps to one.
-INLINE void store_rows(const __local Results* results, const Job* job, const Product* p, int pass) {
+INLINE void store_rows(const __local Results* results, const Job* job, const Product* p, int pass,
+                       uint due) {
   const uint in_pass = item() % (4 * PASS_QUADS), step = ITEMS / (4 * PASS_QUADS);
   const uint column = job->column + pass * 4 * PASS_QUADS + in_pass;
   barrier(CLK_LOCAL_MEM_FENCE);
@@ -258,16 +283,17 @@ INLINE void store_rows(const __local Results* results, const Job* job, const Pro
 
 #else
 
-INLINE void store_rows(const __local Results* results, const Job* job, const Product* p, int pass) {
+INLINE void store_rows(const __local Results* results, const Job* job, const Product* p, int pass,
+                       uint due) {
   const uint column = stored_column(job, pass);
-  if (column >= p->columns) return;
+  if (column >= p->columns || due == 0) return;
   const size_t addresses = (size_t)job->residual | (size_t)job->y;
   if (HAS_CHUNKS && column + WIDTH <= p->columns && (p->residual_pitch | p->y_pitch) % WIDTH == 0 &&
       addresses % 16 == 0 && (CODES || IS_ALIGNED(job->bias))) {
-    store_chunks(results, job, p, column);
+    store_chunks(results, job, p, column, due);
     return;
   }
-  store_any_columns(results, job, p, column);
+  store_any_columns(results, job, p, column, due);
 }
 
 #endif

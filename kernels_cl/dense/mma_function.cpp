@@ -3,7 +3,9 @@
 #include "kernels_cl/dense/handle.hpp"
 #include "kernels_cl/dense/mma_arguments.hpp"
 #include "kernels_cl/dense/programs.hpp"
+#include "kernels_cl/dense/strips.hpp"
 #include "kernels_cl/dense/weights.hpp"
+#include "kernels_cl/runtime/slots.hpp"
 
 namespace weft::opencl::dense {
 namespace {
@@ -11,7 +13,7 @@ namespace {
 // A warpgroup multiplies unsigned codes as they are, which the other steps do only with signed
 // ones.
 Problem as_multiplied(Problem problem, const MmaTile& tile) {
-  if (problem.coding && tile.feed == Feed::WARPGROUP) problem.type = DataType::I8;
+  if (problem.coding && tile.is_warpgroup()) problem.type = DataType::I8;
   return problem;
 }
 
@@ -29,14 +31,8 @@ class MmaFunction final : public IFunction {
               {schedule.tile.items(), 1, 1}},
         coding_(as_multiplied(problem, schedule.tile), device, column_sums(problem, weights)),
         multiply_(std::move(multiply)) {
-    const std::int64_t splits = operands_.product.splits;
-    if (splits == 1) return;
-    const std::int64_t tiles = operands_.tiles * problem.product.matrices;
-    share_bytes_ = tiles * splits * share_bytes(schedule.tile, type_);
-    arrivals_ = make_arrivals(schedule.tile, tiles, device);
+    if (schedule.tile.feed == Feed::STRIPS) strips_ = strips_of(problem);
   }
-
-  std::size_t scratch_bytes(int /*threads*/) const override { return share_bytes_; }
 
   void run(const Invocation& call) override {
     MmaProduct& product = operands_.product;
@@ -46,12 +42,13 @@ class MmaFunction final : public IFunction {
     const Handle residual =
         open(product.has_residual ? call.inputs.back() : Buffer{}, type_, product.residual);
     const Handle y = open(call.outputs[0], result_type_, product.y);
-    const Handle shares = open(call.scratch, DataType::F32, product.shares);
+    const Handle slots{lend_slots(call, operands_.slots)};
     const auto launch = [&](const auto&... more) {
       coding_.launch(multiply_, call, grid_, product, x, operands_.weights_handle(), bias, y,
                      residual, more...);
     };
-    is_general_ ? launch(shares, open(arrivals_)) : launch();
+    if (strips_) return launch(slots, *strips_);
+    is_general_ ? launch(slots) : launch();
   }
 
  private:
@@ -60,9 +57,8 @@ class MmaFunction final : public IFunction {
   DataType bias_type_;
   DataType result_type_;
   MmaOperands operands_;
+  std::optional<Strips> strips_;
   Grid grid_;
-  std::size_t share_bytes_ = 0;
-  Memory arrivals_;
   DeviceCoding coding_;
   Kernel multiply_;
 };

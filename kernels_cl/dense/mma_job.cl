@@ -2,12 +2,19 @@
 // since every instruction and every byte of arguments before the first load shows in small layers.
 // Rows of x are evenly spaced or, if GENERAL, are windows over two axes.
 
+// See mma_stage.cl for the terms. In STRIPS two warps share a panel.
+#define SLICE (4 * WIDTH)
+#define ITEMS (32 * WARPS_DOWN * WARPS_ACROSS * WARPS_DEEP)
+#define TILE_ROWS (8 * OCTETS * WARPS_DOWN)
+#define TILE_PANELS (PANELS * WARPS_ACROSS / (STRIPS ? 2 : 1))
+
 // `MmaProduct` of mma_arguments.hpp. Offsets and strides count elements.
 typedef struct {
-  long x, bias, residual, y, shares;  // Where each tensor starts in its buffer.
+  long x, bias, residual, y;  // Where each tensor starts in its buffer.
+  uint first_slot;            // See mma_shares.cl.
   Divisor tiles_across;
   uint rows, columns, depth, split_depth, splits;
-  uint panels, panel_chunks;
+  uint panels, panel_chunks, prefetched;
   int x_pitch, residual_pitch, y_pitch, channel_stride;
   uint has_bias, has_residual;
   float low, high;
@@ -32,6 +39,8 @@ typedef struct {
 #if PATCHES
   Divisor patch_width;
   uint line_gap;  // The rows between one line of the patch and the next.
+#elif STRIPS
+  const __local int* pixels;  // The row of y for each of the tile's, or -1.
 #endif
 } Job;
 
@@ -57,6 +66,15 @@ INLINE void go_to_tile(Job* job, const Product* p, uint tile, uint split, uint h
   job->end = min(job->begin + p->split_depth, p->depth);
 }
 
+#if STRIPS
+
+INLINE bool has_row(const Job* job, uint in_tile) { return job->pixels[in_tile] >= 0; }
+INLINE uint row_of(const Job* job, uint in_tile) { return job->pixels[in_tile]; }
+
+#else
+
+INLINE bool has_row(const Job* job, uint in_tile) { return in_tile < job->rows; }
+
 INLINE uint row_of(const Job* job, uint in_tile) {
 #if PATCHES
   in_tile += divide(in_tile, job->patch_width) * job->line_gap;
@@ -64,8 +82,12 @@ INLINE uint row_of(const Job* job, uint in_tile) {
   return job->row + in_tile;
 }
 
+#endif
+
 // A place in x is a position (xy) and an offset (z). The places of a row and of a step add up to
 // that of an element. Sums wrap, so a position before the input is huge.
+#define NOWHERE 0x80000000  // Stays outside when a step or a row is added to it.
+
 #if GENERAL
 
 INLINE uint3 place_at(const Product* p, uint x, uint y, uint offset) {
@@ -94,6 +116,6 @@ INLINE uint3 place_of_row(const Product* p, uint row) { return (uint3)(0, 0, row
 INLINE uint3 place_of_step(const Product* p, uint k) {
   return (uint3)(0, 0, k * p->channel_stride);
 }
-INLINE bool is_inside(const Product* p, uint3 place) { return true; }
+INLINE bool is_inside(const Product* p, uint3 place) { return (place.x | place.y) == 0; }
 
 #endif

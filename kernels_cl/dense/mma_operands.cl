@@ -1,13 +1,44 @@
 // What the matrix units get of a chunk of the weights or of x: PIECES sets of four words.
 
+#define BITS PASTE(BITS_, WIDTH)
+#define BITS_4 uint
+#define BITS_8 ushort
+#define BITS_16 uchar
+
 #if DIRECT
 #define WEIGHT_SPACE __global
 #else
 #define WEIGHT_SPACE __local
 #endif
 
-// For a WARPGROUP, a stage has rows of eight chunks, whose order differs in each row of an octet.
-INLINE uint swizzled(uint row, uint chunk) { return row * 8 + (chunk ^ row % 8); }
+// Where a WARPGROUP finds a chunk of a row in a stage.
+#if STRIPS
+
+// Each chunk has a plane, in which a line is an octet and the two pixels after it. The gap between
+// the planes spreads a pixel over the banks.
+#define GROUP_SWIZZLE 0
+#define PLANE (10 * (OCTETS + 2) + 2)
+INLINE uint group_place(uint row, uint chunk) { return chunk * PLANE + row / 8 * 10 + row % 8; }
+
+#else
+
+// A row has eight chunks, whose order differs in each row of an octet.
+#define GROUP_SWIZZLE 1
+INLINE uint group_place(uint row, uint chunk) { return row * 8 + (chunk ^ row % 8); }
+
+#endif
+
+// The next file defines this.
+INLINE void copy_piece_async(__local void* to, const __global void* from, bool exists);
+
+// Padding holds the zero point, which need not be zero.
+INLINE void copy_pixels(__local T* to, const Job* job, const __global T* from, bool exists) {
+#if CODES && GENERAL
+  copy_piece_async(to, exists ? from : (const __global T*)job->coding.table->padding, true);
+#else
+  copy_piece_async(to, from, exists);
+#endif
+}
 
 // Two 16-bit values, the first in the lower half. The next file defines these.
 INLINE uint bfloat_pair(float2 values);

@@ -19,6 +19,16 @@ INLINE void copy_piece_async(__local void* to, const __global void* from, bool e
                    : "memory");
 }
 
+// The bits of one element, or `otherwise`. The compiler's own way to its address takes five
+// instructions.
+INLINE uint load_bits(const __global T* from, int offset, bool exists, uint otherwise) {
+  __asm__("{.reg .pred p; .reg .u64 at; setp.ne.u32 p, %3, 0; mad.wide.s32 at, %2, %4, %1;"
+          " @p ld.global.nc.u%5 %0, [at];}"
+          : "+r"(otherwise)
+          : "l"((ulong)from), "r"(offset), "r"((uint)exists), "n"((int)sizeof(T)), "n"(128 / WIDTH));
+  return otherwise;
+}
+
 // Closes the item's copies for one stage.
 INLINE void commit_copies(void) { __asm__ volatile("cp.async.commit_group;" : : : "memory"); }
 
@@ -30,21 +40,6 @@ INLINE void wait_for_copies(void) {
 INLINE void prefetch_line(const __global void* at) {
   __asm__ volatile("prefetch.global.L2 [%0];" : : "l"((ulong)at));
 }
-
-// Whether this is the last of `count` calls, which leaves the counter at zero. Given a barrier
-// before and after it, the last caller's group sees all that the other groups wrote.
-INLINE bool arrives_last(__global uint* counter, uint count) {
-  uint before;
-  __asm__ volatile("atom.acq_rel.gpu.global.inc.u32 %0, [%1], %2;"
-                   : "=r"(before)
-                   : "l"((ulong)counter), "r"(count - 1)
-                   : "memory");
-  return before == count - 1;
-}
-
-// For what passes between the groups of a split reduction.
-INLINE void store_share(__global Sums* at, Sums sums) { *at = sums; }
-INLINE Sums load_share(__global Sums* at) { return *at; }
 
 // Both keep NaN.
 INLINE float larger(float a, float b) {

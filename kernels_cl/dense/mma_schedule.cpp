@@ -9,13 +9,15 @@
 #include "kernels_cl/dense/coding.hpp"
 #include "kernels_cl/dense/fragments.hpp"
 #include "kernels_cl/dense/mma_costs.hpp"
+#include "kernels_cl/dense/strips.hpp"
 #include "kernels_cl/items.hpp"
 
 namespace weft::opencl::dense {
 namespace {
 
 constexpr std::int64_t kShortestSplit = 96;
-constexpr std::int64_t kMostSplitGroupsPerUnit = 6;  // Bounds the scratch memory.
+constexpr double kCyclesPerShare = 0.4;  // Of one sum, for one compute unit; fitted on an H100.
+constexpr std::int64_t kMostSplitGroupsPerUnit = 6;  // Bounds the memory for slots.
 
 // Below this many multiply-adds a launch is all the time there is, so float32 keeps all its bits.
 constexpr double kWorthSplitOperands = 1 << 15;
@@ -25,15 +27,17 @@ constexpr double kWorthSplitOperands = 1 << 15;
 constexpr int kUsualTiles = 2;
 constexpr double kWorthAProgram = 1500;
 
-// The multiply-adds that pay for a program which is built twice, and a trial of its own.
-constexpr double kWorthWarpgroups = 1 << 28;
+// The multiply-adds for each compute unit that pay for a program which is built twice, and a trial
+// of its own.
+constexpr double kWorthWarpgroups = 2e6;
 
 double work_of(const Product& product) {
   return static_cast<double>(product.rows) * product.columns * product.depth;
 }
 
-std::int64_t tile_count(const Product& product, const MmaTile& tile) {
-  return product.matrices * ceil_div(product.rows, tile.height()) *
+std::int64_t tile_count(const Problem& problem, const MmaTile& tile) {
+  const Product& product = problem.product;
+  return product.matrices * ceil_div(tiled_rows(problem, tile), tile.height()) *
          ceil_div(product.columns, tile.width());
 }
 
@@ -43,7 +47,7 @@ double estimate_cycles(Problems problems, const TimedTile& timed, std::int64_t w
   const std::int64_t depth = split_depth(deepest, {timed.tile, wanted_splits});
   Jobs jobs;
   for (const Problem& problem : problems) {
-    const std::int64_t tiles = tile_count(problem.product, timed.tile);
+    const std::int64_t tiles = tile_count(problem, timed.tile);
     jobs.add(
         tiles * ceil_div(problem.product.depth, depth),
         stage_count(problem, timed.tile, std::min<std::int64_t>(depth, problem.product.depth)));
@@ -51,8 +55,12 @@ double estimate_cycles(Problems problems, const TimedTile& timed, std::int64_t w
   const double cycles = timed.cycles(jobs, copied_bytes(problems), units);
   const std::int64_t splits = ceil_div(deepest.product.depth, depth);
   if (splits == 1) return cycles;
-  const double rows = deepest.product.rows;
-  return cycles + timed.arrival + timed.share * splits * std::min(1.0, rows / timed.tile.height());
+  const double fill =
+      std::min(1.0, static_cast<double>(deepest.product.rows) / timed.tile.height());
+  const double sums =
+      (splits - 1) * tile_count(deepest, timed.tile) * timed.tile.height() * timed.tile.width();
+  const int forks = std::bit_width<std::uint64_t>(splits - 1);
+  return cycles + timed.arrival + fill * (timed.share * forks + kCyclesPerShare * sums / units);
 }
 
 // See mma_job.cl.
@@ -79,11 +87,12 @@ void for_each_schedule(Problems problems, const DeviceInfo& device, const Visit&
   for (const TimedTile& timed : tiles_for(deepest.type)) {
     const MmaTile& tile = timed.tile;
     if (tile.local_bytes() > device.local_bytes || !suits(tile, deepest, device)) continue;
+    if (tile.feed == Feed::STRIPS && problems.size() > 1) continue;
     for (const int splits : {1, 2, 3, 4, 6, 8, 12, 16}) {
-      const bool is_too_fine = splits * kShortestSplit > deepest.product.depth ||
-                               splits * tile_count(deepest.product, tile) >
-                                   kMostSplitGroupsPerUnit * device.compute_units;
-      if (splits > 1 && is_too_fine) break;
+      const bool is_too_fine =
+          splits * kShortestSplit > deepest.product.depth ||
+          splits * tile_count(deepest, tile) > kMostSplitGroupsPerUnit * device.compute_units;
+      if (splits > 1 && (is_too_fine || !may_split(deepest, tile))) break;
       visit(timed, splits);
     }
   }
@@ -92,18 +101,23 @@ void for_each_schedule(Problems problems, const DeviceInfo& device, const Visit&
 }  // namespace
 
 std::size_t MmaTile::stage_bytes() const {
+  if (feed == Feed::STRIPS) return std::size_t{64} * stages * (10 * (octets + 2) + 2);
   return std::size_t{64} * stages * slices * (height() + (feed == Feed::STAGED ? width() : 0));
 }
 
 std::size_t MmaTile::local_bytes() const {
-  const int results = 4 * warps_deep * height() * (width() / passes + 4) + 16;
-  return std::max<std::size_t>(stage_bytes(), results);
+  const auto or_results = [&](int rows, int columns) {
+    return std::max(stage_bytes(), sizeof(float) * warps_deep * rows * (columns + 4));
+  };
+  if (feed != Feed::STRIPS) return or_results(height(), width() / passes);
+  return or_results(height() / passes, width()) + sizeof(std::int32_t) * height();
 }
 
 bool suits(const MmaTile& tile, const Problem& problem, const DeviceInfo& device) {
   if (std::cmp_greater(tile.items(), device.max_work_group)) return false;
-  return tile.feed != Feed::WARPGROUP ||
-         (device.has_warpgroups && work_of(problem.product) >= kWorthWarpgroups);
+  const bool is_large = work_of(problem.product) >= kWorthWarpgroups * device.compute_units;
+  if (tile.is_warpgroup() && !(device.has_warpgroups && is_large)) return false;
+  return tile.feed == Feed::STRIPS ? suits_strips(problem) : problem.pool == 1;
 }
 
 std::optional<MmaEstimate> mma_estimate_for(Problems problems, const DeviceInfo& device) {
@@ -143,6 +157,17 @@ bool is_general(Problems problems, const MmaSchedule& schedule) {
          split_depth(first, schedule) < first.product.depth;
 }
 
+// Larger strips have no registers to spare, and mma_shares.cl needs sums of codes within 31 bits.
+bool may_split(const Problem& problem, const MmaTile& tile) {
+  if (tile.feed == Feed::STRIPS && tile.octets > 8) return false;
+  if (problem.coding && problem.product.depth > 1 << 16) return false;
+  return problem.pool == 1 && !problem.interleaves;
+}
+
+std::int64_t tiled_rows(const Problem& problem, const MmaTile& tile) {
+  return tile.feed == Feed::STRIPS ? stacked_rows(problem) : problem.product.rows;
+}
+
 std::int64_t split_depth(const Problem& problem, const MmaSchedule& schedule) {
   return round_up(ceil_div(problem.product.depth, schedule.splits),
                   std::int64_t{schedule.tile.slices} * slice_steps(problem.type));
@@ -178,6 +203,7 @@ std::string name_of(const Problem& problem, const MmaSchedule& schedule) {
   const char* prefix = problem.type == DataType::F32 ? "split "
                        : feed == Feed::DIRECT        ? "direct "
                        : feed == Feed::WARPGROUP     ? "warpgroup "
+                       : feed == Feed::STRIPS        ? "strip "
                                                      : "";
   return message("{}mma gemm {}x{}{}", prefix, schedule.tile.height(), schedule.tile.width(),
                  splits > 1 ? message(", {} splits", splits) : "");

@@ -14,6 +14,7 @@ enum class Feed : std::uint8_t {
   STAGED,     // Through local memory.
   DIRECT,     // From global memory; one or two slices, no deep warps, and not float32.
   WARPGROUP,  // The same, for 64 rows by 4 warps across and two slices.
+  STRIPS,     // The same warps, with half a panel each and a slice for each tap; mma_strips.cl.
 };
 
 struct MmaTile {
@@ -26,10 +27,13 @@ struct MmaTile {
   int stages;
   int passes = 1;
   Feed feed = Feed::STAGED;
+  // The groups that a compute unit must hold, for a tile whose registers are just at that limit.
+  int least_resident = 0;
 
   int items() const { return 32 * warps_down * warps_across * warps_deep; }
   int height() const { return 8 * octets * warps_down; }
-  int width() const { return 32 * panels * warps_across; }
+  int width() const { return (feed == Feed::STRIPS ? 16 : 32) * panels * warps_across; }
+  bool is_warpgroup() const { return feed >= Feed::WARPGROUP; }
   std::size_t stage_bytes() const;  // Of all stages.
   std::size_t local_bytes() const;
 };
@@ -64,6 +68,12 @@ int copied_bytes(Problems problems);
 
 // Whether they need the GENERAL program: for windows, for splits or as siblings.
 bool is_general(Problems problems, const MmaSchedule& schedule);
+
+// Whether a schedule with this tile can have several splits.
+bool may_split(const Problem& problem, const MmaTile& tile);
+
+// The rows that tiles are cut from.
+std::int64_t tiled_rows(const Problem& problem, const MmaTile& tile);
 
 // The steps of the reduction in each split but the last.
 std::int64_t split_depth(const Problem& problem, const MmaSchedule& schedule);

@@ -4,17 +4,7 @@
 // reduction, an octet is eight rows, and a panel is 32 columns. One chunk for each of a warp's 32
 // lanes is a fragment: a slice of an octet is one, and a slice of a panel is four (fragments.hpp).
 
-#define BITS PASTE(BITS_, WIDTH)
-#define BITS_4 uint
-#define BITS_8 ushort
-#define BITS_16 uchar
-
-#define SLICE (4 * WIDTH)
 #define SLICES (DEPTH / SLICE)
-#define ITEMS (32 * WARPS_DOWN * WARPS_ACROSS * WARPS_DEEP)
-#define TILE_ROWS (8 * OCTETS * WARPS_DOWN)
-#define TILE_PANELS (PANELS * WARPS_ACROSS)
-
 #define CHUNKS_DEEP (4 * SLICES)
 #define ROWS_PER_LOAD (ITEMS / CHUNKS_DEEP)
 #define PIXEL_LOADS ((TILE_ROWS + ROWS_PER_LOAD - 1) / ROWS_PER_LOAD)
@@ -51,7 +41,7 @@ INLINE uint loaded_panel(int load) {
 
 INLINE __local uint4* pixel_slot(__local Stage* stage, int load) {
   if (WARPGROUP) {
-    return (__local uint4*)stage + swizzled(loaded_row(0), loaded_chunk()) + load * ITEMS;
+    return (__local uint4*)stage + group_place(loaded_row(0), loaded_chunk()) + load * ITEMS;
   }
   const uint slice = loaded_chunk() / 4;
   const uint first = (loaded_row(0) * 4 + loaded_chunk() % 4) ^ swap_of(slice);
@@ -77,15 +67,6 @@ INLINE bool exists(const Job* job, const Product* p, int load, uint3 place, uint
   return is_inside(p, place) & (loaded_row(load) < job->rows) & (k < job->end);
 }
 
-// Padding holds the zero point, which need not be zero.
-INLINE void copy_pixels(__local T* to, const Job* job, const __global T* from, bool exists) {
-#if CODES && GENERAL
-  copy_piece_async(to, exists ? from : (const __global T*)job->coding.table->padding, true);
-#else
-  copy_piece_async(to, from, exists);
-#endif
-}
-
 INLINE void fetch_chunks(__local Stage* stage, const Loader* loader, const Job* job,
                          const Product* p, uint k) {
   UNROLLED(int e = 0; e < WIDTH; e += COPY_BYTES / sizeof(T)) {
@@ -100,10 +81,9 @@ INLINE void fetch_chunks(__local Stage* stage, const Loader* loader, const Job* 
   }
 }
 
-INLINE BITS load_element(const Job* job, const Product* p, uint3 origin, int load, uint k) {
+INLINE uint load_element(const Job* job, const Product* p, uint3 origin, int load, uint k) {
   const uint3 place = origin + place_of_step(p, k);
-  return exists(job, p, load, place, k) ? ((const __global BITS*)job->x)[(int)place.z]
-                                        : (BITS)padding_of(job->coding);
+  return load_bits(job->x, place.z, exists(job, p, load, place, k), (BITS)padding_of(job->coding));
 }
 
 #if WHOLE_CHUNKS
@@ -125,8 +105,13 @@ INLINE void fetch_elements(__local Stage* stage, const Loader* loader, const Job
                            const Product* p, uint k) {
   uint bits[PIXEL_LOADS][WIDTH];
   UNROLLED(int e = 0; e < WIDTH; ++e) {
+    uint3 step = place_of_step(p, k + e);
+    if (k + e >= job->end) step.x = NOWHERE;
     UNROLLED(int i = 0; i < PIXEL_LOADS; ++i) {
-      bits[i][e] = load_element(job, p, loader->places[i], i, k + e);
+      uint3 place = loader->places[i];
+      if (loaded_row(i) >= job->rows) place.y = NOWHERE;
+      place += step;
+      bits[i][e] = load_bits(job->x, place.z, is_inside(p, place), (BITS)padding_of(job->coding));
     }
   }
   UNROLLED(int i = 0; i < PIXEL_LOADS; ++i) {

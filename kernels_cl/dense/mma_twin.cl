@@ -12,26 +12,13 @@ INLINE void copy_piece_async(__local void* to, const __global void* from, bool e
   }
 }
 
+INLINE uint load_bits(const __global T* from, int offset, bool exists, uint otherwise) {
+  return exists ? ((const __global BITS*)from)[offset] : otherwise;
+}
+
 INLINE void commit_copies(void) {}
 INLINE void wait_for_copies(void) {}
 INLINE void prefetch_line(const __global void* at) {}
-
-INLINE bool arrives_last(__global uint* counter, uint count) {
-  return atomic_inc(counter) == count - 1 && atomic_xchg(counter, 0) == count;
-}
-
-// In OpenCL 1.2, only atomic accesses may pass between groups.
-INLINE void store_share(__global Sums* at, Sums sums) {
-  uint each[WIDTH];
-  WIDE(vstore)(WIDE(as_uint)(sums), 0, each);
-  for (int i = 0; i < WIDTH; ++i) atomic_xchg((__global uint*)at + i, each[i]);
-}
-
-INLINE Sums load_share(__global Sums* at) {
-  uint each[WIDTH];
-  for (int i = 0; i < WIDTH; ++i) each[i] = atomic_or((__global uint*)at + i, 0);
-  return PASTE(as_, WIDE(SUM))(WIDE(vload)(0, each));
-}
 
 INLINE float larger(float a, float b) { return isnan(b) ? b : AT_LEAST(a, b); }
 
@@ -109,6 +96,8 @@ INLINE Quad mma(WeightFragment weights, PixelFragment pixels, int piece, int par
 INLINE void publish_stage(void) {}
 INLINE void open_group_products(void) {}
 INLINE void close_group_products(void) {}
+INLINE void wait_for_older_products(void) {}
+INLINE void wait_for_products(void) {}
 INLINE Quad settled(Quad sums) { return sums; }
 
 // Codes of x keep their sign.
@@ -127,16 +116,18 @@ __attribute__((noinline)) Quad group_product_for(uint lane, WeightFragment a,
   for (uint i = 0; i < 8; ++i) {
     const uint t = i / 2, row = octet * 8 + lane % 4 * 2 + i % 2;
     const uint4 rows = a.chunks[lane / 4 * 4 + t];
-    const uint2 words = (uint2)(pixels[swizzled(row, 2 * step) * 4 + t],
-                                pixels[swizzled(row, 2 * step + 1) * 4 + t]);
+    const uint2 words = (uint2)(pixels[group_place(row, 2 * step) * 4 + t],
+                                pixels[group_place(row, 2 * step + 1) * 4 + t]);
     sums[i % 2] += dot_with_pixels(rows.even, words);
     sums[2 + i % 2] += dot_with_pixels(rows.odd, words);
   }
   return vload4(0, sums);
 }
 
-INLINE void group_mma(WeightFragment weights, const __local uint4* pixels, int step, Quad sums[8]) {
-  for (int o = 0; o < 8; ++o) {
-    sums[o] += group_product_for(item() % 32, weights, (const __local uint*)pixels, step, o);
+INLINE void group_mma(WeightFragment weights, const __local uint4* stage, uint first, int step,
+                      Quad sums[OCTETS]) {
+  const __local uint* pixels = (const __local uint*)(stage + first);
+  for (int o = 0; o < OCTETS; ++o) {
+    sums[o] += group_product_for(item() % 32, weights, pixels, step, o);
   }
 }

@@ -12,9 +12,16 @@ INLINE void open_group_products(void) {
   __asm__ volatile(SPECIFIC("wgmma.fence.sync.aligned;") : : : "memory");
 }
 
-// Waits for them.
 INLINE void close_group_products(void) {
   __asm__ volatile(SPECIFIC("wgmma.commit_group.sync.aligned;") : : : "memory");
+}
+
+// Waits for all but those that were closed last.
+INLINE void wait_for_older_products(void) {
+  __asm__ volatile(SPECIFIC("wgmma.wait_group.sync.aligned 1;") : : : "memory");
+}
+
+INLINE void wait_for_products(void) {
   __asm__ volatile(SPECIFIC("wgmma.wait_group.sync.aligned 0;") : : : "memory");
 }
 
@@ -27,14 +34,33 @@ INLINE Quad settled(Quad sums) {
 
 // Codes of x keep their sign, since they never pass through registers.
 #if CODES && UNSIGNED_CODES
-#define GROUP_MMA "wgmma.mma_async.sync.aligned.m64n64k32.s32.s8.u8"
+#define GROUP_TYPES "k32.s32.s8.u8"
 #elif CODES
-#define GROUP_MMA "wgmma.mma_async.sync.aligned.m64n64k32.s32.s8.s8"
+#define GROUP_TYPES "k32.s32.s8.s8"
 #elif HALVES
-#define GROUP_MMA "wgmma.mma_async.sync.aligned.m64n64k16.f32.f16.f16"
+#define GROUP_TYPES "k16.f32.f16.f16"
 #else
-#define GROUP_MMA "wgmma.mma_async.sync.aligned.m64n64k16.f32.bf16.bf16"
+#define GROUP_TYPES "k16.f32.bf16.bf16"
 #endif
+
+// The operands for the sums of 8, 16, 24 or 32 octets, and their numbers.
+#define FOUR(i) ADDED_TO(d[i]), ADDED_TO(d[i + 1]), ADDED_TO(d[i + 2]), ADDED_TO(d[i + 3])
+#define SIXTEEN(i) FOUR(i), FOUR(i + 4), FOUR(i + 8), FOUR(i + 12)
+#define SUMS_8 SIXTEEN(0), SIXTEEN(16)
+#define SUMS_16 SUMS_8, SIXTEEN(32), SIXTEEN(48)
+#define SUMS_24 SUMS_16, SIXTEEN(64), SIXTEEN(80)
+#define SUMS_32 SUMS_24, SIXTEEN(96), SIXTEEN(112)
+
+#define TEN(n) \
+  ", %" #n "0, %" #n "1, %" #n "2, %" #n "3, %" #n "4, %" #n "5, %" #n "6, %" #n "7, %" #n \
+  "8, %" #n "9"
+#define UP_TO_29 "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9" TEN(1) TEN(2)
+#define UP_TO_59 UP_TO_29 TEN(3) TEN(4) TEN(5)
+#define NUMBERS_8 UP_TO_29 ", %30, %31"
+#define NUMBERS_16 UP_TO_59 ", %60, %61, %62, %63"
+#define NUMBERS_24 UP_TO_59 TEN(6) TEN(7) TEN(8) ", %90, %91, %92, %93, %94, %95"
+#define NUMBERS_32 UP_TO_59 TEN(6) TEN(7) TEN(8) TEN(9) TEN(10) TEN(11) \
+  ", %120, %121, %122, %123, %124, %125, %126, %127"
 
 #if CODES
 #define AS_THEY_ARE ""
@@ -42,25 +68,27 @@ INLINE Quad settled(Quad sums) {
 #define AS_THEY_ARE ", 1, 1, 0"  // Not negated, and not transposed.
 #endif
 
-// Starts to add the product of the warp's 16 columns and two chunks of each of 64 rows.
-INLINE void group_mma(WeightFragment weights, const __local uint4* pixels, int step, Quad sums[8]) {
-  // The address and the distance between octets, in chunks, and the mode for swizzled 128 bytes.
-  const ulong matrix =
-      ((uint)(size_t)pixels / 16 % 0x4000 + 2 * step) | 1UL << 16 | 64UL << 32 | 1UL << 62;
-  SUM d[32];
-  UNROLLED(int o = 0; o < 8; ++o) {
+// Starts to add the product of the warp's 16 columns and two chunks of each row of the tile. The
+// rows start at chunk `first` of the stage.
+INLINE void group_mma(WeightFragment weights, const __local uint4* stage, uint first, int step,
+                      Quad sums[OCTETS]) {
+  // The address, the distances between chunks and between octets, and the order within those.
+  const uint start = (uint)(size_t)stage / 16 % 0x4000 + first + group_place(0, 2 * step);
+  const ulong matrix = upsample(group_place(8, 0) | (uint)GROUP_SWIZZLE << 30,
+                                start + (group_place(0, 1) << 16));
+  SUM d[4 * OCTETS];
+  UNROLLED(int o = 0; o < OCTETS; ++o) {
     d[4 * o] = sums[o].x, d[4 * o + 1] = sums[o].y;
     d[4 * o + 2] = sums[o].z, d[4 * o + 3] = sums[o].w;
   }
-#define FOUR(i) ADDED_TO(d[i]), ADDED_TO(d[i + 1]), ADDED_TO(d[i + 2]), ADDED_TO(d[i + 3])
-  __asm__ volatile(SPECIFIC(GROUP_MMA)
-                   " {%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15,"
-                   " %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29,"
-                   " %30, %31}, {%32, %33, %34, %35}, %36, 1" AS_THEY_ARE ";"
-                   : FOUR(0), FOUR(4), FOUR(8), FOUR(12), FOUR(16), FOUR(20), FOUR(24), FOUR(28)
-                   : "r"(weights.x), "r"(weights.y), "r"(weights.z), "r"(weights.w), "l"(matrix)
+  __asm__ volatile(SPECIFIC("wgmma.mma_async.sync.aligned.m64n%[rows]") GROUP_TYPES
+                   " {" PASTE(NUMBERS_, OCTETS) "}, {%[x], %[y], %[z], %[w]}, %[matrix], 1"
+                   AS_THEY_ARE ";"
+                   : PASTE(SUMS_, OCTETS)
+                   : [rows] "n"(8 * OCTETS), [x] "r"(weights.x), [y] "r"(weights.y),
+                     [z] "r"(weights.z), [w] "r"(weights.w), [matrix] "l"(matrix)
                    : "memory");
-  UNROLLED(int o = 0; o < 8; ++o) {
+  UNROLLED(int o = 0; o < OCTETS; ++o) {
     sums[o] = (Quad)(d[4 * o], d[4 * o + 1], d[4 * o + 2], d[4 * o + 3]);
   }
 }

@@ -82,6 +82,7 @@ struct Problem {
   bool may_split_operands = true;
   bool may_use_halves = false;
   bool interleaves = false;  // Whether y takes the columns of the residual and its own in turn.
+  int pool = 1;              // Or 2, if y takes the largest of each 2x2 pixels.
   Elementwise activation;    // The identity if the clamp is all there is.
 
   std::int64_t weight_matrices() const {

@@ -16,6 +16,7 @@
 #include "kernels_cl/elementwise/formula_source.hpp"
 #include "kernels_cl/runtime/disk_cache.hpp"
 #include "kernels_cl/runtime/extensions.hpp"
+#include "kernels_cl/runtime/specific_ptx.hpp"
 #include "lanes.cl.hpp"
 #include "largest.cl.hpp"
 #include "mma.cl.hpp"
@@ -28,8 +29,10 @@
 #include "mma_ptx.cl.hpp"
 #include "mma_quads.cl.hpp"
 #include "mma_reduce.cl.hpp"
+#include "mma_shares.cl.hpp"
 #include "mma_stage.cl.hpp"
 #include "mma_step.cl.hpp"
+#include "mma_strips.cl.hpp"
 #include "mma_twin.cl.hpp"
 #include "mma_warpgroup_ptx.cl.hpp"
 #include "mma_window.cl.hpp"
@@ -101,14 +104,17 @@ Program mma_program(Problems problems, const MmaSchedule& schedule, const Device
   const int piece = copied_bytes(problems);
   const std::string_view units = device.matrix_units == MatrixUnits::PTX ? kMmaPtxCl : kMmaTwinCl;
   const bool is_direct = tile.feed != Feed::STAGED;
-  const bool is_warpgroup = tile.feed == Feed::WARPGROUP;
+  const bool is_warpgroup = tile.is_warpgroup();
+  const bool has_strips = tile.feed == Feed::STRIPS;
+  const std::string loop =
+      joined({kMmaStageCl, kMmaStepCl, is_direct ? kMmaDirectCl : "", kMmaReduceCl});
   const std::string_view group_units =
       is_warpgroup && device.matrix_units == MatrixUnits::PTX ? kMmaWarpgroupPtxCl : "";
   // NVIDIA's quick functions are far more exact than float16, and have more than its range.
   const bool is_rough = device.matrix_units == MatrixUnits::PTX && problem.type == DataType::F16;
   return product_program(problem, slice / 4,
-                         {kMmaJobCl, kMmaOperandsCl, units, group_units, kMmaStageCl, kMmaStepCl,
-                          is_direct ? kMmaDirectCl : "", kMmaReduceCl, joined(kernel)})
+                         {kMmaJobCl, kMmaOperandsCl, units, group_units, has_strips ? "" : loop,
+                          joined(kernel)})
       .define("EPILOGUE", "INLINE")
       .define("QUICK_EXP", is_rough ? "native_exp" : "exp")
       .define("QUOTIENT(x, y)", is_rough ? "native_divide(x, y)" : "((x) / (y))")
@@ -116,6 +122,7 @@ Program mma_program(Problems problems, const MmaSchedule& schedule, const Device
       .define("UNSIGNED_CODES", problem.type == DataType::U8)
       .define("DIRECT", is_direct)
       .define("WARPGROUP", is_warpgroup)
+      .define("STRIPS", has_strips)
       .define("WHOLE_CHUNKS", piece > 0)
       .define("COPY_BYTES", piece > 0 ? piece : 16)
       .define("HALVES", problem.type == DataType::F16)
@@ -180,9 +187,15 @@ Program program_for(const Problem& problem, const Tile& tile, const DeviceInfo& 
 }
 
 Program program_for(Problems problems, const MmaSchedule& schedule, const DeviceInfo& device) {
-  return mma_program(problems, schedule, device, {kMmaFinishCl, kMmaCl})
-      .define("PATCHES", 0)
+  const std::string_view kernel = schedule.tile.feed == Feed::STRIPS ? kMmaStripsCl : kMmaCl;
+  Program program = mma_program(problems, schedule, device, {kMmaFinishCl, kMmaSharesCl, kernel});
+  if (device.matrix_units == MatrixUnits::PTX && schedule.tile.least_resident > 0) {
+    program.define("RESIDENCE", message("\"{}{}\"", kResidenceMark, schedule.tile.least_resident));
+  }
+  return program.define("PATCHES", 0)
       .define("SIBLINGS", problems.size() > 1 ? kMostSiblings : 0)
+      .define("MAY_SPLIT", is_general(problems, schedule) && may_split(problems[0], schedule.tile))
+      .define("POOL", problems.front().pool)
       .define("INTERLEAVES", problems.front().interleaves);
 }
 
@@ -230,11 +243,12 @@ Program max_pool_program(const Problem& problem, const DepthwiseSchedule& schedu
 
 const std::string& source_digest() {
   static const std::string kDigest =
-      digest(Program{kLanesCl,       kColumnsCl,   kFloatsCl,   kCodesCl,     kFloatStepCl,
-                     kCodeStepCl,    kHalfStepCl,  kDotStepCl,  kProductCl,   kEpilogueCl,
-                     kPackWeightsCl, kStagedCl,    kStreamedCl, kDepthwiseCl, kMmaJobCl,
-                     kMmaOperandsCl, kMmaPtxCl,    kMmaTwinCl,  kMmaStageCl,  kMmaStepCl,
-                     kMmaReduceCl,   kMmaFinishCl, kMmaCl,      kMmaDirectCl, kMmaWarpgroupPtxCl}
+      digest(joined({kLanesCl, kColumnsCl, kFloatsCl, kCodesCl, kFloatStepCl, kCodeStepCl,
+                     kHalfStepCl, kDotStepCl, kProductCl, kEpilogueCl, kPackWeightsCl, kStagedCl,
+                     kStreamedCl, kDepthwiseCl}) +
+             Program{kMmaJobCl, kMmaOperandsCl, kMmaPtxCl, kMmaTwinCl, kMmaStageCl, kMmaStepCl,
+                     kMmaReduceCl, kMmaFinishCl, kMmaCl, kMmaDirectCl, kMmaWarpgroupPtxCl,
+                     kMmaSharesCl, kMmaStripsCl}
                  .text());
   return kDigest;
 }

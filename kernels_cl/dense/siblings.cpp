@@ -9,12 +9,13 @@
 #include "kernels_cl/dense/programs.hpp"
 #include "kernels_cl/dense/select.hpp"
 #include "kernels_cl/dense/trial.hpp"
+#include "kernels_cl/runtime/slots.hpp"
 
 namespace weft::opencl::dense {
 namespace {
 
 // Where a member's tensors are in the signature of all.
-struct Slots {
+struct Ports {
   std::size_t first_input;
   std::size_t output;
 };
@@ -22,14 +23,14 @@ struct Slots {
 // In the order of `Problems`, so that the longest jobs start first.
 struct Family {
   std::vector<Problem> problems;
-  std::vector<Slots> slots;
+  std::vector<Ports> ports;
 
-  void add(Problem problem, Slots place) {
+  void add(Problem problem, Ports place) {
     const auto is_deeper = [&](const Problem& other) {
       return other.product.depth >= problem.product.depth;
     };
     const auto index = std::ranges::count_if(problems, is_deeper);
-    slots.insert(slots.begin() + index, place);
+    ports.insert(ports.begin() + index, place);
     problems.insert(problems.begin() + index, std::move(problem));
   }
 };
@@ -37,7 +38,6 @@ struct Family {
 struct Place {
   Divisor tiles;
   std::uint32_t first_group = UINT32_MAX;
-  std::uint32_t first_arrival = 0;
 };
 
 // mma.cl mirrors this.
@@ -50,63 +50,53 @@ class SiblingFunction final : public IFunction {
  public:
   SiblingFunction(Family family, const MmaSchedule& schedule, const Signature& signature,
                   const Device& device)
-      : slots_(std::move(family.slots)),
+      : ports_(std::move(family.ports)),
         type_(family.problems[0].type),
         bias_type_(family.problems[0].bias_type),
         multiply_(kernel_for_group(device, program_for(family.problems, schedule, device.info()),
                                    "multiply_siblings", schedule.tile.items())) {
     const MmaTile& tile = schedule.tile;
     const std::int64_t depth = split_depth(family.problems[0], schedule);
-    std::uint32_t tiles = 0;
     std::uint32_t groups = 0;
-    for (std::size_t i = 0; i < slots_.size(); ++i) {
-      const Constant& weights = *signature.inputs[slots_[i].first_input + 1].constant;
+    for (std::size_t i = 0; i < ports_.size(); ++i) {
+      const Constant& weights = *signature.inputs[ports_[i].first_input + 1].constant;
       const MmaOperands own(family.problems[i], weights, tile, depth, device);
       weights_.push_back(own.weights);
       arguments_.products.at(i) = own.product;
-      arguments_.places.at(i) = {Divisor(own.tiles), groups, tiles * tile.passes};
-      share_offsets_.push_back(static_cast<std::ptrdiff_t>(share_bytes_));
-      const std::uint32_t splits = own.product.splits;
-      if (splits > 1) share_bytes_ += own.tiles * splits * share_bytes(tile, type_);
-      tiles += own.tiles;
-      groups += own.tiles * splits;
+      arguments_.products.at(i).first_slot = slot_count_;
+      arguments_.places.at(i) = {Divisor(own.tiles), groups};
+      slot_count_ += own.slots;
+      groups += own.tiles * own.product.splits;
     }
     grid_ = Grid::linear(std::int64_t{groups} * tile.items(), tile.items());
-    if (share_bytes_ > 0) arrivals_ = make_arrivals(tile, tiles, device);
   }
-
-  std::size_t scratch_bytes(int /*threads*/) const override { return share_bytes_; }
 
   void run(const Invocation& call) override {
     std::array<Handle, std::size_t{4} * kMostSiblings> tensors{};
-    for (std::size_t i = 0; i < slots_.size(); ++i) {
-      const Buffer* inputs = &call.inputs[slots_[i].first_input];
+    for (std::size_t i = 0; i < ports_.size(); ++i) {
+      const Buffer* inputs = &call.inputs[ports_[i].first_input];
       MmaProduct& product = arguments_.products.at(i);
       tensors.at(4 * i) = open(inputs[0], type_, product.x);
       tensors.at(4 * i + 1) = {weights_[i]->buffer().base};
       tensors.at(4 * i + 2) =
           open(product.has_bias ? inputs[2] : Buffer{}, bias_type_, product.bias);
-      tensors.at(4 * i + 3) = open(call.outputs[slots_[i].output], type_, product.y);
-      open(call.scratch + share_offsets_[i], DataType::F32, product.shares);
+      tensors.at(4 * i + 3) = open(call.outputs[ports_[i].output], type_, product.y);
     }
     const auto launch = [&](const auto&... handles) {
-      multiply_.launch(call, grid_, arguments_, handles..., Handle{call.scratch.base},
-                       open(arrivals_));
+      multiply_.launch(call, grid_, arguments_, handles..., Handle{lend_slots(call, slot_count_)});
     };
     std::apply(launch, tensors);
   }
 
  private:
-  std::vector<Slots> slots_;
+  std::vector<Ports> ports_;
   DataType type_;
   DataType bias_type_;
   Kernel multiply_;
   Siblings arguments_ = Siblings();
   Grid grid_{};
   std::vector<std::shared_ptr<const Memory>> weights_;
-  std::vector<std::ptrdiff_t> share_offsets_;
-  std::size_t share_bytes_ = 0;
-  Memory arrivals_;
+  std::int64_t slot_count_ = 0;
 };
 
 bool share_a_program(const Problem& a, const Problem& b) {
@@ -119,16 +109,16 @@ bool share_a_program(const Problem& a, const Problem& b) {
 
 Family settled_family(const std::vector<Member>& members, Signature& signature) {
   Family family;
-  Slots slots{0, 0};
+  Ports ports{0, 0};
   for (Member member : members) {
     std::vector<Operand>& inputs = member.signature.inputs;
-    const auto first = signature.inputs.begin() + static_cast<std::ptrdiff_t>(slots.first_input);
-    settle_pixels(signature.outputs[slots.output]);
-    member.signature.outputs[0] = signature.outputs[slots.output];
+    const auto first = signature.inputs.begin() + static_cast<std::ptrdiff_t>(ports.first_input);
+    settle_pixels(signature.outputs[ports.output]);
+    member.signature.outputs[0] = signature.outputs[ports.output];
     std::copy_n(first, inputs.size(), inputs.begin());
-    family.add(settled_problem(member.conv, member.signature), slots);
+    family.add(settled_problem(member.conv, member.signature), ports);
     std::ranges::copy(inputs, first);
-    slots = {slots.first_input + inputs.size(), slots.output + 1};
+    ports = {ports.first_input + inputs.size(), ports.output + 1};
   }
   return family;
 }

@@ -35,13 +35,13 @@ class OnHost final : public IFunction {
   Signature signature_;
 };
 
-Signature signature_like(const Problem& like) {
+Signature signature_like(const Problem& like, std::int64_t channels) {
   const DataType weight_type = like.coding ? DataType::I8 : like.type;
-  Operand weights(std::make_shared<const Constant>(seeded({weight_type, {24, 16, 3, 3}}, 9)));
+  Operand weights(std::make_shared<const Constant>(seeded({weight_type, {24, channels, 3, 3}}, 9)));
   weights.packed = true;
   const TensorInfo y = TensorInfo(like.type, {1, 24, 3, 5}).channels_last();
   const TensorInfo bias(like.coding ? DataType::I32 : DataType::F32, {24});
-  return {{TensorInfo(like.type, {1, 16, 3, 5}).channels_last(), weights, bias},
+  return {{TensorInfo(like.type, {1, channels, 3, 5}).channels_last(), weights, bias},
           {y},
           ConvolutionMethod::GEMM,
           like.may_use_halves ? Precision::F16 : Precision::F32};
@@ -59,7 +59,7 @@ Coding coding_for(DataType type) {
 // With the default form for `info`, or else with `tile`.
 bool gives_the_right_answer(const Problem& like, const DeviceInfo& info, const MmaTile* tile,
                             const Device& device) {
-  const Signature signature = signature_like(like);
+  const Signature signature = signature_like(like, tile && tile->feed == Feed::STRIPS ? 64 : 16);
   Problem problem = problem_of(trial_conv(), signature);
   if (like.coding) problem.coding = std::make_shared<const Coding>(coding_for(like.type));
   DeviceInfo simplest = plain(info);
@@ -82,7 +82,8 @@ bool gives_the_right_answer(const Problem& like, const DeviceInfo& info, const M
 bool passes(const Problem& like, const DeviceInfo& info, const MmaTile* tile,
             const Device& device) {
   return records_of(device).passes(
-      message("trial of {} {}\n{}", like.type, tile != nullptr, circumstances(info)),
+      message("trial of {} {}\n{}", like.type, tile ? static_cast<int>(tile->feed) : 0,
+              circumstances(info)),
       [&] { return gives_the_right_answer(like, info, tile, device); });
 }
 
@@ -99,7 +100,7 @@ bool passes_trial(const Form& form, const Device& device) {
 }
 
 bool passes_trial(const Problem& problem, const MmaTile& tile, const Device& device) {
-  return passes(problem, device.info(), tile.feed == Feed::WARPGROUP ? &tile : nullptr, device);
+  return passes(problem, device.info(), tile.is_warpgroup() ? &tile : nullptr, device);
 }
 
 }  // namespace weft::opencl::dense

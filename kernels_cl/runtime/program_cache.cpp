@@ -98,6 +98,10 @@ cl::Program ProgramCache::build(const std::string& source, const std::string& op
          program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_));
   }
   check(status, "build a program");
+  if (source.find(kResidenceMark) != std::string::npos) {
+    cl::Program bounded = load(with_residence(binary_of(program)), options);
+    if (bounded() != nullptr) program = std::move(bounded);
+  }
   if (source.find(kSpecificMark) == std::string::npos) return program;
   program = load(with_specific_instructions(binary_of(program)), options);
   require(program() != nullptr, "the driver takes no program for this generation of GPUs alone");

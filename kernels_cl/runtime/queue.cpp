@@ -1,11 +1,13 @@
 #include "kernels_cl/runtime/queue.hpp"
 
+#include <bit>
 #include <utility>
 
 #include <weft/opencl_handles.hpp>
 
 #include "compute/arithmetic.hpp"
 #include "compute/message.hpp"
+#include "kernels_cl/runtime/slots.hpp"
 
 namespace weft::opencl {
 namespace {
@@ -84,6 +86,25 @@ void NativeQueue::launch(cl_kernel kernel, const Grid& grid) {
   check(clEnqueueNDRangeKernel(queue_(), kernel, global.size(), nullptr, global.data(),
                                local.data(), 0, nullptr, next_event()),
         "launch a kernel", Resources::KERNEL);
+}
+
+// Earlier launches keep a replaced buffer alive.
+cl_mem NativeQueue::slots(std::size_t count) {
+  if (count <= slot_count_) return slots_();
+  count = std::bit_ceil(count);
+  const std::size_t bytes = count * sizeof(cl_ulong);
+  cl_int status = CL_SUCCESS;
+  cl::Buffer more(property<CL_QUEUE_CONTEXT>(queue_), CL_MEM_READ_WRITE, bytes, nullptr, &status);
+  check(status, "allocate a buffer");
+  check(queue_.enqueueFillBuffer(more, cl_ulong{0}, 0, bytes), "clear a buffer");
+  slots_ = std::move(more);
+  slot_count_ = count;
+  return slots_();
+}
+
+void* lend_slots(const Invocation& call, std::int64_t count) {
+  if (count == 0 || call.queue == nullptr) return nullptr;
+  return NativeQueue::of(*call.queue).slots(count);
 }
 
 std::unique_ptr<Queue> adopt_queue(const Device& device, cl_command_queue queue) {

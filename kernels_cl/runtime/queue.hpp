@@ -22,6 +22,7 @@ class NativeQueue final : public Queue {
   std::vector<Interval> stop_timing() override;
 
   void launch(cl_kernel kernel, const Grid& grid);
+  cl_mem slots(std::size_t count);  // See slots.hpp.
   cl_command_queue handle() const { return queue_(); }
 
  private:
@@ -34,6 +35,8 @@ class NativeQueue final : public Queue {
   cl::Event delivery_;
   bool timing_ = false;
   std::vector<cl::Event> events_;
+  cl::Buffer slots_;
+  std::size_t slot_count_ = 0;
 };
 
 }  // namespace weft::opencl

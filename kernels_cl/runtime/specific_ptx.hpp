@@ -24,4 +24,16 @@ inline std::string with_specific_instructions(std::string binary) {
   return binary;
 }
 
+// Nor can OpenCL C bound a kernel's registers. With this comment and a digit, a program of one
+// kernel that has a fixed group asks that a compute unit can hold so many groups.
+inline constexpr std::string_view kResidenceMark = "//resident ";
+
+// The binary with that bound. Empty if it is not such PTX.
+inline std::string with_residence(std::string binary) {
+  const std::size_t mark = binary.find(kResidenceMark);
+  const std::size_t group = binary.find("\n.reqntid ");
+  if (mark == std::string::npos || group == std::string::npos) return {};
+  return binary.insert(group, "\n.minnctapersm " + binary.substr(mark + kResidenceMark.size(), 1));
+}
+
 }  // namespace weft::opencl

@@ -1,10 +1,13 @@
 // The form for matrix units: on the device's own, or else on their model in plain OpenCL.
 #include <cfloat>
 #include <cmath>
+#include <cstring>
 
 #include <weft/operators/conv.hpp>
 #include <weft/operators/matmul.hpp>
+#include <weft/weft.hpp>
 
+#include "kernels_cl/runtime/specific_ptx.hpp"
 #include "tests/dense/posed.hpp"
 
 namespace weft::test {
@@ -12,6 +15,12 @@ namespace {
 
 constexpr double kTolerance = 1e-6;
 const Offer kConstantWeights{{1}, &TensorInfo::channels_last};
+
+TEST(EditedPtx, AResidenceBecomesADirectiveOfTheKernel) {
+  EXPECT_EQ(opencl::with_residence(")\n.reqntid 128, 1, 1\n{\n//resident 3\n}"),
+            ")\n.minnctapersm 3\n.reqntid 128, 1, 1\n{\n//resident 3\n}");
+  EXPECT_EQ(opencl::with_residence("another vendor's binary"), "");
+}
 
 class MatrixUnits : public KernelTest {
  protected:
@@ -21,6 +30,12 @@ class MatrixUnits : public KernelTest {
     EXPECT_NE(kernel.find(form), std::string::npos) << kernel << " is not " << form;
     EXPECT_TRUE(passes_trial({op, {}, opencl_device(GetParam())}, op.signature(inputs, offer)));
     expect_matches_reference(op, inputs, tolerance, offer);
+  }
+
+  // The operator with this schedule in place of the chosen one.
+  static Posed scheduled(const AnyOperator& op, const std::vector<Tensor>& inputs,
+                         const opencl::dense::MmaSchedule& schedule) {
+    return {op, op.signature(inputs).outputs, opencl_device(GetParam()), Precision::F32, schedule};
   }
 
   std::vector<Tensor> tensors(std::initializer_list<Shape> shapes, DataType type = DataType::F32) {
@@ -46,6 +61,51 @@ TEST_P(MatrixUnits, RaggedMatrices) {
 TEST_P(MatrixUnits, LongReductionsAreSplitInOneLaunch) {
   const MatMul matmul{true, {.residual = true}};
   check(matmul, tensors({{2, 9, 3001}, {2, 21, 3001}, {21}, {2, 9, 21}}), "splits");
+}
+
+TEST_P(MatrixUnits, AnyNumberOfSharesRepeatsAndKeepsZerosAndNaN) {
+  const std::vector<Tensor> inputs = tensors({{19, 448}, {448, 37}, {37}});
+  inputs[0].elements<float>()[100] = NAN;
+  inputs[0].elements<float>()[900] = INFINITY;
+  std::fill_n(&inputs[0].elements<float>()[5 * 448], 448, -0.0F);  // Not the same as no share.
+  for (const int splits : {7, 2, 3, 4}) {
+    const Posed op = scheduled(MatMul{}, inputs, {{2, 1, 1, 1, 4, 4, 4}, splits});
+    expect_matches_reference(op, inputs, kTolerance, {{1}});
+    const Tensor first = run(op, inputs, {{1}})[0];
+    const Tensor second = run(op, inputs, {{1}})[0];
+    EXPECT_EQ(std::memcmp(first.data, second.data, first.info.bytes()), 0);
+  }
+}
+
+TEST_P(MatrixUnits, ARunLeavesNoSharesForTheNext) {
+  Graph graph;
+  const Tensor weights = random.floats({3001, 21});
+  const Value y = matmul(graph.input_like("x", {DataType::F32, {9, 3001}}), weights).named("y");
+  graph.output("y", y);
+  const GraphContext context{
+      {.target = TargetHint::OPENCL, .opencl_device = opencl_device(GetParam())}};
+  Session session{compile(graph, context)};
+  EXPECT_TRUE(session.plan().step_of("y").kernel.ends_with("splits"));
+  for (int run = 0; run < 3; ++run) {
+    const Tensor x = random.floats({9, 3001});
+    session.run({{"x", x}});
+    const Tensor expected = AnyOperator(MatMul{}).reference({x, weights})[0];
+    EXPECT_LE(relative_error(session.output("y"), expected), kTolerance);
+  }
+}
+
+TEST_P(MatrixUnits, StripsCrossImagesAndTiles) {
+  if (!runs_warpgroups(*opencl_device(GetParam()))) GTEST_SKIP() << "this GPU has no wgmma";
+  constexpr auto kStrips = opencl::dense::Feed::STRIPS;
+  constexpr std::array<opencl::dense::MmaSchedule, 2> kSchedules{
+      {{{8, 1, 1, 4, 1, 9, 4, 1, kStrips}, 2}, {{16, 1, 1, 4, 1, 9, 2, 2, kStrips}}}};
+  for (const std::int64_t padding : {0, 1}) {
+    const Conv conv{{}, {padding, 1 - padding}, {}, 1, residual_and_clamp_};
+    const Shape y{2, 70, 3 + 2 * padding, 11 - 2 * padding};
+    const auto inputs = tensors({{2, 96, 5, 11}, {70, 96, 3, 3}, {70}, y}, DataType::F16);
+    expect_matches_reference(scheduled(conv, inputs, kSchedules.at(padding)), inputs, 1e-3,
+                             kConstantWeights);
+  }
 }
 
 TEST_P(MatrixUnits, WindowsThatOverhangEverySide) {

@@ -27,6 +27,11 @@ inline std::shared_ptr<const opencl::Device> pose_with(
   return opencl_device()->posing_as(info);
 }
 
+// Whether it has them, or runs their twin.
+inline bool runs_warpgroups(const opencl::Device& device) {
+  return device.info().matrix_units != opencl::MatrixUnits::PTX || device.info().has_warpgroups;
+}
+
 // Makes the operator's function, and gives the layer that this is for the device.
 inline opencl::dense::Layer layer_of(const Posed& op, Signature signature) {
   const auto log = std::make_shared<opencl::dense::LayerLog>();

@@ -2,6 +2,7 @@
 // pool and an inverted block are small enough for Oclgrind.
 #include <cmath>
 
+#include "tests/dense/posed.hpp"
 #include "tests/graph/graph_test.hpp"
 
 namespace weft::test {
@@ -42,7 +43,7 @@ class LaunchFusion : public testing::Test {
     graph_.output("y", y);
     const GraphContext context{
         // Oclgrind fails on a second thread.
-        {.target = TargetHint::OPENCL, .threads = 1, .opencl_device = opencl_device("opencl_mma")}};
+        {.target = TargetHint::OPENCL, .threads = 1, .opencl_device = device_}};
     const Model model = compile(graph_, context);
     retire_freed_addresses(*context.opencl_device());
     Session session{model};
@@ -60,6 +61,7 @@ class LaunchFusion : public testing::Test {
   }
 
   Tensor x_;
+  std::shared_ptr<const opencl::Device> device_ = opencl_device("opencl_mma");
 
  private:
   Graph graph_;
@@ -73,6 +75,17 @@ TEST_F(LaunchFusion, AMaxPoolSlidesOverPatchesAndMeetsAnInfinity) {
   const Value features = clamp(convolve(x, 6, 3, {.padding = {1, 1}}), -1, 2);
   check(max_pool(features, {{3, 3}, {2, 2}, {1, 0}, {}, true}),
         {{"conv + clamp + max_pool", "> max pool"}});
+}
+
+TEST_F(LaunchFusion, AMaxPoolHalvesStripsOfOddSizes) {
+  if (!runs_warpgroups(*device_)) GTEST_SKIP() << "this GPU has no wgmma";
+  device_ = pose_with("opencl_mma", [](opencl::DeviceInfo& info) {
+    info.has_warpgroups = true;
+    info.compute_units = 1;
+  });
+  const Value x = start({2, 32, 7, 15}, Precision::F16);
+  check(max_pool(relu(convolve(x, 60, 3, {.padding = {1, 1}})), {{2, 2}, {2, 2}}),
+        {{"conv + relu + max_pool", "strip mma gemm"}});
 }
 
 TEST_F(LaunchFusion, AnInvertedBlockIsTwoLaunchesBeforeItsProjection) {

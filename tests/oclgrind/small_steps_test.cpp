@@ -46,13 +46,19 @@ TEST_P(SmallSteps, CodesOnMatrixUnitsTakeWeightsDirectly) {
 
 TEST_P(SmallSteps, AWarpgroupOfMatrixUnits) {
   const Pose pose = opencl_device("opencl_mma");
-  if (pose->info().matrix_units == opencl::MatrixUnits::PTX && !pose->info().has_warpgroups) {
-    GTEST_SKIP() << "this GPU has no wgmma";
-  }
+  if (!runs_warpgroups(*pose)) GTEST_SKIP() << "this GPU has no wgmma";
   schedule = opencl::dense::MmaSchedule{{8, 1, 1, 4, 1, 2, 2, 1, opencl::dense::Feed::WARPGROUP}};
   check(pose, "warpgroup mma gemm 64x128", MatMul{},
         {random.tensor({BF16, {11, 72}}), random.tensor({BF16, {72, 40}})}, {{1}}, 8e-3);
   check_matrices(pose, "warpgroup mma gemm 64x128", 2, 48);
+}
+
+TEST_P(SmallSteps, CodesInStripsOnMatrixUnits) {
+  const Pose pose = opencl_device("opencl_mma");
+  if (!runs_warpgroups(*pose)) GTEST_SKIP() << "this GPU has no wgmma";
+  schedule = opencl::dense::MmaSchedule{{8, 1, 1, 4, 1, 9, 2, 1, opencl::dense::Feed::STRIPS}};
+  check_conv(pose, "strip mma gemm 64x64", {.padding = {1, 1}}, codes(U8, {1, 64, 2, 9}),
+             weights(I8, {20, 64, 3, 3}, 0));
 }
 
 TEST_P(SmallSteps, SplitFloatsOnMatrixUnitsMeetAnInfinity) {

@@ -30,6 +30,15 @@ void try_sequel(Merger& merger, NodeRecord& conv, NodeRecord* window, NodeRecord
   merger.merge(members, conv, *std::move(fusion), {conv.inputs[0]}, outputs);
 }
 
+bool try_pooled_strips(Merger& merger, NodeRecord& conv, NodeRecord* window) {
+  const Pool* pool = merger.as<Pool>(window);
+  if (pool == nullptr) return false;
+  auto fusion = fuse_pooled_strips(merger.member(conv), *pool, merger.device());
+  if (!fusion) return false;
+  merger.merge({&conv, window}, conv, *std::move(fusion), conv.inputs, window->outputs);
+  return true;
+}
+
 NodeRecord* mean_after(const Merger& merger, ValueId id) {
   const auto is_mean = [&](const NodeRecord* record) { return merger.is_global_mean(record); };
   const auto found = std::ranges::find_if(merger.readers(id), is_mean);
@@ -48,6 +57,7 @@ NodeRecord* window_after(const Merger& merger, ValueId id) {
 void fuse_sequel(Merger& merger, NodeRecord& conv, const LaunchFusions& fusions) {
   if (merger.as<Conv>(&conv) == nullptr) return;
   NodeRecord* window = fusions.windows ? window_after(merger, conv.outputs[0]) : nullptr;
+  if (try_pooled_strips(merger, conv, window)) return;
   const ValueId pixels = (window != nullptr ? *window : conv).outputs[0];
   NodeRecord* mean = fusions.means ? mean_after(merger, pixels) : nullptr;
   if (window != nullptr || mean != nullptr) try_sequel(merger, conv, window, mean);

@@ -18,7 +18,7 @@ class RollingTile {
  public:
   // Gives false, and does nothing, unless that is faster than plain tiles.
   static bool multiply(const PanelProductOf<Code>& product) {
-    if (!pays(product)) return false;
+    if (!pays(product) || skips_words(product)) return false;
     product.to.epilogue->rescales ? roll<true>(product) : roll<false>(product);
     return true;
   }
@@ -33,7 +33,6 @@ class RollingTile {
   WEFT_INLINE static bool pays(const PanelProductOf<Code>& product) {
     const std::int64_t steps = product.depth / Dot::kStep;
     if (!product.to.stores_codes() || steps < kTeams || steps > kMostRollingSteps) return false;
-    if (product.skipped_first + product.skipped_between != 0) return false;
     const CodeEpilogue& epilogue = *product.to.epilogue;
     if ((epilogue.rescales ? epilogue.rescaled : epilogue.product).may_overflow) return false;
     const std::int64_t rows = product.row_count;
@@ -42,6 +41,14 @@ class RollingTile {
                                                               : 1) +
                               (Vectors == 1 ? 3 : 0);
     return rows >= kRows && (round_up(rows, kRows) + kRows - rows) * product.depth < gain * rows;
+  }
+
+  // Strips along a border do. The ring would then have gaps, or legs without a step.
+  WEFT_INLINE static bool skips_words(const PanelProductOf<Code>& product) {
+    std::int64_t words = 0;
+    for (std::int64_t index = 0; index < product.segment_count; ++index)
+      words += product.segments[index].length;
+    return words < product.depth;
   }
 
   // The first round stores nonsense where the second stores the first tile. The last tile overlaps

@@ -248,6 +248,17 @@ TEST_P(QuantizedProductTest, BordersSkipThePadding) {
   check({{}, {2, 4, 3, 0}, {2, 1}}, {1, 64, 6, 9}, {4, 64, 3, 4});
 }
 
+// A residual would make the strips roll, but the last has a single step.
+TEST_P(QuantizedProductTest, BorderStripsOfFewStepsDoNotRoll) {
+  const Codes codes{U8, {300.0F, 128}};
+  const QuantizedConv op{{{}, {0, 0, 14, 0}}, {codes, codes}};
+  expect_matches_reference(op,
+                           {channels_last(random.bits({U8, {1, 4, 15, 16}, {1.0F, 0}})),
+                            random.bits({I8, {8, 4, 15, 1}, {1.0F, 0}}),
+                            channels_last(random.bits({U8, {1, 8, 15, 16}, codes.quantization}))},
+                           kExact, {.constants = {1}});
+}
+
 // From none of the steps to all of them are too large for 16 bits.
 TEST_P(QuantizedProductTest, AnyShareOfLargeCodes) {
   for (const DataType type : {U8, I8}) {

@@ -128,8 +128,8 @@ TEST_F(LaunchFusion, ASmallInvertedBlockHasAStride) {
 }
 
 TEST_F(LaunchFusion, AConvolutionInGroupsGivesItsMeans) {
-  const Value x = convolve(start({2, 8, 3, 2}, Precision::F16), 48, 1);
-  const Value grouped = relu(convolve(x, 54, 3, {{}, {1, 1}, {}, 3}));
+  const Value x = start({2, 32, 3, 2}, Precision::F16);
+  const Value grouped = relu(convolve(x, 36, 1, {.groups = 2}));
   check(grouped * global_average_pool(grouped), {{"conv + relu + reduce_mean", "> mean"}});
 }
 

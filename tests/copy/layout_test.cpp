@@ -67,7 +67,9 @@ TEST_P(LayoutTest, TransposesPlanesThatLiePagesApart) {
   for (const DataType type : {U8, F16, F32, I64}) {
     for (const std::int64_t channels : {19, 70}) {
       const TensorInfo planes = TensorInfo(type, {channels, 1'111}).with_strides({4'096, 1});
-      const auto apart = [&](const TensorInfo& /*output*/) { return planes; };
+      const auto apart = [&](const TensorInfo& output) {
+        return output.with_strides(planes.strides);
+      };
       const auto pixels = [](const TensorInfo& output) { return output.in_order({1, 0}); };
       expect_matches_reference(Copy{}, {random.bits(pixels(planes))}, kExact,
                                {.output_layout = apart});

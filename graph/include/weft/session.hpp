@@ -49,7 +49,7 @@ class Bindings : public std::span<const Binding> {
 };
 
 /// Runs a model. It owns the working memory and the plans of recent input shapes and layouts; a run
-/// that finds its plan allocates nothing. Give each thread its own.
+/// of a plan that has run before allocates nothing. Give each thread its own.
 class Session {
  public:
   /// Prepares the plan for row-major host tensors of the declared shapes: packs weights and builds

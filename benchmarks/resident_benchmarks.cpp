@@ -8,8 +8,9 @@
 // with the CPU's in float32, for the same input.
 //
 // --profile adds each step's time on the device and its rates, and --roofline the same for each
-// kind of step. An IDEA is units (matrix units), split (float32 on them), warpgroups, fusion (all
-// of it, epilogues too), blocks, windows, means, excitations, shuffles or siblings.
+// kind of step. An IDEA is units (matrix units), split (float32 on them), shares (split reductions
+// on them), warpgroups, fusion (all of it, epilogues too), blocks, windows, means, excitations,
+// shuffles or siblings.
 #include <algorithm>
 #include <chrono>
 #include <filesystem>
@@ -23,6 +24,7 @@
 #include "benchmarks/support/step_rates.hpp"
 #include "compute/message.hpp"
 #include "graph/model_state.hpp"
+#include "kernels_cl/runtime/extensions.hpp"
 #include "tests/fixtures/random.hpp"
 
 namespace weft::bench {
@@ -44,6 +46,7 @@ struct Options {
   bool roofline = false;
   bool units = true;
   bool split = true;
+  bool shares = true;
   bool warpgroups = true;
   bool fusion = true;
   LaunchFusions fusions;
@@ -136,6 +139,7 @@ Options parse(std::span<char*> words) {
   Options options;
   const std::map<std::string, bool*> ideas{{"units", &options.units},
                                            {"split", &options.split},
+                                           {"shares", &options.shares},
                                            {"warpgroups", &options.warpgroups},
                                            {"fusion", &options.fusion},
                                            {"blocks", &options.fusions.blocks},
@@ -178,6 +182,10 @@ int main(int argc, char** argv) try {
   opencl::DeviceInfo info = device->info();
   if (!options.units) info.matrix_units = opencl::MatrixUnits::NONE;
   info.splits_float32 = options.split;
+  if (const std::size_t at = info.extensions.find(opencl::kLongAtomics);
+      !options.shares && at != std::string::npos) {
+    info.extensions.erase(at, opencl::kLongAtomics.size());
+  }
   if (!options.warpgroups) info.has_warpgroups = false;
   const GraphContext context{{.opencl_device = device->posing_as(info)}};
   std::cout << context.opencl_device()->info().name << '\n';

@@ -11,6 +11,7 @@
 #include "kernels_cl/dense/mma_costs.hpp"
 #include "kernels_cl/dense/strips.hpp"
 #include "kernels_cl/items.hpp"
+#include "kernels_cl/runtime/extensions.hpp"
 
 namespace weft::opencl::dense {
 namespace {
@@ -92,7 +93,7 @@ void for_each_schedule(Problems problems, const DeviceInfo& device, const Visit&
       const bool is_too_fine =
           splits * kShortestSplit > deepest.product.depth ||
           splits * tile_count(deepest, tile) > kMostSplitGroupsPerUnit * device.compute_units;
-      if (splits > 1 && (is_too_fine || !may_split(deepest, tile))) break;
+      if (splits > 1 && (is_too_fine || !may_split(deepest, tile, device))) break;
       visit(timed, splits);
     }
   }
@@ -158,10 +159,10 @@ bool is_general(Problems problems, const MmaSchedule& schedule) {
 }
 
 // Larger strips have no registers to spare, and mma_shares.cl needs sums of codes within 31 bits.
-bool may_split(const Problem& problem, const MmaTile& tile) {
+bool may_split(const Problem& problem, const MmaTile& tile, const DeviceInfo& device) {
   if (tile.feed == Feed::STRIPS && tile.octets > 8) return false;
   if (problem.coding && problem.product.depth > 1 << 16) return false;
-  return problem.pool == 1 && !problem.interleaves;
+  return problem.pool == 1 && !problem.interleaves && lists(device, kLongAtomics);
 }
 
 std::int64_t tiled_rows(const Problem& problem, const MmaTile& tile) {

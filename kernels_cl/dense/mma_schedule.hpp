@@ -70,7 +70,7 @@ int copied_bytes(Problems problems);
 bool is_general(Problems problems, const MmaSchedule& schedule);
 
 // Whether a schedule with this tile can have several splits.
-bool may_split(const Problem& problem, const MmaTile& tile);
+bool may_split(const Problem& problem, const MmaTile& tile, const DeviceInfo& device);
 
 // The rows that tiles are cut from.
 std::int64_t tiled_rows(const Problem& problem, const MmaTile& tile);

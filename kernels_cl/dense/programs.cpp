@@ -194,7 +194,8 @@ Program program_for(Problems problems, const MmaSchedule& schedule, const Device
   }
   return program.define("PATCHES", 0)
       .define("SIBLINGS", problems.size() > 1 ? kMostSiblings : 0)
-      .define("MAY_SPLIT", is_general(problems, schedule) && may_split(problems[0], schedule.tile))
+      .define("MAY_SPLIT",
+              is_general(problems, schedule) && may_split(problems[0], schedule.tile, device))
       .define("POOL", problems.front().pool)
       .define("INTERLEAVES", problems.front().interleaves);
 }

@@ -1,7 +1,7 @@
 // Depthwise convolution or, with MAXIMUM, max pooling over two axes, for GPUs. An item computes
 // WIDTH channels of PIXELS neighbouring outputs, and loads each input under them once per line of
-// the window. The window is TAPS squared, and moves by STRIDE along a line. The weights are
-// [tap][channel].
+// the window. The window is TAPS squared, and moves by STRIDE along a line. A filter reads the GROUP
+// channels of its own group, which lie within the vector. The weights are [tap][member][channel].
 
 #define SPAN ((PIXELS - 1) * STRIDE + TAPS)
 
@@ -74,6 +74,16 @@ INLINE void finish(const Tensors* at, uint channel, int y, int residual, Sums su
 
 #endif
 
+#if !MAXIMUM
+// In each lane, that member of the lane's group.
+INLINE Terms members_of(Terms x, int member) {
+  TERM lanes[WIDTH], members[WIDTH];
+  WIDE(vstore)(x, 0, lanes);
+  UNROLLED(int i = 0; i < WIDTH; ++i) members[i] = lanes[i / GROUP * GROUP + member];
+  return WIDE(vload)(0, members);
+}
+#endif
+
 INLINE void add_line(Result results[PIXELS], const Tensors* at, int offset, uint first, bool inside,
                      const __global WEIGHT* weights, const Depthwise* p, bool aligned) {
   Stored inputs[SPAN];
@@ -89,9 +99,12 @@ INLINE void add_line(Result results[PIXELS], const Tensors* at, int offset, uint
       results[i] = larger(results[i], largest_of(inputs[i * STRIDE + tap]));
     }
 #else
-    const Terms weight = load_tap(weights + tap * p->channels);
-    UNROLLED(int i = 0; i < PIXELS; ++i) {
-      results[i] = multiply_add(terms_of(at->coding, inputs[i * STRIDE + tap]), weight, results[i]);
+    UNROLLED(int member = 0; member < GROUP; ++member) {
+      const Terms weight = load_tap(weights + (tap * GROUP + member) * p->channels);
+      UNROLLED(int i = 0; i < PIXELS; ++i) {
+        const Terms x = terms_of(at->coding, inputs[i * STRIDE + tap]);
+        results[i] = multiply_add(members_of(x, member), weight, results[i]);
+      }
     }
 #endif
   }
@@ -112,7 +125,7 @@ INLINE void slide(const Tensors* at, const Depthwise* p, bool aligned) {
   UNROLLED(int tap = 0; tap < TAPS; ++tap) {
     const uint from = line * p->line_stride - p->top + tap;
     add_line(results, at, OFFSET(p->x, first, from), first, from < p->input_height,
-             at->weights + (tap * TAPS * p->channels + channel), p, aligned);
+             at->weights + (tap * TAPS * GROUP * p->channels + channel), p, aligned);
   }
   UNROLLED(int i = 0; i < PIXELS; ++i) {
     if (pixel + i >= p->width) break;

@@ -14,6 +14,7 @@ namespace weft::opencl::dense {
 namespace {
 
 constexpr int kMostTaps = 5;
+constexpr int kMostLanes = 8;
 
 // depthwise.cl mirrors this.
 struct Depthwise {
@@ -104,8 +105,9 @@ bool suits_the_form(const Problem& problem) {
   const bool usual_window = taps >= 2 && taps <= kMostTaps && down.taps.value == taps &&
                             across.stride <= 2 && across.dilation == 1 && down.dilation == 1 &&
                             deep.stride == 0;
+  const std::uint32_t group = product.channels.value;
   return problem.sliding && problem.constant_weights && usual_window && product.matrices > 0 &&
-         product.depth > 0 && product.channels.value == 1 && product.filters_per_group.value == 1 &&
+         product.depth > 0 && kMostLanes % group == 0 && product.filters_per_group.value == group &&
          product.channel_stride == 1 && product.columns % 2 == 0;
 }
 
@@ -125,8 +127,12 @@ std::optional<DepthwiseSchedule> depthwise_schedule_for(const Problem& problem,
       std::int64_t{product.rows} * product.columns >= kOutputsToFillAUnit * device.compute_units;
   const bool is_small = product.window[0].taps.value <= 3;
   DepthwiseSchedule schedule{.pixels = 1, .lanes = 4};
+  const std::uint32_t group = product.channels.value;
   if (is_large && product.window[0].stride == 1) schedule.pixels = is_small ? 4 : 7;
-  if (is_large && is_small && problem.type != DataType::F32) schedule.lanes = 8;
+  if (is_large && group > 1) schedule.pixels = 4;  // They share the many weights.
+  if ((is_large && is_small && problem.type != DataType::F32) || group == kMostLanes) {
+    schedule.lanes = kMostLanes;
+  }
   while (product.columns % schedule.lanes != 0) schedule.lanes /= 2;
   return schedule;
 }
@@ -135,15 +141,17 @@ std::vector<DepthwiseSchedule> depthwise_candidates(const Problem& problem) {
   std::vector<DepthwiseSchedule> schedules;
   if (!suits_the_form(problem)) return schedules;
   const std::uint32_t columns = problem.product.columns;
-  for (const int lanes : {2, 4, 8}) {
+  for (const int lanes : {2, 4, kMostLanes}) {
     if (columns % lanes != 0 || (lanes == 2 && columns % 4 == 0)) continue;
+    if (lanes % problem.product.channels.value != 0) continue;
     for (const int pixels : {1, 4, 7}) schedules.push_back({pixels, lanes});
   }
   return schedules;
 }
 
-std::string name_of(const Problem& /*problem*/, const DepthwiseSchedule& schedule) {
-  return message("depthwise {}x{}", schedule.pixels, schedule.lanes);
+std::string name_of(const Problem& problem, const DepthwiseSchedule& schedule) {
+  const bool has_groups = problem.product.channels.value > 1;
+  return message("{} {}x{}", has_groups ? "small groups" : "depthwise", schedule.pixels, schedule.lanes);
 }
 
 std::unique_ptr<IFunction> make_product(const Problem& problem, const DepthwiseSchedule& schedule,

@@ -1,4 +1,5 @@
-// Depthwise convolutions with small square windows, on GPUs. The sliding form runs all others.
+// Convolutions with small square windows over groups of 1, 2, 4 or 8 channels with as many filters,
+// on GPUs. The sliding form runs all others with few filters in a group.
 #pragma once
 
 #include <optional>

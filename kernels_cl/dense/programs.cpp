@@ -160,6 +160,7 @@ Program window_program(const Problem& problem, const DepthwiseSchedule& schedule
       .define("EPILOGUE", "INLINE")
       .define("RESIDUAL", problem.product.has_residual)
       .define("PIXELS", schedule.pixels)
+      .define("GROUP", problem.product.channels.value)
       .define("TAPS", problem.product.window[0].taps.value)
       .define("STRIDE", problem.product.window[0].stride);
 }

@@ -88,6 +88,10 @@ TEST_P(MobileDenseForms, DepthwiseWindowsOverhangEverySide) {
   }
   check_depthwise({{1, 2}, {2, 1, 3, 2}, {}, 6}, tensors({{2, 6, 4, 7}, {6, 1, 5, 5}}),
                   "depthwise 1x2", kTolerance);
+  check_depthwise({{2, 2}, {1, 0, 1, 2}, {}, 6}, tensors({{2, 24, 37, 39}, {24, 4, 3, 3}, {24}}),
+                  "small groups 4x4", kTolerance);
+  check_depthwise({{}, {1, 0, 0, 1}, {}, 3}, tensors({{1, 24, 4, 5}, {24, 8, 2, 2}}, DataType::F16),
+                  "small groups 1x8", 1e-3);
 }
 
 TEST_P(MobileDenseForms, MaxPoolsRunOnTheDepthwiseKernel) {

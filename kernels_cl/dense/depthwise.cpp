@@ -151,7 +151,8 @@ std::vector<DepthwiseSchedule> depthwise_candidates(const Problem& problem) {
 
 std::string name_of(const Problem& problem, const DepthwiseSchedule& schedule) {
   const bool has_groups = problem.product.channels.value > 1;
-  return message("{} {}x{}", has_groups ? "small groups" : "depthwise", schedule.pixels, schedule.lanes);
+  return message("{} {}x{}", has_groups ? "small groups" : "depthwise", schedule.pixels,
+                 schedule.lanes);
 }
 
 std::unique_ptr<IFunction> make_product(const Problem& problem, const DepthwiseSchedule& schedule,

@@ -22,7 +22,7 @@ INLINE void put_sums(__local Results* results, const Owned* sums, const Job* job
   for (int i = 0; i < 2 * OCTETS * PASS_PANELS; ++i) {
     const uint row = owned_row(i / PASS_PANELS), quad = owned_quad(i % PASS_PANELS);
     __local float4* at = &results->sums[warp_deep()][row][quad];
-    if (!all(isfinite(*at))) *at = multiply_plainly(job, p, row, pass * PASS_QUADS + quad);
+    if (!all(isfinite(*at))) *at = plain_quad(job, p, row, pass * PASS_QUADS + quad);
   }
 #endif
 }

@@ -21,7 +21,27 @@ INLINE void hold(Held* held, const Job* job, const Product* p, uint k) {
   }
 }
 
-#if WARPGROUP
+#if WARPGROUP && SPLIT_FLOATS
+
+// Half of a warp's columns at a time. A fragment that has been split is replaced by that of the
+// stage from step `next` on.
+INLINE void multiply_held(Owned* sums, const __local Stage* stage, Held* held, const Job* job,
+                          const Product* p, uint next) {
+  UNROLLED(int m = 0; m < 2; ++m) {
+    Pieces pieces;
+    UNROLLED(int step = 0; step < 2 * SLICES; ++step) {
+      const int slice = step / 2, i = 2 * m + step % 2;
+      set_pieces(&pieces, step, held->of[slice][0][i]);
+      held->of[slice][0][i] = fragment_ahead(job, p, next, slice, i);
+    }
+    Quad quads[OCTETS];
+    UNROLLED(int o = 0; o < OCTETS; ++o) quads[o] = sums->of[o][0][m];
+    multiply_pieces(quads, &pieces, stage->pixels[0], 0);
+    UNROLLED(int o = 0; o < OCTETS; ++o) sums->of[o][0][m] = quads[o];
+  }
+}
+
+#elif WARPGROUP
 
 // Four warps multiply all of a stage's rows together, straight from local memory. Then they start
 // to load the fragments of the stage from step `next` on.
@@ -32,7 +52,7 @@ INLINE void multiply_held(Owned* sums, const __local Stage* stage, Held* held, c
     UNROLLED(int m = 0; m < 2; ++m) {
       Quad quads[OCTETS];
       UNROLLED(int o = 0; o < OCTETS; ++o) quads[o] = sums->of[o][0][m];
-      group_mma(held->of[step / 2][0][2 * m + step % 2], stage->pixels[0], 0, step, quads);
+      group_mma(held->of[step / 2][0][2 * m + step % 2], stage->pixels[0], 0, 0, step, quads);
       UNROLLED(int o = 0; o < OCTETS; ++o) sums->of[o][0][m] = quads[o];
     }
   }

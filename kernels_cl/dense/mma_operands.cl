@@ -11,19 +11,21 @@
 #define WEIGHT_SPACE __local
 #endif
 
-// Where a WARPGROUP finds a chunk of a row in a stage.
+// Where a WARPGROUP finds a chunk of a row in a stage, which has PIECE_CHUNKS for each piece.
 #if STRIPS
 
 // Each chunk has a plane, in which a line is an octet and the two pixels after it. The gap between
 // the planes spreads a pixel over the banks.
 #define GROUP_SWIZZLE 0
 #define PLANE (10 * (OCTETS + 2) + 2)
+#define PIECE_CHUNKS (4 * PLANE)
 INLINE uint group_place(uint row, uint chunk) { return chunk * PLANE + row / 8 * 10 + row % 8; }
 
 #else
 
 // A row has eight chunks, whose order differs in each row of an octet.
 #define GROUP_SWIZZLE 1
+#define PIECE_CHUNKS (8 * TILE_ROWS)
 INLINE uint group_place(uint row, uint chunk) { return row * 8 + (chunk ^ row % 8); }
 
 #endif

@@ -24,7 +24,7 @@ INLINE void put_patch(__local Memory* memory, const Owned* sums, const Job* job,
   for (int i = 0; i < 2 * OCTETS * PANELS; ++i) {
     const uint row = owned_row(i / PANELS), quad = owned_quad(i % PANELS);
     put_pixel(memory->shared.pixels, p, row, quad,
-              multiply_plainly(job, p, row, quad) + table_entry(memory->table, BIAS, quad));
+              plain_quad(job, p, row, quad) + table_entry(memory->table, BIAS, quad));
   }
 #endif
 }

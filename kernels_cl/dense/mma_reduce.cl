@@ -26,6 +26,11 @@ INLINE void take_turn(Owned* sums, Ring* ring, const Loader* loader, const Job* 
   ring->index = wraps ? 0 : ring->index + 1;
 
   wait_for_copies();
+#if WARPGROUP && SPLIT_FLOATS
+  if (steady || k >= job->begin + LEAD) {
+    UNROLLED(int i = 0; i < PIXEL_LOADS; ++i) split_in_place(pixel_slot(ring->stage, i));
+  }
+#endif
 #if WARPGROUP
   publish_stage();
 #endif

@@ -87,7 +87,8 @@ void for_each_schedule(Problems problems, const DeviceInfo& device, const Visit&
   const Problem& deepest = problems.front();
   for (const TimedTile& timed : tiles_for(deepest.type)) {
     const MmaTile& tile = timed.tile;
-    if (tile.local_bytes() > device.local_bytes || !suits(tile, deepest, device)) continue;
+    if (tile.local_bytes(deepest.type) > device.local_bytes || !suits(tile, deepest, device))
+      continue;
     if (tile.feed == Feed::STRIPS && problems.size() > 1) continue;
     for (const int splits : {1, 2, 3, 4, 6, 8, 12, 16}) {
       const bool is_too_fine =
@@ -101,14 +102,15 @@ void for_each_schedule(Problems problems, const DeviceInfo& device, const Visit&
 
 }  // namespace
 
-std::size_t MmaTile::stage_bytes() const {
-  if (feed == Feed::STRIPS) return std::size_t{64} * stages * (10 * (octets + 2) + 2);
-  return std::size_t{64} * stages * slices * (height() + (feed == Feed::STAGED ? width() : 0));
+std::size_t MmaTile::stage_bytes(DataType type) const {
+  const std::size_t pieces = type == DataType::F32 && is_warpgroup() ? 2 : 1;
+  if (feed == Feed::STRIPS) return 64 * pieces * stages * (10 * (octets + 2) + 2);
+  return 64 * pieces * stages * slices * (height() + (feed == Feed::STAGED ? width() : 0));
 }
 
-std::size_t MmaTile::local_bytes() const {
+std::size_t MmaTile::local_bytes(DataType type) const {
   const auto or_results = [&](int rows, int columns) {
-    return std::max(stage_bytes(), sizeof(float) * warps_deep * rows * (columns + 4));
+    return std::max(stage_bytes(type), sizeof(float) * warps_deep * rows * (columns + 4));
   };
   if (feed != Feed::STRIPS) return or_results(height(), width() / passes);
   return or_results(height() / passes, width()) + sizeof(std::int32_t) * height();
@@ -201,12 +203,12 @@ std::optional<std::int32_t> pixel_pitch(const Product& product) {
 std::string name_of(const Problem& problem, const MmaSchedule& schedule) {
   const std::int64_t splits = ceil_div(problem.product.depth, split_depth(problem, schedule));
   const Feed feed = schedule.tile.feed;
-  const char* prefix = problem.type == DataType::F32 ? "split "
-                       : feed == Feed::DIRECT        ? "direct "
-                       : feed == Feed::WARPGROUP     ? "warpgroup "
-                       : feed == Feed::STRIPS        ? "strip "
-                                                     : "";
-  return message("{}mma gemm {}x{}{}", prefix, schedule.tile.height(), schedule.tile.width(),
+  const char* prefix = feed == Feed::DIRECT      ? "direct "
+                       : feed == Feed::WARPGROUP ? "warpgroup "
+                       : feed == Feed::STRIPS    ? "strip "
+                                                 : "";
+  return message("{}{}mma gemm {}x{}{}", prefix, problem.type == DataType::F32 ? "split " : "",
+                 schedule.tile.height(), schedule.tile.width(),
                  splits > 1 ? message(", {} splits", splits) : "");
 }
 

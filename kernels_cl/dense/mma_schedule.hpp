@@ -13,7 +13,7 @@ namespace weft::opencl::dense {
 enum class Feed : std::uint8_t {
   STAGED,     // Through local memory.
   DIRECT,     // From global memory; one or two slices, no deep warps, and not float32.
-  WARPGROUP,  // The same, for 64 rows by 4 warps across and two slices.
+  WARPGROUP,  // The same, in any type, for 64 rows by 4 warps across and two slices.
   STRIPS,     // The same warps, with half a panel each and a slice for each tap; mma_strips.cl.
 };
 
@@ -34,8 +34,8 @@ struct MmaTile {
   int height() const { return 8 * octets * warps_down; }
   int width() const { return (feed == Feed::STRIPS ? 16 : 32) * panels * warps_across; }
   bool is_warpgroup() const { return feed >= Feed::WARPGROUP; }
-  std::size_t stage_bytes() const;  // Of all stages.
-  std::size_t local_bytes() const;
+  std::size_t stage_bytes(DataType type) const;  // Of all stages.
+  std::size_t local_bytes(DataType type) const;
 };
 
 struct MmaSchedule {

@@ -14,7 +14,7 @@
 #define STAGE_ALIGNMENT __attribute__((aligned(WARPGROUP ? 1024 : 16)))
 
 typedef struct {
-  uint4 pixels[SLICES][TILE_ROWS * 4];
+  uint4 pixels[SLICES * (WARPGROUP ? PIECES : 1)][TILE_ROWS * 4];
 #if !DIRECT
   uint4 weights[TILE_PANELS * PANEL_CHUNKS];
 #endif

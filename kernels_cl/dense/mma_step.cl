@@ -25,9 +25,6 @@ INLINE Quad quad_of(const Owned* sums, int r, int v) {
 
 #if SPLIT_FLOATS
 
-// The unit truncates what it adds, a bias that would grow with the depth; so the sums are kept
-// outside it, and the small terms go first. The product of the low parts is below the error of the
-// split.
 INLINE void multiply_octet(Quad sums[PANELS][2], WeightFragment weights[PIECES][PANELS][4],
                            PixelFragment pixels[PIECES]) {
   Quad products[2 * PANELS];
@@ -39,7 +36,7 @@ INLINE void multiply_octet(Quad sums[PANELS][2], WeightFragment weights[PIECES][
     }
   }
   UNROLLED(int i = 0; i < 2 * PANELS; ++i) {
-    sums[i / 2][i % 2] = fma(products[i], 1 / (SPLIT_SCALE * SPLIT_SCALE), sums[i / 2][i % 2]);
+    sums[i / 2][i % 2] = add_products(sums[i / 2][i % 2], products[i]);
   }
 }
 
@@ -51,24 +48,10 @@ INLINE bool are_finite(const Owned* sums) {
   return all(zeros == 0);
 }
 
-// The sums of a lane's quad by plain multiply-adds, for where the split met an infinity or a NaN,
-// or overflowed.
-INLINE float4 multiply_plainly(const Job* job, const Product* p, uint row, uint quad) {
-  const uint column = job->column + 4 * quad;
-  if (row >= job->rows || column >= p->columns) return 0;
-  const __global uint4* chunks = job->weights + column / 32 * p->panel_chunks + column % 32;
-  const uint3 origin = place_of_row(p, row_of(job, row));
-  float4 sums = 0;
-#pragma unroll 1
-  for (uint k = job->begin; k < job->end; ++k) {
-    if (k / SLICE % WARPS_DEEP != warp_deep()) continue;
-    const uint3 place = origin + place_of_step(p, k);
-    const __global uint4* chunk = chunks + (k / 16 * 128 + k % 4 / 2 * 32 + k / 4 % 4);
-    const __global float2* pairs = (const __global float2*)chunk + k % 2;
-    const float x = is_inside(p, place) ? job->x[(int)place.z] : 0;
-    sums = fma(x, JOIN(float4, pairs[0], pairs[128]), sums);
-  }
-  return sums;
+INLINE float4 plain_quad(const Job* job, const Product* p, uint row, uint quad) {
+  if (row >= job->rows) return 0;
+  return multiply_plainly(job, p, place_of_row(p, row_of(job, row)), job->column + 4 * quad,
+                          warp_deep());
 }
 
 #else

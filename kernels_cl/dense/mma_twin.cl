@@ -100,12 +100,16 @@ INLINE void wait_for_older_products(void) {}
 INLINE void wait_for_products(void) {}
 INLINE Quad settled(Quad sums) { return sums; }
 
+INLINE WeightFragment piece_of(WeightFragment whole, int piece) {
+  return weight_fragment(whole.chunks, piece);
+}
+
 // Codes of x keep their sign.
-INLINE SUM dot_with_pixels(uint2 weights, uint2 pixels) {
+INLINE SUM dot_with_pixels(uint2 weights, uint2 pixels, int piece) {
 #if CODES
   return dot_of_words(weights, pixels ^ TO_SIGNED, 0) - dot_of_words(weights, (uint2)TO_SIGNED, 0);
 #else
-  return dot_of_words(weights, pixels, 0);
+  return dot_of_words(weights, pixels, piece);
 #endif
 }
 
@@ -115,18 +119,18 @@ __attribute__((noinline)) Quad group_product_for(uint lane, WeightFragment a,
   SUM sums[4] = {0};
   for (uint i = 0; i < 8; ++i) {
     const uint t = i / 2, row = octet * 8 + lane % 4 * 2 + i % 2;
-    const uint4 rows = a.chunks[lane / 4 * 4 + t];
+    const uint4 rows = weight_operands(a.chunks[lane / 4 * 4 + t], a.piece);
     const uint2 words = (uint2)(pixels[group_place(row, 2 * step) * 4 + t],
                                 pixels[group_place(row, 2 * step + 1) * 4 + t]);
-    sums[i % 2] += dot_with_pixels(rows.even, words);
-    sums[2 + i % 2] += dot_with_pixels(rows.odd, words);
+    sums[i % 2] += dot_with_pixels(rows.even, words, a.piece);
+    sums[2 + i % 2] += dot_with_pixels(rows.odd, words, a.piece);
   }
   return vload4(0, sums);
 }
 
-INLINE void group_mma(WeightFragment weights, const __local uint4* stage, uint first, int step,
-                      Quad sums[OCTETS]) {
-  const __local uint* pixels = (const __local uint*)(stage + first);
+INLINE void group_mma(WeightFragment weights, const __local uint4* stage, uint first, int piece,
+                      int step, Quad sums[OCTETS]) {
+  const __local uint* pixels = (const __local uint*)(stage + piece * PIECE_CHUNKS + first);
   for (int o = 0; o < OCTETS; ++o) {
     sums[o] += group_product_for(item() % 32, weights, pixels, step, o);
   }

@@ -86,7 +86,8 @@ std::optional<PatchSchedule> patch_schedule_for(const Problem& problem, const Pa
   std::optional<PatchSchedule> best;
   for (const TimedTile& timed : patch_tiles_for(problem.type)) {
     const MmaTile& tile = timed.tile;
-    const std::size_t shared = std::max(tile.stage_bytes(), patch_bytes(tile, problem.type));
+    const std::size_t shared =
+        std::max(tile.stage_bytes(problem.type), patch_bytes(tile, problem.type));
     if (shared + table_bytes(tile, window) > device.local_bytes || !suits(tile, problem, device)) {
       continue;
     }

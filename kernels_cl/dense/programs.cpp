@@ -23,6 +23,7 @@
 #include "mma_block.cl.hpp"
 #include "mma_direct.cl.hpp"
 #include "mma_finish.cl.hpp"
+#include "mma_floats.cl.hpp"
 #include "mma_job.cl.hpp"
 #include "mma_operands.cl.hpp"
 #include "mma_patches.cl.hpp"
@@ -32,6 +33,8 @@
 #include "mma_shares.cl.hpp"
 #include "mma_stage.cl.hpp"
 #include "mma_step.cl.hpp"
+#include "mma_strip_reduce.cl.hpp"
+#include "mma_strip_stage.cl.hpp"
 #include "mma_strips.cl.hpp"
 #include "mma_twin.cl.hpp"
 #include "mma_warpgroup_ptx.cl.hpp"
@@ -107,14 +110,15 @@ Program mma_program(Problems problems, const MmaSchedule& schedule, const Device
   const bool is_warpgroup = tile.is_warpgroup();
   const bool has_strips = tile.feed == Feed::STRIPS;
   const std::string loop =
-      joined({kMmaStageCl, kMmaStepCl, is_direct ? kMmaDirectCl : "", kMmaReduceCl});
+      has_strips ? ""
+                 : joined({kMmaStageCl, kMmaStepCl, is_direct ? kMmaDirectCl : "", kMmaReduceCl});
   const std::string_view group_units =
       is_warpgroup && device.matrix_units == MatrixUnits::PTX ? kMmaWarpgroupPtxCl : "";
   // NVIDIA's quick functions are far more exact than float16, and have more than its range.
   const bool is_rough = device.matrix_units == MatrixUnits::PTX && problem.type == DataType::F16;
   return product_program(problem, slice / 4,
-                         {kMmaJobCl, kMmaOperandsCl, units, group_units, has_strips ? "" : loop,
-                          joined(kernel)})
+                         {kMmaJobCl, kMmaOperandsCl, units, group_units,
+                          problem.type == DataType::F32 ? kMmaFloatsCl : "", loop, joined(kernel)})
       .define("EPILOGUE", "INLINE")
       .define("QUICK_EXP", is_rough ? "native_exp" : "exp")
       .define("QUOTIENT(x, y)", is_rough ? "native_divide(x, y)" : "((x) / (y))")
@@ -188,7 +192,9 @@ Program program_for(const Problem& problem, const Tile& tile, const DeviceInfo& 
 }
 
 Program program_for(Problems problems, const MmaSchedule& schedule, const DeviceInfo& device) {
-  const std::string_view kernel = schedule.tile.feed == Feed::STRIPS ? kMmaStripsCl : kMmaCl;
+  const std::string kernel = schedule.tile.feed == Feed::STRIPS
+                                 ? joined({kMmaStripStageCl, kMmaStripReduceCl, kMmaStripsCl})
+                                 : joined({kMmaCl});
   Program program = mma_program(problems, schedule, device, {kMmaFinishCl, kMmaSharesCl, kernel});
   if (device.matrix_units == MatrixUnits::PTX && schedule.tile.least_resident > 0) {
     program.define("RESIDENCE", message("\"{}{}\"", kResidenceMark, schedule.tile.least_resident));
@@ -250,7 +256,7 @@ const std::string& source_digest() {
                      kStreamedCl, kDepthwiseCl}) +
              Program{kMmaJobCl, kMmaOperandsCl, kMmaPtxCl, kMmaTwinCl, kMmaStageCl, kMmaStepCl,
                      kMmaReduceCl, kMmaFinishCl, kMmaCl, kMmaDirectCl, kMmaWarpgroupPtxCl,
-                     kMmaSharesCl, kMmaStripsCl}
+                     kMmaSharesCl, kMmaStripsCl, kMmaStripStageCl, kMmaStripReduceCl, kMmaFloatsCl}
                  .text());
   return kDigest;
 }

@@ -108,6 +108,21 @@ TEST_P(MatrixUnits, StripsCrossImagesAndTiles) {
   }
 }
 
+TEST_P(MatrixUnits, WarpgroupsSplitFloat32AndMeetAnInfinity) {
+  if (!runs_warpgroups(*opencl_device(GetParam()))) GTEST_SKIP() << "this GPU has no wgmma";
+  using enum opencl::dense::Feed;
+  const Conv conv{.padding = {1, 1}};
+  const auto inputs = tensors({{2, 32, 5, 9}, {38, 32, 3, 3}, {38}});
+  for (const opencl::dense::MmaTile& tile : {opencl::dense::MmaTile{8, 1, 1, 4, 1, 9, 2, 1, STRIPS},
+                                             {8, 1, 1, 4, 1, 2, 2, 1, WARPGROUP}}) {
+    for (const float odd_one : {1.0F, INFINITY}) {
+      inputs[0].elements<float>()[2000] = odd_one;
+      expect_matches_reference(scheduled(conv, inputs, {tile, 2}), inputs, kTolerance,
+                               kConstantWeights);
+    }
+  }
+}
+
 TEST_P(MatrixUnits, WindowsThatOverhangEverySide) {
   const Conv conv{{2, 1}, {1, 2, 0, 1}, {1, 2}, 2, residual_and_clamp_};
   for (const std::int64_t channels : {15, 16}) {

@@ -83,9 +83,10 @@ TEST_F(LaunchFusion, AMaxPoolHalvesStripsOfOddSizes) {
     info.has_warpgroups = true;
     info.compute_units = 1;
   });
-  const Value x = start({2, 32, 7, 15}, Precision::F16);
+  const Value x = start({2, 32, 7, 15}, Precision::F32);
+  x_.elements<float>()[40] = -INFINITY;
   check(max_pool(relu(convolve(x, 60, 3, {.padding = {1, 1}})), {{2, 2}, {2, 2}}),
-        {{"conv + relu + max_pool", "strip mma gemm"}});
+        {{"conv + relu + max_pool", "strip split mma gemm"}});
 }
 
 TEST_F(LaunchFusion, AnInvertedBlockIsTwoLaunchesBeforeItsProjection) {

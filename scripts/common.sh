@@ -37,6 +37,8 @@ export CCACHE_SLOPPINESS=pch_defines,time_macros
 # So that it also serves a copy of the tree elsewhere. (Its depend mode would be faster, but misses
 # changes to a precompiled header.)
 export CCACHE_BASEDIR=$PWD
+# Or it would read all of that header again for each file.
+export CCACHE_INODECACHE=1
 
 # meanwhile COMMAND...: starts it at a low priority, to use the time in which a core would idle.
 # `rejoin` waits for it, prints its output and fails if it did.

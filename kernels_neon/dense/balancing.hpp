@@ -1,17 +1,14 @@
-// Brings the rows and the columns of a paired product to one size. The first `2 * pairs_in(depth)`
-// steps are paired, each with its neighbour.
+// Brings the rows and the columns of a paired product to one size.
 #pragma once
 
 #include "compute/arithmetic.hpp"
-#include "kernels_neon/dense/paired_kernels.hpp"
-#include "kernels_neon/dense/tight_loops.hpp"
+#include "kernels_neon/dense/balanced_layout.hpp"
 #include "kernels_neon/simd/fold.hpp"
 #include "kernels_neon/simd/lane_bits.hpp"
+#include "kernels_neon/simd/masked_load.hpp"
 #include "kernels_neon/simd/permute.hpp"
 
 namespace weft::cpu::WEFT_ISA {
-
-WEFT_INLINE std::int64_t pairs_in(std::int64_t depth) { return depth / 3; }
 
 inline constexpr auto kEveryLane = std::make_index_sequence<kFloatLanes>{};
 
@@ -40,13 +37,16 @@ WEFT_INLINE Floats inverse_power(Floats x) {
 // job's last row, they repeat it.
 class RowGroup {
  public:
-  static constexpr int kRows = 4;
+  static constexpr int kRows = kBalancedGroup;
 
-  WEFT_INLINE RowGroup(const RowBalancing& job, std::int64_t first) : job_(job) {
+  // The rows wait in `room` between the two stages, unless their own place will do.
+  WEFT_INLINE RowGroup(const RowBalancing& job, std::int64_t first, float* room)
+      : job_(job),
+        to_(job.to + balanced::start_of(first, job.depth)),
+        gathered_(balanced::kIsWoven ? room : to_) {
     unrolled<kRows>([&](int i) WEFT_INLINE_LAMBDA {
-      const std::int64_t row = smaller(first + i, job.row_count - 1);
-      from_[i] = job.rows[row];
-      to_[i] = job.to + row * kBalancedRowFloats;
+      from_[i] = job.rows[smaller(first + i, job.row_count - 1)];
+      next_[i] = job.rows[smaller(first + kRows + i, job.row_count - 1)];
     });
   }
 
@@ -59,14 +59,17 @@ class RowGroup {
     for (std::int64_t index = 0; index < job_.segment_count; ++index) {
       const Segment segment = job_.segments[index];
       for_each_vector(segment.length, [&](std::int64_t at, std::int64_t lanes) WEFT_INLINE_LAMBDA {
-        const auto factors = load_first<Floats>(job_.factors + step + at, lanes);
+        const auto factors = load_some(job_.factors + step + at, lanes);
         Group values;
         unrolled<kRows>([&](int i) WEFT_INLINE_LAMBDA {
-          values[i] = load_first<Floats>(from_[i] + segment.offset + at, lanes) * factors;
+          values[i] = load_some(from_[i] + segment.offset + at, lanes) * factors;
+          if (balanced::kIsWoven) __builtin_prefetch(next_[i] + segment.offset + at);
           sizes[i] += abs(values[i]);
           squares[i] = fma(values[i], values[i], squares[i]);
         });
-        put(step + at, values);
+        unrolled<kRows>([&](int i) WEFT_INLINE_LAMBDA {
+          store(gathered_ + i * kBalancedRowFloats + step + at, values[i]);
+        });
       });
       step += segment.length;
     }
@@ -75,32 +78,38 @@ class RowGroup {
     const Floats mean = square * (1 / static_cast<float>(job_.depth));
     const Floats bounded = mean < 0x1p100F ? at_least(mean, floats(0x1p-100F)) : floats(0x1p100F);
     note(kScale, bit_cast<Floats>(((bit_cast<Ints>(bounded) >> 23) + 127) >> 1 << 23));
-    note(kIgnorable, bounded == mean ? size * size / (square + square) : floats(-1));
+    const Floats spread = job_.may_pair ? size * size / (square + square) : floats(-1);
+    note(kIgnorable, bounded == mean ? spread : floats(-1));
   }
 
   // Divides the gathered rows by their scales, and notes their excess.
   WEFT_INLINE void scale() const {
     Group factors;
     unrolled<kRows>([&](int i) WEFT_INLINE_LAMBDA {
-      factors[i] = inverse_power(floats(to_[i][kMostPairedDepth + kScale]));
+      factors[i] = inverse_power(floats(to_[balanced::note_at(i, kScale)]));
     });
-    const auto scaled = [&](std::int64_t at, Group& values) WEFT_INLINE_LAMBDA {
-      unrolled<kRows>(
-          [&](int i) WEFT_INLINE_LAMBDA { values[i] = load<Floats>(to_[i] + at) * factors[i]; });
-      put(at, values);
-    };
-    const std::int64_t paired = 2 * pairs_in(job_.depth);
+    const std::int64_t depth = job_.depth;
     Group products = {};
-    Group values;
-    for_each_vector(paired, [&](std::int64_t at, std::int64_t lanes) WEFT_INLINE_LAMBDA {
-      scaled(at, values);
+    for (std::int64_t at = 0; at < depth; at += kFloatLanes) {
+      Group values;
+      float* const to = to_ + balanced::step_at(0, at);
       unrolled<kRows>([&](int i) WEFT_INLINE_LAMBDA {
-        const Floats x = first_lanes(values[i], lanes);
-        products[i] = fma(x, swap_neighbours(x, kEveryLane), products[i]);
+        values[i] = load<Floats>(gathered_ + i * kBalancedRowFloats + at) * factors[i];
       });
-    });
-    for (std::int64_t at = round_up(paired, kFloatLanes); at < job_.depth; at += kFloatLanes)
-      scaled(at, values);
+      unrolled<kRows>([&](int i)
+                          WEFT_INLINE_LAMBDA { store(to + balanced::step_at(i, 0), values[i]); });
+      const auto add_pairs = [&](std::int64_t lanes) WEFT_INLINE_LAMBDA {
+        unrolled<kRows>([&](int i) WEFT_INLINE_LAMBDA {
+          const Floats x = first_lanes(values[i], lanes);
+          products[i] = fma(x, swap_neighbours(x, kEveryLane), products[i]);
+        });
+      };
+      if (const std::int64_t paired = balanced::paired_from(at, depth); paired >= kFloatLanes) {
+        add_pairs(kFloatLanes);
+      } else if (paired > 0) {
+        add_pairs(paired);
+      }
+    }
     note(kExcess, -0.5F * totals_of(products));
   }
 
@@ -116,24 +125,32 @@ class RowGroup {
     return sums;
   }
 
-  WEFT_INLINE void put(std::int64_t step, const Group& values) const {
-    unrolled<kRows>([&](int i) WEFT_INLINE_LAMBDA { store(to_[i] + step, values[i]); });
-  }
   WEFT_INLINE void note(Note kind, Floats by_row) const {
-    unrolled<kRows>([&](int i) WEFT_INLINE_LAMBDA { to_[i][kMostPairedDepth + kind] = by_row[i]; });
+    unrolled<kRows>([&](int i) WEFT_INLINE_LAMBDA { to_[balanced::note_at(i, kind)] = by_row[i]; });
   }
 
   const RowBalancing& job_;
   const float* from_[kRows];
-  float* to_[kRows];
+  const float* next_[kRows];  // Of the next group.
+  float* to_;
+  float* gathered_;
 };
+
+inline std::int64_t balanced_floats(std::int64_t rows, std::int64_t depth) {
+  return balanced::start_of(round_up(rows, kBalancedGroup), depth);
+}
 
 // A group is scaled after the next one is gathered, which hides the wait for its sums.
 inline void balance_rows(const RowBalancing& rows) {
+  constexpr int kRows = RowGroup::kRows;
   const RowBalancing job = rows;
-  for (std::int64_t first = 0; first < job.row_count + RowGroup::kRows; first += RowGroup::kRows) {
-    if (first < job.row_count) RowGroup(job, first).gather();
-    if (first > 0) RowGroup(job, first - RowGroup::kRows).scale();
+  alignas(kCacheLine) float rooms[2][balanced::kIsWoven ? kRows * kBalancedRowFloats : 1];
+  const auto group = [&](std::int64_t first) WEFT_INLINE_LAMBDA {
+    return RowGroup(job, first, rooms[first / kRows % 2]);
+  };
+  for (std::int64_t first = 0; first < job.row_count + kRows; first += kRows) {
+    if (first < job.row_count) group(first).gather();
+    if (first > 0) group(first - kRows).scale();
   }
 }
 
@@ -163,7 +180,8 @@ inline void balance_columns(const PanelBalancing& job, std::int64_t column) {
         load<Floats>(weights + step * job.width) * (1 / job.factors[step]) * inverse;
     store(weights + step * job.width, weight);
     squares = fma(weight, weight, squares);
-    if (step % 2 == 1 && step < 2 * pairs_in(job.depth)) products = fma(weight, previous, products);
+    if (step % 2 == 1 && balanced::paired_from(step, job.depth) > 0)
+      products = fma(weight, previous, products);
     previous = weight;
     ignored -= abs(weight) < 0x1p-14F;
   }

@@ -18,9 +18,10 @@ namespace {
 
 using Algorithm = ConvAlgorithm<float>;
 
-std::unique_ptr<const IEngine> make_sparse_gemm(ConvolutionMethod wanted, const ConvGeometry& conv,
-                                                const Device& device) {
-  return make_sparse_gemm_engine(make_window_loader<float>(conv, {}, device), wanted, device);
+std::unique_ptr<const IEngine> make_sparse_gemm(const Factors<float>& factors,
+                                                const ConvGeometry& conv, const Device& device) {
+  return make_sparse_gemm_engine(make_window_loader<float>(conv, factors.rows, device), factors,
+                                 device);
 }
 
 std::unique_ptr<const IEngine> make_implicit_gemm(const Factors<float>& factors,
@@ -66,10 +67,12 @@ Algorithm choose_algorithm(const ConvGeometry& conv, ConvolutionMethod wanted, P
   // A paired product has no method of its own: asking for GEMM is how to get a plain one.
   if (wanted == AUTOMATIC && gemm_time_share(conv, device) < 1) {
     return {AUTOMATIC, "paired implicit gemm", true,
-            std::bind_front(make_implicit_gemm, paired_factors(conv.filters, device))};
+            std::bind_front(make_sparse_gemm, paired_factors(conv.filters, device))};
   }
-  if (conv.constant_weights)
-    return {GEMM, "implicit gemm", true, std::bind_front(make_sparse_gemm, wanted)};
+  if (conv.constant_weights) {
+    return {GEMM, "implicit gemm", true,
+            std::bind_front(make_sparse_gemm, constant_factors(conv.filters, wanted, device))};
+  }
   return {GEMM, "implicit gemm", true,
           std::bind_front(make_implicit_gemm, plain_factors(wanted, device))};
 }

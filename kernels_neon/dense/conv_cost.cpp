@@ -71,7 +71,9 @@ double gemm_cost(const ConvGeometry& conv, bool in_bfloat16, const Device& devic
   const auto pixels = static_cast<double>(conv.output_pixels());
   if (in_bfloat16 && device.spare_adders)
     return kBfloat16Share * product_cost(pixels, weights, 1, conv, device);
-  return product_cost(pixels * gemm_time_share(conv, device), weights, 1, conv, device);
+  // The largest shares already allow for skipped zeros, which gain as much as woven pairs.
+  const double share = weaves_rows(device) ? 1 : gemm_time_share(conv, device);
+  return product_cost(pixels * share, weights, 1, conv, device);
 }
 
 double winograd_time_share(const RowBlocks& blocks, const ConvGeometry& conv,
@@ -79,6 +81,8 @@ double winograd_time_share(const RowBlocks& blocks, const ConvGeometry& conv,
   const Phases phases(conv);
   const std::int64_t depth = phases.channels();
   if (!conv.constant_weights || depth > kMostPairedDepth || phases.views() > 1) return 1;
+  // On a Zen 3, a block's few rows and its balancing leave no gain.
+  if (weaves_rows(device)) return 1;
   return paired_time_share({blocks.largest(), depth, conv.filters}, device);
 }
 

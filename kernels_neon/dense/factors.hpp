@@ -19,7 +19,8 @@ struct RowForm {
   std::int64_t step = 1;  // A segment is a multiple of this many elements.
   void (*convert)(const Conversion<T>& conversion) = nullptr;
   Centring centring = {};
-  Code padding = 0;  // Each byte of an element that stands for zero.
+  Code padding = 0;       // Each byte of an element that stands for zero.
+  bool is_woven = false;  // Later, by a paired product; see balanced_layout.hpp.
 
   bool is_narrow() const { return convert != nullptr; }
   std::int64_t per_word() const { return std::int64_t{sizeof(float)} / element_bytes; }

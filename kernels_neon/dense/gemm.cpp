@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <new>
+#include <utility>
 
 #include "compute/addressable.hpp"
 #include "compute/host_memory.hpp"
@@ -27,7 +28,7 @@ std::int64_t longest_sum(bool rounds_least, std::int64_t depth) {
 template <class T>
 std::int64_t pass_limit(const Factors<T>& factors, std::int64_t depth, const Device& device) {
   if (kIsCode<T>) return INT32_MAX;
-  if (factors.paired) return kMostPairedDepth;
+  if (factors.paired) return paired_pass_limit(device);
   return std::clamp<std::int64_t>(device.l2_bytes / 4 / (factors.gemm.tile_columns * sizeof(float)),
                                   1, longest_sum(factors.rounds_least, depth));
 }
@@ -57,11 +58,13 @@ class GemmEngine final : public IEngineOf<T> {
                 factors.gemm.lanes),
         weights_stay_(layout_.blocks > layout_.matrices &&
                       panels_.matrix_floats() * sizeof(float) <= device.l2_bytes / 4),
-        passes_first_(factors.paired && passes_.size() > 1 &&
+        passes_first_(factors.paired && !factors.rows.is_woven && passes_.size() > 1 &&
                       2 * layout_.weights.columns < depth_ &&
                       layout_.block_rows * depth_ * sizeof(float) > device.l2_bytes / 4) {
-    if (factors.paired)
+    if (factors.paired) {
       balancer_.emplace(panels_, layout_.matrices, std::ssize(passes_), depth_, device);
+      pass_floats_ = balancer_->balanced_floats(layout_.block_rows, passes_[0].depth);
+    }
     if (!kIsCode<T> && layout_.gated) gating_.emplace(layout_, panels_, factors.paired, device);
     const bool needs_no_fetching = weights_stay_ || (kIsCode<T> && factors.gemm.tile_rows == 1);
     if (needs_no_fetching && passes_.size() == 1 && panels_.widest() == factors.gemm.tile_columns) {
@@ -134,11 +137,9 @@ class GemmEngine final : public IEngineOf<T> {
           {rows, loaded.count, segments.data(), std::ssize(segments), depth_, factors_.flip,
            tensors.weights + extremes_offset(loaded.matrix), staging + balanced_offset(0)});
     }
+    if (!kIsCode<T> && balancer_)
+      loaded.factors = tensors.weights + balancer_->factor_offset(loaded.matrix);
     if (!kIsCode<T> && gating_) gate(tensors, scratch);
-    if (kIsCode<T> || !balancer_ || passes_first_) return;
-    const Range passes = passes_over(passes_, loaded.steps);
-    for (std::int64_t pass = passes.begin; pass < passes.end; ++pass)
-      balance(pass, tensors, scratch);
   }
 
   void compute(std::int64_t block, std::int64_t panel, const DenseTensorsOf<T>& tensors,
@@ -148,10 +149,12 @@ class GemmEngine final : public IEngineOf<T> {
 
   void compute_together(std::int64_t block, Range panels, const DenseTensorsOf<T>& tensors,
                         std::byte* scratch) const override {
-    const LoadedRows& loaded = loaded_in<T>(scratch);
+    LoadedRows& loaded = loaded_in<T>(scratch);
     if (!kIsCode<T> && passes_first_) {
       compute_by_passes(block, panels, tensors, scratch);
     } else {
+      if (!kIsCode<T> && balancer_ && !std::exchange(loaded.balanced, true))
+        balance(passes_over(passes_, loaded.steps), scratch);
       compute_by_panels(block, sweep(panels, tensors, scratch), tensors, scratch);
     }
     const std::int64_t first = panels_.columns(panels.begin).begin;
@@ -171,8 +174,8 @@ class GemmEngine final : public IEngineOf<T> {
   void gate(const DenseTensorsOf<T>& tensors, std::byte* scratch) const {
     const std::span rows(rows_in<T>(scratch), loaded_in<T>(scratch).count);
     if (balancer_) {
-      gating_->gate_row(tensors.weights + balancer_->factor_offset(0), tensors.gates,
-                        gated_in(scratch));
+      const float*& factors = loaded_in<T>(scratch).factors;
+      factors = gating_->gate_row(factors, tensors.gates, gated_in(scratch));
     } else if (gating_->is_in_weights()) {
       gating_->gate_weights(tensors.weights, tensors.gates, gated_in(scratch));
     } else {
@@ -180,14 +183,14 @@ class GemmEngine final : public IEngineOf<T> {
     }
   }
 
-  void balance(std::int64_t index, const DenseTensorsOf<T>& tensors, std::byte* scratch) const {
+  void balance(Range passes, std::byte* scratch) const {
     const LoadedRows& loaded = loaded_in<T>(scratch);
-    const Pass& pass = passes_[index];
-    const float* const factors =
-        gating_ ? gated_in(scratch) : tensors.weights + balancer_->factor_offset(loaded.matrix);
-    balancer_->balance({rows_in<T>(scratch), loaded.count, pass.segments.data(),
-                        std::ssize(pass.segments), pass.depth, factors + pass.first_step,
-                        balanced_in(scratch, index)});
+    for (std::int64_t index = passes.begin; index < passes.end; ++index) {
+      const Pass& pass = passes_[index];
+      balancer_->balance({rows_in<T>(scratch), loaded.count, pass.segments.data(),
+                          std::ssize(pass.segments), pass.depth, loaded.factors + pass.first_step,
+                          balanced_in(scratch, index), loaded.may_pair});
+    }
   }
 
   // Gives the panels that are left.
@@ -225,7 +228,7 @@ class GemmEngine final : public IEngineOf<T> {
                          std::byte* scratch) const {
     const Range passes = passes_over(passes_, loaded_in<T>(scratch).steps);
     for (std::int64_t pass = passes.begin; pass < passes.end; ++pass) {
-      balance(pass, tensors, scratch);
+      balance({pass, pass + 1}, scratch);
       const Part after_all{panels.begin, pass + 1 < passes.end ? pass + 1 : passes.begin};
       for (std::int64_t panel = panels.begin; panel < panels.end; ++panel) {
         multiply(block, {panel, pass}, panel + 1 < panels.end ? Part{panel + 1, pass} : after_all,
@@ -313,8 +316,8 @@ class GemmEngine final : public IEngineOf<T> {
                     HostMemory::kAlignment);
   }
   std::int64_t balanced_offset(std::int64_t pass) const {
-    return round_up(layout_.staging_floats, factors_.gemm.lanes) +
-           pass * layout_.block_rows * kBalancedRowFloats;
+    return round_up(layout_.staging_floats, HostMemory::kAlignment / sizeof(float)) +
+           pass * pass_floats_;
   }
   float* balanced_in(std::byte* scratch, std::int64_t pass) const {
     return reinterpret_cast<float*>(scratch + staging_offset()) +
@@ -334,6 +337,7 @@ class GemmEngine final : public IEngineOf<T> {
   std::int64_t depth_;  // In words.
   Panels panels_;
   std::optional<Balancer> balancer_;  // If the product is paired.
+  std::int64_t pass_floats_ = 0;      // Of its balanced rows.
   std::optional<Gating> gating_;
   std::optional<PanelSweeper<T>> sweeper_;
   bool weights_stay_;  // In cache from block to block, so that they need no fetching.
@@ -344,11 +348,20 @@ class GemmEngine final : public IEngineOf<T> {
 
 }  // namespace
 
-// Measured on a Zen 4. With fewer rows the weights are read too often, and in shallow products the
-// work around a cell shows; with more, threads get too few cells.
-std::int64_t block_row_limit(std::int64_t depth) {
-  return depth < 64 ? 480 : depth < 1024 ? 120 : 60;
+template <class T>
+BlockLimits block_limits(std::int64_t depth, const RowForm<T>& form, const Device& device) {
+  // Woven rows are a copy, which should stay in the second-level cache. Measured on a Zen 3.
+  if (form.is_woven) {
+    const std::int64_t fitting = device.l2_bytes * 7 / 16 / (depth * sizeof(float));
+    return {kBalancedGroup, std::clamp<std::int64_t>(fitting, 52, 120)};
+  }
+  // Measured on a Zen 4. With fewer rows the weights are read too often, and in shallow products
+  // the work around a cell shows; with more, threads get too few cells.
+  return {kernels<GemmKernels>(device.isa).tile_rows, depth < 64 ? 480 : depth < 1024 ? 120 : 60};
 }
+
+template BlockLimits block_limits(std::int64_t, const RowForm<float>&, const Device&);
+template BlockLimits block_limits(std::int64_t, const RowForm<Code>&, const Device&);
 
 Factors<float> float_factors(bool paired, const Device& device) {
   return {

@@ -17,6 +17,10 @@ struct LoadedRowsOf {
   DestinationOf<T> to;
   Range steps = {0, INT64_MAX};  // Along the depth; outside them, all these rows are zero.
   bool widened = false;          // They were too large to be split.
+  // For a paired product, which balances the rows when it first needs them.
+  const float* factors = nullptr;  // One per step.
+  bool may_pair = true;
+  bool balanced = false;
 };
 using LoadedRows = LoadedRowsOf<float>;
 
@@ -66,8 +70,13 @@ const float** rows_in(std::byte* scratch) {
   return Buffer{scratch, sizeof(LoadedRowsOf<T>)}.as<const float*>();
 }
 
-// How many rows of this depth a block should have at most.
-std::int64_t block_row_limit(std::int64_t depth);
+// How rows of this depth are cut into `RowBlocks`.
+struct BlockLimits {
+  std::int64_t granule;
+  std::int64_t most_rows;
+};
+template <class T>
+BlockLimits block_limits(std::int64_t depth, const RowForm<T>& form, const Device& device);
 
 // The passes in which an engine with these factors takes its rows.
 template <class T>

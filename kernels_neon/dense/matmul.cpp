@@ -25,10 +25,11 @@ struct Algorithm {
   RowForm<float> rows = {};
 };
 
-Algorithm gemm_of(std::string name, const Factors<float>& factors) {
+Algorithm gemm_of(std::string name, const Factors<float>& factors, bool may_skip_zeros = false) {
   return {std::move(name),
-          [factors](Loader loader, const Device& device) {
-            return make_gemm_engine(std::move(loader), factors, device);
+          [=](Loader loader, const Device& device) {
+            return may_skip_zeros ? make_sparse_gemm_engine(std::move(loader), factors, device)
+                                  : make_gemm_engine(std::move(loader), factors, device);
           },
           factors.rows};
 }
@@ -53,13 +54,10 @@ Algorithm choose_algorithm(const MatMul& matmul, const Signature& signature, con
     }
   } else if (b.constant && signature.convolution == ConvolutionMethod::AUTOMATIC &&
              pairing_pays(size_of_product(signature), device)) {
-    return gemm_of("paired gemm", paired_factors(output.shape[-1], device));
+    return gemm_of("paired gemm", paired_factors(output.shape[-1], device), true);
   }
-  if (b.constant) {
-    return {"gemm", [wanted = signature.convolution](Loader loader, const Device& own) {
-              return make_sparse_gemm_engine(std::move(loader), wanted, own);
-            }};
-  }
+  if (b.constant)
+    return gemm_of("gemm", constant_factors(output.shape[-1], signature.convolution, device), true);
   return gemm_of("gemm", plain_factors(signature.convolution, device));
 }
 

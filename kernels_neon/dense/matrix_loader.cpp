@@ -1,7 +1,6 @@
 #include "kernels_neon/dense/matrix_loader.hpp"
 
 #include "compute/shape_rules.hpp"
-#include "kernels_neon/dispatch.hpp"
 
 namespace weft::cpu {
 namespace {
@@ -32,8 +31,7 @@ class MatrixLoader final : public ILoaderOf<T> {
         row_axes_(find_row_axes()),
         outer_(output_.shape.slice(0, static_cast<int>(row_axes_[0]))),
         run_(output_.count() / outer_.product() / weights_.columns),
-        blocks_(outer_.product(), run_, kernels<GemmKernels>(device.isa).tile_rows,
-                block_row_limit(weights_.depth)),
+        blocks_(cut_rows(block_limits(weights_.depth, form, device))),
         input_stride_(*flat_stride(input_, row_axes_)),
         output_stride_(*flat_stride(output_, row_axes_)),
         residual_stride_(*flat_stride(residual_, row_axes_)),
@@ -91,6 +89,10 @@ class MatrixLoader final : public ILoaderOf<T> {
     const int depth = transposed ? -1 : -2;
     const int columns = transposed ? -2 : -1;
     return {nullptr, b.shape[depth], b.strides[depth], b.shape[columns], b.strides[columns]};
+  }
+
+  RowBlocks cut_rows(BlockLimits limits) const {
+    return {outer_.product(), run_, limits.granule, limits.most_rows};
   }
 
   Dims find_row_axes() const {

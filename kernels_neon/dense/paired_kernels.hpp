@@ -5,7 +5,7 @@
 //   x0 w0 + x1 w1 = (x0 + w1)(x1 + w0) - x0 x1 - w0 w1
 //
 // The last two terms are summed once per row and once per column. Taking two steps in three this
-// way loads the multipliers and the adders equally.
+// way loads the multipliers and the adders equally; AVX2 has the loads for only two in four.
 //
 // That rounds well only if x and w are of one size, so both are first balanced by powers of two:
 // each step along the depth moves a factor from the weights to the rows, and then each row and each
@@ -26,7 +26,10 @@ enum Note : std::uint8_t {
   kNoteCount,
 };
 
-// Balanced rows lie at a fixed distance, an odd number of cache lines, with their notes at the end.
+// Rows are balanced in groups. None takes more room than an odd number of cache lines, which hold
+// the most steps and its notes; see balanced_layout.hpp.
+inline constexpr std::int64_t kBalancedGroup = 4;
+inline constexpr std::int64_t kWovenSteps = 16;  // A cache line.
 inline constexpr std::int64_t kMostPairedDepth = 512;
 inline constexpr std::int64_t kBalancedRowFloats = kMostPairedDepth + 16;
 
@@ -37,7 +40,8 @@ struct RowBalancing {
   std::int64_t segment_count;
   std::int64_t depth;
   const float* factors;  // One per step.
-  float* to;             // May be where the rows lie.
+  float* to;
+  bool may_pair = true;
 };
 
 struct PanelBalancing {
@@ -48,13 +52,14 @@ struct PanelBalancing {
   float* notes;  // [note][width]
 };
 
-// Empty where an addition cannot broadcast its operand from memory.
+// Empty for an instruction set whose cores have no adders to spare.
 struct PairedKernels {
-  // Its rows are balanced, and start at the first one's pointer plus the one segment's offset.
+  // Its rows are balanced, and the first pointer is to their room.
   GemmKernels product;
   // The same, with each scalar broadcast once for a panel of two vectors, or of three.
   GemmKernels sharing;
   GemmKernels wide_sharing;
+  std::int64_t (*balanced_floats)(std::int64_t rows, std::int64_t depth);
   void (*balance_rows)(const RowBalancing& rows);
   void (*balance_panel)(const PanelBalancing& panel);
 };

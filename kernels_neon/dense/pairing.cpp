@@ -23,6 +23,7 @@ struct PairedCosts {
 };
 constexpr PairedCosts kOnZen4{0.69, 5.5, 0.69, 6, 38};
 constexpr PairedCosts kOnZen5{0.74, 4.5, 1.3, 8, 28};
+constexpr PairedCosts kWovenOnZen3{0.83, 5, 1.66, 8, 25};
 
 // With fewer, reading the weights takes longer than multiplying them.
 constexpr std::int64_t kFewestRows = 12;
@@ -30,6 +31,15 @@ constexpr std::int64_t kFewestRows = 12;
 constexpr double kLargestShare = 0.95;
 
 constexpr float kLeastShare = 0x1p-16F;  // Of a factor, against the typical one.
+
+// A woven tile has all its rows, and pairs only whole lines of steps.
+double padding_of(const ProductSize& size) {
+  const auto share = [](std::int64_t part, std::int64_t whole) {
+    return static_cast<double>(part) / static_cast<double>(whole);
+  };
+  return share(round_up(size.rows, kBalancedGroup), size.rows) *
+         (1 + (1 / kWovenOnZen3.per_step - 1) * share(size.depth % kWovenSteps, size.depth));
+}
 
 float power_of_two_near(float size) {
   constexpr float kLeast = 0x1p-40F;
@@ -53,15 +63,23 @@ double paired_time_share(const ProductSize& size, const Device& device) {
     return 1;
   }
   const auto vectors = static_cast<double>(ceil_div(size.columns, paired.lanes));
-  const auto passes = static_cast<double>(ceil_div(size.depth, kMostPairedDepth));
+  const auto passes = static_cast<double>(ceil_div(size.depth, paired_pass_limit(device)));
   const auto balanced = static_cast<double>(ceil_div(size.depth, paired.lanes) + size.segments - 1);
-  const PairedCosts& costs = broadcasts_freely(device) ? kOnZen5 : kOnZen4;
+  const PairedCosts& costs = weaves_rows(device)         ? kWovenOnZen3
+                             : broadcasts_freely(device) ? kOnZen5
+                                                         : kOnZen4;
   const double lone = std::fmod(vectors, paired.tile_columns / paired.lanes) == 1 ? 1 : 0;
   const double overhead = passes * (costs.per_balanced_row + costs.scaling_back * vectors) +
                           costs.per_balanced_vector * balanced;
   const double per_step = costs.per_step * (vectors - lone) + costs.per_lone_step * lone;
   const double share = (per_step + overhead / static_cast<double>(size.depth)) / vectors;
-  return share < kLargestShare ? share : 1;
+  const double padded = weaves_rows(device) ? share * padding_of(size) : share;
+  return padded < kLargestShare ? padded : 1;
+}
+
+// A woven tile needs its part of the panel to stay in the first-level cache.
+std::int64_t paired_pass_limit(const Device& device) {
+  return weaves_rows(device) ? kMostPairedDepth / 2 : kMostPairedDepth;
 }
 
 // A panel of one vector is slow, and panels of three may avoid it.
@@ -76,6 +94,7 @@ GemmKernels product_kernels(bool paired, const Device& device, std::int64_t colu
 Factors<float> paired_factors(std::int64_t columns, const Device& device) {
   Factors<float> factors = float_factors(true, device);
   factors.gemm = product_kernels(true, device, columns);
+  factors.rows.is_woven = weaves_rows(device);
   return factors;
 }
 

@@ -25,6 +25,12 @@ inline bool pairing_pays(const ProductSize& size, const Device& device) {
   return paired_time_share(size, device) < 1;
 }
 
+// See balanced_layout.hpp.
+inline bool weaves_rows(const Device& device) { return device.isa == Isa::AVX2; }
+
+// The most steps that are balanced and summed together.
+std::int64_t paired_pass_limit(const Device& device);
+
 // The kernels that multiply, and so the shape of the panels; `columns` may be left open.
 GemmKernels product_kernels(bool paired, const Device& device, std::int64_t columns = 0);
 Factors<float> paired_factors(std::int64_t columns, const Device& device);
@@ -50,6 +56,9 @@ class Balancer {
   void choose_factors(WeightMatrix weights, std::int64_t matrix, float* packed) const;
   // `weights` are the part's, packed; `steps` are the numbers of their factors.
   void balance(const Part& part, Range steps, float* weights, float* packed) const;
+  std::int64_t balanced_floats(std::int64_t rows, std::int64_t depth) const {
+    return kernels_.balanced_floats(rows, depth);
+  }
   void balance(const RowBalancing& rows) const { kernels_.balance_rows(rows); }
 
   std::int64_t factor_offset(std::int64_t matrix) const {

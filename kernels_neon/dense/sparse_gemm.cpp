@@ -2,11 +2,13 @@
 
 #include <array>
 #include <atomic>
+#include <utility>
 
 #include "compute/addressable.hpp"
 #include "compute/host_memory.hpp"
 #include "kernels_neon/dense/gating.hpp"
 #include "kernels_neon/dense/odd_width_kernels.hpp"
+#include "kernels_neon/dense/pairing.hpp"
 #include "kernels_neon/dense/sparse_kernels.hpp"
 #include "kernels_neon/dispatch.hpp"
 
@@ -56,43 +58,58 @@ struct SparsePlan {
     const double overhead = kPerChunk * tiles * static_cast<double>(chunks.size()) +
                             kPerSurveyedVector * depth / static_cast<double>(gemm.lanes);
     const double per_step = kPerLoad * std::max(vectors + tiles, kFewestLoads * tiles);
-    most_density = (depth * vectors - overhead) / (depth * per_step);
+    const double share =
+        factors.paired
+            ? paired_time_share({layout.block_rows, layout.weights.depth, layout.weights.columns},
+                                device)
+            : 1;
+    most_density = (share * depth * vectors - overhead) / (depth * per_step);
   }
 
   Panels panels;
-  std::vector<Pass> passes;  // Those of the plain product.
+  std::vector<Pass> passes;  // Those of the dense product.
   std::int64_t most_together;
   std::vector<Segment> chunks;
   std::vector<std::int64_t> first_chunks{0};  // Of each pass, and then the end of the last.
   double most_density;  // The share of values other than zero at which both ways are as fast.
 };
 
-// Takes the plain engine's packed weights, with a flag after them: 1 if all are finite. After that
-// engine's scratch come whether the block is sparse, on a line of its own, its sums, and its masks.
+// Takes the dense engine's packed weights, with a flag after them: 1 if all are finite. After that
+// engine's scratch come whether the block is sparse, on a line of its own, its sums, its masks, and
+// for balanced weights a copy of its rows that has their factors.
+//
+// A few columns of a sparse block are left to the dense engine. That then pairs nothing, so that
+// results do not depend on how threads share the columns.
 class SparseEngine final : public IEngine {
  public:
-  SparseEngine(std::unique_ptr<const IEngine> plain, SparsePlan plan, const ILoader::Layout& layout,
-               const Device& device)
-      : plain_(std::move(plain)),
+  SparseEngine(std::unique_ptr<const IEngine> dense, SparsePlan plan, const ILoader::Layout& layout,
+               bool paired, const Device& device)
+      : dense_(std::move(dense)),
         plan_(std::move(plan)),
         kernels_(kernels<SparseKernels>(device.isa)),
         lanes_(kernels<GemmKernels>(device.isa).lanes),
         depth_(layout.weights.depth),
         block_rows_(layout.block_rows),
-        flag_offset_(plain_->packing().floats),
-        own_offset_(round_up(plain_->grid().block_bytes, HostMemory::kAlignment)) {}
-
-  Packing packing() const override {
-    const Packing plain = plain_->packing();
-    return {plain.format + ", flagged", plain.floats + 1, plain.pieces};
+        flag_offset_(dense_->packing().floats),
+        own_offset_(round_up(dense_->grid().block_bytes, HostMemory::kAlignment)) {
+    if (!paired) return;
+    balancer_.emplace(plan_.panels, layout.matrices, std::ssize(plan_.passes), depth_, device);
+    for (std::int64_t step = 0; const Segment chunk : plan_.chunks)
+      copied_chunks_.push_back({std::exchange(step, step + chunk.length), chunk.length});
   }
 
-  void begin_packing(const float* /*weights*/, float* packed) const override {
+  Packing packing() const override {
+    const Packing dense = dense_->packing();
+    return {dense.format + ", flagged", dense.floats + 1, dense.pieces};
+  }
+
+  void begin_packing(const float* weights, float* packed) const override {
+    dense_->begin_packing(weights, packed);
     packed[flag_offset_] = 1;
   }
 
   void pack(std::int64_t piece, const float* weights, float* packed) const override {
-    plain_->pack(piece, weights, packed);
+    dense_->pack(piece, weights, packed);
     const Panels& panels = plan_.panels;
     const std::int64_t panel = piece % panels.count();
     if (!kernels_.all_finite(packed + panels.offset(piece / panels.count(), panel),
@@ -102,21 +119,22 @@ class SparseEngine final : public IEngine {
   }
 
   Grid grid() const override {
-    const std::int64_t masks = block_rows_ * plan_.chunks.size();
-    return {plain_->grid().blocks, plan_.panels.count(),
-            addressable(masks_offset() + masks * sizeof(StepMask)), plan_.most_together};
+    const std::int64_t copies = balancer_ ? block_rows_ * copy_floats() : 0;
+    return {dense_->grid().blocks, plan_.panels.count(),
+            addressable(copies_offset() + copies * sizeof(float)), plan_.most_together};
   }
 
-  std::optional<Reach> reach(std::int64_t block) const override { return plain_->reach(block); }
+  std::optional<Reach> reach(std::int64_t block) const override { return dense_->reach(block); }
 
   void load(std::int64_t block, const DenseTensors& tensors, std::byte* scratch) const override {
-    plain_->load(block, tensors, scratch);
+    dense_->load(block, tensors, scratch);
     is_sparse(scratch) = tensors.weights[flag_offset_] == 1 && survey(scratch);
+    loaded_in<float>(scratch).may_pair = !is_sparse(scratch);
   }
 
   void compute(std::int64_t block, std::int64_t panel, const DenseTensors& tensors,
                std::byte* scratch) const override {
-    plain_->compute(block, panel, tensors, scratch);
+    dense_->compute(block, panel, tensors, scratch);
   }
 
   void compute_together(std::int64_t block, Range panels, const DenseTensors& tensors,
@@ -124,13 +142,19 @@ class SparseEngine final : public IEngine {
     const Range columns{plan_.panels.columns(panels.begin).begin,
                         plan_.panels.columns(panels.end - 1).end};
     if (!is_sparse(scratch) || ceil_div(columns.size(), lanes_) < SparseKernels::kFewestVectors)
-      return plain_->compute_together(block, panels, tensors, scratch);
+      return dense_->compute_together(block, panels, tensors, scratch);
     const LoadedRows& loaded = loaded_in<float>(scratch);
     const Destination to = loaded.to.from(0, columns.begin);
     const Range passes = passes_over(plan_.passes, loaded.steps);
+    RowSurvey left = survey_of(rows_in<float>(scratch), loaded.count, scratch);
+    if (balancer_) {
+      left.rows = copies_in(scratch);
+      left.chunks = copied_chunks_.data();
+    }
     for (std::int64_t index = passes.begin; index < passes.end; ++index) {
+      const Balancer::Part part{loaded.matrix, panels.begin, index};
       kernels_.multiply(
-          {.left = survey_of(rows_in<float>(scratch), loaded.count, scratch),
+          {.left = left,
            .chunks = {plan_.first_chunks[index], plan_.first_chunks[index + 1]},
            .first_step = plan_.passes[index].first_step,
            .panels = tensors.weights + plan_.panels.offset(loaded.matrix, panels.begin),
@@ -138,25 +162,33 @@ class SparseEngine final : public IEngine {
            .columns = columns.size(),
            .sums = (Buffer{scratch} + sums_offset()).as<float>(),
            .resumes = index > passes.begin,
-           .to = destination_of_pass(to, index + 1 == passes.end)});
+           .to = destination_of_pass(to, index + 1 == passes.end),
+           .notes = balancer_ ? tensors.weights + balancer_->note_offset(part) : nullptr});
     }
     tensors.activate(to, loaded.count, columns.size());
   }
 
  private:
-  // A few rows tell whether all are worth a look. The plain product skips steps too, in padding.
+  // A few rows tell whether all are worth a look. The dense product skips steps too, in padding.
   bool survey(std::byte* scratch) const {
     const LoadedRows& loaded = loaded_in<float>(scratch);
     const float* const* const rows = rows_in<float>(scratch);
     const double most =
         plan_.most_density * static_cast<double>(std::min(loaded.steps.size(), depth_));
-    const auto pays = [&](const float* const* some, std::int64_t count) {
-      return static_cast<double>(kernels_.survey(survey_of(some, count, scratch))) <
-             most * static_cast<double>(count);
+    const auto pays = [&](const RowSurvey& some) {
+      return static_cast<double>(kernels_.survey(some)) <
+             most * static_cast<double>(some.row_count);
     };
     const std::array sample{rows[loaded.count / 5], rows[loaded.count / 2],
                             rows[loaded.count * 4 / 5]};
-    return pays(sample.data(), std::ssize(sample)) && pays(rows, loaded.count);
+    if (!pays(survey_of(sample.data(), std::ssize(sample), scratch))) return false;
+    RowSurvey all = survey_of(rows, loaded.count, scratch);
+    all.factors = loaded.factors;
+    all.copies = copies_in(scratch);
+    for (std::int64_t row = 0; balancer_ && row < loaded.count; ++row)
+      copies_in(scratch)[row] =
+          (Buffer{scratch} + copies_offset()).as<float>() + row * copy_floats();
+    return pays(all);
   }
 
   RowSurvey survey_of(const float* const* rows, std::int64_t count, std::byte* scratch) const {
@@ -169,8 +201,19 @@ class SparseEngine final : public IEngine {
   std::int64_t masks_offset() const {
     return sums_offset() + block_rows_ * SparseKernels::kMostVectors * lanes_ * sizeof(float);
   }
+  std::int64_t pointers_offset() const {
+    return masks_offset() + block_rows_ * plan_.chunks.size() * sizeof(StepMask);
+  }
+  float** copies_in(std::byte* scratch) const {
+    return (Buffer{scratch} + pointers_offset()).as<float*>();
+  }
+  std::int64_t copies_offset() const {
+    return round_up(pointers_offset() + block_rows_ * sizeof(float*), HostMemory::kAlignment);
+  }
+  // An odd number of cache lines, with room for a last whole vector.
+  std::int64_t copy_floats() const { return (ceil_div(depth_ + lanes_, 16) | 1) * 16; }
 
-  std::unique_ptr<const IEngine> plain_;
+  std::unique_ptr<const IEngine> dense_;
   SparsePlan plan_;
   SparseKernels kernels_;
   std::int64_t lanes_;
@@ -178,10 +221,15 @@ class SparseEngine final : public IEngine {
   std::int64_t block_rows_;
   std::int64_t flag_offset_;
   std::int64_t own_offset_;
+  std::optional<Balancer> balancer_;  // If the dense engine is paired.
+  std::vector<Segment> copied_chunks_;
 };
 
+}  // namespace
+
 // Too narrow to skip zeros, three or five vectors of columns get a tile that suits them.
-Factors<float> factors_for(std::int64_t columns, ConvolutionMethod wanted, const Device& device) {
+Factors<float> constant_factors(std::int64_t columns, ConvolutionMethod wanted,
+                                const Device& device) {
   Factors<float> factors = plain_factors(wanted, device);
   const GemmKernels odd = kernels<OddWidthKernels>(device.isa).product;
   const std::int64_t vectors = ceil_div(columns, factors.gemm.lanes);
@@ -189,22 +237,20 @@ Factors<float> factors_for(std::int64_t columns, ConvolutionMethod wanted, const
   return factors;
 }
 
-}  // namespace
-
 std::unique_ptr<const IEngine> make_sparse_gemm_engine(std::unique_ptr<const ILoader> loader,
-                                                       ConvolutionMethod wanted,
+                                                       const Factors<float>& factors,
                                                        const Device& device) {
   const ILoader::Layout layout = loader->layout();
-  const Factors<float> factors = factors_for(layout.weights.columns, wanted, device);
-  auto plain = make_gemm_engine(std::move(loader), factors, device);
+  auto dense = make_gemm_engine(std::move(loader), factors, device);
   if (kernels<SparseKernels>(device.isa).multiply == nullptr || layout.block_rows < kFewestRows ||
-      layout.weights.depth == 0 || gates_weights(layout) ||
+      layout.weights.depth == 0 || (!factors.paired && gates_weights(layout)) ||
       ceil_div(layout.weights.columns, factors.gemm.lanes) < SparseKernels::kFewestVectors) {
-    return plain;
+    return dense;
   }
   SparsePlan plan(layout, factors, device);
-  if (plan.most_density < kLeastDensity) return plain;
-  return std::make_unique<SparseEngine>(std::move(plain), std::move(plan), layout, device);
+  if (plan.most_density < kLeastDensity) return dense;
+  return std::make_unique<SparseEngine>(std::move(dense), std::move(plan), layout, factors.paired,
+                                        device);
 }
 
 }  // namespace weft::cpu

@@ -1,6 +1,7 @@
 #include "kernels_neon/dense/sparse_kernels.hpp"
 
 #include "compute/arithmetic.hpp"
+#include "kernels_neon/dense/paired_kernels.hpp"
 #include "kernels_neon/dense/register_block.hpp"
 #include "kernels_neon/simd/lane_bits.hpp"
 #include "kernels_neon/simd/masked_load.hpp"
@@ -8,24 +9,39 @@
 namespace weft::cpu::WEFT_ISA {
 namespace {
 
-// The templates that take `Available` are compiled only where it is true.
-template <bool Available>
-std::int64_t survey(const RowSurvey& rows) {
-  const RowSurvey job = rows;
+template <bool Copies>
+WEFT_INLINE std::int64_t survey_rows(const RowSurvey job) {
   std::int64_t count = 0;
   for (std::int64_t row = 0; row < job.row_count; ++row) {
+    const float* factors = job.factors;
+    float* copy = Copies ? job.copies[row] : nullptr;
     for (std::int64_t index = 0; index < job.chunk_count; ++index) {
-      const float* const values = job.rows[row] + job.chunks[index].offset;
+      const auto [offset, length] = job.chunks[index];
+      const float* const from = job.rows[row] + offset;
       StepMask mask = 0;
-      for_each_vector(job.chunks[index].length,
-                      [&](std::int64_t at, std::int64_t lanes) WEFT_INLINE_LAMBDA {
-                        mask |= StepMask{lane_bits(load_some(values + at, lanes) != 0)} << at;
-                      });
+      for_each_vector(length, [&](std::int64_t at, std::int64_t lanes) WEFT_INLINE_LAMBDA {
+        Floats values = load_some(from + at, lanes);
+        if constexpr (Copies) {
+          values *= load_some(factors + at, lanes);
+          store(copy + at, values);
+        }
+        mask |= StepMask{lane_bits(values != 0)} << at;
+      });
+      if constexpr (Copies) {
+        factors += length;
+        copy += length;
+      }
       job.masks[index * job.row_count + row] = mask;
       count += __builtin_popcountll(mask);
     }
   }
   return count;
+}
+
+// The templates that take `Available` are compiled only where it is true.
+template <bool Available>
+std::int64_t survey(const RowSurvey& rows) {
+  return rows.factors != nullptr ? survey_rows<Available>(rows) : survey_rows<!Available>(rows);
 }
 
 template <int Vectors>
@@ -51,9 +67,8 @@ class SparseTile {
       weights_[panel] =
           product.panels + panel * product.panel_floats + product.first_step * width_of(panel);
     });
-    const float* const bias = product.resumes ? nullptr : product.to.bias;
     unrolled<Vectors>([&](int v) WEFT_INLINE_LAMBDA {
-      store(bias_ + v * kFloatLanes, bias_at(bias, v * kFloatLanes, lanes_of(v)));
+      store(bias_ + v * kFloatLanes, bias_at(product.to.bias, v * kFloatLanes, lanes_of(v)));
     });
   }
 
@@ -66,6 +81,7 @@ class SparseTile {
     const Segment chunk = left.chunks[index];
     const bool last = index + 1 == product_.chunks.end;
     const StepMask* const masks = left.masks + index * left.row_count;
+    const float* const first_sums = product_.resumes || product_.notes != nullptr ? nullptr : bias_;
     // The next chunk, or else the first one of the next panels.
     const float* ahead = index + 1 == left.chunk_count
                              ? product_.panels + kPanels * product_.panel_floats
@@ -78,16 +94,23 @@ class SparseTile {
       });
       if (last) prefetch_results(row);
       float* const kept = product_.sums + row * kWidth;
-      const float* const start = index == product_.chunks.begin ? bias_ : kept;
-      Sums sums;
-      sums.for_each([&](Floats& sum, int, int v)
-                        WEFT_INLINE_LAMBDA { sum = load<Floats>(start + v * kFloatLanes); });
+      const float* const start = index > product_.chunks.begin ? kept : first_sums;
+      Sums sums{};
+      if (start != nullptr) {
+        sums.for_each([&](Floats& sum, int, int v)
+                          WEFT_INLINE_LAMBDA { sum = load<Floats>(start + v * kFloatLanes); });
+      }
       accumulate(sums, pinned(left.rows[row] + chunk.offset), masks[row]);
       if (last) {
         const auto slot_of = [&](int, int v) WEFT_INLINE_LAMBDA {
           return Slot{row, v * kFloatLanes, lanes_of(v)};
         };
-        if (product_.resumes) sums.add_earlier(product_.to, slot_of);
+        if (product_.notes != nullptr) {
+          scale_back(sums);
+          if (product_.resumes) sums.add(product_.to.data, product_.to.stride, slot_of);
+        } else if (product_.resumes) {
+          sums.add_earlier(product_.to, slot_of);
+        }
         sums.finish(product_.to, slot_of);
       } else {
         sums.for_each([&](Floats sum, int, int v)
@@ -97,6 +120,17 @@ class SparseTile {
     unrolled<kPanels>([&](int panel) WEFT_INLINE_LAMBDA {
       weights_[panel] = pinned(weights_[panel] + chunk.length * width_of(panel));
     });
+  }
+
+  // Rounds as a paired tile does that multiplies plainly.
+  WEFT_INLINE void scale_back(Sums& sums) const {
+    sums.for_each([&](Floats& sum, int, int v) WEFT_INLINE_LAMBDA {
+      const float* const notes = product_.notes + v / 2 * kNoteCount * width_of(0);
+      sum *= load<Floats>(notes + kScale * width_of(v / 2) + v % 2 * kFloatLanes);
+    });
+    if (product_.to.bias == nullptr) return;
+    sums.for_each([&](Floats& sum, int, int v)
+                      WEFT_INLINE_LAMBDA { sum += load<Floats>(bias_ + v * kFloatLanes); });
   }
 
   WEFT_INLINE void prefetch_results(std::int64_t row) const {

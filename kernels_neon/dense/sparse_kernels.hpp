@@ -19,6 +19,9 @@ struct RowSurvey {
   const Segment* chunks;
   std::int64_t chunk_count;
   StepMask* masks;  // [chunk][row]
+  // For balanced weights, the rows are first multiplied by a factor per step, into `copies`.
+  const float* factors = nullptr;
+  float* const* copies = nullptr;
 };
 
 // One pass of some rows times some adjacent panels. All but the last are two vectors wide.
@@ -32,6 +35,7 @@ struct SparseProduct {
   float* sums;   // Room for the rows' sums between chunks, in whole vectors.
   bool resumes;  // As in a `PanelProduct`.
   Destination to;
+  const float* notes;  // Those of a paired product on the first panel, if the weights are balanced.
 };
 
 // Empty for an instruction set on which they have not been shown to pay.

@@ -8,7 +8,6 @@
 #include <utility>
 
 #include "compute/elements.hpp"
-#include "kernels_neon/dispatch.hpp"
 
 namespace weft::cpu {
 namespace {
@@ -32,9 +31,8 @@ ConvGeometry with_lines_joined(ConvGeometry conv) {
 }
 
 // A staged block is some whole lines of one plane, or a part of one line.
-RowBlocks cut_pixels(const ConvGeometry& conv, bool staged, const Device& device) {
-  const std::int64_t limit = block_row_limit(conv.channels * conv.taps());
-  const std::int64_t tile = kernels<GemmKernels>(device.isa).tile_rows;
+RowBlocks cut_pixels(const ConvGeometry& conv, bool staged, BlockLimits limits) {
+  const auto [tile, limit] = limits;
   const std::int64_t pixels = conv.output_pixels();
   const std::int64_t line = conv.window.output[kPixels];
   const std::int64_t plane = conv.window.output[kLines] * line;
@@ -87,7 +85,7 @@ class WindowLoader final : public ILoaderOf<T> {
         entry_(planar_       ? 1
                : joins_taps_ ? conv.channels
                              : round_up(conv.channels, form.step)),
-        blocks_(cut_pixels(conv, staged_, device)
+        blocks_(cut_pixels(conv, staged_, block_limits(conv.channels * conv.taps(), form, device))
                     .in_halves(!kIsCode<T> && rereads_weights_cheaply(conv, device))),
         groups_first_(conv.groups * conv.filters * conv.channels * conv.taps() * sizeof(T) <=
                       device.l2_bytes / 4),

@@ -251,7 +251,6 @@ class WinogradEngine final : public IEngine {
       balancer_->balance({rows, tiles.size(), &segment, 1, depth_,
                           packed + balancer_->factor_offset(group), balanced});
       rows = &balanced;
-      segment.offset = 0;
     }
     const auto weights_of = [&](std::int64_t at, Range used, std::int64_t panel) {
       return packed + panels_.offset(group, panel) +
@@ -294,7 +293,8 @@ class WinogradEngine final : public IEngine {
     return products_in(scratch) + positions_ * product_stride_;
   }
   std::int64_t starts_offset() const {
-    const std::int64_t balanced = balancer_ ? blocks_.largest() * kBalancedRowFloats : 0;
+    const std::int64_t balanced =
+        balancer_ ? balancer_->balanced_floats(blocks_.largest(), depth_) : 0;
     return (input_floats_ + positions_ * product_stride_ + balanced) * sizeof(float);
   }
   Starts& starts_in(std::byte* scratch) const {

@@ -1,5 +1,6 @@
 // Paired products round unlike plain ones, so these tests hold each row, or each result, to its own
 // size. On the other targets they show that plain products meet the same bounds.
+#include <array>
 #include <cmath>
 
 #include <weft/operators/matmul.hpp>
@@ -12,12 +13,16 @@ namespace {
 
 constexpr std::int64_t kRows = 27;
 constexpr std::int64_t kDepth = 200;
-constexpr std::int64_t kColumns = 150;
+constexpr std::int64_t kColumns = 190;
 
 class PairedTest : public ConvTest {
  protected:
-  void expect_paired(const AnyOperator& op, const std::vector<Tensor>& inputs, const Offer& offer) {
-    EXPECT_EQ(select(op, inputs, offer).kernel.starts_with("paired"), GetParam() == "avx512");
+  // AVX2 gains less, and so pairs only products that fill its tiles well.
+  void expect_paired(const AnyOperator& op, const std::vector<Tensor>& inputs, const Offer& offer,
+                     bool on_avx2 = false) {
+    if (GetParam() == "avx2" && !on_avx2) return;
+    EXPECT_EQ(select(op, inputs, offer).kernel.starts_with("paired"),
+              GetParam().starts_with("avx"));
   }
 
   float& x(std::int64_t row, std::int64_t step) {
@@ -34,7 +39,7 @@ class PairedTest : public ConvTest {
 
   // Each result may be off by `tolerance` times the sum of the sizes of its own terms.
   void expect_accurate(double tolerance = 1e-6) {
-    expect_paired(MatMul{}, factors, {{1}});
+    expect_paired(MatMul{}, factors, {{1}}, true);
     const std::vector<double> found = to_reals(run(MatMul{}, factors, {{1}})[0]);
     std::int64_t wrong = 0;
     for_each(kRows, kColumns, [&](std::int64_t row, std::int64_t column) {
@@ -113,6 +118,29 @@ TEST_P(PairedTest, EveryTileOfEitherCore) {
                  {{1, 2}, &TensorInfo::channels_last, ConvolutionMethod::WINOGRAD},
                  kWinogradTolerance);
   }
+}
+
+// With few zeros and with so many that they are skipped; three threads then leave some columns to
+// the other tile.
+TEST_P(PairedTest, WovenRows) {
+  if (GetParam() != "avx2") return;
+  const auto check_paired = [&](const AnyOperator& op, const std::vector<Tensor>& inputs) {
+    const Offer offer{
+        {1, 2}, inputs[0].info.rank() == 4 ? &TensorInfo::channels_last : &TensorInfo::row_major};
+    expect_paired(op, inputs, offer, true);
+    expect_matches_reference(op, inputs, kTolerance, offer);
+    for (float& value : std::span(static_cast<float*>(inputs[0].data), inputs[0].info.count()))
+      value = random.real(0, 1) < 0.2 ? value : 0;
+    expect_matches_reference(op, inputs, kTolerance, offer);
+  };
+  for (const auto [rows, depth, columns] :
+       {std::array{61, 176, 255}, {62, 290, 356}, {63, 129, 208}, {124, 560, 112}}) {
+    check_paired(MatMul{false, residual_and_relu()},
+                 {random.floats({rows, depth}), random.floats({depth, columns}),
+                  random.floats({columns}), random.floats({rows, columns})});
+  }
+  const Conv conv{{2, 1}, {1, 1}, {}, 2, residual_and_relu()};
+  check_paired(conv, operands(conv, {1, 122, 7, 6}, {320, 61, 3, 3}));
 }
 
 TEST_P(PairedTest, RowsStepsAndColumnsOfAnySize) {

@@ -5,6 +5,8 @@
 //   key(lanes)                 integers, signed or not, that grow as the lanes get better
 #pragma once
 
+#include <limits>
+
 #include "kernels_neon/simd/accumulate.hpp"
 
 namespace weft::cpu::WEFT_ISA::reduction {
@@ -14,10 +16,14 @@ struct IntegerOrder {
   using Element = std::make_unsigned_t<Integer>;
   using Lane = Integer;
   using Lanes = Register<Lane>;
-  static constexpr Lane kIdentity = 0;
+  static constexpr Lane kIdentity = std::numeric_limits<Lane>::min();
 
-  WEFT_INLINE static Lanes encode(Lanes bits, Lane flip) { return bits ^ flip; }
-  WEFT_INLINE static Lanes decode(Lanes lanes, Lane flip) { return lanes ^ flip; }
+  WEFT_INLINE static Lanes encode(Register<Element> bits, Element flip) {
+    return bit_cast<Lanes>(bits) ^ static_cast<Lane>(flip ^ kIdentity);
+  }
+  WEFT_INLINE static auto decode(Lanes lanes, Element flip) {
+    return bit_cast<Register<Element>>(lanes ^ static_cast<Lane>(flip ^ kIdentity));
+  }
   WEFT_INLINE static Lanes combine(Lanes a, Lanes b) { return a > b ? a : b; }
   WEFT_INLINE static auto challenge(Lanes& best, Lanes term) {
     const auto better = term > best;

@@ -92,7 +92,7 @@ Reducer for_integers(const Recipe& recipe) {
                          : reducer_of<WrappingArithmetic<Plus, false>>();
     case Algebra::SQUARES: return reducer_of<WrappingArithmetic<Plus, true>>();
     case Algebra::PRODUCT: return reducer_of<WrappingArithmetic<Times, false>>();
-    default: return picking<IntegerOrder<std::uint32_t>>(recipe);
+    default: return picking<IntegerOrder<std::int32_t>>(recipe);
   }
 }
 
@@ -108,7 +108,7 @@ Reducer for_bytes(const Recipe& recipe) {
                          : summing_bytes<ByteSum<std::uint32_t>>();
     case Algebra::SQUARES: return summing_bytes<ByteSquares>();
     case Algebra::PRODUCT: return reducer_of<ByteProduct>(ByteProduct::rows);
-    default: return picking<IntegerOrder<std::uint8_t>>(recipe);
+    default: return picking<IntegerOrder<std::int8_t>>(recipe);
   }
 }
 

@@ -25,10 +25,28 @@ WEFT_INLINE auto row_totals(typename A::State state, typename A::Counts offsets,
 template <class A>
 inline constexpr int kSpan = A::kStep / kLanesOf<typename A::Totals>;
 
+template <class A, class Totals>
+WEFT_INLINE Totals combine_pairs_of_parts(Totals a, Totals b) {
+  return A::combine(alternate_lanes_of_parts<0>(a, b), alternate_lanes_of_parts<1>(a, b));
+}
+
 // Combines each pair of neighbouring lanes, so that two registers become one.
 template <class A, class Totals>
 WEFT_INLINE Totals combine_pairs(Totals a, Totals b) {
-  return A::combine(alternate_lanes<0>(a, b), alternate_lanes<1>(a, b));
+  return by_source<2>(combine_pairs_of_parts<A>(a, b));
+}
+
+// The same for each four, and four registers.
+template <class A, class Totals>
+WEFT_INLINE Totals combine_quads(const Totals (&rows)[kChains]) {
+  const Totals front = combine_pairs_of_parts<A>(rows[0], rows[1]);
+  const Totals back = combine_pairs_of_parts<A>(rows[2], rows[3]);
+  if constexpr (kRegisterParts == 2 && kLanesOf<Totals> == 4) {  // Each four span both parts.
+    return A::combine(__builtin_shufflevector(front, back, 0, 1, 6, 7),
+                      __builtin_shufflevector(front, back, 2, 3, 4, 5));
+  } else {
+    return by_source<4>(combine_pairs_of_parts<A>(front, back));
+  }
 }
 
 // In place, from `lanes` totals for each row to one.
@@ -53,8 +71,9 @@ inline constexpr int kLanesPerRow = ceil_div(kLanesOf<typename A::Totals>, kChai
 
 template <class A, int Row>
 WEFT_INLINE void store_row(typename A::Totals rows, typename A::Total* to) {
-  if constexpr (kLanesPerRow<A> == 1) {
-    *to = rows[Row];
+  constexpr int kBytes = kLanesPerRow<A> * sizeof *to;
+  if constexpr (kBytes <= sizeof(std::uint64_t)) {
+    store(to, bit_cast<Register<UnsignedOfSize<kBytes>>>(rows)[Row]);
   } else {
     store(to, pick_lanes<Row * kLanesPerRow<A>, 1>(rows, rows,
                                                    std::make_index_sequence<kLanesPerRow<A>>{}));
@@ -90,16 +109,13 @@ WEFT_INLINE void sweep_rows(const A& algebra, const ReduceBlock& block,
       states[i] = A::add(states[i], kLaneNumbers<Counts> < rest ? term : A::identity(), position);
     }
   }
-  const auto pair = [&](int i) __attribute__((always_inline)) {
-    return combine_pairs<A>(row_totals<A>(states[i], kLaneNumbers<Counts>),
-                            row_totals<A>(states[i + 1], kLaneNumbers<Counts>));
-  };
-  auto front = pair(0);
-  auto back = pair(2);
+  typename A::Totals rows[kChains];
+#pragma GCC unroll 4
+  for (int i = 0; i < kChains; ++i) rows[i] = row_totals<A>(states[i], kLaneNumbers<Counts>);
   constexpr int kThird = kLanesOf<typename A::Totals> < kChains ? 0 : 2;
-  if constexpr (kThird > 0) front = back = combine_pairs<A>(front, back);
-  front = A::later(front, block.first);
-  back = A::later(back, block.first);
+  const auto front = A::later(
+      kThird > 0 ? combine_quads<A>(rows) : combine_pairs<A>(rows[0], rows[1]), block.first);
+  const auto back = kThird > 0 ? front : A::later(combine_pairs<A>(rows[2], rows[3]), block.first);
   store_row<A, 0>(front, to);
   store_row<A, 1>(front, to + skips[1] * kLanesPerRow<A>);
   store_row<A, kThird>(back, to + skips[2] * kLanesPerRow<A>);
@@ -146,12 +162,12 @@ WEFT_INLINE auto* store_halved(const Totals (&rows)[kChains], std::int64_t lanes
   if (lanes == 1) {
 #pragma GCC unroll 4
     for (const Totals totals : rows) put(totals);
-    return to;
+  } else if (lanes == 2) {
+    put(combine_pairs<A>(rows[0], rows[1]));
+    put(combine_pairs<A>(rows[2], rows[3]));
+  } else {
+    put(combine_quads<A>(rows));
   }
-  const Totals front = combine_pairs<A>(rows[0], rows[1]);
-  const Totals back = combine_pairs<A>(rows[2], rows[3]);
-  if (lanes == 2) put(front);
-  put(lanes == 2 ? back : combine_pairs<A>(front, back));
   return to;
 }
 

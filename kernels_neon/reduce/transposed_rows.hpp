@@ -37,7 +37,7 @@ WEFT_INLINE void load_transposed(const Element* first, std::int64_t pitch,
 // It reads whole parts of each row.
 template <class A>
 WEFT_INLINE auto state_of_group(const A& algebra, const ReduceBlock& block,
-                                const typename A::Element* rows, std::int64_t pitch) {
+                                const typename A::Element* rows) {
   using Counts = typename A::Counts;
   constexpr int kPartTerms = kPartWords * kWordTerms<A>;
   const auto term = [&](Words words) {
@@ -49,7 +49,7 @@ WEFT_INLINE auto state_of_group(const A& algebra, const ReduceBlock& block,
   Words words[kPartWords];
   const auto load_part = [&]() __attribute__((always_inline)) {
     prefetch_after<2>(block.prefetch, [&](int i) { return ahead + 2 * i * A::kStep; });
-    load_transposed(rows, pitch, words);
+    load_transposed(rows, block.pitch, words);
     ahead += kPartWords * A::kStep;
     rows += kPartTerms;
   };
@@ -76,37 +76,54 @@ WEFT_INLINE auto state_of_group(const A& algebra, const ReduceBlock& block,
   return state;
 }
 
+// The totals that are left of each row.
 template <class A>
-void reduce_transposed_rows(const ReduceParameters& parameters, const ReduceBlock& given,
-                            void* totals) {
-  using Element = typename A::Element;
-  constexpr int kPartTerms = kPartWords * kWordTerms<A>;
-  constexpr int kLanes = ceil_div(sizeof(std::uint32_t), sizeof(typename A::Total));  // Of a row.
+inline constexpr int kWordTotals = ceil_div(sizeof(std::uint32_t), sizeof(typename A::Total));
+
+// It reads whole groups.
+template <class A>
+[[gnu::noinline]] void sweep_groups(const ReduceParameters& parameters, const ReduceBlock& given,
+                                    typename A::Total* to) {
   const A algebra(parameters);
   const ReduceBlock block = given;
-  auto* const to = static_cast<typename A::Total*>(totals);
-  const std::int64_t reach = (kGroupRows - 1) * block.pitch + round_up(block.length, kPartTerms);
-  Element last_group[kGroupRows * kLongestTransposedRow * A::kStep];
-  for (std::int64_t row = 0; row < block.count; row += kGroupRows) {
-    const auto* rows = static_cast<const Element*>(block.data) + row * block.pitch;
-    std::int64_t pitch = block.pitch;
-    if (!can_read(rows, reach, block.end)) [[unlikely]] {
-      for (std::int64_t i = 0; i < kGroupRows && row + i < block.count; ++i) {
-        __builtin_memcpy(last_group + i * block.length, rows + i * pitch,
-                         block.length * sizeof(Element));
-      }
-      rows = last_group;
-      pitch = block.length;
-    }
-    const auto state = state_of_group(algebra, block, rows, pitch);
+  const auto* rows = static_cast<const typename A::Element*>(block.data);
+  for (std::int64_t left = block.count; left > 0; left -= kGroupRows) {
+    const auto state = state_of_group(algebra, block, rows);
     if constexpr (kWordTerms<A> == 1) {
-      store_totals<A>(state, block, to + row);
+      store_totals<A>(state, block, to);
     } else {
       const auto offsets = kLaneNumbers<typename A::Counts> % kWordTerms<A>;
-      store(to + row * kLanes, A::later(row_totals<A>(state, offsets, kWordTerms<A>), block.first));
+      store(to, A::later(row_totals<A>(state, offsets, kWordTerms<A>), block.first));
     }
+    rows += kGroupRows * block.pitch;
+    to += kGroupRows * kWordTotals<A>;
   }
-  if constexpr (kLanes > 1) combine_lanes_of_rows<A>(to, block.count, kLanes);
+}
+
+// Groups that reach past the input are copied first.
+template <class A>
+void reduce_transposed_rows(const ReduceParameters& parameters, const ReduceBlock& block,
+                            void* totals) {
+  using Element = typename A::Element;
+  auto* const to = static_cast<typename A::Total*>(totals);
+  const auto* const rows = static_cast<const Element*>(block.data);
+  const std::int64_t overhang = round_up(block.length, kPartWords * kWordTerms<A>) - block.pitch;
+  ReduceBlock part = block;
+  part.count = round_up(block.count, kGroupRows);
+  while (part.count > 0 && !can_read(rows, part.count * block.pitch + overhang, block.end)) {
+    part.count -= kGroupRows;
+  }
+  sweep_groups<A>(parameters, part, to);
+  Element group[kGroupRows * kLongestTransposedRow * A::kStep];
+  for (std::int64_t row = part.count; row < block.count; row += kGroupRows) {
+    for (std::int64_t i = 0; i < kGroupRows && row + i < block.count; ++i) {
+      __builtin_memcpy(group + i * block.length, rows + (row + i) * block.pitch,
+                       block.length * sizeof(Element));
+    }
+    part = {.data = group, .pitch = block.length, .length = block.length, .first = block.first};
+    sweep_groups<A>(parameters, part, to + row * kWordTotals<A>);
+  }
+  if constexpr (kWordTotals<A> > 1) combine_lanes_of_rows<A>(to, block.count, kWordTotals<A>);
 }
 
 }  // namespace weft::cpu::WEFT_ISA::reduction

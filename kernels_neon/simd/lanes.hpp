@@ -28,10 +28,52 @@ WEFT_INLINE auto pick_lanes(V a, V b, std::index_sequence<I...> /*lanes*/) {
   return __builtin_shufflevector(a, b, (First + Stride * I)...);
 }
 
-// Every other lane of `a` and then of `b`, starting at lane `First`.
+// AVX2 shuffles cheaply only within each 16 bytes of a register, its parts.
+inline constexpr int kRegisterParts = kIsa == Isa::AVX2 ? 2 : 1;
+
+// In each part: every other lane of that part of `a` and then of `b`, starting at lane `First`.
+template <int First, class V>
+WEFT_INLINE V alternate_lanes_of_parts(V a, V b) {
+#if defined(WEFT_ISA_AVX2)
+  constexpr int kBytes = sizeof(LaneOf<V>);
+  if constexpr (kBytes == 8) {
+    return __builtin_shufflevector(a, b, First, 4 + First, 2 + First, 6 + First);
+  } else if constexpr (kBytes == 4) {
+    return bit_cast<V>(
+        _mm256_shuffle_ps(bit_cast<Floats>(a), bit_cast<Floats>(b), First == 0 ? 0x88 : 0xdd));
+  } else {
+    const auto widened = [](V v) __attribute__((always_inline)) {
+      const auto pairs = bit_cast<Register<UnsignedOfSize<2 * kBytes>>>(v);
+      return bit_cast<__m256i>(First == 0 ? pairs & ((1 << 8 * kBytes) - 1) : pairs >> 8 * kBytes);
+    };
+    return bit_cast<V>(kBytes == 2 ? _mm256_packus_epi32(widened(a), widened(b))
+                                   : _mm256_packus_epi16(widened(a), widened(b)));
+  }
+#else
+  return pick_lanes<First, 2>(a, b, std::make_index_sequence<kLanesOf<V>>{});
+#endif
+}
+
+// Each part of `v` has a piece from each of `Sources` registers. This puts those of each together.
+template <int Sources, class V>
+WEFT_INLINE V by_source(V v) {
+  if constexpr (kRegisterParts == 1) {
+    return v;
+  } else if constexpr (Sources == 2) {
+    const auto pieces = bit_cast<Register<std::uint64_t>>(v);
+    return bit_cast<V>(__builtin_shufflevector(pieces, pieces, 0, 2, 1, 3));
+  } else {
+    static_assert(Sources == 4);
+    const auto pieces = bit_cast<Register<std::uint32_t>>(v);
+    return bit_cast<V>(__builtin_shufflevector(pieces, pieces, 0, 4, 1, 5, 2, 6, 3, 7));
+  }
+}
+
+// Every other lane of the registers `a` and then `b`, starting at lane `First`. As one shuffle, GCC
+// 12 would cross the parts twice.
 template <int First, class V>
 WEFT_INLINE V alternate_lanes(V a, V b) {
-  return pick_lanes<First, 2>(a, b, std::make_index_sequence<kLanesOf<V>>{});
+  return by_source<2>(alternate_lanes_of_parts<First>(a, b));
 }
 
 // Half a register of unsigned lanes as a whole one. GCC 12 converts lane by lane unless told how.

@@ -17,12 +17,12 @@ class StridedCopy final : public IFunction {
       : steps_(plan_steps(std::move(plan.moves), kernels<CopyKernels>(device.isa), plan.fill,
                           fetches_from_last_cache(2 * bytes, device))),
         shares_(std::max<std::int64_t>(bytes / kShareBytes, 1)),
-        shares_per_band_(std::max<std::int64_t>(device.l2_bytes / 4 / kShareBytes, 1)) {
+        shares_per_band_(std::max<std::int64_t>(band_bytes(bytes, device) / kShareBytes, 1)) {
     fill_.fill(plan.fill);
   }
 
   void run(const Invocation& call) override {
-    parallel_ranges(call, shares_, 1, [&](Range shares, int /*thread*/) {
+    parallel_ranges(call, shares_, kThreadBytes / kShareBytes, [&](Range shares, int /*thread*/) {
       for (std::int64_t begin = shares.begin; begin < shares.end; begin += shares_per_band_) {
         run_band(call, {begin, std::min(begin + shares_per_band_, shares.end)});
       }
@@ -30,8 +30,20 @@ class StridedCopy final : public IFunction {
   }
 
  private:
+  static constexpr std::int64_t kShareBytes = 16 << 10;
   // Less than this is not worth waking a thread for.
-  static constexpr std::int64_t kShareBytes = 64 << 10;
+  static constexpr std::int64_t kThreadBytes = 64 << 10;
+
+  // Where narrow inputs share most lines of the output, those should stay in the first-level cache.
+  // From memory, the shorter streams cost more than that gains. Measured on Zen 3.
+  std::size_t band_bytes(std::size_t bytes, const Device& device) const {
+    const auto is_another_narrow_input = [&](const Step& step) {
+      return step.input() != Move::kFill && step.input() != steps_[0].input() &&
+             step.row_bytes() < 2 * kCacheLine;
+    };
+    const bool shares_lines = std::ranges::any_of(steps_, is_another_narrow_input);
+    return shares_lines && bytes <= 8 * device.l2_bytes ? device.l1_bytes / 2 : device.l2_bytes / 4;
+  }
 
   void run_band(const Invocation& call, Range shares) const {
     for (const Step& step : steps_) {

@@ -101,6 +101,7 @@ struct Shuffle {
   bool masks;
   double
       window_cost;  // What each window adds to each store, as `cost_per_byte` counts; 0 if masks.
+  double split_word_cost;  // What a store adds if it starts within a word that another just wrote.
   CopyKernel kernels[Pattern::kMaxWindows]
                     [Pattern::kMaxStores];  // By counts less one; some are null.
 

@@ -54,6 +54,13 @@ double cost_of_ends(Spread from, Spread to, std::int64_t vector) {
          (to.bytes % vector != 0 ? kPartialStore * static_cast<double>(to.pieces) : 0);
 }
 
+// Whether stores take turns between pieces of the output, and some start within a word.
+bool splits_words(const Form& form, std::int64_t steps, Spread to) {
+  std::int64_t starts = form.move.to | steps * form.move.loops[0].to;
+  for (const Loop& loop : form.within) starts |= loop.to > to.bytes ? loop.to : 0;
+  return to.pieces > 1 && starts % sizeof(std::uint32_t) != 0;
+}
+
 std::optional<double> cost_of(const Form& form, std::int64_t steps, const Shuffle& shuffle) {
   const Loop& row = form.move.loops[0];
   Move cell = cell_of(form, steps);
@@ -69,7 +76,9 @@ std::optional<double> cost_of(const Form& form, std::int64_t steps, const Shuffl
   const double picking = shuffle.masks
                              ? static_cast<double>(blends) / 2
                              : static_cast<double>(windows * stores) * shuffle.window_cost;
-  const double accesses = static_cast<double>(windows + stores) + picking;
+  const double waiting = splits_words(form, steps, to) ? shuffle.split_word_cost : 0;
+  const double accesses =
+      static_cast<double>(windows) + static_cast<double>(stores) * (1 + waiting) + picking;
   const std::int64_t row_bytes = row.extent * form.step_bytes();
   const double ends = shuffle.masks ? 0 : cost_of_ends(from, to, shuffle.vector_bytes);
   return cost_per_byte(row_bytes, ceil_div(row.extent, steps), accesses, shuffle.vector_bytes) +

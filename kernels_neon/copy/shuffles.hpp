@@ -18,6 +18,10 @@ inline constexpr double kWindowCost = kMaskedShuffle<V> ? 0
                                       : sizeof(V) > 16  ? 2.5
                                                         : 0.75;
 
+// Zen 3 merges stores that follow each other. Otherwise one that starts within a word of four bytes
+// waits for the last to that word.
+inline constexpr double kSplitWordCost = kIsa == Isa::AVX2 ? 3 : 0;
+
 // A pattern, in registers.
 template <class V, int Windows, int Stores>
 class Shuffler {
@@ -161,7 +165,7 @@ constexpr Shuffle shuffle_kernels() {
   Shuffle shuffle{};
   if constexpr (kHasLookup) {
     constexpr int kStores = Pattern::kMaxStores;
-    shuffle = {sizeof(LaneOf<V>), sizeof(V), kMaskedShuffle<V>, kWindowCost<V>, {}};
+    shuffle = {sizeof(LaneOf<V>), sizeof(V), kMaskedShuffle<V>, kWindowCost<V>, kSplitWordCost, {}};
     [&]<int... kIndex>(std::integer_sequence<int, kIndex...>) {
       ((shuffle.kernels[kIndex / kStores][kIndex % kStores] =
             shuffle_kernel<V, kIndex / kStores + 1, kIndex % kStores + 1>()),

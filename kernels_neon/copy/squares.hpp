@@ -28,6 +28,26 @@ struct Fetcher {
   }
 };
 
+// A few multiples of the pitch stay in registers, and more are loaded. In a wide square those loads
+// would compete with the vectors, so a pointer steps instead; columns come from each 16 bytes in
+// turn.
+template <class V, bool kFromPlanes>
+WEFT_INLINE void move_square(const std::byte* from, std::byte* to, const std::int64_t* planes,
+                             const std::int64_t* records, std::int64_t pitch) {
+  constexpr int kSide = kLanesOf<V>;
+  constexpr int kSteps = sizeof(V) > 16 && kSide > 8 ? 16 / sizeof(LaneOf<V>) : 1;
+  const auto record = [&](int i) { return kSide <= 8 || kSteps > 1 ? i * pitch : records[i]; };
+  const auto row = [&](int i) {
+    if (kFromPlanes || kSteps == 1) return load<V>(from + (kFromPlanes ? planes[i] : record(i)));
+    if (i > 0) from = pinned(from + pitch);
+    return load<V>(from);
+  };
+  transpose<V>(row, [&](int i, V column) {
+    if (kFromPlanes && i > 0 && i < kSteps) to = pinned(to + pitch);
+    store(to + (kFromPlanes ? record(i / kSteps * kSteps) : planes[i]), column);
+  });
+}
+
 template <class V, bool kFromPlanes>
 [[gnu::flatten]] void move_squares(const Block& block) {
   constexpr int kSide = kLanesOf<V>;
@@ -53,15 +73,9 @@ template <class V, bool kFromPlanes>
         cover<kSide>(end - first, [&](std::int64_t within) {
           const std::int64_t along = at * kUnit;
           const std::int64_t across = at * pitch + (first + within) * kUnit;
-          const std::int64_t* in_planes = pattern.offsets + first + within;
-          // A few multiples of the pitch stay in registers; more are best loaded.
-          const auto offset = [&](bool of_plane, int i) {
-            return of_plane ? in_planes[i] : kSide <= 8 ? i * pitch : pattern.records[i];
-          };
-          const std::byte* source = pinned(from + (kFromPlanes ? along : across));
-          std::byte* target = pinned(to + (kFromPlanes ? across : along));
-          transpose<V>([&](int i) { return load<V>(source + offset(kFromPlanes, i)); },
-                       [&](int i, V column) { store(target + offset(!kFromPlanes, i), column); });
+          move_square<V, kFromPlanes>(pinned(from + (kFromPlanes ? along : across)),
+                                      pinned(to + (kFromPlanes ? across : along)),
+                                      pattern.offsets + first + within, pattern.records, pitch);
         });
       });
     }

@@ -14,6 +14,7 @@ class Step {
   const char* name() const { return form_.name; }
   int input() const { return form_.move.input; }
   std::int64_t row_count() const { return row_count_; }
+  std::int64_t row_bytes() const { return form_.move.loops[0].extent * form_.step_bytes(); }
 
   // Does some of the rows, given the first elements of the input and the output.
   void run(const std::byte* input, std::byte* output, Range rows) const;

@@ -150,6 +150,11 @@ TEST_P(LayoutTest, Concatenates) {
   }
 }
 
+TEST_P(LayoutTest, ConcatenatesNarrowInputsInSeveralBands) {
+  expect_matches_reference(Concat{1},
+                           {random.bits({U8, {1301, 24}}), random.bits({U8, {1301, 29}})}, 0);
+}
+
 WEFT_ON_EVERY_TARGET(LayoutTest);
 
 TEST(Reshape, IsAViewUnlessAnAxisStraddlesAGap) {

@@ -8,6 +8,16 @@ namespace {
 // Half of a small first-level cache; the source streams through the rest.
 constexpr std::int64_t kTileFloats = 4096;
 
+// Neighbouring bands both fold the source rows that they share, nearly a cell's worth. So for tall
+// cells a tile is that many cells high, if the second-level cache allows. Measured on Zen 3.
+constexpr std::int64_t kCellsPerBand = 8;
+constexpr std::int64_t kTallTileFloats = 48 << 10;
+
+std::int64_t least_rows(std::int64_t per_cell, std::int64_t pitch) {
+  const std::int64_t wanted = per_cell > 2 ? kCellsPerBand * per_cell : 0;
+  return std::max<std::int64_t>({per_cell, 8, std::min(wanted, kTallTileFloats / pitch)});
+}
+
 }  // namespace
 
 Tiling tiling_for(const sampling::Resampling& resampling, const Shape& output, Lanes lanes,
@@ -16,7 +26,7 @@ Tiling tiling_for(const sampling::Resampling& resampling, const Shape& output, L
   const std::int64_t width = lanes == Lanes::CHANNELS ? channels : channels * output[3];
   const std::int64_t pitch = round_up(width, vector_lanes) + vector_lanes;
   const std::int64_t least =
-      lanes == Lanes::CHANNELS ? 1 : std::max<std::int64_t>(resampling.row_limits.per_cell, 8);
+      lanes == Lanes::CHANNELS ? 1 : least_rows(resampling.row_limits.per_cell, pitch);
   return {lanes, vector_lanes, channels,
           width, pitch,        round_up(std::max(least, kTileFloats / pitch), kRowsAtOnce)};
 }

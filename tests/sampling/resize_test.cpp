@@ -123,6 +123,11 @@ TEST_P(ResizeTest, TakesTallImagesInBandsAndOnThreads) {
   }
 }
 
+TEST_P(ResizeTest, TakesTallCellsInSeveralBands) {
+  const Resize resize{.size = {40, 130}, .antialias = true};
+  expect_matches_reference(resize, {random.floats({1, 1, 97, 150})}, kTolerance);
+}
+
 TEST_P(ResizeTest, AScaleThatRoundsKeepsItsTies) {
   const Tensor row({1, 1, 1, 14}, std::vector<float>{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13});
   const Resize resize{.size = {19},

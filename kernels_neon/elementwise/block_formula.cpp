@@ -42,14 +42,15 @@ std::ptrdiff_t count_reads(const Elementwise& chain, int value) {
 bool try_pairing(Operation& first, const Operation& second, const std::vector<bool>& uniform,
                  const StepKernels& table) {
   const int z = arity(second.op) > 1 ? second.y : first.y;
+  const int y = arity(first.op) > 1 ? first.y : z;
   if (second.x != first.result || z == first.result) return false;
-  if (uniform[first.x] || uniform[z] != uniform[first.y]) return false;
+  if (uniform[first.x] || uniform[z] != uniform[y]) return false;
   for (int pair = 0; pair < kStepPairCount; ++pair) {
     if (kStepPairs[pair].first != first.op || kStepPairs[pair].second != second.op) continue;
     first = {form_for(table.of_pair[pair], false, uniform[z]),
              ElementOp::CONSTANT,
              first.x,
-             first.y,
+             y,
              z,
              second.result,
              second.alpha,
@@ -65,10 +66,11 @@ std::vector<Operation> operations_of(const Elementwise& chain, std::vector<bool>
   const auto table = kernels<StepKernels>(isa);
   std::vector<Operation> operations;
   int value = chain.inputs - 1;
-  for (const auto& [op, x, second, alpha, beta] : chain.steps) {
+  for (auto [op, x, y, alpha, beta] : chain.steps) {
     ++value;
     if (op == ElementOp::CONSTANT) continue;
-    const int y = arity(op) > 1 ? second : x;
+    if (arity(op) < 2) y = x;
+    if (commutes(op) && uniform[x]) std::swap(x, y);
     const StepKernel kernel = form_for(table.of[static_cast<int>(op)], uniform[x], uniform[y]);
     const Operation next{kernel, op, x, y, y, value, alpha, beta};
     const bool may_pair = !operations.empty() && count_reads(chain, operations.back().result) == 1;

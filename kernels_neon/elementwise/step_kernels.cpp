@@ -159,7 +159,9 @@ constexpr StepForms forms() {
   using F = Function<op>;
   if constexpr (arity(op) == 0) return {};
   if constexpr (arity(op) == 1) return {step<F, PLAIN, ABSENT>, nullptr, nullptr};
-  if constexpr (arity(op) == 2) {
+  if constexpr (commutes(op)) {
+    return {step<F, PLAIN, PLAIN>, nullptr, step<F, PLAIN, UNIFORM>};
+  } else if constexpr (arity(op) == 2) {
     return {step<F, PLAIN, PLAIN>, step<F, UNIFORM, PLAIN>, step<F, PLAIN, UNIFORM>};
   }
 }

@@ -29,6 +29,9 @@ struct StepArguments {
 
 using StepKernel = void (*)(const StepArguments&);
 
+// Such a function takes a uniform operand only as its y.
+constexpr bool commutes(ElementOp op) { return op == ElementOp::ADD || op == ElementOp::MUL; }
+
 // Null where the function has no such form.
 struct StepForms {
   StepKernel plain;
@@ -46,7 +49,8 @@ struct StepPair {
 
 inline constexpr StepPair kStepPairs[] = {{ElementOp::MUL, ElementOp::ADD},
                                           {ElementOp::SUB, ElementOp::MUL},
-                                          {ElementOp::ADD, ElementOp::RELU}};
+                                          {ElementOp::ADD, ElementOp::RELU},
+                                          {ElementOp::ABS, ElementOp::ADD}};
 inline constexpr int kStepPairCount = sizeof kStepPairs / sizeof(StepPair);
 
 struct StepKernels {

@@ -223,12 +223,45 @@ BlockKernel from_lanes(DataType type, DataType lanes) {
   });
 }
 
+// The compiler moves between words and truths in steps of two, and each of those crosses the parts
+// of a register.
+template <class T>
+constexpr bool kResizesTruths = kRegisterParts > 1 && sizeof(T) == sizeof(std::int32_t);
+
+template <class Lane, TypedOp op>
+[[gnu::flatten]] void compare_words(const void* x, const void* y, const void*, void* result,
+                                    Fetches) {
+  const auto compare = [=](std::int64_t i) {
+    const auto left = load<Register<Lane>>(static_cast<const Lane*>(x) + i);
+    const auto right = load<Register<Lane>>(static_cast<const Lane*>(y) + i);
+    return op == TypedOp::EQUAL  ? left == right
+           : op == TypedOp::LESS ? left < right
+                                 : left <= right;
+  };
+#pragma GCC unroll 2
+  for (std::int64_t i = 0; i < kTypedBlock; i += kVectorBytes) {
+    const Ints masks[] = {compare(i), compare(i + kFloatLanes), compare(i + 2 * kFloatLanes),
+                          compare(i + 3 * kFloatLanes)};
+    store(static_cast<Bool*>(result) + i, mask_bytes(masks) & 1);
+  }
+}
+
+template <class Lane, TypedOp op, auto formula>
+constexpr BlockKernel comparing() {
+  if constexpr (kResizesTruths<Lane>) {
+    return compare_words<Lane, op>;
+  } else {
+    return each_pair<Lane, Bool, formula>;
+  }
+}
+
 template <class Lane>
 BlockKernel comparison(TypedOp op) {
+  using enum TypedOp;
   using F = Formulas<Lane>;
-  if (op == TypedOp::EQUAL) return each_pair<Lane, Bool, &F::lane_equal>;
-  if (op == TypedOp::LESS) return each_pair<Lane, Bool, &F::lane_less>;
-  return each_pair<Lane, Bool, &F::lane_less_equal>;
+  if (op == EQUAL) return comparing<Lane, EQUAL, &F::lane_equal>();
+  if (op == LESS) return comparing<Lane, LESS, &F::lane_less>();
+  return comparing<Lane, LESS_EQUAL, &F::lane_less_equal>();
 }
 
 // Where the sign makes no difference, both kinds of lane share the unsigned loop.
@@ -274,6 +307,14 @@ template <class T>
   const auto* const if_true = static_cast<const T*>(y);
   const auto* const if_false = static_cast<const T*>(z);
   auto* const to = static_cast<T*>(result);
+  if constexpr (kResizesTruths<T>) {
+#pragma GCC unroll 4
+    for (std::int64_t i = 0; i < kTypedBlock; i += kFloatLanes) {
+      const Ints truths = widen_bytes(load<Vector<Bool, kFloatLanes>>(conditions + i));
+      store(to + i, truths == 0 ? load<Ints>(if_false + i) : load<Ints>(if_true + i));
+    }
+    return;
+  }
   const auto choose_one = [=](std::int64_t i) {
     const T then = if_true[i];
     const T otherwise = if_false[i];

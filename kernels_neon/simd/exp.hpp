@@ -128,9 +128,11 @@ WEFT_INLINE Floats tanh(Floats x) {
   const PowerOfTwo<1> power(size, 2);
   const Floats r = fma(power.n(), floats(-0.34657359F), size);
   const Floats even = polynomial(r * r, 0.166666254F, -0.0110669099F);
-  const Floats p = fma(fma(even, r, floats(0.5F)), r, floats(0.5F));
-  const Floats rise = fma(power.value() - 1, p, r);
-  const Floats tangent = rise / fma(p - r, floats(2), rise);
+  const Floats p = fma(even, r * r, fma(r, floats(0.5F), floats(0.5F)));
+  // The first form is 3% faster on Zen 3, but too inexact where `fma` rounds twice.
+  const Floats sum =
+      kIsa == Isa::AVX2 ? fma(power.value() + 1, p, -r) : fma(power.value(), p, p - r);
+  const Floats tangent = fma(power.value() - 1, p, r) / sum;
   return bit_cast<Floats>(bit_cast<Ints>(tangent) | (bit_cast<Ints>(x) & INT32_MIN));
 }
 

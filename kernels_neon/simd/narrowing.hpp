@@ -82,6 +82,19 @@ WEFT_INLINE Register<std::uint8_t> rounded_bytes_above(const Floats (&x)[4], std
                                   saturated_difference(rounded_shorts(x[2], x[3]), low)));
 }
 
+// Four registers of masks, with a byte for each lane.
+WEFT_INLINE Register<std::uint8_t> mask_bytes(const Ints (&masks)[4]) {
+#if defined(WEFT_ISA_AVX2)
+  const auto halved = [&](int i) {
+    return _mm256_packs_epi32(bit_cast<__m256i>(masks[i]), bit_cast<__m256i>(masks[i + 1]));
+  };
+  return in_order(bit_cast<Register<std::uint8_t>>(_mm256_packs_epi16(halved(0), halved(2))));
+#else
+  return from_lanes<Register<std::uint8_t>>(
+      [&](int lane) { return masks[lane / kFloatLanes][lane % kFloatLanes]; });
+#endif
+}
+
 // Number `Index` of the narrower vectors that make up `whole`.
 template <class Part, int Index, class V>
 WEFT_INLINE Part part_of(V whole) {

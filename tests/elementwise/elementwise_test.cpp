@@ -113,6 +113,16 @@ TEST_P(ElementwiseTest, PairsOfStepsKeepAValueThatIsReadAgain) {
   for (int trial = 0; trial < 24; ++trial) check_any_layout(pairs, F32, {3, 83}, 1e-5);
 }
 
+TEST_P(ElementwiseTest, AMagnitudeTakesItsAddendOnEitherSide) {
+  const Elementwise softsign{2, {{ABS, 0}, {ADD, 1, 2}, {DIV, 0, 3}}};
+  for (const Shape& addend : {Shape{3, 83}, Shape{3, 1}}) {
+    const std::vector inputs{random.floats({3, 83}), random.tensor({F32, addend}, 1, 2)};
+    expect_matches_reference(softsign, inputs, 1e-6);
+    expect_matches_reference(Elementwise{2, {{ABS, 0}, {ADD, 2, 1}}}, inputs, 1e-6);
+    if (on_opencl()) break;
+  }
+}
+
 // Each function is a program on OpenCL; formula_source_test.cpp builds them all at once.
 TEST_P(ElementwiseTest, FunctionsOfTwoKeepNanWhicheverOperandRepeats) {
   const std::vector<double> numbers{-2, 0.5, NAN, 3, -0.25, 7, 1,  -1, 9,

@@ -22,7 +22,7 @@ Value is_infinite(Node& node) {
   const Value& x = node.input(0);
   const bool negative = node.flag("detect_negative", true);
   const bool positive = node.flag("detect_positive", true);
-  if (negative && positive) return equal(abs(x), INFINITY);
+  if (negative && positive) return logical_or(equal(x, INFINITY), equal(x, -INFINITY));
   return equal(x, positive ? INFINITY : negative ? -INFINITY : NAN);
 }
 

@@ -56,7 +56,7 @@ class GemmEngine final : public IEngineOf<T> {
         depth_(passes_.back().first_step + passes_.back().depth),
         panels_(depth_ + factors.note_rows, layout_.weights.columns, factors.gemm.tile_columns,
                 factors.gemm.lanes),
-        weights_stay_(layout_.blocks > layout_.matrices &&
+        weights_stay_((layout_.blocks > layout_.matrices || packs_late()) &&
                       panels_.matrix_floats() * sizeof(float) <= device.l2_bytes / 4),
         passes_first_(factors.paired && !factors.rows.is_woven && passes_.size() > 1 &&
                       2 * layout_.weights.columns < depth_ &&
@@ -74,6 +74,7 @@ class GemmEngine final : public IEngineOf<T> {
   }
 
   Packing packing() const override {
+    if (packs_late()) return {};
     return {message("{} {}, {}", factors_.format, layout_.format(), panels_.format()),
             balancer_ ? balancer_->packed_floats() : extremes_offset(layout_.matrices),
             layout_.matrices * panels_.count()};
@@ -92,12 +93,7 @@ class GemmEngine final : public IEngineOf<T> {
     const std::int64_t panel = piece % panels_.count();
     const std::int64_t width = panels_.width(panel);
     float* const to = packed + panels_.offset(matrix, panel);
-    factors_.pack({.weights = panels_.slice(matrix_in(weights, matrix), panel),
-                   .first_filter = matrix * layout_.weights.columns + panels_.columns(panel).begin,
-                   .run = layout_.run,
-                   .to = to,
-                   .depth = depth_,
-                   .width = width});
+    pack_panel(weights, matrix, panel, to);
     for (std::int64_t index = 0; balancer_ && index < std::ssize(passes_); ++index) {
       const Pass& pass = passes_[index];
       balancer_->balance({matrix, panel, index}, {pass.first_step, pass.first_step + pass.depth},
@@ -118,10 +114,12 @@ class GemmEngine final : public IEngineOf<T> {
 
   Grid grid() const override {
     const std::int64_t split = splits() ? split_words() + 2 * depth_ * panels_.widest() : 0;
-    const std::int64_t gated = gating_ ? gating_->floats() : 0;
+    const std::int64_t copies = gating_        ? gating_->floats()
+                                : packs_late() ? panels_.matrix_floats()
+                                               : 0;
     return {layout_.blocks, panels_.count(),
-            addressable(staging_offset() + (gated_offset() + split + gated) * sizeof(float)),
-            sweeper_ || passes_first_ ? panels_.count() : 1};
+            addressable(staging_offset() + (copies_offset() + split + copies) * sizeof(float)),
+            sweeper_ || passes_first_ || packs_late() ? panels_.count() : 1};
   }
 
   std::optional<Reach> reach(std::int64_t block) const override { return loader_->reach(block); }
@@ -150,6 +148,11 @@ class GemmEngine final : public IEngineOf<T> {
   void compute_together(std::int64_t block, Range panels, const DenseTensorsOf<T>& tensors,
                         std::byte* scratch) const override {
     LoadedRows& loaded = loaded_in<T>(scratch);
+    if constexpr (!kIsCode<T>) {
+      for (std::int64_t panel = panels.begin; packs_late() && panel < panels.end; ++panel)
+        pack_panel(tensors.weights, loaded.matrix, panel,
+                   copies_in(scratch) + panels_.offset(0, panel));
+    }
     if (!kIsCode<T> && passes_first_) {
       compute_by_passes(block, panels, tensors, scratch);
     } else {
@@ -171,15 +174,24 @@ class GemmEngine final : public IEngineOf<T> {
     std::int64_t pass;
   };
 
+  void pack_panel(const T* weights, std::int64_t matrix, std::int64_t panel, float* to) const {
+    factors_.pack({.weights = panels_.slice(matrix_in(weights, matrix), panel),
+                   .first_filter = matrix * layout_.weights.columns + panels_.columns(panel).begin,
+                   .run = layout_.run,
+                   .to = to,
+                   .depth = depth_,
+                   .width = panels_.width(panel)});
+  }
+
   void gate(const DenseTensorsOf<T>& tensors, std::byte* scratch) const {
     const std::span rows(rows_in<T>(scratch), loaded_in<T>(scratch).count);
     if (balancer_) {
       const float*& factors = loaded_in<T>(scratch).factors;
-      factors = gating_->gate_row(factors, tensors.gates, gated_in(scratch));
+      factors = gating_->gate_row(factors, tensors.gates, copies_in(scratch));
     } else if (gating_->is_in_weights()) {
-      gating_->gate_weights(tensors.weights, tensors.gates, gated_in(scratch));
+      gating_->gate_weights(tensors.weights, tensors.gates, copies_in(scratch));
     } else {
-      gating_->gate_rows(rows, tensors.gates, gated_in(scratch));
+      gating_->gate_rows(rows, tensors.gates, copies_in(scratch));
     }
   }
 
@@ -201,14 +213,13 @@ class GemmEngine final : public IEngineOf<T> {
     if (!sweeper_ || !sweeper_->takes(loaded.count) || whole.size() <= 0 || loaded.widened)
       return panels;
     const DestinationOf<T> to = loaded.to.from(0, whole.begin * width);
-    sweeper_->multiply(
-        {.rows = rows_in<T>(scratch),
-         .row_count = loaded.count,
-         .panels = weights_in(tensors, scratch) + panels_.offset(loaded.matrix, whole.begin),
-         .columns = whole.size() * width,
-         .to = to,
-         .upcoming = to.from(factors_.gemm.tile_rows, 0).data,
-         .upcoming_stride = to.stride});
+    sweeper_->multiply({.rows = rows_in<T>(scratch),
+                        .row_count = loaded.count,
+                        .panels = weights_in(tensors, scratch) + panels_.offset(0, whole.begin),
+                        .columns = whole.size() * width,
+                        .to = to,
+                        .upcoming = to.from(factors_.gemm.tile_rows, 0).data,
+                        .upcoming_stride = to.stride});
     return {whole.end, panels.end};
   }
 
@@ -246,15 +257,18 @@ class GemmEngine final : public IEngineOf<T> {
     const std::int64_t width = panels_.width(part.panel);
     const DestinationOf<T> to = loaded.to.from(0, columns.begin);
     const auto weights_of = [&](Part one) {
-      return weights_in(tensors, scratch) + panels_.offset(loaded.matrix, one.panel) +
+      return weights_in(tensors, scratch) + panels_.offset(0, one.panel) +
              passes_[one.pass].first_step * panels_.width(one.panel);
     };
     const auto share_of = [&](const T* rows, std::int64_t stride) {
       return share_to_fetch(rows, stride, loaded.count, columns, block == tensors.last_block);
     };
-    const Stretch next_input = weights_stay_ && to.residual != nullptr
-                                   ? share_of(loaded.to.residual, to.residual_stride)
-                                   : Stretch{weights_of(next), pass.depth * width};
+    const Stretch next_input =
+        weights_stay_ && to.residual != nullptr
+            ? share_of(loaded.to.residual, to.residual_stride)
+            : Stretch{
+                  packs_late() ? unpacked_after(loaded.matrix, part, tensors) : weights_of(next),
+                  pass.depth * width};
     const float* const notes =
         balancer_ ? tensors.weights + balancer_->note_offset({loaded.matrix, part.panel, part.pass})
                   : weights_of({part.panel, 0}) + depth_ * width;
@@ -280,6 +294,14 @@ class GemmEngine final : public IEngineOf<T> {
     }
   }
 
+  // The part's share of the next matrix, if that lies in one piece.
+  const float* unpacked_after(std::int64_t matrix, Part part,
+                              const DenseTensorsOf<T>& tensors) const {
+    return tensors.weights + loader_->weight_offset(matrix + 1) + panels_.offset(0, part.panel) +
+           passes_[part.pass].first_step * panels_.width(part.panel);
+  }
+
+  bool packs_late() const { return !kIsCode<T> && layout_.packs_late; }
   bool splits() const { return kIsCode<T> && factors_.splitting.split != nullptr; }
   // Those that rows are split by follow all panels.
   std::int64_t extremes_offset(std::int64_t matrix) const {
@@ -300,7 +322,8 @@ class GemmEngine final : public IEngineOf<T> {
   }
 
   const float* weights_in(const DenseTensorsOf<T>& tensors, std::byte* scratch) const {
-    return gating_ && gating_->is_in_weights() ? gated_in(scratch) : tensors.weights;
+    if (packs_late() || (gating_ && gating_->is_in_weights())) return copies_in(scratch);
+    return tensors.weights + panels_.offset(loaded_in<T>(scratch).matrix, 0);
   }
 
   WeightMatrixOf<T> matrix_in(const T* weights, std::int64_t matrix) const {
@@ -310,7 +333,7 @@ class GemmEngine final : public IEngineOf<T> {
   }
 
   // After the row pointers come the loader's staging area, and the balanced rows of each pass or
-  // the split rows and a widened panel, and then whatever is gated.
+  // the split rows and a widened panel, and then copies of what is gated or packed late.
   std::int64_t staging_offset() const {
     return round_up(sizeof(LoadedRows) + layout_.block_rows * sizeof(float*),
                     HostMemory::kAlignment);
@@ -323,11 +346,11 @@ class GemmEngine final : public IEngineOf<T> {
     return reinterpret_cast<float*>(scratch + staging_offset()) +
            balanced_offset(passes_first_ ? 0 : pass);
   }
-  std::int64_t gated_offset() const {
+  std::int64_t copies_offset() const {
     return balanced_offset(!balancer_ ? 0 : passes_first_ ? 1 : std::ssize(passes_));
   }
-  float* gated_in(std::byte* scratch) const {
-    return reinterpret_cast<float*>(scratch + staging_offset()) + gated_offset();
+  float* copies_in(std::byte* scratch) const {
+    return reinterpret_cast<float*>(scratch + staging_offset()) + copies_offset();
   }
 
   Factors<T> factors_;

@@ -40,6 +40,9 @@ class ILoaderOf {
     // In narrow rows, zeros fill each run of this many steps up to whole instructions.
     std::int64_t run = 0;
     bool gated = false;  // There is then one matrix, and a row is one segment.
+    // Each block has small weights of its own, which arrive at run time. They are packed just
+    // before they are used, and so never leave the cache.
+    bool packs_late = false;
 
     // How the weights are read, for the name of their packed form.
     std::string format() const {

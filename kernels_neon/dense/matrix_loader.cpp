@@ -15,6 +15,9 @@ std::int64_t offset_of(std::int64_t index, const Shape& shape, const Strides& st
   return offset;
 }
 
+// With more, packing takes a small share of the time, and threads want more blocks.
+constexpr std::int64_t kMostRowsPackedLate = 256;
+
 // The rows of a stack of matrices. Batch axes that share one weight matrix count as more rows,
 // where the strides allow it.
 template <class T>
@@ -31,6 +34,10 @@ class MatrixLoader final : public ILoaderOf<T> {
         row_axes_(find_row_axes()),
         outer_(output_.shape.slice(0, static_cast<int>(row_axes_[0]))),
         run_(output_.count() / outer_.product() / weights_.columns),
+        packs_late_(!kIsCode<T> && !signature.inputs[1].constant && outer_.product() > 1 &&
+                    outer_.product() == weight_batch_.count() && run_ <= kMostRowsPackedLate &&
+                    (weights_.columns + run_) * weights_.depth * sizeof(float) <=
+                        device.l2_bytes / 2),
         blocks_(cut_rows(block_limits(weights_.depth, form, device))),
         input_stride_(*flat_stride(input_, row_axes_)),
         output_stride_(*flat_stride(output_, row_axes_)),
@@ -46,7 +53,8 @@ class MatrixLoader final : public ILoaderOf<T> {
             .blocks = blocks_.count(),
             .block_rows = blocks_.largest(),
             .staging_floats = staged_ ? blocks_.largest() * row_words_ : 0,
-            .run = form_.is_narrow() ? weights_.depth : 0};
+            .run = form_.is_narrow() ? weights_.depth : 0,
+            .packs_late = packs_late_};
   }
 
   std::int64_t weight_offset(std::int64_t matrix) const override {
@@ -92,7 +100,7 @@ class MatrixLoader final : public ILoaderOf<T> {
   }
 
   RowBlocks cut_rows(BlockLimits limits) const {
-    return {outer_.product(), run_, limits.granule, limits.most_rows};
+    return {outer_.product(), run_, limits.granule, packs_late_ ? INT32_MAX : limits.most_rows};
   }
 
   Dims find_row_axes() const {
@@ -119,6 +127,7 @@ class MatrixLoader final : public ILoaderOf<T> {
   Dims row_axes_;
   Shape outer_;  // The batch axes before them.
   std::int64_t run_;
+  bool packs_late_;
   RowBlocks blocks_;
   std::int64_t input_stride_;  // From row to row.
   std::int64_t output_stride_;

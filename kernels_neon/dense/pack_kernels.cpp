@@ -3,6 +3,7 @@
 #include "compute/arithmetic.hpp"
 #include "kernels_neon/copy/zip.hpp"
 #include "kernels_neon/simd/lane_bits.hpp"
+#include "kernels_neon/simd/masked_load.hpp"
 
 namespace weft::cpu::WEFT_ISA {
 namespace {
@@ -40,7 +41,7 @@ class PanelWriter {
 };
 
 // One vector of columns, starting at `column`: adjacent steps are transposed, others gathered.
-bool pack_columns(const WeightMatrix& weights, std::int64_t column, PanelWriter writer) {
+bool pack_columns(const WeightMatrix weights, std::int64_t column, PanelWriter writer) {
   const float* const from = weights.data + column * weights.column_stride;
   const std::int64_t lanes = weights.columns - column;
   std::int64_t step = 0;
@@ -68,11 +69,11 @@ bool pack_columns(const WeightMatrix& weights, std::int64_t column, PanelWriter 
   return writer.all_finite();
 }
 
-bool pack_rows(const WeightMatrix& weights, PanelWriter writer) {
+bool pack_rows(const WeightMatrix weights, PanelWriter writer) {
   for (std::int64_t step = 0; step < weights.depth; ++step, writer.next_row()) {
     const float* const from = weights.data + step * weights.depth_stride;
-    for_each_vector(weights.columns, [&](std::int64_t column, std::int64_t lanes) {
-      writer.write(load_first<Floats>(from + column, lanes), column);
+    for_each_vector(weights.columns, [&](std::int64_t column, auto lanes) {
+      writer.write(load_some(from + column, lanes), column);
     });
   }
   return writer.all_finite();

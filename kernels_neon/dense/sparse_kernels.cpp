@@ -44,104 +44,103 @@ std::int64_t survey(const RowSurvey& rows) {
   return rows.factors != nullptr ? survey_rows<Available>(rows) : survey_rows<!Available>(rows);
 }
 
+// Loads bound it, so all that a row does besides its steps shows in the time.
 template <int Vectors>
 class SparseTile {
  public:
   static void multiply(const SparseProduct& product) {
-    SparseTile tile(product);
-    for (std::int64_t index = product.chunks.begin; index < product.chunks.end; ++index)
-      tile.add_chunk(index);
+    alignas(Floats) float bias[kWidth];
+    unrolled<Vectors>([&](int v) WEFT_INLINE_LAMBDA {
+      store(bias + v * kFloatLanes,
+            bias_at(product.to.bias, v * kFloatLanes, lanes_of(v, product.columns)));
+    });
+    const auto [first, end] = product.chunks;
+    Start start{product.resumes || product.notes != nullptr ? nullptr : bias, 0};
+    std::int64_t step = product.first_step;
+    for (std::int64_t index = first; index + 1 < end; step += product.left.chunks[index++].length) {
+      add_chunk<false>(product, index, step, start, bias);
+      start = {product.sums, kWidth};
+    }
+    add_chunk<true>(product, end - 1, step, start, bias);
   }
 
  private:
   static constexpr int kPanels = (Vectors + 1) / 2;
   static constexpr std::int64_t kWidth = Vectors * kFloatLanes;
   using Sums = RegisterBlock<1, Vectors>;
+  using Weights = const float* [kPanels];
+
+  // What the rows' sums start from; null for zero.
+  struct Start {
+    const float* sums;
+    std::int64_t stride;
+  };
 
   static constexpr std::int64_t width_of(int panel) {
     return 2 * panel + 1 < Vectors ? 2 * kFloatLanes : kFloatLanes;
   }
+  WEFT_INLINE static std::int64_t lanes_of(int vector, std::int64_t columns) {
+    return vector + 1 < Vectors ? kFloatLanes : columns - vector * kFloatLanes;
+  }
 
-  WEFT_INLINE explicit SparseTile(const SparseProduct& product) : product_(product) {
+  // The end of a row's steps is mispredicted, so the next row's mask and place are read before it.
+  template <bool Last>
+  [[gnu::noinline]] static void add_chunk(const SparseProduct& product, std::int64_t index,
+                                          std::int64_t step, Start start, const float* bias) {
+    const std::int64_t count = product.left.row_count;
+    const Segment chunk = product.left.chunks[index];
+    const StepMask* const masks = product.left.masks + index * count;
+    const float* const* const rows = product.left.rows;
+    Weights weights;
     unrolled<kPanels>([&](int panel) WEFT_INLINE_LAMBDA {
-      weights_[panel] =
-          product.panels + panel * product.panel_floats + product.first_step * width_of(panel);
+      weights[panel] =
+          pinned(product.panels + panel * product.panel_floats + step * width_of(panel));
     });
-    unrolled<Vectors>([&](int v) WEFT_INLINE_LAMBDA {
-      store(bias_ + v * kFloatLanes, bias_at(product.to.bias, v * kFloatLanes, lanes_of(v)));
-    });
-  }
-
-  WEFT_INLINE std::int64_t lanes_of(int vector) const {
-    return vector + 1 < Vectors ? kFloatLanes : product_.columns - vector * kFloatLanes;
-  }
-
-  WEFT_INLINE void add_chunk(std::int64_t index) {
-    const RowSurvey& left = product_.left;
-    const Segment chunk = left.chunks[index];
-    const bool last = index + 1 == product_.chunks.end;
-    const StepMask* const masks = left.masks + index * left.row_count;
-    const float* const first_sums = product_.resumes || product_.notes != nullptr ? nullptr : bias_;
     // The next chunk, or else the first one of the next panels.
-    const float* ahead = index + 1 == left.chunk_count
-                             ? product_.panels + kPanels * product_.panel_floats
-                             : weights_[0] + chunk.length * width_of(0);
-    const std::int64_t ahead_step =
-        smaller(chunk.length * width_of(0) / left.row_count + 1, width_of(0));
-    for (std::int64_t row = 0; row < left.row_count; ++row, ahead += ahead_step) {
-      unrolled<kPanels>([&](int panel) WEFT_INLINE_LAMBDA {
-        prefetch_for_later(ahead + panel * product_.panel_floats);
-      });
-      if (last) prefetch_results(row);
-      float* const kept = product_.sums + row * kWidth;
-      const float* const start = index > product_.chunks.begin ? kept : first_sums;
-      Sums sums{};
-      if (start != nullptr) {
-        sums.for_each([&](Floats& sum, int, int v)
-                          WEFT_INLINE_LAMBDA { sum = load<Floats>(start + v * kFloatLanes); });
+    std::int64_t ahead = index + 1 == product.left.chunk_count
+                             ? kPanels * product.panel_floats - step * width_of(0)
+                             : chunk.length * width_of(0);
+    const std::int64_t ahead_end = ahead + chunk.length * width_of(0);
+    StepMask next_mask = masks[0];
+    const float* next_values = rows[0] + chunk.offset;
+    for (std::int64_t row = 0; row < count; ++row) {
+      const StepMask mask = next_mask;
+      const float* const values = next_values;
+      const std::int64_t next = smaller(row + 1, count - 1);
+      next_mask = pinned(masks[next]);
+      next_values = pinned(rows[next] + chunk.offset);
+      if (ahead < ahead_end) {
+        unrolled<kPanels>([&](int panel)
+                              WEFT_INLINE_LAMBDA { prefetch_for_later(weights[panel] + ahead); });
+        ahead += width_of(0);
       }
-      accumulate(sums, pinned(left.rows[row] + chunk.offset), masks[row]);
-      if (last) {
-        const auto slot_of = [&](int, int v) WEFT_INLINE_LAMBDA {
-          return Slot{row, v * kFloatLanes, lanes_of(v)};
-        };
-        if (product_.notes != nullptr) {
-          scale_back(sums);
-          if (product_.resumes) sums.add(product_.to.data, product_.to.stride, slot_of);
-        } else if (product_.resumes) {
-          sums.add_earlier(product_.to, slot_of);
-        }
-        sums.finish(product_.to, slot_of);
+      if (Last) prefetch_residual(unrelated(&product)->to, row);
+      Sums sums{};
+      if (start.sums != nullptr) {
+        sums.for_each([&](Floats& sum, int, int v)
+                          WEFT_INLINE_LAMBDA { sum = load<Floats>(start.sums + v * kFloatLanes); });
+        start.sums += start.stride;
+      }
+      accumulate(sums, values, mask, weights);
+      if constexpr (Last) {
+        finish(sums, *unrelated(&product), row, bias);
       } else {
+        float* const kept = product.sums + row * kWidth;
         sums.for_each([&](Floats sum, int, int v)
                           WEFT_INLINE_LAMBDA { store(kept + v * kFloatLanes, sum); });
       }
     }
+  }
+
+  WEFT_INLINE static void prefetch_residual(const Destination& to, std::int64_t row) {
+    if (to.residual == nullptr) return;
     unrolled<kPanels>([&](int panel) WEFT_INLINE_LAMBDA {
-      weights_[panel] = pinned(weights_[panel] + chunk.length * width_of(panel));
+      __builtin_prefetch(to.residual + row * to.residual_stride + panel * width_of(0));
     });
   }
 
-  // Rounds as a paired tile does that multiplies plainly.
-  WEFT_INLINE void scale_back(Sums& sums) const {
-    sums.for_each([&](Floats& sum, int, int v) WEFT_INLINE_LAMBDA {
-      const float* const notes = product_.notes + v / 2 * kNoteCount * width_of(0);
-      sum *= load<Floats>(notes + kScale * width_of(v / 2) + v % 2 * kFloatLanes);
-    });
-    if (product_.to.bias == nullptr) return;
-    sums.for_each([&](Floats& sum, int, int v)
-                      WEFT_INLINE_LAMBDA { sum += load<Floats>(bias_ + v * kFloatLanes); });
-  }
-
-  WEFT_INLINE void prefetch_results(std::int64_t row) const {
-    const Destination to = product_.to.from(row, 0);
-    unrolled<kPanels>([&](int panel) WEFT_INLINE_LAMBDA {
-      __builtin_prefetch(to.data + panel * width_of(0));
-      if (to.residual != nullptr) __builtin_prefetch(to.residual + panel * width_of(0));
-    });
-  }
-
-  WEFT_INLINE void accumulate(Sums& sums, const float* values, StepMask mask) const {
+  WEFT_INLINE static void accumulate(Sums& sums, const float* values, StepMask mask,
+                                     const Weights& weights) {
     for (; mask != 0; mask &= mask - 1) {
       const std::int64_t step = static_cast<unsigned>(__builtin_ctzll(mask));
       const Floats value = floats(values[step]);
@@ -149,14 +148,33 @@ class SparseTile {
       const std::int64_t right = pinned(left + kFloatLanes);
       sums.for_each([&](Floats& sum, int, int v) WEFT_INLINE_LAMBDA {
         const std::int64_t at = v % 2 == 1 ? right : v + 1 < Vectors ? left : step * kFloatLanes;
-        sum = fma(value, load<Floats>(weights_[v / 2] + at), sum);
+        sum = fma(value, load<Floats>(weights[v / 2] + at), sum);
       });
     }
   }
 
-  const SparseProduct product_;
-  const float* weights_[kPanels];  // Of the chunk at hand.
-  alignas(Floats) float bias_[kWidth];
+  // With balanced weights it rounds as a paired tile does that multiplies plainly.
+  WEFT_INLINE static void finish(Sums& sums, const SparseProduct& product, std::int64_t row,
+                                 const float* bias) {
+    const Destination to = product.to.from(row, 0);
+    const auto slot_of = [columns = product.columns](int, int v) WEFT_INLINE_LAMBDA {
+      return Slot{0, v * kFloatLanes, lanes_of(v, columns)};
+    };
+    if (product.notes != nullptr) {
+      sums.for_each([&](Floats& sum, int, int v) WEFT_INLINE_LAMBDA {
+        const float* const notes = product.notes + v / 2 * kNoteCount * width_of(0);
+        sum *= load<Floats>(notes + kScale * width_of(v / 2) + v % 2 * kFloatLanes);
+      });
+      if (to.bias != nullptr) {
+        sums.for_each([&](Floats& sum, int, int v)
+                          WEFT_INLINE_LAMBDA { sum += load<Floats>(bias + v * kFloatLanes); });
+      }
+      if (product.resumes) sums.add(to.data, to.stride, slot_of);
+    } else if (product.resumes) {
+      sums.add_earlier(to, slot_of);
+    }
+    sums.finish(to, slot_of);
+  }
 };
 
 template <int... Index>

@@ -114,10 +114,17 @@ WEFT_INLINE Floats expm1(Floats x) {
   return fma(power.value(), fma(curve, r * r, r), power.value() - 1);
 }
 
-// factor / (1 + exp(-x)), within 5 ULP from -87 up.
+// factor / (1 + exp(-x)), within 5 ULP from -64 up and 6 from -87.
 WEFT_INLINE Floats times_sigmoid(Floats factor, Floats x) {
-  const auto [power, rest] =
-      exp_factors(clamp(x, floats(-kMostExponent), floats(-kLeastExponent)), -1);
+  x = clamp(x, floats(-kMostExponent), floats(-kLeastExponent));
+  if constexpr (kIsa == Isa::AVX2) {
+    // exp(-r) is (e - r) / (e + r) for a nearly quadratic e, which gives the adders more to do.
+    const PowerOfTwo<1> power(x, -1);
+    const Floats r = fma(power.n(), floats(kLn2High + kLn2Low), x);
+    const Floats e = polynomial(r * r, 2, 0.166666254F, -0.00276673F);
+    return factor * ((e + r) / fma(power.value(), e - r, e + r));
+  }
+  const auto [power, rest] = exp_factors(x, -1);
   return factor / fma(power, rest, floats(1));
 }
 

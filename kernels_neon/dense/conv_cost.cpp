@@ -80,9 +80,9 @@ double winograd_time_share(const RowBlocks& blocks, const ConvGeometry& conv,
                            const Device& device) {
   const Phases phases(conv);
   const std::int64_t depth = phases.channels();
-  if (!conv.constant_weights || depth > kMostPairedDepth || phases.views() > 1) return 1;
-  // On a Zen 3, a block's few rows and its balancing leave no gain.
-  if (weaves_rows(device)) return 1;
+  if (!conv.constant_weights || depth > paired_pass_limit(device) || phases.views() > 1) return 1;
+  // On a Zen 3, woven tiles fetch the weights too slowly for fewer rows.
+  if (weaves_rows(device) && blocks.largest() < 40) return 1;
   return paired_time_share({blocks.largest(), depth, conv.filters}, device);
 }
 

@@ -359,9 +359,10 @@ RowBlocks winograd_blocks(const WinogradPlan& plan, const ConvGeometry& conv,
   const std::uint64_t weight_bytes = channel_bytes * depth * conv.filters;
   const bool streams = weight_bytes > 2 * device.l2_bytes;
   const std::int64_t fewest = plan.paired ? (streams ? 50 : 20) : (streams ? 36 : 18);
-  const RowBlocks blocks(
-      1, WinogradTiles(plan.form, conv).count(), 1,
-      std::max<std::int64_t>(device.l2_bytes / 2 / (channel_bytes * channels), fewest));
+  const std::int64_t granule = plan.paired && weaves_rows(device) ? kBalancedGroup : 1;
+  const std::int64_t fitting = device.l2_bytes / 2 / (channel_bytes * channels);
+  const RowBlocks blocks(1, WinogradTiles(plan.form, conv).count(), granule,
+                         round_up(std::max(fitting, fewest), granule));
   return streams ? blocks : blocks.in_halves();
 }
 

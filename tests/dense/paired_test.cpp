@@ -143,6 +143,21 @@ TEST_P(PairedTest, WovenRows) {
   check_paired(conv, operands(conv, {1, 122, 7, 6}, {320, 61, 3, 3}));
 }
 
+// Weights that outgrow the second-level cache get blocks of enough tiles.
+TEST_P(PairedTest, WovenWinogradTiles) {
+  if (GetParam() != "avx2") return;
+  cpu::Device device = cpu_device(GetParam());
+  device.l2_bytes = 256 << 10;
+  const Conv conv{{}, {1, 1}};
+  const AnyOperator op = conv;
+  const std::vector<Tensor> inputs = operands(conv, {47, 128, 2, 2}, {175, 128, 3, 3});
+  const Selection selection = op.select(
+      op.signature(inputs, {{1, 2}, &TensorInfo::channels_last, ConvolutionMethod::WINOGRAD}),
+      device);
+  EXPECT_TRUE(selection.kernel.starts_with("paired winograd")) << selection.kernel;
+  expect_selection_matches(op, selection, inputs, kWinogradTolerance, GetParam());
+}
+
 TEST_P(PairedTest, RowsStepsAndColumnsOfAnySize) {
   std::vector<float> sizes(kDepth);
   for (float& size : sizes) size = power_of_ten(6);

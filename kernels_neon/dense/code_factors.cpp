@@ -80,6 +80,26 @@ std::optional<NarrowKernels<Code>> by_halves(const RowShape& rows, const Device&
   return std::nullopt;
 }
 
+struct Lightness {
+  bool is_light;
+
+  static std::size_t bytes() { return 0; }
+};
+
+// As where they are quantised to seven bits.
+bool are_light(const Operand& weights) {
+  if (!weights.constant) return false;
+  const auto weigh = [centring = centring_of(weights, 0)](const Tensor& tensor) {
+    const Tensor dense = tensor.info.is_dense() ? tensor : Tensor::copy_of(tensor);
+    return Lightness{std::ranges::all_of(
+        std::span(static_cast<const Code*>(dense.data), dense.info.count()), [&](Code code) {
+          return std::abs(centred(code, centring)) <= LightKernels::kLargestWeight;
+        })};
+  };
+  return weights.constant->packed<Lightness>(message("lightness of {}", weights.type), weigh)
+      ->is_light;
+}
+
 }  // namespace
 
 Centring centring_of(const TensorInfo& codes) { return centring_of(codes, 0); }
@@ -101,13 +121,18 @@ NarrowKernels<Code> code_kernels(Operands inputs, const RowShape& rows, const De
   if (const auto bytes = first_extended_kernels<Kernels, I8MM, DOTPROD, VNNI>(device))
     return by_halves(rows, device).value_or(*bytes);
   const SplitKernels split = kernels<SplitKernels>(device.isa);
-  if (split.near_least.splitting.split != nullptr && rows.channels >= kLeastSplitChannels &&
-      rows.channels * rows.taps >= kLeastSplitDepth) {
-    const int zero = centring_of(inputs[0]).zero;
-    if (std::abs(zero - kSignBit) <= kNear) return split.near_middle;
-    // A single row waits for its weights, which bytes halve.
-    if (zero <= kNear || rows.count == 1) return split.near_least;
-  }
+  const bool may_split = split.near_least.splitting.split != nullptr &&
+                         rows.channels >= kLeastSplitChannels &&
+                         rows.channels * rows.taps >= kLeastSplitDepth;
+  const int zero = centring_of(inputs[0]).zero;
+  const bool is_near_least = may_split && zero <= kNear;
+  // Plain integers do not say where their zero is, and may lie anywhere.
+  if (is_near_least && inputs[0].quantization) return split.near_least;
+  const Kernels light = kernels<LightKernels>(device.isa).product;
+  if (light.convert != nullptr && rows.count > 1 && are_light(inputs[1])) return light;
+  if (may_split && std::abs(zero - kSignBit) <= kNear) return split.near_middle;
+  // A single row waits for its weights, which bytes halve.
+  if (is_near_least || (may_split && rows.count == 1)) return split.near_least;
   return kernels<Kernels>(device.isa);
 }
 

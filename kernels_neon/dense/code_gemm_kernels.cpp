@@ -4,6 +4,10 @@
 #include "kernels_neon/extended_table.hpp"
 #include "kernels_neon/simd/integer_dot.hpp"
 
+#if defined(WEFT_ISA_AVX2)
+#include "kernels_neon/dense/wide_sweep.hpp"
+#endif
+
 namespace weft::cpu::WEFT_ISA {
 namespace {
 
@@ -108,7 +112,12 @@ namespace weft::cpu {
 
 template <>
 NarrowKernels<Code> WEFT_KERNELS_FOR(NarrowKernels<Code>)() {
-  return WEFT_ISA::kernels_of_codes<WEFT_ISA::Dot>();
+  using namespace WEFT_ISA;
+  NarrowKernels<Code> kernels = kernels_of_codes<Dot>();
+#if defined(WEFT_ISA_AVX2) && !defined(WEFT_EXTENSION)
+  kernels.gemm.sweep = WideSweep<Dot>::sweep;
+#endif
+  return kernels;
 }
 
 }  // namespace weft::cpu

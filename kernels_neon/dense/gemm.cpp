@@ -1,5 +1,6 @@
 #include "kernels_neon/dense/gemm.hpp"
 
+#include <bit>
 #include <cmath>
 #include <new>
 #include <utility>
@@ -76,7 +77,7 @@ class GemmEngine final : public IEngineOf<T> {
   Packing packing() const override {
     if (packs_late()) return {};
     return {message("{} {}, {}", factors_.format, layout_.format(), panels_.format()),
-            balancer_ ? balancer_->packed_floats() : extremes_offset(layout_.matrices),
+            balancer_ ? balancer_->packed_floats() : limits_offset(layout_.matrices),
             layout_.matrices * panels_.count()};
   }
 
@@ -103,11 +104,11 @@ class GemmEngine final : public IEngineOf<T> {
 
   void end_packing(float* packed) const override {
     for (std::int64_t matrix = 0; splits() && matrix < layout_.matrices; ++matrix) {
-      float* const extremes = packed + extremes_offset(matrix);
-      std::fill_n(extremes, depth_, 0.0F);
+      float* const limits = packed + limits_offset(matrix);
+      std::fill_n(limits, depth_, std::bit_cast<float>(INT32_MAX));
       for (std::int64_t panel = 0; panel < panels_.count(); ++panel) {
-        factors_.splitting.find_extremes(packed + panels_.offset(matrix, panel), depth_,
-                                         panels_.width(panel), extremes);
+        factors_.splitting.lower_limits(packed + panels_.offset(matrix, panel), depth_,
+                                        panels_.width(panel), limits);
       }
     }
   }
@@ -133,7 +134,7 @@ class GemmEngine final : public IEngineOf<T> {
       const std::vector<Segment>& segments = passes_[0].segments;
       loaded.widened = !factors_.splitting.split(
           {rows, loaded.count, segments.data(), std::ssize(segments), depth_, factors_.flip,
-           tensors.weights + extremes_offset(loaded.matrix), staging + balanced_offset(0)});
+           tensors.weights + limits_offset(loaded.matrix), staging + balanced_offset(0)});
     }
     if (!kIsCode<T> && balancer_)
       loaded.factors = tensors.weights + balancer_->factor_offset(loaded.matrix);
@@ -304,7 +305,7 @@ class GemmEngine final : public IEngineOf<T> {
   bool packs_late() const { return !kIsCode<T> && layout_.packs_late; }
   bool splits() const { return kIsCode<T> && factors_.splitting.split != nullptr; }
   // Those that rows are split by follow all panels.
-  std::int64_t extremes_offset(std::int64_t matrix) const {
+  std::int64_t limits_offset(std::int64_t matrix) const {
     return layout_.matrices * panels_.matrix_floats() + (splits() ? matrix * depth_ : 0);
   }
   std::int64_t split_words() const {

@@ -77,6 +77,7 @@ struct GemmKernelsOf {
   // The fewest words that `sweep` takes at once, and the most.
   std::int64_t step = 1;
   std::int64_t run = 1;
+  bool has_long_steps = false;  // So long that taking them one by one costs little.
 };
 using GemmKernels = GemmKernelsOf<float>;
 

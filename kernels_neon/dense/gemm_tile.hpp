@@ -145,6 +145,8 @@ class Tile {
     const float* rows[Rows];
 #pragma GCC unroll 16
     for (int row = 0; row < Rows; ++row) rows[row] = row_starts[row];
+    if constexpr (requires { Dot::add_notes(sums, rows, product.panel); })
+      Dot::add_notes(sums, rows, product.panel);
     const Segment* const last = product.segments + product.segment_count;
     for (const Segment* segment = product.segments; segment != last; ++segment) {
       std::int64_t at = segment->offset;
@@ -158,8 +160,6 @@ class Tile {
       }
       if constexpr (kIsCode<T>) panel += product.skipped_between * kWidth;
     }
-    if constexpr (requires { Dot::add_lists(sums, rows, product.depth, product.panel); })
-      Dot::add_lists(sums, rows, product.depth, product.panel);
   }
 };
 
@@ -176,6 +176,7 @@ class TiledProduct {
       table.sweep = SweepTile<Dot, kTileRows, kTileVectors>::sweep;
       table.step = Dot::kStep;
       table.run = Dot::kRun;
+      table.has_long_steps = Dot::kStep > 1 || requires { requires Dot::kHasLongSteps; };
     }
     return table;
   }

@@ -70,13 +70,14 @@ class MatrixLoader final : public ILoaderOf<T> {
     const std::int64_t first = range.begin % run_;
     const std::int64_t stride = input_stride_;
     const T* const input = tensors.input + start(input_.strides) + first * stride;
+    const std::int64_t in_place = rows_in_place(range.size());
     if (staged_) {
-      form_.convert({input, range.size(), stride, weights_.depth, 1, staging,
-                     row_words_ * form_.per_word(), form_.centring});
+      form_.convert({input + in_place * stride, range.size() - in_place, stride, weights_.depth, 1,
+                     staging, row_words_ * form_.per_word(), form_.centring});
     }
     for (std::int64_t row = 0; row < range.size(); ++row)
-      rows[row] = staged_ ? staging + row * row_words_
-                          : reinterpret_cast<const float*>(input + row * stride);
+      rows[row] = row < in_place ? reinterpret_cast<const float*>(input + row * stride)
+                                 : staging + (row - in_place) * row_words_;
 
     DestinationOf<T> to = tensors.output;
     to.skip(start(output_.strides), start(residual_.strides));
@@ -86,6 +87,14 @@ class MatrixLoader final : public ILoaderOf<T> {
   }
 
  private:
+  // The last step of a row of codes may reach into the next row, where it meets zero weights.
+  std::int64_t rows_in_place(std::int64_t rows) const {
+    if (!staged_) return rows;
+    const bool may_reach_on = kIsCode<T> && form_.takes_as_is(form_.step) &&
+                              input_stride_ == weights_.depth && weights_.depth >= form_.step;
+    return may_reach_on ? rows - 1 : 0;
+  }
+
   static TensorInfo broadcast_input(TensorInfo input, Shape shape) {
     shape[-1] = input.shape[-1];
     input.strides = broadcast_strides(input, shape);

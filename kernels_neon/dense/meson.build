@@ -34,6 +34,7 @@ isa_sources += files(
   'code_winograd_kernels.cpp',
   'depthwise_kernels.cpp',
   'gemm_kernels.cpp',
+  'light_gemm_kernels.cpp',
   'odd_width_kernels.cpp',
   'pack_kernels.cpp',
   'paired_kernels.cpp',

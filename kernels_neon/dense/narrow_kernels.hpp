@@ -37,17 +37,22 @@ struct RowSplitting {
   const Segment* segments;
   std::int64_t segment_count;
   std::int64_t depth;
-  Code flip;              // Gives them the dot step's sign.
-  const float* extremes;  // A word for each of a row; see `find_extremes`.
+  Code flip;            // Gives them the dot step's sign.
+  const float* limits;  // A word for each of a row; see `lower_limits`.
   float* to;
 };
 
 inline constexpr std::int64_t kSplitNoteWords = 2;
 inline constexpr std::int64_t kSplitWordsPerStep = 3;
 
-// With room to list every step of two words.
+// Before a row: its notes, and room to list every step of two words.
+[[gnu::always_inline]] constexpr std::int64_t split_list_words(std::int64_t depth) {
+  return round_up(kSplitNoteWords + depth / 2 * kSplitWordsPerStep, 8);
+}
+
+// From row to row. After the last, a whole vector more may be written.
 [[gnu::always_inline]] constexpr std::int64_t split_row_words(std::int64_t depth) {
-  return round_up(depth + kSplitNoteWords + depth / 2 * kSplitWordsPerStep, 8);
+  return split_list_words(depth) + round_up(depth, 8);
 }
 
 // All are null unless the product takes split rows.
@@ -56,9 +61,9 @@ struct SplittingKernels {
   bool (*split)(const RowSplitting& rows) = nullptr;
   // Makes the panel for such rows.
   void (*widen)(const float* panel, std::int64_t words, float* to) = nullptr;
-  // Raises `extremes`, [depth], from zero on, to how large the panel's weights are at each step.
-  void (*find_extremes)(const float* panel, std::int64_t depth, std::int64_t width,
-                        float* extremes) = nullptr;
+  // Lowers `limits`, an int32 for each word of a row, to what the panel's weights allow.
+  void (*lower_limits)(const float* panel, std::int64_t depth, std::int64_t width,
+                       float* limits) = nullptr;
 };
 
 template <class T>
@@ -75,6 +80,13 @@ struct NarrowKernels {
 struct SplitKernels {
   NarrowKernels<Code> near_least;
   NarrowKernels<Code> near_middle;
+};
+
+// For several rows, and weights of `kLargestWeight` at most in size. Empty except with AVX2.
+struct LightKernels {
+  static constexpr int kLargestWeight = 64;
+
+  NarrowKernels<Code> product;
 };
 
 // For few columns; see halves_gemm_kernels.cpp.

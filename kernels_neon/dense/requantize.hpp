@@ -210,13 +210,17 @@ struct CodeBlock : RegisterBlock<Height, Width, Ints> {
 // As for floats; `sums` are int32 words.
 WEFT_INLINE void finish_row(const float* sums, const std::int32_t* start, const CodeDestination& to,
                             std::int64_t row, std::int64_t columns) {
-  for_each_vector(columns, [&](std::int64_t column, std::int64_t lanes) WEFT_INLINE_LAMBDA {
+  const auto finish = [&](std::int64_t column, auto lanes) WEFT_INLINE_LAMBDA {
     CodeBlock<1, 1> result;
     result.at[0][0] =
         wrapping_add(load<Ints>(sums + column),
                      start != nullptr ? load_first<Ints>(start + column, lanes) : Ints{});
     result.finish(to, [&](int, int) WEFT_INLINE_LAMBDA { return Slot{row, column, lanes}; });
-  });
+  };
+  if (columns < kFloatLanes) return finish(0, columns);
+  // The last vector overlaps the one before.
+  for (std::int64_t next = 0; next < columns; next += kFloatLanes)
+    finish(smaller(next, columns - kFloatLanes), kFloatLanes);
 }
 
 }  // namespace weft::cpu::WEFT_ISA

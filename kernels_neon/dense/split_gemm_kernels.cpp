@@ -10,12 +10,13 @@
 //
 // Nearly all calibrated activations are that small. So a row is taken in steps of eight codes, and
 // one that is too large is split: its lowest two bits stay, and a quarter of the rest is listed
-// after the row. A block with many such steps is widened instead, for the product of int16.
+// before the row. A block with many such steps is widened instead, for the product of int16.
 #include "kernels_neon/dense/narrow_kernels.hpp"
 #include "kernels_neon/simd/simd.hpp"
 
 #if defined(WEFT_ISA_AVX2) || defined(WEFT_ISA_AVX512)
 
+#include "kernels_neon/copy/zip.hpp"
 #include "kernels_neon/dense/code_gemm.hpp"
 #include "kernels_neon/simd/fold.hpp"
 #include "kernels_neon/simd/integer_dot.hpp"
@@ -27,7 +28,7 @@ namespace {
 using Step = std::uint64_t;
 constexpr int kStepWords = 2;
 
-// What follows a row; and then come its quarters.
+// What lies just before a row. Its quarters go on backwards from there.
 struct RowNotes {
   std::int32_t quarters;
   std::int32_t correction;  // Of each sum, for signed codes.
@@ -62,6 +63,7 @@ void widen_rows(const RowSplitting& job) {
       widen<Signed>(job.rows[row] + segment.offset, segment.length, job.flip, to, job.depth);
       to += segment.length;
     }
+    job.rows[row] = to - job.depth;
   }
 }
 
@@ -73,16 +75,18 @@ void widen_panel(const float* panel, std::int64_t words, float* to) {
 using Shorts = Register<std::int16_t>;
 using Squares = Register<std::uint16_t>;
 
-// The first word of each step gets two squared lengths. Unsigned codes meet the positive weights or
-// the negative ones at worst. A length of 256 comes out a little short.
-void find_extremes(const float* panel, std::int64_t depth, std::int64_t width, float* extremes) {
+// Each half of the words of a step gets a limit for a quarter of its squared length. A product is
+// at most that of the two lengths, and unsigned codes meet the positive weights or the negative
+// ones at worst. A length of 256 comes out a little short, but by less than those of the codes are
+// long.
+void lower_limits(const float* panel, std::int64_t depth, std::int64_t width, float* limits) {
   using Weights = Register<std::int8_t>;
   const auto larger = [](Ints a, Ints b) WEFT_INLINE_LAMBDA {
     return bit_cast<Ints>(bit_cast<Squares>(a) > bit_cast<Squares>(b) ? bit_cast<Squares>(a)
                                                                       : bit_cast<Squares>(b));
   };
   for (std::int64_t step = 0; step < depth; step += kStepWords) {
-    auto most = splat<Ints>(load<std::int32_t>(extremes + step));
+    auto most = bit_cast<Ints>(splat<Squares>(1));
     for (std::int64_t column = 0; column < width; column += kFloatLanes) {
       Squares above{};
       Squares below{};
@@ -95,12 +99,16 @@ void find_extremes(const float* panel, std::int64_t depth, std::int64_t width, f
       });
       most = larger(most, larger(bit_cast<Ints>(above), bit_cast<Ints>(below)));
     }
-    store(extremes + step, fold_lanes(most, larger));
+    const auto squares = static_cast<std::uint32_t>(fold_lanes(most, larger));
+    unrolled<kStepWords>([&](int half) WEFT_INLINE_LAMBDA {
+      const std::uint32_t limit = (1U << 28) / (squares >> 16 * half & 0xffff);
+      if (limit < load<std::uint32_t>(limits + step + half)) store(limits + step + half, limit);
+    });
   }
 }
 
-// Of the steps. On a Zen 3, anything from a tenth to a third is about as fast.
-constexpr float kMostSplitShare = 0.125F;
+// One in so many steps may be split. On a Zen 3, anything from 3 to 10 is about as fast.
+constexpr std::int64_t kStepsPerSplit = 8;
 // Fewer would not pay for widening the weights.
 constexpr std::int64_t kFewestWidenedRows = 12;
 
@@ -109,109 +117,99 @@ class RowSplitter {
  public:
   // Gives up once it has half of the quarters that the block may have, and half of those that its
   // rows so far may have.
-  static bool split(const RowSplitting& rows) {
-    const RowSplitting job = rows;
-    const bool fits = try_splitting(job, job.row_count < kFewestWidenedRows ? 1 : kMostSplitShare);
-    if (!fits) widen_rows<Signed>(job);
-    for (std::int64_t row = 0; row < job.row_count; ++row)
-      job.rows[row] = job.to + row * split_row_words(job.depth);
-    return fits;
-  }
-
- private:
-  WEFT_INLINE static bool try_splitting(const RowSplitting& job, float most_share) {
-    const float half_per_row = most_share * static_cast<float>(job.depth) / kStepWords / 2;
-    float spare = half_per_row * static_cast<float>(job.row_count);
-    for (std::int64_t row = 0; row < job.row_count; ++row) {
-      RowSplitter splitter(job.to + row * split_row_words(job.depth), job);
-      for (std::int64_t index = 0; index < job.segment_count; ++index) {
-        splitter.add(job.rows[row] + job.segments[index].offset, job.segments[index].length);
+  static bool split(const RowSplitting& job) {
+    const std::int64_t steps_per_split = job.row_count < kFewestWidenedRows ? 1 : kStepsPerSplit;
+    const std::int64_t row_words = split_row_words(job.depth);
+    float* const first = job.to + split_list_words(job.depth);
+    std::int64_t quarters = 0;
+    for (std::int64_t row = 0; (row = copy_rows(job, row, first)) < job.row_count; ++row) {
+      quarters += split_row(first + row * row_words, job.depth, job.limits);
+      if (2 * quarters * steps_per_split * kStepWords > (job.row_count + row + 1) * job.depth) {
+        widen_rows<Signed>(job);
+        return false;
       }
-      store(splitter.row_ + job.depth, splitter.notes());
-      spare += half_per_row - static_cast<float>(splitter.quarters_);
-      if (spare < 0) return false;
     }
+    for (std::int64_t row = 0; row < job.row_count; ++row) job.rows[row] = first + row * row_words;
     return true;
   }
 
-  using Steps = Register<Step>;
+ private:
+  using Bytes = Register<Code>;
+  using SignedBytes = Register<std::int8_t>;
   static constexpr Step kEachByte = 0x0101010101010101;
 
-  WEFT_INLINE RowSplitter(float* row, const RowSplitting& job)
-      : row_(row),
-        list_(row + job.depth + kSplitNoteWords),
-        extremes_(job.extremes),
-        flip_(job.flip * kEachByte) {}
-
-  WEFT_INLINE void add(const float* from, std::int64_t words) {
-    for (; words >= kFloatLanes; words -= kFloatLanes, from += kFloatLanes, word_ += kFloatLanes) {
-      const Steps steps = load<Steps>(from) ^ flip_;
-      store(row_ + word_, steps);
-      check(steps, load<Steps>(extremes_ + word_));
+  // Stops after a row that has to be split, and gives its number.
+  [[gnu::noinline]] static std::int64_t copy_rows(const RowSplitting& rows, std::int64_t row,
+                                                  float* first) {
+    const RowSplitting job = rows;
+    const std::int64_t row_words = split_row_words(job.depth);
+    const auto flip = bit_cast<Ints>(splat<Bytes>(job.flip));
+    for (float* copy = first + row * row_words; row < job.row_count; ++row, copy += row_words) {
+      Ints total{};
+      Ints too_large{};
+      std::int64_t word = 0;
+      const auto add = [&](Ints steps, Floats limits) WEFT_INLINE_LAMBDA {
+        store(copy + word, steps);
+        too_large |= check(steps, limits, total);
+      };
+      const Segment* segment = job.segments;
+      do {
+        const float* const from = job.rows[row] + segment->offset - word;
+        const std::int64_t end = word + segment++->length;
+        for (; word <= end - kFloatLanes; word = pinned(word + kFloatLanes))
+          add(load<Ints>(from + word) ^ flip, load<Floats>(job.limits + word));
+        if (word == end) continue;
+        const auto lanes = static_cast<int>(end - word);
+        add(bit_cast<Ints>(load_some(from + word, lanes)) ^ (flip & (kLaneNumbers<Ints> < lanes)),
+            load_some(job.limits + word, lanes));
+        word = end;
+      } while (word < job.depth);
+      const auto sum = static_cast<std::uint32_t>(fold_lanes(total, wrapping_add));
+      store(copy - kSplitNoteWords, RowNotes{0, static_cast<std::int32_t>(sum * -128)});
+      if (lane_bits(too_large) != 0) break;
     }
-    for (; words > 0; words -= kStepWords, from += kStepWords, word_ += kStepWords) {
-      const Step step = load<Step>(from) ^ flip_;
-      store(row_ + word_, step);
-      check(Steps{step}, Steps{load<Step>(extremes_ + word_)});
-    }
+    return row;
   }
 
-  // A 16-bit sum meets the same half of both words of a step. This moves the second to the first.
-  WEFT_INLINE static Shorts partners(Shorts pairs) {
-    return bit_cast<Shorts>(bit_cast<Steps>(pairs) >> 32);
-  }
-
-  WEFT_INLINE static Shorts sums_of_four(Register<std::int8_t> codes) {
-    const Shorts pairs = pair_products(splat<Register<Code>>(1), codes);
-    return pairs + partners(pairs);
-  }
-
-  WEFT_INLINE void check(Steps steps, Steps extremes) {
-    Shorts too_large;
+  // Which halves of these steps are too large. Signed codes are added to the `total`.
+  WEFT_INLINE static Ints check(Ints steps, Floats limits, Ints& total) {
+    // A 16-bit sum meets the same half of both words of a step. Here each such four share a word.
+    const Shorts fours = permute<Sorted<4, 2>>(bit_cast<Shorts>(steps), Shorts{});
     if constexpr (Signed) {
-      const auto codes = bit_cast<Register<std::int8_t>>(steps);
-      const Shorts sums = sums_of_four(codes);
-      const Shorts above = sums_of_four(codes > 0 ? codes : 0);
-      too_large = (above > 128) | (above - sums > 128);
-      total_ = add_products(bit_cast<Ints>(sums), bit_cast<Ints>(Steps{} + 0xff80ff80), total_);
+      const auto sums_of = [](SignedBytes codes) WEFT_INLINE_LAMBDA {
+        return sums_of_halves(pair_products(splat<Bytes>(1), codes));
+      };
+      const auto codes = bit_cast<SignedBytes>(fours);
+      const Ints sums = sums_of(codes);
+      total = wrapping_add(total, sums);
+      return sums_of(codes > 0 ? codes : 0) - (sums < 0 ? sums : 0) > 128;
     } else {
-      // A product is at most that of the two lengths, whose squares may so reach nearly 2^30.
-      const Steps over_quarters = (steps >> 2 & 63 * kEachByte) + kEachByte;
-      const Shorts pairs = pair_products(bit_cast<Register<Code>>(steps),
-                                         bit_cast<Register<std::int8_t>>(over_quarters));
-      const Squares squares = bit_cast<Squares>(pairs) + bit_cast<Squares>(partners(pairs));
-      too_large = high_products(squares, bit_cast<Squares>(extremes)) >= splat<Squares>(0xfff);
+      const Bytes over_quarters = (bit_cast<Bytes>(bit_cast<Squares>(fours) >> 2) & 63) + 1;
+      const Shorts pairs =
+          pair_products(bit_cast<Bytes>(fours), bit_cast<SignedBytes>(over_quarters));
+      return sums_of_halves(pairs) > bit_cast<Ints>(limits);
     }
-    std::uint32_t words = lane_bits(bit_cast<Ints>(too_large) != 0) & 0x5555;
-    for (; words != 0; words &= words - 1) [[unlikely]]
-      split_step(word_ + __builtin_ctz(words));
   }
 
-  WEFT_INLINE void split_step(std::int64_t word) {
-    const auto step = load<Step>(row_ + word);
-    const Step signs = Signed ? step & 0x80 * kEachByte : 0;
-    store(row_ + word, step & 3 * kEachByte);
-    store(list_ + quarters_++ * kSplitWordsPerStep,
-          Quarter{static_cast<std::int32_t>(word),
-                  (step >> 2 & 63 * kEachByte) | signs | signs >> 1});
+  // Gives the number of quarters.
+  WEFT_INLINE static std::int32_t split_row(float* row, std::int64_t depth, const float* limits) {
+    std::int32_t quarters = 0;
+    for_each_vector(depth, [&](std::int64_t first, std::int64_t lanes) WEFT_INLINE_LAMBDA {
+      Ints unused{};
+      std::uint32_t words = lane_bits(check(bit_cast<Ints>(load_some(row + first, lanes)),
+                                            load_some(limits + first, lanes), unused));
+      for (words = (words | words >> 1) & 0x5555; words != 0; words &= words - 1) {
+        const auto word = static_cast<std::int32_t>(first + __builtin_ctz(words));
+        const auto step = load<Step>(row + word);
+        const Step signs = Signed ? step & 0x80 * kEachByte : 0;
+        store(row + word, step & 3 * kEachByte);
+        store(row - kSplitNoteWords - ++quarters * kSplitWordsPerStep,
+              Quarter{word, (step >> 2 & 63 * kEachByte) | signs | signs >> 1});
+      }
+    });
+    store(row - kSplitNoteWords, quarters);
+    return quarters;
   }
-
-  WEFT_INLINE RowNotes notes() const {
-    std::uint32_t correction = 0;
-    if constexpr (Signed) {
-      unrolled<kFloatLanes / kStepWords>(
-          [&](int step) WEFT_INLINE_LAMBDA { correction += total_[step * kStepWords]; });
-    }
-    return {quarters_, static_cast<std::int32_t>(correction)};
-  }
-
-  float* row_;
-  float* list_;
-  const float* extremes_;
-  Step flip_;
-  std::int64_t word_ = 0;
-  std::int32_t quarters_ = 0;
-  Ints total_{};  // The codes so far, times -128.
 };
 
 template <bool Signed>
@@ -239,23 +237,26 @@ struct SplitDot {
     });
   }
 
+  // What the rows' notes add to the sums.
   template <int Rows, int Vectors>
-  WEFT_INLINE static void add_lists(Sums<Rows, Vectors>& sums, const float* const (&rows)[Rows],
-                                    std::int64_t depth, const float* panel) {
+  WEFT_INLINE static void add_notes(Sums<Rows, Vectors>& sums, const float* const (&rows)[Rows],
+                                    const float* panel) {
     unrolled<Rows>([&](int row) WEFT_INLINE_LAMBDA {
-      const float* const notes = rows[row] + depth;
-      const float* quarter[] = {notes + kSplitNoteWords};
-      for (auto left = load<RowNotes>(notes).quarters; left > 0;
-           --left, *quarter += kSplitWordsPerStep) {
-        add_step<4>(&sums.at[row], quarter, 1,
-                    panel + std::int64_t{load<std::int32_t>(*quarter)} * Vectors * kFloatLanes);
-      }
+      const float* const notes = rows[row] - kSplitNoteWords;
       if constexpr (Signed) {
         const auto correction = splat<Ints>(load<std::int32_t>(notes + 1));
         unrolled<Vectors>([&](int v) WEFT_INLINE_LAMBDA {
           sums.at[row][v] = wrapping_add(sums.at[row][v], correction);
         });
       }
+      std::int32_t left = load<RowNotes>(notes).quarters;
+      if (__builtin_expect(left == 0, true)) return;
+      const float* quarter[] = {notes};
+      do {
+        *quarter -= kSplitWordsPerStep;
+        add_step<4>(&sums.at[row], quarter, 1,
+                    panel + std::int64_t{load<std::int32_t>(*quarter)} * Vectors * kFloatLanes);
+      } while (--left > 0);
     });
   }
 
@@ -286,7 +287,7 @@ struct SplitDot {
 template <bool Signed>
 WEFT_INLINE NarrowKernels<Code> split_kernels() {
   NarrowKernels<Code> kernels = kernels_of_codes<SplitDot<Signed>>();
-  kernels.splitting = {RowSplitter<Signed>::split, widen_panel<Signed>, find_extremes};
+  kernels.splitting = {RowSplitter<Signed>::split, widen_panel<Signed>, lower_limits};
   return kernels;
 }
 

@@ -20,9 +20,10 @@ class PanelSweeper {
     constexpr std::int64_t kMostFloats = 64;
     if (gemm.sweep == nullptr) return std::nullopt;
     PanelSweeper sweeper(segments, gemm);
-    const bool suits_steps = gemm.step > 1 || std::ranges::all_of(segments, [&](Segment segment) {
-                               return segment.length < 2 * gemm.run;
-                             });
+    const bool suits_steps =
+        gemm.has_long_steps || std::ranges::all_of(segments, [&](Segment segment) {
+          return segment.length < 2 * gemm.run;
+        });
     const bool pays = sweeper.depth_ > 0 && (kIsCode<T> || sweeper.depth_ <= kMostFloats) &&
                       (sweeper.has_whole_runs_ || suits_steps);
     return pays ? std::optional(std::move(sweeper)) : std::nullopt;

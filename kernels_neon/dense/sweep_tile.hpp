@@ -44,7 +44,8 @@ class SweepTile {
         Sums sums;
         start(sums, to, column, panel + product.depth * kWidth);
         sums.prefetch_residual(to, slot_of);
-        [[maybe_unused]] const float* const weights = panel;
+        if constexpr (requires { Dot::add_notes(sums, rows, panel); })
+          Dot::add_notes(sums, rows, panel);
         const std::int64_t* offset = offsets;
         const std::int64_t* const end = offsets + product.offset_count;
         offsets += product.offsets_apart;
@@ -52,8 +53,6 @@ class SweepTile {
           Dot::template accumulate<Words>(sums, rows, *offset, panel);
           panel = pinned(panel + Words * kWidth);
         } while (++offset != end);
-        if constexpr (requires { Dot::add_lists(sums, rows, product.depth, weights); })
-          Dot::add_lists(sums, rows, product.depth, weights);
         if constexpr (kIsCode<T>) panel += kWidth;
         sums.finish(to, slot_of);
       } while ((column += kWidth) < product.columns);

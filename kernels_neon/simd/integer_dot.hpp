@@ -7,6 +7,7 @@
 
 #include "kernels_neon/simd/narrowing.hpp"
 #include "kernels_neon/simd/row_words.hpp"
+#include "kernels_neon/simd/steering.hpp"
 
 namespace weft::cpu::WEFT_ISA {
 
@@ -62,6 +63,14 @@ struct IntegerWords : RowWords<Count> {
 
 #else
 
+// To the compiler.
+WEFT_INLINE bool is_known_zero(Ints sum) {
+  const bool is_zero = [&]<std::size_t... Lane>(std::index_sequence<Lane...>) WEFT_INLINE_LAMBDA {
+    return (sum[Lane] | ...) == 0;
+  }(std::make_index_sequence<kFloatLanes>{});
+  return __builtin_constant_p(is_zero) && is_zero;
+}
+
 // With VNNI the row's bytes are unsigned, and the factor's signed.
 WEFT_INLINE Ints add_products(Ints row, Ints factor, Ints sum) {
 #if defined(WEFT_EXTENSION_VNNI) && defined(WEFT_ISA_AVX512)
@@ -70,6 +79,10 @@ WEFT_INLINE Ints add_products(Ints row, Ints factor, Ints sum) {
   asm("%{vex%} vpdpbusd %2, %1, %0" : "+x"(sum) : "x"(row), "x"(factor));
 #elif defined(WEFT_ISA_AVX512) || defined(WEFT_ISA_AVX2)
   Ints pairs;
+  if (is_known_zero(sum)) {
+    asm("vpmaddwd %2, %1, %0" : "=v"(pairs) : "v"(row), "v"(factor));
+    return pairs;
+  }
   asm("vpmaddwd %3, %2, %1\n\tvpaddd %1, %0, %0" : "+v"(sum), "=&v"(pairs) : "v"(row), "v"(factor));
 #elif defined(__x86_64__)
   asm("pmaddwd %2, %1\n\tpaddd %1, %0" : "+&x"(sum), "+x"(row) : "x"(factor));
@@ -153,12 +166,24 @@ WEFT_INLINE Register<std::int16_t> pair_products(Register<std::uint8_t> a,
   return sums;
 }
 
-// The upper half of each product.
-WEFT_INLINE Register<std::uint16_t> high_products(Register<std::uint16_t> a,
-                                                  Register<std::uint16_t> b) {
-  asm("vpmulhuw %2, %1, %0" : "=v"(a) : "v"(a), "v"(b));
-  return a;
+// The sum of the two halves of each lane.
+WEFT_INLINE Ints sums_of_halves(Register<std::int16_t> halves) {
+  Ints sums;
+  asm("vpmaddwd %2, %1, %0" : "=v"(sums) : "v"(halves), "v"(splat<Register<std::int16_t>>(1)));
+  return sums;
 }
+
+// For unsigned bytes in the row, and signed ones so small that two products fit 16 bits.
+template <int Count>
+struct LightWords : RowWords<Count> {
+  template <int Index>
+  WEFT_INLINE Ints fma_by(Ints factor, Ints sum) const {
+    const auto pairs = pair_products(bit_cast<Register<std::uint8_t>>(this->spread(Index)),
+                                     bit_cast<Register<std::int8_t>>(factor));
+    asm("vpaddd %1, %0, %0" : "+v"(sum) : "v"(sums_of_halves(pairs)));
+    return sum;
+  }
+};
 
 #endif
 

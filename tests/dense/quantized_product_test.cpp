@@ -154,6 +154,30 @@ TEST_P(QuantizedProductTest, SumsOfFourProductsAroundTheLimitOfSixteenBits) {
   }
 }
 
+// Two products with weights of 64 fit 16 bits, whatever the codes.
+TEST_P(QuantizedProductTest, LightWeightsTakeAnyCodes) {
+  const auto is_light = [&](const Tensor& a, const Tensor& b) {
+    expect_matches_reference(QuantizedMatMul{}, {a, b}, kExact, {.constants = {1}});
+    return select(QuantizedMatMul{}, {a, b}, {.constants = {1}})
+        .kernel.ends_with("light vpmaddubsw");
+  };
+  const bool has_step = GetParam() == "avx2";
+  for (const int sign : {-1, 1}) {
+    const Tensor a = filled(U8, {5, 50}, 255, 128);
+    EXPECT_EQ(is_light(a, filled(I8, {50, 3}, 64 * sign)), has_step);
+    EXPECT_FALSE(is_light(a, filled(I8, {50, 3}, 65 * sign)));
+  }
+  for (const DataType type : {I8, U8}) {
+    EXPECT_EQ(is_light(random.bits({type, {type == I8 ? 7 : 67, 30}, {1.0F, any_code(type)}}),
+                       random.tensor({I8, {30, 42}}, -64, 64)),
+              has_step);
+  }
+  check_codes(
+      QuantizedConv{{{2, 2}, {1, 1}}},
+      {activations({1, 3, 9, 40}), random.tensor({U8, {24, 3, 3, 3}, {1.0F, 128}}, 64, 192)}, 1, {},
+      false);
+}
+
 TEST_P(QuantizedProductTest, ExtremeCodesDoNotSaturate) {
   const auto sum = [&](const Tensor& a, const Tensor& b) {
     return to_reals(run(QuantizedMatMul{}, {a, b})[0])[0];
@@ -219,6 +243,19 @@ TEST_P(QuantizedProductTest, ManyRowsAndFewWeights) {
                {random.pick({64, 120}), channels, 1, 1});
   }
   check_conv({{2, 2}, {1, 1}}, {1, 3, 45, 45}, {64, 3, 3, 3});
+}
+
+// On AVX2 two panels at a time, in any range, and then an odd one.
+TEST_P(QuantizedProductTest, ShallowProductsWithoutResidual) {
+  for (const std::int64_t size : {1, 1, 1, 3}) {
+    const std::int64_t channels = size == 3 ? 3 : random.pick({6, 16, 24});
+    const QuantizedConv op{{}, {any_codes(800)}};
+    expect_matches_reference(
+        op,
+        {channels_last(activations({1, channels, size, 46 + size})),
+         weights({80, channels, size, size}, 0), random.tensor({I32, {80}}, -1e4, 1e4)},
+        kExact, {.constants = {1}});
+  }
 }
 
 // Enough rows for tiles that roll, in panels of every width, some of them by halves.

@@ -20,6 +20,9 @@ from bridge import Weft
 
 ARITHMETIC, COPY, READ, WRITE, CODES = range(5)  # `Bound`, in its order.
 BYTE_STEP_SHARE = 5 / 8  # Its instructions for 64 products, over those of `vpmaddwd`.
+LIGHT_STEP_SHARE = 6 / 8
+# Of the multiplications of codes, by a tile's side. Tiles of 3 are taken for 7x7 with stride 2.
+WINOGRAD_SHARES = {"2": 16 / (4 * 9), "3": 4 * 36 / (9 * 49), "4": 36 / (16 * 9)}
 
 
 @functools.cache
@@ -105,8 +108,10 @@ def print_int8_roofline(weft: Weft, threads: int) -> None:
     def least_seconds(step: Any) -> float:
         operations: float = step["operations"]
         if form := re.search(r"winograd (\d)", step["kernel"]):
-            operations *= ((int(form[1]) + 2) / 3 / int(form[1])) ** 2
-        if "vpmaddubsw" in step["kernel"]:
+            operations *= WINOGRAD_SHARES[form[1]]
+        if "light" in step["kernel"]:
+            operations *= LIGHT_STEP_SHARE
+        elif "vpmaddubsw" in step["kernel"]:
             operations *= BYTE_STEP_SHARE
         if "vpdpwssd" in step["kernel"]:
             operations *= 2  # It has half the products of `vpdpbusd`.

@@ -8,7 +8,8 @@ namespace weft::cpu::WEFT_ISA {
 namespace {
 
 using Dot = WordDot<ShortWords, Code>;
-static_assert(kWinogradRun == Dot::kRun);
+constexpr std::integral_constant<int, Dot::kRun> kRun;
+constexpr std::integral_constant<int, Dot::kRun / 2> kHalfRun;
 
 // With four vectors of AVX-512, the products of a tile would not fit the first-level cache.
 constexpr int kTileVectors = kIsa == Isa::AVX512 ? 2 : kVectorRegisters / 8;
@@ -33,11 +34,19 @@ struct PositionsTile {
         CodeBlock<Rows, Vectors> sums{};
         std::int64_t at = position * product.position_stride;
         const std::int64_t end = at + product.depth;
-        do {
+        const auto add = [&](auto words) WEFT_INLINE_LAMBDA {
+          Dot::accumulate<words>(sums, rows, at, panel);
+          panel = pinned(panel + words * Vectors * kFloatLanes);
+          return words;
+        };
+        // Apart from the loop, the first products need not be added to zero.
+        ahead.advance<fetched_vectors<Code>(Vectors), 1>();
+        at += add(kHalfRun);
+        if (product.depth % Dot::kRun == 0) at += add(kHalfRun);
+        while (at < end) {
           ahead.advance<fetched_vectors<Code>(Vectors), 1>();
-          Dot::accumulate<Dot::kRun>(sums, rows, at, panel);
-          panel = pinned(panel + Dot::kRun * Vectors * kFloatLanes);
-        } while ((at += Dot::kRun) < end);
+          at += add(kRun);
+        }
         sums.for_each([&](Ints sum, int row, int vector) WEFT_INLINE_LAMBDA {
           store(products[row] + (vector * positions + position) * kFloatLanes, sum);
         });
@@ -52,8 +61,8 @@ struct PositionsTile {
 void multiply(const TileProduct& product) {
   const auto vectors = static_cast<int>(ceil_div(product.columns, kFloatLanes));
   const std::int64_t words = product.positions * product.depth * vectors * kFloatLanes;
-  const std::int64_t runs =
-      ceil_div(product.row_count, Dot::kRows) * product.positions * product.depth / Dot::kRun;
+  const std::int64_t runs = ceil_div(product.row_count, Dot::kRows) * product.positions *
+                            ceil_div(product.depth, Dot::kRun);
   Lookahead lookahead({{product.panel + words, words}, {}}, runs, fetched_vectors<Code>(vectors));
   Tiling<PositionsTile, Dot::kRows, kTileVectors>::multiply(OwnProduct{product}, lookahead);
 }

@@ -14,7 +14,7 @@ PositionKernels position_kernels(const Device& device);
 std::optional<CodeWinogradForm> choose_code_winograd(const ConvGeometry& conv, Operands inputs,
                                                      bool forced, const Device& device);
 
-// The input has adjacent channels.
+// Without a stride, the input has adjacent channels.
 std::unique_ptr<const IEngineOf<Code>> make_code_winograd_engine(const CodeWinogradForm& form,
                                                                  const ConvGeometry& conv,
                                                                  Operands inputs,

@@ -11,7 +11,9 @@ using Products = Register<std::uint32_t>;  // Unsigned, because they wrap.
 constexpr int kShortLanes = kLanesOf<Shorts>;
 
 // At 0, 1, -1 and infinity. Filters are doubled along each axis.
-struct TwoOutputs {
+struct FourPoints {
+  using Inputs = FourPoints;
+  static constexpr int kSize = 3;
   static constexpr int kSpan = 4;
   static constexpr int kLargestWeight = 255;
   static constexpr int kLostBits = 2;
@@ -33,7 +35,10 @@ struct TwoOutputs {
 
 // At 0, 1, -1, 2, -2 and infinity. Filters are multiplied by 24 along each axis, but at infinity by
 // 12, which int16 has room for.
-struct FourOutputs {
+template <int Size>
+struct SixPoints {
+  using Inputs = SixPoints<3>;  // Their transform does not depend on the size.
+  static constexpr int kSize = Size;
   static constexpr int kSpan = 6;
   static constexpr int kLargestWeight = 128;
   static constexpr int kLostBits = 6;
@@ -52,9 +57,11 @@ struct FourOutputs {
     __builtin_memcpy(d, result, sizeof d);
   }
   WEFT_INLINE static void filter(Shorts (&g)[kSpan]) {
+    const Shorts fourth = Size == 4 ? g[3] : Shorts{};
     const Shorts even[] = {g[0] + g[2], g[0] + 4 * g[2]};
-    const Shorts result[] = {6 * g[0],           -4 * (even[0] + g[1]), -4 * (even[0] - g[1]),
-                             even[1] + 2 * g[1], even[1] - 2 * g[1],    12 * g[2]};
+    const Shorts odd[] = {g[1] + fourth, 2 * g[1] + 8 * fourth};
+    const Shorts result[] = {6 * g[0],         -4 * (even[0] + odd[0]), -4 * (even[0] - odd[0]),
+                             even[1] + odd[1], even[1] - odd[1],        12 * g[Size - 1]};
     __builtin_memcpy(g, result, sizeof g);
   }
   WEFT_INLINE static void output(Products (&m)[kSpan]) {
@@ -63,17 +70,19 @@ struct FourOutputs {
     m[0] += even[0] + even[1];
     m[1] = odd[0] + 2 * odd[1];
     m[2] = even[0] + 4 * even[1];
-    m[3] = odd[0] + 8 * odd[1] + 2 * m[5];
+    m[3] = odd[0] + 8 * odd[1];
+    m[kSpan - Size] += 2 * m[5];
   }
 };
 
-template <class Form, int Span = Form::kSpan>
+template <class Form, int Span = Form::kSpan, int Size = Form::kSize>
 void transform_filters(const Positions& filters) {
   const std::int64_t stride = filters.stride;
   for (std::int64_t word = 0; word < filters.channels; word += kFloatLanes) {
     float* const data = filters.data + word;
-    transform_square<Span, 3, Span, Shorts>(
-        [&](int y, int x) WEFT_INLINE_LAMBDA { return load<Shorts>(data + (y * 3 + x) * stride); },
+    transform_square<Span, Size, Span, Shorts>(
+        [&](int y, int x)
+            WEFT_INLINE_LAMBDA { return load<Shorts>(data + (y * Size + x) * stride); },
         [](auto& line) WEFT_INLINE_LAMBDA { Form::filter(line); },
         [&](int y, const auto& line)
             WEFT_INLINE_LAMBDA { store_line(data + y * Span * stride, stride, line); });
@@ -100,7 +109,7 @@ void transform_input(const InputTileOf<Code>& tile, Centring centring, const Pos
   });
 }
 
-template <class Form, int Span = Form::kSpan, int Outputs = Span - 2>
+template <class Form, int Span = Form::kSpan, int Outputs = Span - Form::kSize + 1>
 void transform_output(const std::uint32_t* products, const TileProduct& product, std::int64_t row) {
   const std::int64_t width = round_up(product.columns, kFloatLanes);
   const OutputTileOf<Code> tile = product.tiles[row];
@@ -131,9 +140,13 @@ void transform_output(const std::uint32_t* products, const TileProduct& product,
 template <class Form>
 constexpr CodeWinogradForm form() {
   static_assert(Form::kSpan * Form::kSpan <= kMostCodePositions);
-  return {Form::kSpan - 2,         Form::kSpan,
-          Form::kLargestWeight,    INT32_MAX >> Form::kLostBits,
-          transform_filters<Form>, transform_input<Form>,
+  return {Form::kSpan - Form::kSize + 1,
+          Form::kSize,
+          Form::kSpan,
+          Form::kLargestWeight,
+          INT32_MAX >> Form::kLostBits,
+          transform_filters<Form>,
+          transform_input<typename Form::Inputs>,
           transform_output<Form>};
 }
 
@@ -145,7 +158,7 @@ namespace weft::cpu {
 template <>
 CodeWinogradKernels kernels_for<CodeWinogradKernels, WEFT_ISA::kIsa>() {
   using namespace WEFT_ISA;
-  return {{form<TwoOutputs>(), form<FourOutputs>()}};
+  return {{form<FourPoints>(), form<SixPoints<3>>(), form<SixPoints<4>>()}};
 }
 
 }  // namespace weft::cpu

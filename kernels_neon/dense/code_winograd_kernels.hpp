@@ -1,4 +1,4 @@
-// Winograd's transforms for 3x3 filters of codes; see winograd_kernels.hpp.
+// Winograd's transforms for filters of codes; see winograd_kernels.hpp.
 //
 // They are exact. Inputs and filters are transformed in int16 by whole multiples of the usual
 // matrices, so the outputs come out as multiples of the sums, modulo 2^32. An odd factor is undone
@@ -12,8 +12,6 @@ namespace weft::cpu {
 // The transforms take each code less this, rather than less its zero point, which halves the range.
 inline constexpr Code kMiddleCode = 128;
 
-// The depth is a multiple of this many words.
-inline constexpr std::int64_t kWinogradRun = 4;
 inline constexpr std::int64_t kMostCodePositions = 36;
 
 struct TileProduct;
@@ -28,7 +26,7 @@ struct TileProduct {
   std::int64_t position_stride;
   const OutputTileOf<Code>* tiles;  // From the group's first filter on.
   std::int64_t row_count;           // Of tiles.
-  std::int64_t depth;
+  std::int64_t depth;               // Even.
   // [position][word][filter], and then an int32 per filter that is added to its sums. As much again
   // after it is fetched into the cache meanwhile.
   const float* panel;
@@ -40,6 +38,7 @@ struct TileProduct {
 
 struct CodeWinogradForm {
   std::int64_t outputs;
+  std::int64_t size;  // Of the filter.
   std::int64_t span;
   std::int64_t largest_weight;  // In size, less its zero point.
   std::int64_t largest_sum;
@@ -50,7 +49,7 @@ struct CodeWinogradForm {
 };
 
 struct CodeWinogradKernels {
-  CodeWinogradForm forms[2];
+  CodeWinogradForm forms[3];
 };
 
 struct PositionKernels {

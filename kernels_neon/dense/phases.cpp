@@ -8,30 +8,40 @@
 namespace weft::cpu {
 namespace {
 
-// Deals out adjacent pixels, `Stride` at a time, to places `distance` apart.
-template <int Stride>
-void deal_adjacent(const float* line, Range places, float* to, std::int64_t distance) {
+// Deals out pixels, `Stride` at a time, to places `distance` apart.
+template <int Stride, class T>
+void deal_inside(const T* line, std::int64_t pixel_stride, Range places, T* to,
+                 std::int64_t distance) {
+  if (pixel_stride == 1) {
+#pragma GCC unroll 4
+    for (std::int64_t place = places.begin; place < places.end; ++place)
+      std::memcpy(to + place * distance, line + place * Stride, Stride * sizeof(T));
+    return;
+  }
   for (std::int64_t place = places.begin; place < places.end; ++place) {
-    std::memcpy(to + place * distance, line + place * Stride, Stride * sizeof(float));
+    for (int phase = 0; phase < Stride; ++phase)
+      to[place * distance + phase] = line[(place * Stride + phase) * pixel_stride];
   }
 }
 
 // The same for any line of the input and its padding.
-void deal(const InputTile& tile, const float* line, std::int64_t stride, std::int64_t count,
-          float* to, std::int64_t distance) {
+template <class T>
+void deal(const InputTileOf<T>& tile, const T* line, T zero, std::int64_t stride,
+          std::int64_t count, T* to, std::int64_t distance) {
   const auto one_by_one = [&](Range places) {
     for (std::int64_t place = places.begin; place < places.end; ++place) {
-      for (std::int64_t phase = 0, x = tile.left + place * stride; phase < stride; ++phase, ++x) {
-        to[place * distance + phase] = x >= 0 && x < tile.width ? line[x * tile.pixel_stride] : 0;
-      }
+      for (std::int64_t phase = 0, x = tile.left + place * stride; phase < stride; ++phase, ++x)
+        to[place * distance + phase] =
+            x >= 0 && x < tile.width ? line[x * tile.pixel_stride] : zero;
     }
   };
-  if (tile.pixel_stride != 1 || (stride != 2 && stride != 4)) return one_by_one({0, count});
+  if (stride != 2 && stride != 4) return one_by_one({0, count});
   const std::int64_t first =
       std::min(ceil_div(std::max<std::int64_t>(-tile.left, 0), stride), count);
   const Range inside{first, std::clamp((tile.width - tile.left) / stride, first, count)};
   one_by_one({0, inside.begin});
-  (stride == 2 ? deal_adjacent<2> : deal_adjacent<4>)(line + tile.left, inside, to, distance);
+  (stride == 2 ? deal_inside<2, T> : deal_inside<4, T>)(line + tile.left * tile.pixel_stride,
+                                                        tile.pixel_stride, inside, to, distance);
   one_by_one({inside.end, count});
 }
 
@@ -65,11 +75,13 @@ InputTile Phases::view(const InputTile& image, std::int64_t index) const {
   return thinned(shifted, 2);
 }
 
-WeightMatrix Phases::filters(const WeightMatrix& weights, std::vector<float>& storage) const {
+template <class T>
+WeightMatrixOf<T> Phases::filters(const WeightMatrixOf<T>& weights, std::vector<T>& storage,
+                                  T zero) const {
   if (!is_strided()) return weights;
   const std::int64_t taps = size() * size();
   const std::int64_t depth = channels() * taps;
-  storage.assign(weights.columns * depth, 0);
+  storage.assign(weights.columns * depth, zero);
   for (std::int64_t step = 0; step < weights.depth; ++step) {
     const bool taps_innermost = weights.taps > 1;
     const std::int64_t channel = taps_innermost ? step / weights.taps : step % channels_;
@@ -77,30 +89,38 @@ WeightMatrix Phases::filters(const WeightMatrix& weights, std::vector<float>& st
     const std::int64_t y = tap / taps_;
     const std::int64_t x = tap % taps_;
     const std::int64_t phase = channel_of(channel, y % stride_, x % stride_);
-    float* const to = storage.data() + phase * taps + y / stride_ * size() + x / stride_;
+    T* const to = storage.data() + phase * taps + y / stride_ * size() + x / stride_;
     for (std::int64_t filter = 0; filter < weights.columns; ++filter) {
       std::memcpy(to + filter * depth, weights.data + filter * weights.column_stride + step,
-                  sizeof(float));
+                  sizeof(T));
     }
   }
   return {storage.data(), depth, 1, weights.columns, depth, taps};
 }
 
-InputTile Phases::image(const InputTile& tile, std::int64_t lines, std::int64_t pixels,
-                        float* staging) const {
+template <class T>
+InputTileOf<T> Phases::image(const InputTileOf<T>& tile, std::int64_t lines, std::int64_t pixels,
+                             T* staging, T zero) const {
   if (!is_copied()) return tile;
   const std::int64_t depth = channels();
   for (std::int64_t line = 0, y = tile.top; line < lines; ++line) {
     for (std::int64_t phase = 0; phase < stride_; ++phase, ++y) {
-      InputTile source = tile;
+      InputTileOf<T> source = tile;
       if (y < 0 || y >= tile.height) source.width = 0;
       for (std::int64_t channel = 0; channel < channels_; ++channel) {
-        deal(source, tile.image + channel * channel_stride_ + y * tile.line_stride, stride_, pixels,
-             staging + line * pixels * depth + channel_of(channel, phase, 0), depth);
+        deal(source, tile.image + channel * channel_stride_ + y * tile.line_stride, zero, stride_,
+             pixels, staging + line * pixels * depth + channel_of(channel, phase, 0), depth);
       }
     }
   }
   return {staging, pixels * depth, depth, lines, pixels, 0, 0};
 }
+
+template WeightMatrix Phases::filters(const WeightMatrix&, std::vector<float>&, float) const;
+template WeightMatrixOf<Code> Phases::filters(const WeightMatrixOf<Code>&, std::vector<Code>&,
+                                              Code) const;
+template InputTile Phases::image(const InputTile&, std::int64_t, std::int64_t, float*, float) const;
+template InputTileOf<Code> Phases::image(const InputTileOf<Code>&, std::int64_t, std::int64_t,
+                                         Code*, Code) const;
 
 }  // namespace weft::cpu

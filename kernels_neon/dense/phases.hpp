@@ -37,11 +37,14 @@ class Phases {
   std::int64_t live_steps(std::int64_t span) const;
 
   // The same filters over that image, held by `storage` if they differ. Zeros fill them up.
-  WeightMatrix filters(const WeightMatrix& weights, std::vector<float>& storage) const;
+  template <class T>
+  WeightMatrixOf<T> filters(const WeightMatrixOf<T>& weights, std::vector<T>& storage,
+                            T zero = 0) const;
   // That image from the corner of `tile` on: if it `is_copied`, so many lines and pixels in
   // `staging`, or else the input itself.
-  InputTile image(const InputTile& tile, std::int64_t lines, std::int64_t pixels,
-                  float* staging) const;
+  template <class T>
+  InputTileOf<T> image(const InputTileOf<T>& tile, std::int64_t lines, std::int64_t pixels,
+                       T* staging, T zero = 0) const;
   // `image` is what the function above gives.
   InputTile view(const InputTile& image, std::int64_t index) const;
 

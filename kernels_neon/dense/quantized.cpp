@@ -148,8 +148,8 @@ Algorithm choose_algorithm(const ConvGeometry& conv, const Requantization& epilo
     if (const auto form =
             choose_code_winograd(conv, signature.inputs, wanted == WINOGRAD, device)) {
       const std::string engine = message("winograd {0}x{0}", form->outputs);
-      return {WINOGRAD, name_of(engine, position_kernels(device).dot), false,
-              std::bind_front(make_code_winograd_engine, *form)};
+      return {WINOGRAD, name_of(engine, position_kernels(device).dot),
+              conv.window.stride[kPixels] > 1, std::bind_front(make_code_winograd_engine, *form)};
     }
   }
   return {GEMM,

@@ -338,6 +338,28 @@ TEST_P(QuantizedProductTest, WinogradIsExact) {
   }
 }
 
+// The phases of a stride become channels, under filters of 3 or 4.
+TEST_P(QuantizedProductTest, WinogradTakesFirstLayers) {
+  const Offer offer{.constants = {1}, .convolution = ConvolutionMethod::WINOGRAD};
+  for (const std::int64_t size : {4, 5, 6, 7, 8}) {
+    const std::int64_t stride = size == 4 ? 1 : 2;
+    const std::int64_t groups = size == 6 ? 2 : 1;
+    const std::int64_t channels = size == 7 ? 3 : random.integer(groups, 4);
+    const QuantizedConv op{{{stride, stride}, random.shape(4, 0, 4), {}, groups}};
+    const DataType type = random.pick({I8, U8});
+    const Tensor filters =
+        random.bits({type, {groups * 11, channels, size, size}, {1.0F, least_of(type) + 128}});
+    const Tensor x = activations({2, groups * channels, random.integer(8, 15), 27});
+    EXPECT_NE(select(op, {x, filters}, offer).kernel.find("winograd"), std::string::npos);
+    check_codes(op, {x, filters}, 1, offer, false);
+    check_codes(op, {channels_last(x), channels_last(filters)}, 1, offer, false);
+  }
+  // The transformed weights reach the least int16.
+  expect_matches_reference(QuantizedConv{{{2, 2}}},
+                           {random.bits({U8, {1, 2, 12, 12}}), filled(I8, {1, 2, 8, 8}, -128)},
+                           kExact, offer);
+}
+
 // Every product is as large as it can be, with the most channels that each form takes, and more.
 TEST_P(QuantizedProductTest, WinogradKnowsItsRange) {
   const auto kernel_for = [&](std::int64_t channels, std::int64_t side, std::int32_t weight_zero) {

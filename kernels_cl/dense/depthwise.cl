@@ -122,7 +122,12 @@ INLINE void slide(const Tensors* at, const Depthwise* p, bool aligned) {
   Result results[PIXELS];
   UNROLLED(int i = 0; i < PIXELS; ++i) results[i] = NEUTRAL;
   const uint first = pixel * STRIDE - p->left;
-  UNROLLED(int tap = 0; tap < TAPS; ++tap) {
+#if GROUP > 1  // Unrolled, the code for groups takes longer to fetch than to run.
+#pragma unroll 1
+#else
+#pragma unroll
+#endif
+  for (int tap = 0; tap < TAPS; ++tap) {
     const uint from = line * p->line_stride - p->top + tap;
     add_line(results, at, OFFSET(p->x, first, from), first, from < p->input_height,
              at->weights + (tap * TAPS * GROUP * p->channels + channel), p, aligned);

@@ -52,7 +52,7 @@ INLINE void multiply_held(Owned* sums, const __local Stage* stage, Held* held, c
     UNROLLED(int m = 0; m < 2; ++m) {
       Quad quads[OCTETS];
       UNROLLED(int o = 0; o < OCTETS; ++o) quads[o] = sums->of[o][0][m];
-      group_mma(held->of[step / 2][0][2 * m + step % 2], stage->pixels[0], 0, 0, step, quads);
+      group_mma(held->of[step / 2][0][2 * m + step % 2], stage->pixels[0], 0, step, quads);
       UNROLLED(int o = 0; o < OCTETS; ++o) sums->of[o][0][m] = quads[o];
     }
   }
@@ -77,7 +77,7 @@ INLINE void multiply_held(Owned* sums, const __local Stage* stage, Held* held, c
     UNROLLED(int i = 0; i < 4 * PANELS; ++i) {
       UNROLLED(int o = 0; o < OCTETS; ++o) {
         Quad* quad = &sums->of[o][i / 4][i % 4 / 2];
-        *quad = mma(held->of[s][i / 4][i % 4], pixels[o], 0, i % 2, *quad);
+        *quad = mma(held->of[s][i / 4][i % 4], pixels[o], i % 2, *quad);
       }
       held->of[s][i / 4][i % 4] = fragment_ahead(job, p, next, s, i);
     }

@@ -1,8 +1,13 @@
 // What float32 needs on matrix units besides the split of mma_operands.cl.
 //
 // The units truncate what they add, a bias that would grow with the depth. So the sums are kept
-// outside them, and the small terms go first. The product of the low parts is below the error of
+// outside them, and the small terms go first. The product of the low pieces is below the error of
 // the split.
+
+// The pieces that are multiplied in each turn.
+#define TURNS 3
+INLINE int weight_piece(int turn) { return turn == 0; }
+INLINE int pixel_piece(int turn) { return turn == 1; }
 
 INLINE Quad add_products(Quad sums, Quad products) {
   return fma(products, 1 / (SPLIT_SCALE * SPLIT_SCALE), sums);
@@ -21,9 +26,9 @@ INLINE float4 multiply_plainly(const Job* job, const Product* p, uint3 origin, u
   const __global uint4* chunks = job->weights + column / 32 * p->panel_chunks + column % 32;
   float4 sums = 0;
 #pragma unroll 1
-  for (uint turn = job->begin; turn < job->end; ++turn) {
-    if (turn / SLICE % WARPS_DEEP != deep) continue;
-    const uint k = step_at(p, turn);
+  for (uint i = job->begin; i < job->end; ++i) {
+    if (i / SLICE % WARPS_DEEP != deep) continue;
+    const uint k = step_at(p, i);
     const uint lane = WARPGROUP ? k % 4 : k / 4 % 4, word = WARPGROUP ? k / 4 % 4 : k % 4;
     const __global uint4* chunk = chunks + (k / 16 * 128 + word / 2 * 32 + lane);
     const __global float2* pairs = (const __global float2*)chunk + word % 2;
@@ -62,10 +67,10 @@ INLINE void multiply_pieces(Quad sums[OCTETS], const Pieces* pieces, const __loc
   Quad products[OCTETS];
   UNROLLED(int o = 0; o < OCTETS; ++o) products[o] = settled(0);
   open_group_products();
-  UNROLLED(int piece = PIECES - 1; piece >= 0; --piece) {
+  UNROLLED(int turn = 0; turn < TURNS; ++turn) {
     UNROLLED(int i = 0; i < FRAGMENTS; ++i) {
-      group_mma(pieces->of[piece][i], stage, first + i / TAP_FRAGMENTS, piece, i % TAP_FRAGMENTS,
-                products);
+      const uint rows = pixel_piece(turn) * PIECE_CHUNKS + first + i / TAP_FRAGMENTS;
+      group_mma(pieces->of[weight_piece(turn)][i], stage, rows, i % TAP_FRAGMENTS, products);
     }
   }
   close_group_products();

@@ -50,28 +50,21 @@ INLINE uint pair_of(float2 values) { return HALVES ? half_pair(values) : bfloat_
 
 #if SPLIT_FLOATS
 
-// A float is the sum of a high part, which is a TF32, and a low part. The first piece is the high
-// part. The second has both parts in bfloat16, in opposite orders for the two operands, so that one
-// instruction gives high times low plus low times high. Together they keep about 20 bits.
+// A float is the sum of two pieces: a high one, which is a TF32, and a low one, which the units cut
+// to a TF32. Together they keep 22 bits. With the low products in bfloat16 a product would take two
+// instructions instead of three, but keep 20 bits, which some networks amplify past 1e-4.
 //
-// The parts are multiplied by SPLIT_SCALE, so that those of the smallest normal float do not
+// The pieces are multiplied by SPLIT_SCALE, so that those of the smallest normal float do not
 // underflow.
 #define PIECES 2
 #define SPLIT_SCALE 0x1p16f
 
-INLINE uint4 split_operands(uint4 chunk, int piece, bool high_first) {
+INLINE uint4 weight_operands(uint4 chunk, int piece) {
   const float4 whole = as_float4(chunk);
   // Adding 2^13 times a number to it, and taking that away, rounds off its last 13 bits.
   const float4 high = fma(whole, -0x1p13f * SPLIT_SCALE, whole * ((0x1p13f + 1) * SPLIT_SCALE));
-  if (piece == 0) return as_uint4(high);
-  const float4 low = fma(whole, SPLIT_SCALE, -high);
-  const float4 a = high_first ? high : low, b = high_first ? low : high;
-  return (uint4)(bfloat_pair((float2)(a.x, b.x)), bfloat_pair((float2)(a.y, b.y)),
-                 bfloat_pair((float2)(a.z, b.z)), bfloat_pair((float2)(a.w, b.w)));
+  return as_uint4(piece == 0 ? high : fma(whole, SPLIT_SCALE, -high));
 }
-
-INLINE uint4 weight_operands(uint4 chunk, int piece) { return split_operands(chunk, piece, true); }
-INLINE uint4 pixel_operands(uint4 chunk, int piece) { return split_operands(chunk, piece, false); }
 
 #else
 
@@ -79,10 +72,10 @@ INLINE uint4 pixel_operands(uint4 chunk, int piece) { return split_operands(chun
 
 INLINE uint4 weight_operands(uint4 chunk, int piece) { return chunk; }
 
+#endif
+
 #if CODES
 INLINE uint4 pixel_operands(uint4 chunk, int piece) { return chunk ^ TO_SIGNED; }
 #else
-INLINE uint4 pixel_operands(uint4 chunk, int piece) { return chunk; }
-#endif
-
+INLINE uint4 pixel_operands(uint4 chunk, int piece) { return weight_operands(chunk, piece); }
 #endif

@@ -129,7 +129,6 @@ INLINE PixelFragment pixel_fragment(const __local uint4* chunks, uint swap, int 
 }
 
 // All of them take the same words from the same lanes.
-#define BFLOAT_MMA "mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32"
 #if CODES
 #define MMA "mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32"
 #elif SPLIT_FLOATS
@@ -137,7 +136,7 @@ INLINE PixelFragment pixel_fragment(const __local uint4* chunks, uint swap, int 
 #elif HALVES
 #define MMA "mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32"
 #else
-#define MMA BFLOAT_MMA
+#define MMA "mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32"
 #endif
 
 #if CODES
@@ -146,19 +145,13 @@ INLINE PixelFragment pixel_fragment(const __local uint4* chunks, uint swap, int 
 #define ADDED_TO "+f"
 #endif
 
-#define MULTIPLY(instruction)                                                                      \
-  __asm__ volatile(instruction " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"  \
-                   : ADDED_TO(a), ADDED_TO(b), ADDED_TO(c), ADDED_TO(d)                            \
-                   : "r"(weights.x), "r"(weights.y), "r"(weights.z), "r"(weights.w), "r"(words.x), \
-                     "r"(words.y))
-
 // Adds the product of 16 columns of weights and one `part` (0 or 1) of an octet's fragment.
-INLINE Quad mma(WeightFragment weights, PixelFragment pixels, int piece, int part, Quad sums) {
+INLINE Quad mma(WeightFragment weights, PixelFragment pixels, int part, Quad sums) {
   const uint2 words = part == 0 ? pixels.lo : pixels.hi;
   SUM a = sums.x, b = sums.y, c = sums.z, d = sums.w;
-  if (piece == 0) MULTIPLY(MMA);
-#if SPLIT_FLOATS
-  if (piece == 1) MULTIPLY(BFLOAT_MMA);
-#endif
+  __asm__ volatile(MMA " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
+                   : ADDED_TO(a), ADDED_TO(b), ADDED_TO(c), ADDED_TO(d)
+                   : "r"(weights.x), "r"(weights.y), "r"(weights.z), "r"(weights.w), "r"(words.x),
+                     "r"(words.y));
   return (Quad)(a, b, c, d);
 }

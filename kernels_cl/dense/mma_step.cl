@@ -27,12 +27,12 @@ INLINE Quad quad_of(const Owned* sums, int r, int v) {
 
 INLINE void multiply_octet(Quad sums[PANELS][2], WeightFragment weights[PIECES][PANELS][4],
                            PixelFragment pixels[PIECES]) {
-  Quad products[2 * PANELS];
-  UNROLLED(int turn = 0; turn < 4; ++turn) {
-    const int piece = 1 - turn / 2, part = turn % 2;
+  Quad products[2 * PANELS] = {0};
+  UNROLLED(int step = 0; step < 2 * TURNS; ++step) {
+    const int turn = step / 2, part = step % 2;
     UNROLLED(int i = 0; i < 2 * PANELS; ++i) {
-      products[i] = mma(weights[piece][i / 2][i % 2 * 2 + part], pixels[piece], piece, part,
-                        turn == 0 ? 0 : products[i]);
+      products[i] = mma(weights[weight_piece(turn)][i / 2][i % 2 * 2 + part],
+                        pixels[pixel_piece(turn)], part, products[i]);
     }
   }
   UNROLLED(int i = 0; i < 2 * PANELS; ++i) {
@@ -61,7 +61,7 @@ INLINE void multiply_octet(Quad sums[PANELS][2], WeightFragment weights[PIECES][
   UNROLLED(int part = 0; part < 2; ++part) {
     UNROLLED(int i = 0; i < 2 * PANELS; ++i) {
       Quad* quad = &sums[i / 2][i % 2];
-      *quad = mma(weights[0][i / 2][i % 2 * 2 + part], pixels[0], 0, part, *quad);
+      *quad = mma(weights[0][i / 2][i % 2 * 2 + part], pixels[0], part, *quad);
     }
   }
 }

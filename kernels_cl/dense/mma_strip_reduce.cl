@@ -79,7 +79,7 @@ INLINE void redo_unless_finite(Owned* sums, const Strips* strips, const Job* job
 INLINE void start_products(Owned* sums, const __local Stage* stage, const Held* held, int down) {
   open_group_products();
   UNROLLED(int i = 0; i < 2 * TAPS; ++i) {
-    group_mma(held->of[i / 2][i % 2], stage->chunks, down * LINE + i / 2, 0, i % 2, sums->of);
+    group_mma(held->of[i / 2][i % 2], stage->chunks, down * LINE + i / 2, i % 2, sums->of);
   }
   close_group_products();
 }

@@ -62,13 +62,14 @@ INLINE WeightFragment weight_fragment(const WEIGHT_SPACE uint4* chunks, int piec
 }
 
 // The sum of the products of the elements in two words of each operand.
-INLINE SUM dot_of_words(uint2 a, uint2 b, int piece) {
+INLINE SUM dot_of_words(uint2 a, uint2 b) {
 #if CODES
   return dot_of_bytes(a.x, b.x) + dot_of_bytes(a.y, b.y);
 #elif HALVES
   return dot(vload_half4(0, (const half*)&a), vload_half4(0, (const half*)&b));
+#elif SPLIT_FLOATS
+  return dot(as_float2(a & 0xffffe000), as_float2(b & 0xffffe000));
 #else
-  if (SPLIT_FLOATS && piece == 0) return dot(as_float2(a & 0xffffe000), as_float2(b & 0xffffe000));
   return dot(as_float4(convert_uint4(as_ushort4(a)) << 16),
              as_float4(convert_uint4(as_ushort4(b)) << 16));
 #endif
@@ -83,13 +84,13 @@ __attribute__((noinline)) Quad product_for(uint lane, WeightFragment a, PixelFra
     const uint4 first = pixel_operands(b.chunks[(lane % 4 * 8 + t) ^ b.swap], b.piece);
     const uint4 second = pixel_operands(b.chunks[(lane % 4 * 8 + 4 + t) ^ b.swap], b.piece);
     const uint2 left = part == 0 ? first.lo : first.hi, right = part == 0 ? second.lo : second.hi;
-    sums += (Quad)(dot_of_words(rows.even, left, a.piece), dot_of_words(rows.even, right, a.piece),
-                   dot_of_words(rows.odd, left, a.piece), dot_of_words(rows.odd, right, a.piece));
+    sums += (Quad)(dot_of_words(rows.even, left), dot_of_words(rows.even, right),
+                   dot_of_words(rows.odd, left), dot_of_words(rows.odd, right));
   }
   return sums;
 }
 
-INLINE Quad mma(WeightFragment weights, PixelFragment pixels, int piece, int part, Quad sums) {
+INLINE Quad mma(WeightFragment weights, PixelFragment pixels, int part, Quad sums) {
   return sums + product_for(item() % 32, weights, pixels, part);
 }
 
@@ -105,11 +106,11 @@ INLINE WeightFragment piece_of(WeightFragment whole, int piece) {
 }
 
 // Codes of x keep their sign.
-INLINE SUM dot_with_pixels(uint2 weights, uint2 pixels, int piece) {
+INLINE SUM dot_with_pixels(uint2 weights, uint2 pixels) {
 #if CODES
-  return dot_of_words(weights, pixels ^ TO_SIGNED, 0) - dot_of_words(weights, (uint2)TO_SIGNED, 0);
+  return dot_of_words(weights, pixels ^ TO_SIGNED) - dot_of_words(weights, (uint2)TO_SIGNED);
 #else
-  return dot_of_words(weights, pixels, piece);
+  return dot_of_words(weights, pixels);
 #endif
 }
 
@@ -122,15 +123,15 @@ __attribute__((noinline)) Quad group_product_for(uint lane, WeightFragment a,
     const uint4 rows = weight_operands(a.chunks[lane / 4 * 4 + t], a.piece);
     const uint2 words = (uint2)(pixels[group_place(row, 2 * step) * 4 + t],
                                 pixels[group_place(row, 2 * step + 1) * 4 + t]);
-    sums[i % 2] += dot_with_pixels(rows.even, words, a.piece);
-    sums[2 + i % 2] += dot_with_pixels(rows.odd, words, a.piece);
+    sums[i % 2] += dot_with_pixels(rows.even, words);
+    sums[2 + i % 2] += dot_with_pixels(rows.odd, words);
   }
   return vload4(0, sums);
 }
 
-INLINE void group_mma(WeightFragment weights, const __local uint4* stage, uint first, int piece,
-                      int step, Quad sums[OCTETS]) {
-  const __local uint* pixels = (const __local uint*)(stage + piece * PIECE_CHUNKS + first);
+INLINE void group_mma(WeightFragment weights, const __local uint4* stage, uint first, int step,
+                      Quad sums[OCTETS]) {
+  const __local uint* pixels = (const __local uint*)(stage + first);
   for (int o = 0; o < OCTETS; ++o) {
     sums[o] += group_product_for(item() % 32, weights, pixels, step, o);
   }

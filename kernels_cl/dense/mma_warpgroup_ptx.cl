@@ -41,17 +41,16 @@ INLINE WeightFragment piece_of(WeightFragment whole, int piece) {
 }
 
 // Codes of x keep their sign, since they never pass through registers.
-#define GROUP_BFLOATS "k16.f32.bf16.bf16"
 #if CODES && UNSIGNED_CODES
 #define GROUP_TYPES "k32.s32.s8.u8"
 #elif CODES
 #define GROUP_TYPES "k32.s32.s8.s8"
-#elif HALVES
-#define GROUP_TYPES "k16.f32.f16.f16"
 #elif SPLIT_FLOATS
 #define GROUP_TYPES "k8.f32.tf32.tf32"
+#elif HALVES
+#define GROUP_TYPES "k16.f32.f16.f16"
 #else
-#define GROUP_TYPES GROUP_BFLOATS
+#define GROUP_TYPES "k16.f32.bf16.bf16"
 #endif
 
 // The operands for the sums of 8, 16, 24 or 32 octets, and their numbers.
@@ -73,31 +72,18 @@ INLINE WeightFragment piece_of(WeightFragment whole, int piece) {
 #define NUMBERS_32 UP_TO_59 TEN(6) TEN(7) TEN(8) TEN(9) TEN(10) TEN(11) \
   ", %120, %121, %122, %123, %124, %125, %126, %127"
 
-// Not negated and not transposed, for the types that could be.
-#define FLOATS_AS_THEY_ARE ", 1, 1"
-#define PAIRS_AS_THEY_ARE FLOATS_AS_THEY_ARE ", 0"
 #if CODES
 #define AS_THEY_ARE ""
 #elif SPLIT_FLOATS
-#define AS_THEY_ARE FLOATS_AS_THEY_ARE
+#define AS_THEY_ARE ", 1, 1"  // Not negated.
 #else
-#define AS_THEY_ARE PAIRS_AS_THEY_ARE
+#define AS_THEY_ARE ", 1, 1, 0"  // Nor transposed.
 #endif
 
-#define MULTIPLY_IN_GROUP(types, modifiers)                                                  \
-  __asm__ volatile(SPECIFIC("wgmma.mma_async.sync.aligned.m64n%[rows]") types                \
-                   " {" PASTE(NUMBERS_, OCTETS) "}, {%[x], %[y], %[z], %[w]}, %[matrix], 1"  \
-                   modifiers ";"                                                             \
-                   : PASTE(SUMS_, OCTETS)                                                    \
-                   : [rows] "n"(8 * OCTETS), [x] "r"(weights.x), [y] "r"(weights.y),         \
-                     [z] "r"(weights.z), [w] "r"(weights.w), [matrix] "l"(matrix)            \
-                   : "memory")
-
 // Starts to add the product of the warp's 16 columns and two chunks of each row of the tile. The
-// rows start at chunk `first` of that piece of the stage.
-INLINE void group_mma(WeightFragment weights, const __local uint4* stage, uint first, int piece,
-                      int step, Quad sums[OCTETS]) {
-  first += piece * PIECE_CHUNKS;
+// rows start at chunk `first` of the stage.
+INLINE void group_mma(WeightFragment weights, const __local uint4* stage, uint first, int step,
+                      Quad sums[OCTETS]) {
   // The address, the distances between chunks and between octets, and the order within those.
   const uint start = (uint)(size_t)stage / 16 % 0x4000 + first + group_place(0, 2 * step);
   const ulong matrix = upsample(group_place(8, 0) | (uint)GROUP_SWIZZLE << 30,
@@ -107,10 +93,13 @@ INLINE void group_mma(WeightFragment weights, const __local uint4* stage, uint f
     d[4 * o] = sums[o].x, d[4 * o + 1] = sums[o].y;
     d[4 * o + 2] = sums[o].z, d[4 * o + 3] = sums[o].w;
   }
-  if (piece == 0) MULTIPLY_IN_GROUP(GROUP_TYPES, AS_THEY_ARE);
-#if SPLIT_FLOATS
-  if (piece == 1) MULTIPLY_IN_GROUP(GROUP_BFLOATS, PAIRS_AS_THEY_ARE);
-#endif
+  __asm__ volatile(SPECIFIC("wgmma.mma_async.sync.aligned.m64n%[rows]") GROUP_TYPES
+                   " {" PASTE(NUMBERS_, OCTETS) "}, {%[x], %[y], %[z], %[w]}, %[matrix], 1"
+                   AS_THEY_ARE ";"
+                   : PASTE(SUMS_, OCTETS)
+                   : [rows] "n"(8 * OCTETS), [x] "r"(weights.x), [y] "r"(weights.y),
+                     [z] "r"(weights.z), [w] "r"(weights.w), [matrix] "l"(matrix)
+                   : "memory");
   UNROLLED(int o = 0; o < OCTETS; ++o) {
     sums[o] = (Quad)(d[4 * o], d[4 * o + 1], d[4 * o + 2], d[4 * o + 3]);
   }

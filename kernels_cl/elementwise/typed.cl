@@ -1,25 +1,52 @@
-// What elementwise.cl needs for a `TypedElementwise`, at one element per work-item.
+// What elementwise.cl needs for a `TypedElementwise`, whose LANE_FORMULA takes single elements.
 //
 // The program supplies the storage types X, Y, Z and RESULT, and says which kind RESULT is.
 
-typedef Lane Lanes;
+typedef struct {
+  Lane of[WIDTH];
+} Lanes;
+
 typedef RESULT Out;
+
+#define EACH_LANE _Pragma("unroll") for (int i = 0; i < WIDTH; ++i)
 
 Lane lane_cast(Lane x) { return x; }
 Lane lane_where(Lane condition, Lane then, Lane otherwise) {
   return condition != 0 ? then : otherwise;
 }
 
-#if FLOAT_LANES
-#define AS_LANE(T, from) LOAD_##T(from, 0)
-#else
-#define AS_LANE(T, from) ((Lane)*(from))
-#endif
-#define load_X(from, step, count) AS_LANE(X, from)
-#define load_Y(from, step, count) AS_LANE(Y, from)
-#define load_Z(from, step, count) AS_LANE(Z, from)
+#define ALL_LANES(n, T) Lanes x##n
+#define ONE_LANE(n, T) x##n.of[i]
 
-void store_Out(__global Out* to, long step, int count, Lane value) {
+Lanes formula(EACH_INPUT(ALL_LANES)) {
+  Lanes result;
+  EACH_LANE result.of[i] = LANE_FORMULA(EACH_INPUT(ONE_LANE));
+  return result;
+}
+
+#if FLOAT_LANES
+#define AS_LANE(load_float, from) load_float(from, 0)
+#else
+#define AS_LANE(load_float, from) ((Lane)*(from))
+#endif
+
+// The lanes past `count` repeat the last element.
+#define DEFINE_LOAD(T)                                                          \
+  Lanes load_##T(const __global T* from, long step, int count) {                \
+    Lanes lanes;                                                                \
+    EACH_LANE lanes.of[i] = AS_LANE(LOAD_##T, from + min(i, count - 1) * step); \
+    return lanes;                                                               \
+  }
+
+DEFINE_LOAD(X)
+#if INPUTS > 1
+DEFINE_LOAD(Y)
+#endif
+#if INPUTS > 2
+DEFINE_LOAD(Z)
+#endif
+
+void store_lane(__global Out* to, Lane value) {
 #if BOOL_RESULT
   *to = value != 0;
 #elif FLOAT_RESULT
@@ -29,4 +56,10 @@ void store_Out(__global Out* to, long step, int count, Lane value) {
 #else
   *to = (Out)value;
 #endif
+}
+
+void store_Out(__global Out* to, long step, int count, Lanes lanes) {
+  EACH_LANE {
+    if (i < count) store_lane(to + i * step, lanes.of[i]);
+  }
 }

@@ -13,6 +13,9 @@ namespace {
 
 using enum DataType;
 
+// With one element an item, an H100 has too few bytes in flight.
+constexpr int kWidthOnGpus = 4;
+
 DataType unsigned_like(DataType type) {
   const std::size_t size = size_of(type);
   return size == 1 ? U8 : size == 2 ? U16 : size == 4 ? U32 : U64;
@@ -25,7 +28,7 @@ Signature as_bits(Signature signature) {
   return signature;
 }
 
-Program program_for(const TypedElementwise& function, const Signature& signature) {
+Program program_for(const TypedElementwise& function, const Signature& signature, int width) {
   const DataType lanes = lane_type(signature);
   const DataType result = signature.outputs[0].type;
   Program program{kTypedFormulasCl, kTypedCl, kElementwiseCl};
@@ -35,11 +38,11 @@ Program program_for(const TypedElementwise& function, const Signature& signature
     inputs += message("{}F({}, {})", n > 0 ? ", " : "", n, name);
     program.define_storage(name, signature.inputs[n].type);
   }
-  return program.define("WIDTH", 1)
+  return program.define("WIDTH", width)
       .define("INPUTS", arity(function.op))
       .define("EACH_INPUT(F)", inputs)
       .define("OUT", "Out")
-      .define("formula", "lane_" + describe(function).type)
+      .define("LANE_FORMULA", "lane_" + describe(function).type)
       .define("Lane", lanes == F32   ? "float"
                       : lanes == I64 ? "long"
                                      : "ulong")
@@ -66,9 +69,9 @@ Selection select(const TypedElementwise& function, Signature signature, const De
   return {.kernel = "typed elements",
           .signature = std::move(signature),
           .make = [function, &device](const Signature& accepted) {
-            const Program program =
-                program_for(function, function.op == TypedOp::WHERE ? as_bits(accepted) : accepted);
-            return broadcast_function(device, program, 1, accepted);
+            const int width = device.info().is_cpu ? 1 : kWidthOnGpus;
+            const Signature typed = function.op == TypedOp::WHERE ? as_bits(accepted) : accepted;
+            return broadcast_function(device, program_for(function, typed, width), width, accepted);
           }};
 }
 

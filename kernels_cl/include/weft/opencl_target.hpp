@@ -36,7 +36,7 @@ struct DeviceInfo {
   std::size_t max_work_group;  ///< The most work-items in a group.
   std::size_t local_bytes;     ///< Local memory per group.
   std::size_t max_allocation;  ///< The largest single buffer, in bytes.
-  /// Whether float32 may use the matrix units through split operands, which keep about 20 of a
+  /// Whether float32 may use the matrix units through split operands, which keep about 22 of a
   /// product's 24 bits. It is set for a device that has them; a pose can clear it.
   bool splits_float32 = false;
   bool has_half = false;        ///< Whether kernels can compute in float16, not only store it.

@@ -39,6 +39,8 @@ export CCACHE_SLOPPINESS=pch_defines,time_macros
 export CCACHE_BASEDIR=$PWD
 # Or it would read all of that header again for each file.
 export CCACHE_INODECACHE=1
+# Or it would keep that header after an edit to a comment, and `#pragma once` would then fail.
+export CCACHE_COMMENTS=1
 
 # meanwhile COMMAND...: starts it at a low priority, to use the time in which a core would idle.
 # `rejoin` waits for it, prints its output and fails if it did.

@@ -122,7 +122,8 @@ INLINE void slide(const Tensors* at, const Depthwise* p, bool aligned) {
   Result results[PIXELS];
   UNROLLED(int i = 0; i < PIXELS; ++i) results[i] = NEUTRAL;
   const uint first = pixel * STRIDE - p->left;
-#if GROUP > 1  // Unrolled, the code for groups takes longer to fetch than to run.
+  // On an H100, more code than this takes longer to fetch than to run.
+#if TAPS * TAPS * GROUP * PIXELS * WIDTH > 1000
 #pragma unroll 1
 #else
 #pragma unroll

@@ -13,7 +13,7 @@
 namespace weft::opencl::dense {
 namespace {
 
-constexpr int kMostTaps = 5;
+constexpr int kMostTaps = 7;
 constexpr int kMostLanes = 8;
 
 // depthwise.cl mirrors this.

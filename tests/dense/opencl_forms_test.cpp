@@ -86,7 +86,7 @@ TEST_P(MobileDenseForms, DepthwiseWindowsOverhangEverySide) {
     check_depthwise({{3, 1}, {1, 2, 0, 1}, {}, 48, {.residual = true}}, halves, "depthwise 4x8",
                     1e-3);
   }
-  check_depthwise({{1, 2}, {2, 1, 3, 2}, {}, 6}, tensors({{2, 6, 4, 7}, {6, 1, 5, 5}}),
+  check_depthwise({{1, 2}, {2, 1, 4, 2}, {}, 6}, tensors({{2, 6, 4, 9}, {6, 1, 7, 7}}),
                   "depthwise 1x2", kTolerance);
   check_depthwise({{2, 2}, {1, 0, 1, 2}, {}, 6}, tensors({{2, 24, 37, 39}, {24, 4, 3, 3}, {24}}),
                   "small groups 4x4", kTolerance);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 #include <utility>
 
 #include "compute/dense/conv.hpp"
@@ -133,13 +134,15 @@ Problem problem_of(const MatMul& matmul, const Signature& signature) {
   product.channel_stride = strides_of(a)[-1];
   product.depth = a.shape[-1];
 
-  // Batch axes along which b repeats become more rows, so that they share its tiles.
+  // Batch axes along which b repeats become more rows, so that they share its tiles. The rows
+  // are numbered as they lie in y, and so are evenly spaced wherever it is dense.
   const Strides a_strides = broadcast_strides(a, output);
   const Strides b_strides = broadcast_strides({b.type, b.shape.slice(0, b.rank() - 2)},
                                               output.slice(0, output.rank() - 2));
   std::size_t row_rank = 0;
-  for (int axis = output.rank() - 2; axis >= 0; --axis) {
-    if (output[axis] == 1) continue;
+  const Dims order = signature.outputs[0].axis_order();
+  for (const std::int64_t axis : std::views::reverse(order)) {
+    if (axis == output.rank() - 1 || output[axis] == 1) continue;
     Axis next = output_axis(matmul.epilogue, signature, axis);
     next.x = a_strides[axis];
     next.weights = axis < b_strides.rank() ? b_strides[axis] : 0;

@@ -69,6 +69,22 @@ void settle_layouts(Signature& signature, const Epilogue& epilogue, int channel_
   settle_layout(signature.outputs[0], channel_axis, true);
 }
 
+// Matrix units need evenly spaced rows, and gain far more than copies take.
+void even_out_rows(const MatMul& matmul, Signature& signature, const DeviceInfo& device) {
+  settle_layouts(signature, matmul.epilogue, -1);
+  const auto runs_on_units = [&](const Signature& tensors) {
+    const Problem problem = problem_of(matmul, tensors);
+    return mma_estimate_for({&problem, 1}, device).has_value();
+  };
+  if (runs_on_units(signature)) return;
+  Signature even = signature;
+  for (Operand& input : even.inputs) {
+    if (!input.packed) input.lay_out_as(input.row_major());
+  }
+  even.outputs[0] = even.outputs[0].row_major();
+  if (runs_on_units(even)) signature = std::move(even);
+}
+
 // Only a trial tells whether a device's own instructions work, and only a built kernel whether its
 // registers leave room for a whole group. Each failure gives up more of the device.
 std::unique_ptr<IFunction> make(const Layer& layer, const Device& device) {
@@ -159,6 +175,7 @@ Selection select_product(const Conv& conv, const std::shared_ptr<const Coding>& 
 
 Selection select_product(const MatMul& matmul, const std::shared_ptr<const Coding>& coding,
                          Signature signature, const Device& device) {
+  if (check_tensors(signature).empty()) even_out_rows(matmul, signature, device.info());
   return select_layer(matmul, coding, std::move(signature), -1, device);
 }
 

@@ -58,6 +58,22 @@ TEST_P(MatrixUnits, RaggedMatrices) {
   check(MatMul{}, tensors({{2, 19, 77}, {2, 77, 29}}), "split mma");
 }
 
+TEST_P(MatrixUnits, RowsMayLieInAnyOrder) {
+  std::vector inputs = tensors({{3, 9, 84}, {84, 24}, {24}});
+  inputs[0] = laid_out(inputs[0], inputs[0].info.in_order({1, 0, 2}));
+  const auto laid_out_as = [&](const Dims& order) {
+    const AnyOperator product(MatMul{});
+    Signature signature = product.signature(inputs, {{1}});
+    signature.outputs[0] = signature.outputs[0].in_order(order);
+    const Selection selection = product.select(signature, *opencl_device(GetParam()));
+    EXPECT_TRUE(selection.kernel.starts_with("split mma")) << selection.kernel;
+    return selection.signature.inputs[0].axis_order();
+  };
+  EXPECT_EQ(laid_out_as({1, 0, 2}), (Dims{1, 0, 2}));
+  EXPECT_EQ(laid_out_as({0, 1, 2}), (Dims{0, 1, 2}));
+  check(MatMul{}, inputs, "split mma");
+}
+
 TEST_P(MatrixUnits, LongReductionsAreSplitInOneLaunch) {
   const MatMul matmul{true, {.residual = true}};
   check(matmul, tensors({{2, 9, 3001}, {2, 21, 3001}, {21}, {2, 9, 21}}), "splits");

@@ -15,6 +15,18 @@ uint step_to(const Norm norm, uint i) {
   return i / norm.width * norm.groups * norm.width + i % norm.width;
 }
 
+// Runs a statement for the `value` of each of the member's elements `i` of its piece.
+#define EACH_ELEMENT(statement)                                                    \
+  _Pragma("unroll") for (uint k = 0; k < HELD; ++k) {                              \
+    const uint i = first + team.member + k * team.size;                            \
+    const float value = held[k];                                                   \
+    if (i < end) statement;                                                        \
+  }                                                                                \
+  for (uint i = first + team.member + HELD * team.size; i < end; i += team.size) { \
+    const float value = ELEMENT(i);                                                \
+    statement;                                                                     \
+  }
+
 __kernel void normalize_slices(TENSOR(const T, in), TENSOR(const float, scale),
                                TENSOR(const float, bias), TENSOR(T, out), TENSOR(float, moments),
                                const Norm norm, int measures, int writes) {
@@ -34,26 +46,38 @@ __kernel void normalize_slices(TENSOR(const T, in), TENSOR(const float, scale),
   const uint first = active ? piece * norm.piece : 0;
   const uint end = active ? min(first + norm.piece, size) : 0;
 
-  // The terms are this piece's elements, or all pieces of the slice.
-  const uint first_term = (measures ? first : 0) + team.member;
-  const uint end_term = measures || !active ? end : norm.pieces;
+#define ELEMENT(i) LOAD_T(in, start + step_to(norm, i))
 #define PIECE(i, part) moments[2 * ((i) * norm.slices + slice) + part]
-#define VALUE(i) (measures ? LOAD_T(in, start + step_to(norm, i)) : PIECE(i, 0))
-#define COUNT(i) (measures ? 1 : min(norm.piece, size - (i) * norm.piece))
+  float held[HELD];
+#pragma unroll
+  for (uint k = 0; k < HELD; ++k) {
+    const uint i = first + team.member + k * team.size;
+    held[k] = i < end ? ELEMENT(i) : 0;
+  }
+
+  // The terms are this piece's elements, or all pieces of the slice, each `count` times.
+#define EACH_TERM(statement)                                                        \
+  if (measures) {                                                                   \
+    const uint count = 1;                                                           \
+    EACH_ELEMENT(statement)                                                         \
+  } else {                                                                          \
+    for (uint i = team.member; i < norm.pieces && active; i += team.size) {         \
+      const uint count = min(norm.piece, size - i * norm.piece);                    \
+      const float value = PIECE(i, 0);                                              \
+      statement;                                                                    \
+    }                                                                               \
+  }
 
   // Distances from the first term keep the sum small.
-  const float origin = norm.centred ? VALUE(measures ? first : 0) : 0;
+  const float origin = !norm.centred ? 0 : measures ? ELEMENT(first) : PIECE(0, 0);
   float sum = 0;
-  for (uint i = first_term; i < end_term && norm.centred; i += team.size) {
-    sum += (VALUE(i) - origin) * COUNT(i);
+  if (norm.centred) {
+    EACH_TERM(sum += (value - origin) * count)
   }
   const float centre = origin + share(sums, sum, true, team) / (measures ? end - first : size);
 
   sum = 0;
-  for (uint i = first_term; i < end_term; i += team.size) {
-    const float distance = VALUE(i) - centre;
-    sum += distance * distance * COUNT(i) + (measures ? 0 : PIECE(i, 1));
-  }
+  EACH_TERM(sum += (value - centre) * (value - centre) * count + (measures ? 0 : PIECE(i, 1)))
   sum = share(squares, sum, true, team);
   if (!writes && active && team.member == 0) {
     PIECE(piece, 0) = centre;
@@ -63,11 +87,12 @@ __kernel void normalize_slices(TENSOR(const T, in), TENSOR(const float, scale),
   const float root = sqrt(sum * norm.weight + norm.epsilon);
   const float factor = 1 / AT_LEAST(root, norm.least);
   const bool own_parameters = norm.repeat == norm.groups && norm.period == size && norm.width == 1;
-  for (uint i = first + team.member; i < end && writes; i += team.size) {
+  if (!writes) return;
+  EACH_ELEMENT({
     const uint at = start + step_to(norm, i);
     const uint index = own_parameters ? i : at / norm.repeat % norm.period;
-    float y = (LOAD_T(in, at) - centre) * factor;
+    float y = (value - centre) * factor;
     if (norm.parameters > 0) y = fma(y, scale[index], norm.parameters > 1 ? bias[index] : 0);
     STORE_T(out, at, y);
-  }
+  })
 }

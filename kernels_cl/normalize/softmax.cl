@@ -1,7 +1,5 @@
 // Softmax of a dense [outer, length, inner] tensor of type T along its middle axis; a slice a team.
 
-#define HELD 8  // Each work-item keeps its first elements in registers, and reads the others again.
-
 // A NaN reaches every result through the sum.
 __kernel void softmax(TENSOR(const T, in), TENSOR(T, out), uint slices, uint length, uint inner,
                       uint team_size, int take_log) {

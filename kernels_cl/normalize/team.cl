@@ -3,6 +3,7 @@
 // different teams otherwise.
 
 #define MAX_GROUP 1024
+#define HELD 8  // Each member keeps its first elements in registers, and reads the others again.
 
 #ifndef Shared
 #define Shared float

@@ -12,7 +12,7 @@
 namespace weft::opencl {
 
 struct Teams {
-  static constexpr std::int64_t kPerMember = 8;  // HELD of softmax.cl.
+  static constexpr std::int64_t kPerMember = 8;  // HELD of team.cl.
   static constexpr std::int64_t kUsualGroup = 256;
   static constexpr std::int64_t kMaxGroup = 1024;  // MAX_GROUP of team.cl.
   static constexpr std::int64_t kMaxColumns = 16;  // A memory transaction of floats.

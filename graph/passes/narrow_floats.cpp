@@ -1,17 +1,20 @@
 #include "graph/passes/narrow_floats.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include <weft/operators/blocks.hpp>
 #include <weft/operators/concat.hpp>
 #include <weft/operators/conv.hpp>
 #include <weft/operators/matmul.hpp>
+#include <weft/operators/normalize.hpp>
 #include <weft/operators/pad.hpp>
 #include <weft/operators/pool.hpp>
 #include <weft/operators/reduce.hpp>
 #include <weft/operators/reshape.hpp>
 #include <weft/operators/slice.hpp>
+#include <weft/operators/softmax.hpp>
 #include <weft/operators/typed.hpp>
 
 #include "compute/dense/epilogue.hpp"
@@ -23,8 +26,8 @@
 namespace weft {
 namespace {
 
-// Operators that are worth no cast, and as good in 16 bits as their input is. Others, such as sums,
-// softmax and anything with coordinates, stay in float32.
+// Operators that are worth no cast, and as good in 16 bits as their input is. Others, such as sums
+// and anything with coordinates, stay in float32.
 bool follows_its_input(const INode& node) {
   using enum Reduction;
   if (const auto* reduce = descriptor_of<Reduce>(node)) {
@@ -34,14 +37,33 @@ bool follows_its_input(const INode& node) {
                    DepthToSpace, SpaceToDepth>(node);
 }
 
-// A bias stays in float32: it is small, and its rounding would shift a whole channel one way.
+// The values that reach an output or a node in float32, with no product on the way that would round
+// them anyway.
+std::vector<bool> values_wanted_wide(const Network& network) {
+  std::vector<bool> wanted(network.values.size());
+  for (const OutputRecord& output : network.outputs) wanted[output.value] = true;
+  for (const NodeRecord& record : std::views::reverse(network.nodes)) {
+    const bool is_wide =
+        record.hints.precision == Precision::F32 || record.hints.target != TargetHint::OPENCL;
+    const bool passes_it_on =
+        !is_any_of<Conv, MatMul>(*record.node) &&
+        std::ranges::any_of(record.outputs, [&](ValueId id) { return wanted[id]; });
+    if (!is_wide && !passes_it_on) continue;
+    for (const ValueId id : record.inputs) wanted[id] = true;
+  }
+  return wanted;
+}
+
+// A bias stays in float32: it is small, and its rounding would shift a whole channel one way. So
+// does a norm's scale.
 DataType input_type(const NodeRecord& record, std::size_t index, DataType type) {
   const auto takes_bias = [&](const auto* op) {
     return op != nullptr && index == 2 && has_bias(op->epilogue, record.inputs.size());
   };
   const INode& node = *record.node;
-  const bool is_bias =
-      takes_bias(descriptor_of<Conv>(node)) || takes_bias(descriptor_of<MatMul>(node));
+  const bool is_bias = takes_bias(descriptor_of<Conv>(node)) ||
+                       takes_bias(descriptor_of<MatMul>(node)) ||
+                       (is_any_of<Normalize>(node) && index > 0);
   return is_bias ? DataType::F32 : type;
 }
 
@@ -62,7 +84,11 @@ Tensor narrowed(const Tensor& wide, const TensorInfo& info) {
 class Narrowing {
  public:
   Narrowing(Network& network, const GraphContext& context, ConstantPool& pool)
-      : network_(network), context_(context), pool_(pool), values_(network.values.size()) {
+      : network_(network),
+        context_(context),
+        pool_(pool),
+        values_(network.values.size()),
+        wanted_wide_(values_wanted_wide(network)) {
     for (const InputRecord& input : network.inputs) values_[input.value].name = input.port.name;
     for (NodeRecord& record : std::exchange(network.nodes, {})) add(std::move(record));
     for (OutputRecord& output : network.outputs) output.value = obtain(output.value, DataType::F32);
@@ -85,8 +111,11 @@ class Narrowing {
     const auto has_twin = [&](ValueId id) {
       return !network_.values[id].constant && values_[id].twins.contains(type);
     };
+    const bool follows =
+        follows_its_input(*record.node) ||
+        (is_any_of<Normalize, Softmax>(*record.node) && !wanted_wide_[record.outputs[0]]);
     if (!is_any_of<Conv, MatMul>(*record.node) &&
-        !(follows_its_input(*record.node) && std::ranges::any_of(record.inputs, has_twin))) {
+        !(follows && std::ranges::any_of(record.inputs, has_twin))) {
       return false;
     }
     Signature signature = network_.signature_of(record);
@@ -186,6 +215,7 @@ class Narrowing {
   const GraphContext& context_;
   ConstantPool& pool_;
   std::vector<ValueState> values_;
+  std::vector<bool> wanted_wide_;
   std::vector<std::shared_ptr<const Constant>> constants_;
 };
 

@@ -41,6 +41,28 @@ TEST(Precision, NarrowsProductsAndWhatLiesBetweenThem) {
   EXPECT_LT(relative_error(session.output("features"), exact.output("features")), 2e-3);
 }
 
+TEST(Precision, NormsBetweenProductsNeedNoCasts) {
+  Random random;
+  Graph graph;
+  graph.hints().precision = Precision::F16;
+  const auto layer = [&](const Value& x) { return linear(x, random.floats({12, 12})); };
+  const Value x = graph.input("x", {3, 12});
+  const Value normal = layer_norm(layer(x), random.floats({12}), random.floats({12})).named("norm");
+  const Value last = layer(softmax(layer(normal)).named("softmax"));
+  graph.output("y", softmax(last).named("result"));
+
+  Session session = session_for(graph, TargetHint::OPENCL);
+  const Plan& plan = session.plan();
+  EXPECT_EQ(plan.step_of("norm").outputs[0].type, DataType::F16);
+  EXPECT_EQ(plan.step_of("softmax").outputs[0].type, DataType::F16);
+  EXPECT_EQ(plan.step_of("result").outputs[0].type, DataType::F32);
+  EXPECT_EQ(std::ranges::count(plan.steps, "cast", &PlanStep::operators), 2);
+  const Tensor values = random.floats({3, 12});
+  EXPECT_LT(
+      relative_error(result_of(session, values), result_on(TargetHint::REFERENCE, graph, values)),
+      5e-3);
+}
+
 TEST(Precision, NarrowInputsAndOutputsNeedNoCast) {
   Random random;
   Graph graph;

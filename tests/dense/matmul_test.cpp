@@ -71,6 +71,15 @@ TEST_P(MatMulTest, RaggedAroundEveryTile) {
   }
 }
 
+// Swept, in one pass and in two. On the CPU each matrix is packed just before it is used.
+TEST_P(MatMulTest, ABatchOfSmallMatrices) {
+  for (const std::int64_t depth : {32, 75, 530}) {
+    const MatMul matmul{depth == 75, residual_and_relu()};
+    const Shape b = matmul.transpose_b ? Shape{2, 37, depth} : Shape{2, depth, 37};
+    expect_matches_reference(matmul, operands(matmul, {2, 18, depth}, b), kTolerance);
+  }
+}
+
 TEST_P(MatMulTest, BatchesBroadcastWithAnyStrides) {
   for (int round = 0; round < 40; ++round) {
     const MatMul matmul{random.coin(), random.coin() ? residual_and_relu() : Epilogue{}};

@@ -5,6 +5,7 @@
 
 #include <weft/operators/matmul.hpp>
 
+#include "compute/host_memory.hpp"
 #include "tests/dense/conv_fixture.hpp"
 #include "tests/support/selections.hpp"
 
@@ -141,6 +142,22 @@ TEST_P(PairedTest, WovenRows) {
   }
   const Conv conv{{2, 1}, {1, 1}, {}, 2, residual_and_relu()};
   check_paired(conv, operands(conv, {1, 122, 7, 6}, {320, 61, 3, 3}));
+}
+
+// Five threads get too few columns each to skip zeros, and one skips them.
+TEST_P(PairedTest, ThreadsChangeNoBitOfASparseBlock) {
+  for (float& value : factors[0].elements<float>()) value = random.real(0, 1) < 0.2 ? value : 0;
+  const Selection selection = select(MatMul{}, factors, {{1}});
+  const std::unique_ptr<IFunction> function = selection.make(selection.signature);
+  const auto run_on = [&](int threads) {
+    const Tensor result(selection.signature.outputs[0]);
+    const HostMemory scratch(function->scratch_bytes(threads));
+    const std::array inputs{Buffer{factors[0].data}, Buffer{factors[1].data}};
+    const std::array outputs{Buffer{result.data}};
+    function->run({inputs, outputs, Buffer{scratch.data()}, make_thread_pool(threads).get()});
+    return to_reals(result);
+  };
+  EXPECT_EQ(run_on(1), run_on(5));
 }
 
 // Weights that outgrow the second-level cache get blocks of enough tiles.

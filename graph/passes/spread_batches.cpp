@@ -36,6 +36,9 @@ Shape held_shape(const Shape& item, std::int64_t items) {
   return prefixed(items, has_batch_axis(item) ? item.slice(1, item.rank()) : item);
 }
 
+// An item's axis, once the items have one in front of it.
+std::int64_t behind_items(std::int64_t axis) { return axis < 0 ? axis : axis + 1; }
+
 class Spreader {
  public:
   explicit Spreader(Network& network) : network_(network) {}
@@ -98,6 +101,19 @@ class Spreader {
     return shape_of(id) == shape ? id : apply(Reshape{shape}, {id});
   }
 
+  // The value for all items, along one more axis. One that they share is repeated.
+  ValueId stacked(ValueId id) {
+    const Shape shape = prefixed(items_, shape_of(id));
+    return is_item(id) ? reshaped(held(id), shape) : apply(Expand{shape}, {id});
+  }
+
+  bool can_stack_inputs() const {
+    return std::ranges::all_of(record_->inputs, [&](ValueId id) {
+      const Operand& value = network_.values[id];
+      return value.rank() < kMaxRank && value.quantization.channels() <= 1;
+    });
+  }
+
   void cross(const BatchBorder& border) {
     const ValueId from = record_->inputs[0];
     const ValueId to = record_->outputs[0];
@@ -127,6 +143,10 @@ class Spreader {
       return emit(record_->node, inputs);
     }
     if (const auto* transpose = descriptor_of<Transpose>(node)) return {transposed(*transpose)};
+    if (can_stack_inputs()) {
+      if (const auto* slice = descriptor_of<Slice>(node)) return {sliced(*slice)};
+      if (const auto* concat = descriptor_of<Concat>(node)) return {concatenated(*concat)};
+    }
     return broadcasts(node, batched) ? with_one_more_axis() : item_by_item();
   }
 
@@ -157,7 +177,20 @@ class Spreader {
       const std::int64_t from = transpose.order.empty() ? -1 - axis : transpose.order[axis];
       order.push_back(1 + (from < 0 ? from + item.rank() : from));
     }
-    return apply(Transpose{order}, {reshaped(held(record_->inputs[0]), prefixed(items_, item))});
+    return apply(Transpose{order}, {stacked(record_->inputs[0])});
+  }
+
+  ValueId sliced(Slice slice) {
+    const int count = std::max({slice.start.rank(), slice.stop.rank(), slice.step.rank()});
+    while (slice.axes.rank() < count) slice.axes.push_back(slice.axes.rank());
+    for (int i = 0; i < slice.axes.rank(); ++i) slice.axes[i] = behind_items(slice.axes[i]);
+    return apply(slice, {stacked(record_->inputs[0])});
+  }
+
+  ValueId concatenated(const Concat& concat) {
+    Ids inputs = record_->inputs;
+    for (ValueId& id : inputs) id = stacked(id);
+    return apply(Concat{behind_items(concat.axis)}, inputs);
   }
 
   Ids with_one_more_axis() {

@@ -45,6 +45,15 @@ TEST(Batch, UsualNodesTakeAllItemsInOneStep) {
   EXPECT_LE(steps, 4);
 }
 
+TEST(Batch, SlicesAndConcatenationsTakeAllItemsAlongAnyAxis) {
+  const Tensor token = Random().floats({1, 6});
+  const auto steps = expect_as_item_by_item([&](const Value& x) {
+    const Value rows = concat({token, reshape(x, {4, 6})}, 0);
+    return slice(rows, {{0}, {2}}) * slice(rows, {.start = {-1}, .step = {-3}, .axes = {-2}});
+  });
+  EXPECT_EQ(steps, 2);
+}
+
 TEST(Batch, ItemsNeverMix) {
   const Tensor token = Random().floats({1, 1, 3, 2});
   const Tensor picks({2}, std::vector<std::int32_t>{0, 0});

@@ -34,10 +34,6 @@ Joins::Joins(const Network& network, const GraphContext& context, ScheduleBuilde
   // The caller's memory would need a copy in any case.
   std::vector<bool> is_output(network.values.size());
   for (const OutputRecord& output : network.outputs) is_output[output.value] = true;
-  // A device may map a tensor only once all of it is written.
-  const bool may_nest = std::ranges::none_of(network.nodes, [](const NodeRecord& record) {
-    return record.hints.target == TargetHint::OPENCL;
-  });
   std::map<ValueId, const NodeRecord*> last_from;                    // By its first input.
   std::map<std::pair<const NodeRecord*, std::size_t>, int> readers;  // Of each part.
   for (auto record = network.nodes.rbegin(); record != network.nodes.rend(); ++record) {
@@ -46,7 +42,7 @@ Joins::Joins(const Network& network, const GraphContext& context, ScheduleBuilde
       continue;
     }
     const NodeRecord* const last = last_from.try_emplace(record->inputs[0], &*record).first->second;
-    const NodeRecord* const outer = may_nest && begins_with(*last, *record) ? last : &*record;
+    const NodeRecord* const outer = begins_with(*last, *record) ? last : &*record;
     Join& join = joins_[&*record] = {outer->outputs[0]};
     std::int64_t start = 0;
     for (std::size_t index = 0; index < record->inputs.size(); ++index) {
@@ -80,8 +76,11 @@ std::optional<Placed> Joins::place_part(const NodeRecord& record, std::size_t sl
     return std::nullopt;
   }
   selection = std::move(inside);
-  if (is_first)
-    wholes_[joins_.at(join).outer] = builder_.temporary(layout, space_of(record.hints.target));
+  if (is_first) {
+    const Placed fresh = builder_.temporary(layout, space_of(record.hints.target));
+    wholes_[joins_.at(join).outer] = fresh;
+    unfinished_.insert(fresh.at.block);
+  }
   return part_of(*join, index);
 }
 
@@ -91,6 +90,11 @@ std::optional<Placed> Joins::whole_of(const NodeRecord& record) const {
   Placed whole = wholes_.at(join->second.outer);
   whole.info = network_.values[record.outputs[0]].with_strides(whole.info.strides);
   return whole;
+}
+
+void Joins::finish(const NodeRecord& record) {
+  const ValueId outer = joins_.at(&record).outer;
+  if (outer == record.outputs[0]) unfinished_.erase(wholes_.at(outer).at.block);
 }
 
 Placed Joins::part_of(const NodeRecord& record, std::size_t index) const {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "graph/plan/schedule_builder.hpp"
 
@@ -22,6 +23,12 @@ class Joins {
   std::optional<Placed> whole_of(const NodeRecord& record) const;
   // Where input `index` of that concatenation belongs.
   Placed part_of(const NodeRecord& record, std::size_t index) const;
+  // Notes that all its parts are in place.
+  void finish(const NodeRecord& record);
+  // Whether the tensor lies within a joined one that later steps will still write to.
+  bool is_in_unfinished(const Placed& tensor) const {
+    return unfinished_.contains(tensor.at.block);
+  }
 
  private:
   struct Part {
@@ -40,6 +47,7 @@ class Joins {
   std::map<ValueId, Part> parts_;
   std::map<const NodeRecord*, Join> joins_;
   std::map<ValueId, Placed> wholes_;
+  std::set<int> unfinished_;  // Blocks.
 };
 
 }  // namespace weft

@@ -117,12 +117,17 @@ class Lowering {
     return values_[id].copies.emplace_back(std::move(copy));
   }
 
+  // Nothing may write to a block once it is mapped.
+  bool can_share(const Placed& tensor) const {
+    return builder_.can_share(tensor) && !joins_.is_in_unfinished(tensor);
+  }
+
   // The layout in which the value is cheapest to have in `space`.
   TensorInfo natural_layout(ValueId id, Space space) const {
     if (const Placed* here = find(id, space)) return here->info;
     if (network_.values[id].constant) return compacted(network_.values[id]);
     const Placed& original = values_[id].copies.front();
-    return builder_.can_share(original) ? original.info : compacted(original.info);
+    return can_share(original) ? original.info : compacted(original.info);
   }
 
   // The value in `space` with the strides of `layout`.
@@ -142,7 +147,7 @@ class Lowering {
 
   void bring_across(ValueId id, Space space) {
     const Placed original = values_[id].copies.front();
-    if (builder_.can_share(original)) {
+    if (can_share(original)) {
       remember(id, builder_.share(original, values_[id].name));
       return;
     }
@@ -169,19 +174,24 @@ class Lowering {
     return true;
   }
 
-  // Copies only the parts that their kernels have not written in place.
+  // Copies the value there, unless its kernel or an earlier concatenation has written it.
+  Placed bring_into(ValueId id, const Placed& place) {
+    for (const Placed& copy : values_[id].copies) {
+      if (copy.at == place.at && copy.info.same_layout(place.info)) return copy;
+    }
+    const Placed part = obtain(id, place.at.space, natural_layout(id, place.at.space));
+    return remember(id, builder_.copy(part, place, values_[id].name));
+  }
+
   bool lower_as_join(const NodeRecord& record) {
     std::optional<Placed> whole = joins_.whole_of(record);
     if (!whole) return false;
-    const Space space = whole->at.space;
     std::vector<Placed> parts;
+    parts.reserve(record.inputs.size());
     for (const ValueId id : record.inputs) {
-      const Placed part = obtain(id, space, natural_layout(id, space));
-      const Placed place = joins_.part_of(record, parts.size());
-      const bool in_place = part.at.block == place.at.block && part.at.offset == place.at.offset &&
-                            part.info.same_layout(place.info);
-      parts.push_back(in_place ? part : builder_.copy(part, place, values_[id].name));
+      parts.push_back(bring_into(id, joins_.part_of(record, parts.size())));
     }
+    joins_.finish(record);
     PlanStep row = row_for(record, PlanStep::Kind::VIEW, parts);
     row.kernel = "in place";
     row.outputs = {whole->info};

@@ -48,6 +48,8 @@ struct Location {
   int block = kNowhere;
   Space space = Space::HOST;
   std::ptrdiff_t offset = 0;
+
+  bool operator==(const Location&) const = default;
 };
 
 struct Step {

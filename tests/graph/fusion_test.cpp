@@ -136,8 +136,16 @@ TEST_P(Fusion, AConcatenationLiesWithinALaterOneThatBeginsWithIt) {
   EXPECT_LT(
       relative_error(result_of(session, image), result_on(TargetHint::REFERENCE, dense, image)),
       1e-5);
-  const Plan plan = session.plan();
-  EXPECT_EQ(plan.step_of("inner").kernel == "in place", GetParam() != TargetHint::OPENCL);
+  EXPECT_EQ(session.plan().step_of("inner").kernel, "in place");
+}
+
+TEST_P(Fusion, NestedConcatenationsCopyAPartOnce) {
+  const Value second = x + x;
+  const Value third = relu(concat({x, second}, 1));
+  graph.output("y", relu(concat({x, second, third}, 1)));
+  Session session = session_for(graph, GetParam());
+  EXPECT_EQ(to_reals(result_of(session, one({1, 1, 1, 1}, 3))), (Reals{3, 6, 3, 6}));
+  EXPECT_EQ(count_steps(session.plan(), PlanStep::Kind::COPY), 1);
 }
 
 TEST_P(Fusion, IndicesAreNotWidenedForAGather) {

@@ -73,8 +73,9 @@ TEST_F(LaunchFusion, AMaxPoolSlidesOverPatchesAndMeetsAnInfinity) {
   const Value x = start({1, 3, 19, 15}, Precision::F32);
   x_.elements<float>()[40] = INFINITY;
   const Value features = clamp(convolve(x, 6, 3, {.padding = {1, 1}}), -1, 2);
-  check(max_pool(features, {{3, 3}, {2, 2}, {1, 0}, {}, true}),
-        {{"conv + clamp + max_pool", "> max pool"}});
+  const Value pooled = max_pool(features, {{3, 3}, {2, 2}, {1, 0}, {}, true});
+  check(flatten(concat({pooled, Random().floats(pooled.shape())}, 1)),
+        {{"conv + clamp + max_pool", "> max pool"}, {"concat", "in place"}});
 }
 
 TEST_F(LaunchFusion, AMaxPoolHalvesStripsOfOddSizes) {

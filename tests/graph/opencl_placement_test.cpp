@@ -87,6 +87,30 @@ TEST(Transfers, HappenOncePerTensorAndAreMapsWhereMemoryIsShared) {
   }
 }
 
+TEST(Transfers, AConcatenationIsMappedOnlyOnceAllOfItIsWritten) {
+  const Tensor x = Random().floats({5, 7});
+  const GraphContext context =
+      context_posing([](opencl::DeviceInfo& info) { info.shares_host_memory = true; });
+  for (const auto& [here, there] : {std::pair{OPENCL, CPU}, {CPU, OPENCL}}) {
+    Graph graph;
+    const Value input = graph.input_like("x", x.info);
+    const Value first = relu(input).on(here);
+    const Value second = (input + input).on(here);
+    const Value inner = concat({first, second}, 0).named("inner").on(here);
+    const Value third = relu((inner + inner).on(there)).on(here);
+    graph.output("y", relu(concat({first, second, third}, 0).named("outer").on(here)).on(there));
+    Session session{compile(graph, context, {.strict = true, .fuse = false})};
+    const Plan plan = session.plan();
+    EXPECT_EQ(plan.step_of("outer").kernel, "in place");
+    EXPECT_EQ(std::ranges::count(transfers_of(plan), "map inner"), 0);
+    EXPECT_EQ(std::ranges::count(transfers_of(plan), "map outer"), 1);
+    EXPECT_EQ(count_steps(plan, PlanStep::Kind::COPY), 0);
+    const Value both = concat({relu(x), Value(x) * 2.0F}, 0);
+    EXPECT_EQ(to_reals(result_of(session, x)),
+              to_reals(*relu(concat({both, both * 2.0F}, 0)).constant()));
+  }
+}
+
 TEST(Transfers, AnUploadSeesTheDownloadBeforeIt) {
   Graph graph;
   graph.hints().target = OPENCL;

@@ -65,7 +65,7 @@ class BlockFunction final : public IFunction {
     product.has_residual = plan.has_residual;
     product.y_pitch = pitches.y;
     product.residual_pitch = pitches.residual;
-    const std::int64_t images = expansion.product.row_axes.back().extent.value;
+    const std::int64_t images = expansion.product.images();
     const int items = plan.schedule.tile.items();
     grid_ =
         Grid::linear(images * plan.schedule.patches() * product.tiles_across.value * items, items);

@@ -68,8 +68,7 @@ std::optional<BlockSchedule> block_schedule_for(const Problem& expansion, const 
       continue;
     }
     const std::int64_t for_each_patch =
-        expansion.product.row_axes.back().extent.value *
-        ceil_div(ceil_div(columns, kPanelColumns), block.out_panels);
+        expansion.product.images() * ceil_div(ceil_div(columns, kPanelColumns), block.out_panels);
     for (const auto& [across, down] : cuts_of(window.geometry, tile.height())) {
       if (ceil_div(across.step, block.run) * down.step > block.runs()) continue;
       const std::int64_t groups = for_each_patch * across.patches * down.patches;

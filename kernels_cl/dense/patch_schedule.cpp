@@ -45,7 +45,7 @@ double estimate_cycles(const Problem& problem, const PatchWindow& window, TimedT
   timed.group += timed.arrival * taps * runs / tile.items();
   timed.group_wait += timed.share * taps * ceil_div(runs, tile.items());
   Jobs jobs;
-  jobs.add(product.matrices * product.row_axes.back().extent.value * across.patches * down.patches *
+  jobs.add(product.matrices * product.images() * across.patches * down.patches *
                ceil_div(product.columns, tile.width()),
            stage_count(problem, tile, product.depth));
   return timed.cycles(jobs, copied_bytes({&problem, 1}), units);

@@ -32,7 +32,7 @@ class PatchFunction final : public IFunction {
         table_(upload(window_table(chain.first, chain.depthwise, chain.schedule.tile), device)) {
     MmaProduct& product = operands_.product;
     product.y_pitch = y_pitch;
-    const std::int64_t images = problem.product.row_axes.back().extent.value;
+    const std::int64_t images = problem.product.images();
     const int items = chain.schedule.tile.items();
     const std::int64_t tiles = images * chain.schedule.patches() * product.tiles_across.value;
     grid_ = {{tiles * items, problem.product.matrices, 1}, {items, 1, 1}};

@@ -57,6 +57,9 @@ struct Product {
   std::uint32_t has_residual = 0;
   float low = 0;  // The clamp that follows the activation.
   float high = 0;
+
+  // Of a convolution.
+  std::uint32_t images() const { return row_axes.back().extent.value; }
 };
 
 // How the forms without matrix units multiply; each has a *_step.cl.

@@ -35,8 +35,7 @@ Strips strips_of(const Problem& problem) {
 
 std::int64_t stacked_rows(const Problem& problem) {
   const Strips strips = strips_of(problem);
-  return kStripWidth * strips.lines.value * strips.across.value *
-         problem.product.row_axes.back().extent.value;
+  return kStripWidth * strips.lines.value * strips.across.value * problem.product.images();
 }
 
 }  // namespace weft::opencl::dense

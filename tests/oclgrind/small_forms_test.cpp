@@ -68,6 +68,11 @@ TEST_P(SmallForms, DepthwiseConvolutions) {
   }
 }
 
+TEST_P(SmallForms, SmallGroups) {
+  check(Conv{{}, {1, 1}, {}, 2}, {image({1, 4, 2, 3}), random.floats({4, 2, 2, 2})},
+        as_in_networks_);
+}
+
 TEST_P(SmallForms, PoolsAndPatches) {
   for (const PoolKind kind : {PoolKind::MAX, PoolKind::AVERAGE}) {
     check(Pool{kind, {{3, 3}, {2, 2}, {1, 1}}}, {image({1, 4, 4, 5})},

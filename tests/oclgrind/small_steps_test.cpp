@@ -61,6 +61,17 @@ TEST_P(SmallSteps, CodesInStripsOnMatrixUnits) {
              weights(I8, {20, 64, 3, 3}, 0));
 }
 
+TEST_P(SmallSteps, FloatsAreSplitInStripsOnMatrixUnits) {
+  const Pose pose = opencl_device("opencl_mma");
+  if (!runs_warpgroups(*pose)) GTEST_SKIP() << "this GPU has no wgmma";
+  // The twin allows a tile that is quicker to simulate.
+  const int lines = pose->info().matrix_units == opencl::MatrixUnits::PTX ? 8 : 2;
+  schedule = opencl::dense::MmaSchedule{{lines, 1, 1, 4, 1, 9, 2, 1, opencl::dense::Feed::STRIPS}};
+  check(pose, "strip split mma", Conv{.padding = {1, 1}},
+        {channels_last(random.floats({1, 48, 1, 3})), random.floats({4, 48, 3, 3})},
+        {{1}, &TensorInfo::channels_last}, 1e-6);
+}
+
 TEST_P(SmallSteps, SplitFloatsOnMatrixUnitsMeetAnInfinity) {
   const std::vector inputs{random.floats({9, 20}), random.floats({20, 7})};
   inputs[0].elements<float>()[3] = INFINITY;

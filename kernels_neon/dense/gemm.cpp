@@ -105,7 +105,7 @@ class GemmEngine final : public IEngineOf<T> {
   void end_packing(float* packed) const override {
     for (std::int64_t matrix = 0; splits() && matrix < layout_.matrices; ++matrix) {
       float* const limits = packed + limits_offset(matrix);
-      std::fill_n(limits, depth_, std::bit_cast<float>(INT32_MAX));
+      std::fill_n(limits, kSplitLimitRows * depth_, std::bit_cast<float>(INT32_MAX));
       for (std::int64_t panel = 0; panel < panels_.count(); ++panel) {
         factors_.splitting.lower_limits(packed + panels_.offset(matrix, panel), depth_,
                                         panels_.width(panel), limits);
@@ -134,7 +134,8 @@ class GemmEngine final : public IEngineOf<T> {
       const std::vector<Segment>& segments = passes_[0].segments;
       loaded.widened = !factors_.splitting.split(
           {rows, loaded.count, segments.data(), std::ssize(segments), depth_, factors_.flip,
-           tensors.weights + limits_offset(loaded.matrix), staging + balanced_offset(0)});
+           tensors.weights + limits_offset(loaded.matrix), staging + balanced_offset(0),
+           layout_.weights.columns});
     }
     if (!kIsCode<T> && balancer_)
       loaded.factors = tensors.weights + balancer_->factor_offset(loaded.matrix);
@@ -306,7 +307,8 @@ class GemmEngine final : public IEngineOf<T> {
   bool splits() const { return kIsCode<T> && factors_.splitting.split != nullptr; }
   // Those that rows are split by follow all panels.
   std::int64_t limits_offset(std::int64_t matrix) const {
-    return layout_.matrices * panels_.matrix_floats() + (splits() ? matrix * depth_ : 0);
+    return layout_.matrices * panels_.matrix_floats() +
+           (splits() ? matrix * kSplitLimitRows * depth_ : 0);
   }
   std::int64_t split_words() const {
     return round_up(layout_.block_rows * split_row_words(depth_), factors_.gemm.lanes);

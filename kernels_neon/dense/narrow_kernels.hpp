@@ -38,10 +38,12 @@ struct RowSplitting {
   std::int64_t segment_count;
   std::int64_t depth;
   Code flip;            // Gives them the dot step's sign.
-  const float* limits;  // A word for each of a row; see `lower_limits`.
+  const float* limits;  // See `lower_limits`.
   float* to;
+  std::int64_t columns;  // Of the weights.
 };
 
+inline constexpr std::int64_t kSplitLimitRows = 2;
 inline constexpr std::int64_t kSplitNoteWords = 2;
 inline constexpr std::int64_t kSplitWordsPerStep = 3;
 
@@ -61,7 +63,7 @@ struct SplittingKernels {
   bool (*split)(const RowSplitting& rows) = nullptr;
   // Makes the panel for such rows.
   void (*widen)(const float* panel, std::int64_t words, float* to) = nullptr;
-  // Lowers `limits`, an int32 for each word of a row, to what the panel's weights allow.
+  // Lowers `limits`, int32 of [kSplitLimitRows][depth], to what the panel's weights allow.
   void (*lower_limits)(const float* panel, std::int64_t depth, std::int64_t width,
                        float* limits) = nullptr;
 };

@@ -161,9 +161,24 @@ WEFT_INLINE Ints add_products_with(Ints row, const float* factor, Ints sum) {
 // The sum of each two neighbouring products, saturated.
 WEFT_INLINE Register<std::int16_t> pair_products(Register<std::uint8_t> a,
                                                  Register<std::int8_t> b) {
-  Register<std::int16_t> sums;
-  asm("vpmaddubsw %2, %1, %0" : "=v"(sums) : "v"(a), "v"(b));
-  return sums;
+#if defined(WEFT_ISA_AVX512)
+  const __m512i sums = _mm512_maddubs_epi16(bit_cast<__m512i>(a), bit_cast<__m512i>(b));
+#else
+  const __m256i sums = _mm256_maddubs_epi16(bit_cast<__m256i>(a), bit_cast<__m256i>(b));
+#endif
+  return bit_cast<Register<std::int16_t>>(sums);
+}
+
+// A wrapping sum that the compiler cannot regroup, which would take more registers.
+WEFT_INLINE Ints added_in_turn(Ints sum, Ints more) {
+  asm("vpaddd %1, %0, %0" : "+v"(sum) : "v"(more));
+  return sum;
+}
+
+WEFT_INLINE Register<std::int16_t> added_in_turn(Register<std::int16_t> sum,
+                                                 Register<std::int16_t> more) {
+  asm("vpaddw %1, %0, %0" : "+v"(sum) : "v"(more));
+  return sum;
 }
 
 // The sum of the two halves of each lane.
@@ -180,8 +195,7 @@ struct LightWords : RowWords<Count> {
   WEFT_INLINE Ints fma_by(Ints factor, Ints sum) const {
     const auto pairs = pair_products(bit_cast<Register<std::uint8_t>>(this->spread(Index)),
                                      bit_cast<Register<std::int8_t>>(factor));
-    asm("vpaddd %1, %0, %0" : "+v"(sum) : "v"(sums_of_halves(pairs)));
-    return sum;
+    return added_in_turn(sum, sums_of_halves(pairs));
   }
 };
 

@@ -2,6 +2,7 @@
 #include <array>
 #include <cmath>
 #include <map>
+#include <tuple>
 
 #include <weft/operators/quantized.hpp>
 
@@ -154,6 +155,24 @@ TEST_P(QuantizedProductTest, SumsOfFourProductsAroundTheLimitOfSixteenBits) {
   }
 }
 
+// Among small codes, eight share 16 bits. A few stretches are around that limit, or far past it.
+TEST_P(QuantizedProductTest, SumsOfEightProductsAroundTheLimitOfSixteenBits) {
+  constexpr std::int64_t kDepth = 96;
+  for (const auto& [rows, columns, weight] : {std::tuple{24, 96, 64}, {23, 99, -65}}) {
+    Tensor a = random.tensor({U8, {rows, kDepth}, {1.0F, 0}}, 0, 40);
+    std::int64_t row = 6;
+    for (const int code : {63, 64, 65, 255}) {
+      std::fill_n(static_cast<std::uint8_t*>(a.data) + row * kDepth + 16 * random.integer(0, 5), 16,
+                  code);
+      row += 5;
+    }
+    Tensor b = random.tensor({I8, {kDepth, columns}}, -60, 60);
+    for (std::int64_t step = 0; step < kDepth; ++step)
+      static_cast<std::int8_t*>(b.data)[step * columns + 77] = static_cast<std::int8_t>(weight);
+    expect_matches_reference(QuantizedMatMul{}, {a, b}, kExact);
+  }
+}
+
 // Two products with weights of 64 fit 16 bits, whatever the codes.
 TEST_P(QuantizedProductTest, LightWeightsTakeAnyCodes) {
   const auto is_light = [&](const Tensor& a, const Tensor& b) {
@@ -271,7 +290,7 @@ TEST_P(QuantizedProductTest, ShallowProductsOfManyRows) {
 // The padding is the least code, as after a ReLU, and the image is small and deep.
 TEST_P(QuantizedProductTest, BordersSkipThePadding) {
   const auto check = [&](const Conv& conv, const Shape& input, const Shape& filters) {
-    for (const int largest : {95, 255}) {  // Rows are split here and there, or widened.
+    for (const int largest : {45, 95, 255}) {  // Steps are doubled, split, or widened.
       const DataType type = random.pick({I8, U8});
       const int least = least_of(type);
       const Tensor x = random.tensor({type, input, {1.0F, least}}, least, least + largest);
@@ -280,7 +299,7 @@ TEST_P(QuantizedProductTest, BordersSkipThePadding) {
     }
   };
   check({{}, {1, 1}}, {2, 96, 7, 7}, {3, 96, 3, 3});
-  check({{}, {1, 0, 0, 1}}, {1, 192, 5, 6}, {66, 192, 2, 2});
+  check({{}, {1, 0, 0, 1}}, {1, 192, 5, 6}, {97, 192, 2, 2});
   check({{2, 2}, {1, 1}}, {1, 160, 10, 9}, {5, 160, 3, 3});
   check({{}, {2, 4, 3, 0}, {2, 1}}, {1, 64, 6, 9}, {4, 64, 3, 4});
 }

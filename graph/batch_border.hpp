@@ -2,11 +2,14 @@
 
 #include <weft/node.hpp>
 
+#include "graph/passes/brought_pass.hpp"
+#include "graph/passes/spread_batches.hpp"
+
 namespace weft {
 
 // Where a batch enters or leaves the nodes of `for_each_item`, which see the shapes of one item. It
 // never runs: `spread_batches` takes it out.
-struct BatchBorder final : INode {
+struct BatchBorder final : INode, Brings<spread_batches> {
   std::int64_t items;
   bool enters;
 

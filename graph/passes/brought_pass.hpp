@@ -6,33 +6,31 @@
 
 namespace weft {
 
-using Pass = void (*)(Network&, const GraphContext&);
-
 // Here `Brought` is only a name: nothing refers to its code.
-template <Pass Brought>
+template <auto Brought>
 class IBrings {
  public:
-  virtual Pass pass() const = 0;
+  virtual decltype(Brought) pass() const = 0;
 
  protected:
   ~IBrings() = default;
 };
 
 // A base for those nodes.
-template <Pass Brought>
+template <auto Brought>
 class Brings : public IBrings<Brought> {
  public:
-  Pass pass() const final { return Brought; }
+  decltype(Brought) pass() const final { return Brought; }
 
  protected:
   ~Brings() = default;
 };
 
-template <Pass Brought>
-void run_if_brought(Network& network, const GraphContext& context) {
+template <auto Brought, class Argument>
+void run_if_brought(Network& network, Argument& argument) {
   for (const NodeRecord& record : network.nodes) {
     const auto* bringer = dynamic_cast<const IBrings<Brought>*>(record.node.get());
-    if (bringer != nullptr) return bringer->pass()(network, context);
+    if (bringer != nullptr) return bringer->pass()(network, argument);
   }
 }
 

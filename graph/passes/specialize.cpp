@@ -5,6 +5,7 @@
 
 #include "compute/message.hpp"
 #include "graph/layer_node.hpp"
+#include "graph/passes/brought_pass.hpp"
 #include "graph/passes/infer_shapes.hpp"
 #include "graph/passes/prune.hpp"
 #include "graph/passes/resolve_hints.hpp"
@@ -134,7 +135,7 @@ void specialize(Network& network) {
   for (OutputRecord& output : network.outputs)
     output.value = specializer.successor_of(output.value);
   LargeVector<NodeRecord> waiting = specializer.take_waiting();
-  spread_batches(network, waiting);
+  run_if_brought<spread_batches>(network, waiting);
   if (!waiting.empty()) split(network, std::move(waiting));
   prune(network);
 }

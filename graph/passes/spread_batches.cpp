@@ -246,7 +246,6 @@ bool has_batch_borders(const Network& network) {
 }
 
 void spread_batches(Network& network, LargeVector<NodeRecord>& waiting) {
-  if (!has_batch_borders(network)) return;
   Spreader spreader(network);
   for (const NodeRecord& record : std::exchange(network.nodes, {})) {
     on_behalf_of(record, [&] { spreader.add(record); });

@@ -8,26 +8,28 @@ std::shared_ptr<const Constant> ConstantPool::share(std::shared_ptr<const Consta
 }
 
 std::shared_ptr<const Constant> ConstantPool::share(const void* source,
-                                                    std::shared_ptr<const Constant> constant) {
+                                                    std::shared_ptr<const Constant> constant,
+                                                    std::vector<double> parameters) {
   const std::scoped_lock lock(mutex_);
   for (auto [entry, last] = by_address_.equal_range(source); entry != last; ++entry) {
-    auto known = entry->second.lock();
-    if (known && read_alike(known, constant)) return known;
+    auto known = entry->second.constant.lock();
+    if (known && entry->second.parameters == parameters && read_alike(known, constant))
+      return known;
   }
-  by_address_.emplace(source, constant);
+  by_address_.emplace(source, Entry{constant, std::move(parameters)});
   return constant;
 }
 
 void ConstantPool::for_each(const std::function<void(const Constant&)>& visit) const {
   const std::scoped_lock lock(mutex_);
   for (const auto& [address, entry] : by_address_) {
-    if (const auto constant = entry.lock()) visit(*constant);
+    if (const auto constant = entry.constant.lock()) visit(*constant);
   }
 }
 
 void ConstantPool::sweep() {
   const std::scoped_lock lock(mutex_);
-  std::erase_if(by_address_, [](const auto& entry) { return entry.second.expired(); });
+  std::erase_if(by_address_, [](const auto& entry) { return entry.second.constant.expired(); });
 }
 
 }  // namespace weft

@@ -2,17 +2,16 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 #include <optional>
 
 #include <weft/operators/batch_norm.hpp>
 #include <weft/operators/conv.hpp>
 
 #include "compute/dense/epilogue.hpp"
-#include "compute/temporary_tensor.hpp"
 #include "graph/builtin_node.hpp"
 #include "graph/dequantized.hpp"
 #include "graph/passes/as_binary.hpp"
+#include "graph/passes/scaled_constant.hpp"
 
 namespace weft {
 namespace {
@@ -66,35 +65,6 @@ Tensor folded_bias(const Affine& affine, Operands conv_inputs) {
   return {{std::ssize(bias)}, std::vector<float>(bias.begin(), bias.end())};
 }
 
-// `from` may be unaligned. This file is compiled for size, so nothing becomes vectors by itself.
-void scale(const std::byte* from, double factor, std::span<float> to) {
-  using Floats = float __attribute__((vector_size(16)));
-  using Doubles = double __attribute__((vector_size(32)));
-  std::size_t i = 0;
-  for (Floats four; i + 4 <= to.size(); i += 4) {
-    std::memcpy(&four, from + i * sizeof(float), sizeof four);
-    four = __builtin_convertvector(__builtin_convertvector(four, Doubles) * factor, Floats);
-    std::memcpy(&to[i], &four, sizeof four);
-  }
-  for (float one = 0; i < to.size(); ++i) {
-    std::memcpy(&one, from + i * sizeof(float), sizeof one);
-    to[i] = static_cast<float>(one * factor);
-  }
-}
-
-Tensor scale_filters(const Tensor& weights, const std::vector<double>& factors) {
-  const TensorInfo info = weights.info.row_major();
-  const Tensor rows = weights.info.same_layout(info) ? weights : Tensor::copy_of(weights);
-  Tensor scaled = temporary_tensor(info);
-  for (std::size_t m = 0; m < factors.size(); ++m) {
-    const std::size_t size = info.count() / factors.size();
-    scale(static_cast<const std::byte*>(rows.data) + m * size * sizeof(float), factors[m],
-          {static_cast<float*>(scaled.data) + m * size, size});
-  }
-  weights.release_pages();
-  return scaled;
-}
-
 // By value: whether it is the same constant in every plan.
 std::vector<bool> fixed_constants(const Network& network, const std::vector<int>& producers) {
   std::vector<bool> fixed(network.values.size());
@@ -143,11 +113,8 @@ void fold_batch_norm(Network& network) {
 
     ValueId weights = conv.inputs[1];
     if (!affine->factors.empty()) {
-      const std::shared_ptr<const Constant> filters = network.values[weights].constant;
-      weights = network.add_value({std::make_shared<const Constant>(
-          filters->info().row_major(), [filters, factors = affine->factors] {
-            return scale_filters(filters->load(), factors);
-          })});
+      weights = network.add_value(
+          {scaled_constant(network.values[weights].constant, affine->factors, true)});
     }
     const ValueId bias = network.add_value(
         {std::make_shared<const Constant>(folded_bias(*affine, network.operands_of(conv)))});

@@ -2,6 +2,8 @@
 // leaves the reference alone.
 #pragma once
 
+#include <weft/operators/elementwise.hpp>
+
 #include "graph/network.hpp"
 
 namespace weft {
@@ -12,11 +14,19 @@ void fuse_biases(Network& network, const GraphContext& context);
 // Merges element-wise nodes into chains.
 void fuse_chains(Network& network, const GraphContext& context);
 
+// Moves what could be a matrix product's epilogue ahead of the reshapes and transposes between
+// them. A residual is viewed the other way round.
+void hoist_epilogues(Network& network);
+
 // Moves a residual addition and an activation into the convolution or product before them.
 void fuse_epilogues(Network& network, const GraphContext& context);
 
 // On the CPU, finds the least and the greatest element of a tensor in one pass.
 void fuse_bounds(Network& network, const GraphContext& context);
+
+// The chain as an epilogue, if it has one input, or begins by adding its two and never reads them
+// again.
+std::optional<Epilogue> as_epilogue(const Elementwise& chain);
 
 // Whether `later` may take in `earlier`, given that nothing else reads its result.
 bool may_fuse(const Network& network, const NodeRecord& earlier, const NodeRecord& later);

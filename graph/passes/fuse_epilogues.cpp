@@ -9,24 +9,6 @@
 namespace weft {
 namespace {
 
-// The chain as an epilogue, if it has one input, or begins by adding its two and never reads them
-// again.
-std::optional<Epilogue> as_epilogue(const Elementwise& chain) {
-  if (chain.inputs == 1) return Epilogue{false, chain};
-  if (chain.inputs != 2 || chain.steps.empty()) return std::nullopt;
-  const Elementwise::Step& sum = chain.steps.front();
-  if (sum.op != ElementOp::ADD || sum.x == sum.y) return std::nullopt;
-
-  Epilogue epilogue{.residual = true};
-  for (Elementwise::Step step : std::span(chain.steps).subspan(1)) {
-    step.x = arity(step.op) > 0 ? step.x - 2 : 0;
-    step.y = arity(step.op) > 1 ? step.y - 2 : 0;
-    if (step.x < 0 || step.y < 0) return std::nullopt;
-    epilogue.activation.steps.push_back(step);
-  }
-  return epilogue;
-}
-
 // Null unless the node is an `Op` whose epilogue is still empty.
 template <class Op>
 std::unique_ptr<INode> with_epilogue(const INode& node, const Epilogue& epilogue) {
@@ -67,6 +49,22 @@ std::vector<int> depths_of(const Network& network) {
 }
 
 }  // namespace
+
+std::optional<Epilogue> as_epilogue(const Elementwise& chain) {
+  if (chain.inputs == 1) return Epilogue{false, chain};
+  if (chain.inputs != 2 || chain.steps.empty()) return std::nullopt;
+  const Elementwise::Step& sum = chain.steps.front();
+  if (sum.op != ElementOp::ADD || sum.x == sum.y) return std::nullopt;
+
+  Epilogue epilogue{.residual = true};
+  for (Elementwise::Step step : std::span(chain.steps).subspan(1)) {
+    step.x = arity(step.op) > 0 ? step.x - 2 : 0;
+    step.y = arity(step.op) > 1 ? step.y - 2 : 0;
+    if (step.x < 0 || step.y < 0) return std::nullopt;
+    epilogue.activation.steps.push_back(step);
+  }
+  return epilogue;
+}
 
 void fuse_epilogues(Network& network, const GraphContext& context) {
   const std::vector<int> uses = network.use_counts();

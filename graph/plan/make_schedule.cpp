@@ -4,6 +4,7 @@
 
 #include "compute/message.hpp"
 #include "graph/conversion_node.hpp"
+#include "graph/passes/fold_scales.hpp"
 #include "graph/passes/fuse.hpp"
 #include "graph/passes/fuse_convolutions.hpp"
 #include "graph/passes/fuse_typed_chains.hpp"
@@ -136,7 +137,9 @@ Prepared prepare(const ModelState& model, const Network& part, const Request& re
     skip_index_casts(network);
     if (for_codes) for_codes->fuse_codes(network, model.context);
     fuse_biases(network, model.context);
+    keep(fold_scales(network, pool));
     fuse_chains(network, model.context);
+    hoist_epilogues(network);
     fuse_epilogues(network, model.context);
   }
   if (model.tap_after_fusion) tap_every_node(network, model.tap_after_fusion);

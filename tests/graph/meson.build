@@ -9,6 +9,7 @@ test_sources += files(
   'layer_test.cpp',
   'limits_test.cpp',
   'placement_test.cpp',
+  'product_fusion_test.cpp',
   'random_graph_test.cpp',
   'session_test.cpp',
   'split_test.cpp',

@@ -19,6 +19,7 @@ import onnx
 from bridge import Weft
 
 ARITHMETIC, COPY, READ, WRITE, CODES = range(5)  # `Bound`, in its order.
+PAIRING_GAIN = 3 / 2 if "avx512f" in Path("/proc/cpuinfo").read_text() else 4 / 3
 BYTE_STEP_SHARE = 5 / 8  # Its instructions for 64 products, over those of `vpmaddwd`.
 LIGHT_STEP_SHARE = 6 / 8
 # Of the multiplications of codes, by a tile's side. Tiles of 3 are taken for 7x7 with stride 2.
@@ -35,7 +36,7 @@ def ceiling(module: ctypes.CDLL, bound: int, size: int, threads: int) -> float:
 def savings(kernel: str, options: dict[str, Any], sides: list[int]) -> tuple[float, float]:
     """By what factors the kernel needs fewer multiplications than the direct method, and more
     weights."""
-    fewer, more = 1.5 if kernel.startswith("paired") else 1.0, 1.0
+    fewer, more = PAIRING_GAIN if kernel.startswith("paired") else 1.0, 1.0
     if form := re.search(r"winograd (\d)", kernel):
         outputs, size, stride = int(form[1]), options["kernel_shape"][0], options["strides"][0]
         overlap = math.ceil(size / stride) - 1

@@ -13,7 +13,7 @@ namespace {
 // costs of 16-bit floats, and the stages of float32 patches are scaled from a cheaper step.
 constexpr std::array kNarrowTiles = {
     TimedTile{{2, 1, 1, 1, 4, 4, 4}, 8, 379, 216, 174, 6281, 0.9, 2535, 409},
-    TimedTile{{4, 1, 2, 2, 1, 2, 3}, 8, 555, 264, 926, 6613, 1.4, 1958, 1102},
+    TimedTile{{4, 1, 2, 2, 1, 2, 3}, 8, 555, 264, 926, 6613, 1.4, 1958, 1400},
     TimedTile{{4, 1, 4, 1, 1, 1, 2}, 8, 294, 572, 915, 6342, 2.6, 2735, 1168},
     TimedTile{{6, 1, 2, 2, 1, 2, 3, 1, Feed::DIRECT}, 8, 545, 779, 2052, 5307, 1.7, 2563, 1918},
     TimedTile{{4, 2, 2, 2, 1, 2, 2}, 4, 772, 770, 1310, 6529, 1.1, 4708, 1880},

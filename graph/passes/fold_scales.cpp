@@ -43,7 +43,10 @@ struct Readers {
 // One factor for each column, on which all the readers of that column must agree.
 class ColumnFactors {
  public:
-  explicit ColumnFactors(std::int64_t columns) : factors_(columns, 1), is_read_(columns) {}
+  ColumnFactors(std::int64_t columns, Precision precision)
+      : limit_(precision == Precision::F16 ? 0x1p6 : 0x1p32),
+        factors_(columns, 1),
+        is_read_(columns) {}
 
   // For a reader that multiplies the window by `numbers`. False if no such factors do for it.
   bool add(const Window& window, const Tensor& numbers) {
@@ -59,6 +62,7 @@ class ColumnFactors {
     }
     if (row.product() > columns) return false;
     bool agrees = true;
+    double largest = 0;
     for_each_index(row, [&](const Dims& index) {
       std::int64_t at = window.offset;
       for (int axis = 0; axis < row.rank(); ++axis) at += index[axis] * strides[axis];
@@ -67,21 +71,17 @@ class ColumnFactors {
       agrees = agrees && std::isfinite(factor) && (!is_read_[column] || factors_[column] == factor);
       factors_[column] = factor;
       is_read_[column] = true;
+      largest = std::max(largest, std::abs(factor));
     });
-    return agrees;
-  }
-
-  // Whether weights of any usual size stay in the range of their type once they are scaled.
-  bool are_moderate(Precision precision) const {
-    const double limit = precision == Precision::F16 ? 0x1p6 : 0x1p32;
-    double largest = 0;
-    for (const double factor : factors_) largest = std::max(largest, std::abs(factor));
-    return largest <= limit && largest >= 1 / limit;
+    return agrees && largest <= limit_ && largest >= 1 / limit_;
   }
 
   const std::vector<double>& values() const { return factors_; }
 
  private:
+  // Of a reader's largest factor, so that weights of any usual size stay in the range of their
+  // type.
+  double limit_;
   std::vector<double> factors_;
   std::vector<bool> is_read_;
 };
@@ -168,11 +168,11 @@ std::map<NodeRecord*, Readers> find_readers(Network& network) {
 std::vector<double> factors_for(const Network& network, const NodeRecord& product,
                                 const std::vector<Reading>& readings) {
   if (std::ranges::none_of(readings, &Reading::scale)) return {};
-  ColumnFactors factors(network.values[product.outputs[0]].shape[-1]);
+  ColumnFactors factors(network.values[product.outputs[0]].shape[-1], product.hints.precision);
   for (const Reading& reading : readings) {
     if (!factors.add(reading.window, reading.numbers)) return {};
   }
-  return factors.are_moderate(product.hints.precision) ? factors.values() : std::vector<double>{};
+  return factors.values();
 }
 
 // Each window stands for its multiplication from now on.

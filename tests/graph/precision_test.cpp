@@ -41,6 +41,19 @@ TEST(Precision, NarrowsProductsAndWhatLiesBetweenThem) {
   EXPECT_LT(relative_error(session.output("features"), exact.output("features")), 2e-3);
 }
 
+TEST(Precision, ATinyScaleStaysOutOfTheWeights) {
+  Random random;
+  Graph graph;
+  graph.hints().precision = Precision::F16;
+  const Value product =
+      linear(graph.input("x", {4, 64}), random.tensor({DataType::F32, {16, 64}}, -0.02, 0.02));
+  graph.output("y", slice(product, {{0}, {8}, {}, {1}}) * 1e-4F);
+  const Tensor x = random.tensor({DataType::F32, {4, 64}}, -30, 30);
+  EXPECT_LT(relative_error(result_on(TargetHint::OPENCL, graph, x),
+                           result_on(TargetHint::REFERENCE, graph, x)),
+            2e-3);
+}
+
 TEST(Precision, NormsBetweenProductsNeedNoCasts) {
   Random random;
   Graph graph;

@@ -43,10 +43,12 @@ std::vector<bool> values_wanted_wide(const Network& network) {
   std::vector<bool> wanted(network.values.size());
   for (const OutputRecord& output : network.outputs) wanted[output.value] = true;
   for (const NodeRecord& record : std::views::reverse(network.nodes)) {
+    const INode& node = *record.node;
     const bool is_wide =
-        record.hints.precision == Precision::F32 || record.hints.target != TargetHint::OPENCL;
+        record.hints.precision == Precision::F32 || record.hints.target != TargetHint::OPENCL ||
+        !(is_any_of<Conv, MatMul, Normalize, Softmax>(node) || follows_its_input(node));
     const bool passes_it_on =
-        !is_any_of<Conv, MatMul>(*record.node) &&
+        !is_any_of<Conv, MatMul>(node) &&
         std::ranges::any_of(record.outputs, [&](ValueId id) { return wanted[id]; });
     if (!is_wide && !passes_it_on) continue;
     for (const ValueId id : record.inputs) wanted[id] = true;

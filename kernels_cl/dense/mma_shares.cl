@@ -7,6 +7,8 @@
 // and goes on to the next fork. Whoever passes the last one stores the result. Either order gives
 // the same bits.
 
+#if MAY_SPLIT
+
 #pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable
 
 #define PASS_CHUNKS (PASS_ROWS * CHUNKS_ACROSS)
@@ -84,6 +86,8 @@ INLINE uint add_shares(__local Results* results, const Job* job, const Product* 
   }
   return finished;
 }
+
+#endif
 
 #if GENERAL
 #define SPLIT_PARAMETERS , __global ulong* slots

@@ -70,10 +70,12 @@ void settle_layouts(Signature& signature, const Epilogue& epilogue, int channel_
 }
 
 // Matrix units need evenly spaced rows, and gain far more than copies take.
-void even_out_rows(const MatMul& matmul, Signature& signature, const DeviceInfo& device) {
+void even_out_rows(const MatMul& matmul, const std::shared_ptr<const Coding>& coding,
+                   Signature& signature, const DeviceInfo& device) {
   settle_layouts(signature, matmul.epilogue, -1);
   const auto runs_on_units = [&](const Signature& tensors) {
-    const Problem problem = problem_of(matmul, tensors);
+    Problem problem = problem_of(matmul, tensors);
+    problem.coding = coding;
     return mma_estimate_for({&problem, 1}, device).has_value();
   };
   if (runs_on_units(signature)) return;
@@ -175,7 +177,7 @@ Selection select_product(const Conv& conv, const std::shared_ptr<const Coding>& 
 
 Selection select_product(const MatMul& matmul, const std::shared_ptr<const Coding>& coding,
                          Signature signature, const Device& device) {
-  if (check_tensors(signature).empty()) even_out_rows(matmul, signature, device.info());
+  if (check_tensors(signature).empty()) even_out_rows(matmul, coding, signature, device.info());
   return select_layer(matmul, coding, std::move(signature), -1, device);
 }
 

@@ -21,7 +21,7 @@ from model_exports import CLASSIFIERS, from_torch, seeded
 from torch._inductor.compile_fx import compile_fx
 from torch.fx.experimental.optimization import fuse
 
-UNSEEN = ["resnet34", "regnet_y_800mf", "mnasnet1_0"]
+UNSEEN = ["regnet_x_1_6gf", "mobilenet_v3_small", "inception_v3", "wide_resnet50_2"]
 TYPES = {"f32": torch.float32, "f16": torch.float16}
 SIZE = 224
 QUEUED = 8

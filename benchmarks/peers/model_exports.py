@@ -80,6 +80,8 @@ def seeded(name: str, size: int, **options: Any) -> Any:
     for module in network.modules():
         if isinstance(module, torch.nn.Conv2d | torch.nn.Linear):
             torch.nn.init.kaiming_normal_(module.weight)
+        if hasattr(module, "layer_scale"):  # It starts at 1e-6, which would hide its block.
+            torch.nn.init.uniform_(module.layer_scale, 0.1, 0.3)
     return calibrated(network, size)
 
 

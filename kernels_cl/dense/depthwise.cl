@@ -122,8 +122,8 @@ INLINE void slide(const Tensors* at, const Depthwise* p, bool aligned) {
   Result results[PIXELS];
   UNROLLED(int i = 0; i < PIXELS; ++i) results[i] = NEUTRAL;
   const uint first = pixel * STRIDE - p->left;
-  // On an H100, more code than this takes longer to fetch than to run.
-#if TAPS * TAPS * GROUP * PIXELS * WIDTH > 1000
+  // On an H100, these take up to twice as long if they are unrolled.
+#if TAPS > 3 || GROUP * PIXELS * WIDTH > 100
 #pragma unroll 1
 #else
 #pragma unroll

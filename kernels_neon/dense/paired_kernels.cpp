@@ -8,7 +8,9 @@ namespace weft::cpu::WEFT_ISA {
 namespace {
 
 // Or GCC 12 works out every row's address early, and keeps them in vector registers.
-WEFT_INLINE const PanelProduct& afresh(const PanelProduct& product) { return *unrelated(&product); }
+[[maybe_unused]] WEFT_INLINE const PanelProduct& afresh(const PanelProduct& product) {
+  return *unrelated(&product);
+}
 
 template <int Vectors>
 WEFT_INLINE void prefetch_next_notes(const PanelProduct& product) {

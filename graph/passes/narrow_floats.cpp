@@ -63,10 +63,10 @@ DataType input_type(const NodeRecord& record, std::size_t index, DataType type) 
     return op != nullptr && index == 2 && has_bias(op->epilogue, record.inputs.size());
   };
   const INode& node = *record.node;
-  const bool is_bias = takes_bias(descriptor_of<Conv>(node)) ||
-                       takes_bias(descriptor_of<MatMul>(node)) ||
-                       (is_any_of<Normalize>(node) && index > 0);
-  return is_bias ? DataType::F32 : type;
+  const bool stays_wide = takes_bias(descriptor_of<Conv>(node)) ||
+                          takes_bias(descriptor_of<MatMul>(node)) ||
+                          (is_any_of<Normalize>(node) && index > 0);
+  return stays_wide ? DataType::F32 : type;
 }
 
 Tensor narrowed(const Tensor& wide, const TensorInfo& info) {

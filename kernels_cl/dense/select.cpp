@@ -72,6 +72,7 @@ void settle_layouts(Signature& signature, const Epilogue& epilogue, int channel_
 // Matrix units need evenly spaced rows, and gain far more than copies take.
 void even_out_rows(const MatMul& matmul, const std::shared_ptr<const Coding>& coding,
                    Signature& signature, const DeviceInfo& device) {
+  if (device.matrix_units == MatrixUnits::NONE) return;
   settle_layouts(signature, matmul.epilogue, -1);
   const auto runs_on_units = [&](const Signature& tensors) {
     Problem problem = problem_of(matmul, tensors);

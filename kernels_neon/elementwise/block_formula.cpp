@@ -1,6 +1,7 @@
 #include "kernels_neon/elementwise/block_formula.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "compute/elementwise/evaluate.hpp"
 #include "kernels_neon/dispatch.hpp"
@@ -36,6 +37,21 @@ std::ptrdiff_t count_reads(const Elementwise& chain, int value) {
   return std::ranges::count_if(chain.steps, [&](const Elementwise::Step& step) {
     return (arity(step.op) > 0 && step.x == value) || (arity(step.op) > 1 && step.y == value);
   });
+}
+
+// Dividing by a power of two is multiplying by its reciprocal, to the bit.
+void remove_exact_divisions(Elementwise& chain) {
+  for (Elementwise::Step& step : chain.steps) {
+    if (step.op != ElementOp::DIV || step.y < chain.inputs || step.y == step.x) continue;
+    Elementwise::Step& divisor = chain.steps[step.y - chain.inputs];
+    int exponent = 0;
+    const bool is_exact = divisor.op == ElementOp::CONSTANT &&
+                          std::abs(std::frexp(divisor.alpha, &exponent)) == 0.5F &&
+                          std::isnormal(1 / divisor.alpha);
+    if (!is_exact || count_reads(chain, step.y) > 1) continue;
+    step.op = ElementOp::MUL;
+    divisor.alpha = 1 / divisor.alpha;
+  }
 }
 
 // Makes `first` do the work of `second` too, if there is a kernel for the pair.
@@ -126,10 +142,10 @@ std::int64_t floats_per_buffer(std::int64_t buffers) {
   return std::min(kMost, kStackFloats / buffers / kLineFloats * kLineFloats);
 }
 
-BlockFormula::BlockFormula(const Elementwise& chain, const std::vector<bool>& uniform_inputs,
-                           Isa isa) {
+BlockFormula::BlockFormula(Elementwise chain, const std::vector<bool>& uniform_inputs, Isa isa) {
   using enum Place::Kind;
   check_steps(chain);
+  remove_exact_divisions(chain);
   std::vector<bool> uniform = uniform_values(chain, uniform_inputs);
   const std::vector<Operation> operations = operations_of(chain, uniform, isa);
   std::vector<Place> places(uniform.size());

@@ -20,7 +20,7 @@ std::int64_t floats_per_buffer(std::int64_t buffers);
 class BlockFormula {
  public:
   // `uniform_inputs` says of each input whether it has one value per row.
-  BlockFormula(const Elementwise& chain, const std::vector<bool>& uniform_inputs, Isa isa);
+  BlockFormula(Elementwise chain, const std::vector<bool>& uniform_inputs, Isa isa);
 
   // The most elements that a block may have.
   std::int64_t capacity() const { return capacity_; }

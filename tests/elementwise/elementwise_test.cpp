@@ -123,6 +123,17 @@ TEST_P(ElementwiseTest, AMagnitudeTakesItsAddendOnEitherSide) {
   }
 }
 
+// The CPU multiplies instead where that is exact, and no other step needs the divisor.
+TEST_P(ElementwiseTest, DividesByConstants) {
+  const std::vector inputs{random.floats({83})};
+  expect_matches_reference(Elementwise{1, {{CONSTANT, 0, 0, 4}, {DIV, 0, 1}, {ADD, 2, 1}}}, inputs,
+                           1e-6);
+  if (on_opencl()) return;
+  for (const float divisor : {-0.25F, 3.0F, 8.0F})
+    expect_matches_reference(Elementwise{1, {{CONSTANT, 0, 0, divisor}, {DIV, 0, 1}}}, inputs,
+                             kExact);
+}
+
 // Each function is a program on OpenCL; formula_source_test.cpp builds them all at once.
 TEST_P(ElementwiseTest, FunctionsOfTwoKeepNanWhicheverOperandRepeats) {
   const std::vector<double> numbers{-2, 0.5, NAN, 3, -0.25, 7, 1,  -1, 9,

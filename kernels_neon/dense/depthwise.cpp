@@ -1,14 +1,17 @@
 #include "kernels_neon/dense/depthwise.hpp"
 
+#include "compute/addressable.hpp"
 #include "compute/message.hpp"
 #include "kernels_neon/dense/code_table.hpp"
+#include "kernels_neon/dense/depthwise_staging.hpp"
 #include "kernels_neon/dense/panels.hpp"
 #include "kernels_neon/dispatch.hpp"
 
 namespace weft::cpu {
 namespace {
 
-// A block is one tile high. Its cells lie side by side, each with every channel.
+// A block is one tile high, unless it is staged. Its cells lie side by side, each with every
+// channel.
 template <class T>
 class DepthwiseEngine final : public IEngineOf<T> {
  public:
@@ -20,12 +23,10 @@ class DepthwiseEngine final : public IEngineOf<T> {
         centring_(filters.centring),
         lanes_(kernels<PackKernels>(device.isa).lanes),
         filters_(conv.groups),
+        is_staged_(Staging::pays(conv, device)),
         lines_(conv.images * conv.window.output[kPlanes], conv.window.output[kLines],
-               kernels_.tile_lines, kernels_.tile_lines),
-        pixels_(1, conv.window.output[kPixels], kernels_.tile_pixels,
-                conv.fusion == ConvFusion::AVERAGED
-                    ? INT32_MAX
-                    : device.l2_bytes / 16 / (filters_ * sizeof(T))) {}
+               kernels_.tile_lines, most_lines()),
+        pixels_(1, conv.window.output[kPixels], kernels_.tile_pixels, most_pixels(device)) {}
 
   Packing packing() const override {
     const std::int64_t vectors = ceil_div(filters_, lanes_);
@@ -46,42 +47,77 @@ class DepthwiseEngine final : public IEngineOf<T> {
            .width = lanes_});
   }
 
-  Grid grid() const override { return {lines_.count(), pixels_.count(), 0}; }
+  Grid grid() const override {
+    return {
+        lines_.count(), pixels_.count(),
+        is_staged_ ? addressable(Staging::bytes(conv_, lines_.largest(), pixels_.largest())) : 0};
+  }
 
   // A tile reads for all its lines, even past the last one.
   std::optional<Reach> reach(std::int64_t block) const override {
     const Window& window = conv_.window;
     if (!is_flat(window)) return std::nullopt;
     const Range lines = lines_[block];
-    return reach_of(window,
-                    {lines.begin * window.output[kPixels], lines.end * window.output[kPixels]},
-                    (kernels_.tile_lines - lines.size()) * window.stride[kLines]);
+    return reach_of(
+        window, {lines.begin * window.output[kPixels], lines.end * window.output[kPixels]},
+        (round_up(lines.size(), kernels_.tile_lines) - lines.size()) * window.stride[kLines]);
   }
 
   void compute(std::int64_t block, std::int64_t cell, const DenseTensorsOf<T>& tensors,
-               std::byte* /*scratch*/) const override {
+               std::byte* scratch) const override {
     const Shape& output = conv_.window.output;
     const Range lines = lines_[block];
     const Range pixels = pixels_[cell];
     const std::int64_t plane = lines.begin / output[kLines];
     const DestinationOf<T> to =
         conv_.output_from(tensors, lines.begin * output[kPixels] + pixels.begin, 0);
-    kernels_.convolve(
-        {.image = tensors.input + plane / output[kPlanes] * conv_.image_stride,
-         .centring = centring_,
-         .planes = sliding_axis(conv_, kPlanes, plane % output[kPlanes], 1),
-         .lines = sliding_axis(conv_, kLines, lines.begin % output[kLines], lines.size()),
-         .pixels = sliding_axis(conv_, kPixels, pixels.begin, pixels.size()),
-         .weights = tensors.weights,
-         .filters = filters_,
-         .to = to,
-         .line_pixels = output[kPixels]});
+    const DepthwiseBand<T> band{
+        .image = tensors.input + plane / output[kPlanes] * conv_.image_stride,
+        .centring = centring_,
+        .planes = sliding_axis(conv_, kPlanes, plane % output[kPlanes], 1),
+        .lines = sliding_axis(conv_, kLines, lines.begin % output[kLines], lines.size()),
+        .pixels = sliding_axis(conv_, kPixels, pixels.begin, pixels.size()),
+        .weights = tensors.weights,
+        .filters = filters_,
+        .to = to,
+        .line_pixels = output[kPixels]};
+    if (is_staged_) {
+      convolve_by_slabs(band, Buffer{scratch}.as<T>());
+    } else {
+      kernels_.convolve(band);
+    }
     for (std::int64_t line = 0; line < lines.size(); ++line) {
       tensors.activate(to.from(line * output[kPixels], 0), pixels.size(), filters_);
     }
   }
 
  private:
+  using Staging = DepthwiseStaging<T>;
+
+  // A small image still has two blocks, for two threads.
+  std::int64_t most_lines() const {
+    if (!is_staged_) return kernels_.tile_lines;
+    return std::min(Staging::kMostLines, ceil_div(conv_.window.output[kLines], 2));
+  }
+
+  std::int64_t most_pixels(const Device& device) const {
+    if (conv_.fusion == ConvFusion::AVERAGED) return INT32_MAX;
+    return is_staged_ ? Staging::kMostPixels : device.l2_bytes / 16 / (filters_ * sizeof(T));
+  }
+
+  void convolve_by_slabs(const DepthwiseBand<T>& whole, T* room) const {
+    for (std::int64_t index = 0; index < Staging::slabs(filters_); ++index) {
+      const Range slab = Staging::slab(index, filters_);
+      DepthwiseBand<T> band = whole;
+      band.image += slab.begin;
+      band.weights += slab.begin / lanes_ * vector_floats();
+      band.filters = slab.size();
+      band.to = whole.to.from(0, slab.begin);
+      Staging::stage(band, room);
+      kernels_.convolve(band);
+    }
+  }
+
   std::int64_t vector_floats() const { return (conv_.taps() + (kIsCode<T> ? 1 : 0)) * lanes_; }
 
   ConvGeometry conv_;
@@ -90,6 +126,7 @@ class DepthwiseEngine final : public IEngineOf<T> {
   Centring centring_;
   std::int64_t lanes_;
   std::int64_t filters_;
+  bool is_staged_;
   RowBlocks lines_;
   RowBlocks pixels_;
 };

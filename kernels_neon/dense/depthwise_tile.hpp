@@ -51,7 +51,8 @@ struct Bias<Code> {
   static constexpr std::int32_t kLargest = (1 << 24) - kMostCodeTaps * 255 * 255;
 };
 
-// The tiles of a line, for `filters`, a whole number of vectors unless there is less than one.
+// The tiles of a line, for `filters`, a whole number of vectors unless there is less than one. If
+// all have the whole width, the last overlaps the one before.
 template <class Windows, class T>
 [[gnu::noinline]] void convolve_line(const DepthwiseBand<T>& band, std::int64_t line,
                                      Range filters) {
@@ -82,7 +83,7 @@ template <class Windows, class T>
   }
 }
 
-// What is left of a line or of the filters is computed by a tile that overlaps the one before.
+// What is left of the filters is computed by a vector that overlaps the one before.
 template <class Windows, class T>
 void convolve_with(const DepthwiseBand<T>& band) {
   const Range whole{0, band.filters / kFloatLanes * kFloatLanes};
@@ -93,23 +94,27 @@ void convolve_with(const DepthwiseBand<T>& band) {
   }
 }
 
-template <class Windows, class... Others, class T>
-void convolve_with_first_fit(const DepthwiseBand<T>& band) {
-  if constexpr (sizeof...(Others) > 0) {
-    if (!Windows::fit(band)) return convolve_with_first_fit<Others...>(band);
-  }
-  convolve_with<Windows>(band);
+// Gives false if none fits.
+template <class... Windows, class T>
+bool convolve_with_first_fit(const DepthwiseBand<T>& band) {
+  return ((Windows::fit(band) && (convolve_with<Windows>(band), true)) || ...);
 }
 
+// Asking of every column whether it is padding costs a Zen 3 nothing, and makes lines of 8 to 16
+// pixels up to a fifth faster. Arm's narrower cores are spared those instructions where they can
+// be.
 template <class T>
 void convolve(const DepthwiseBand<T>& band) {
-  if (band.filters < kFloatLanes) {
-    return convolve_with<AnyWindows<T, false>>(band);
+  if (band.filters < kFloatLanes) return convolve_with<AnyWindows<T, false>>(band);
+  if constexpr (kIsa == Isa::NEON) {
+    if (convolve_with_first_fit<SquareWindows<T, 3, 1, true>, SquareWindows<T, 3, 2, true>,
+                                SquareWindows<T, 5, 1, true>, SquareWindows<T, 5, 2, true>>(band))
+      return;
   }
-  convolve_with_first_fit<SquareWindows<T, 3, 1>, SquareWindows<T, 3, 2>, SquareWindows<T, 5, 1>,
-                          SquareWindows<T, 5, 2>, SquareWindows<T, 7, 1>,
-                          SquareWindows<T, 3, 1, false>, SquareWindows<T, 3, 2, false>,
-                          AnyWindows<T, true>>(band);
+  if (!convolve_with_first_fit<SquareWindows<T, 3, 1>, SquareWindows<T, 3, 2>,
+                               SquareWindows<T, 5, 1>, SquareWindows<T, 5, 2>,
+                               SquareWindows<T, 7, 1>>(band))
+    convolve_with<AnyWindows<T, true>>(band);
 }
 
 }  // namespace weft::cpu::WEFT_ISA::depthwise

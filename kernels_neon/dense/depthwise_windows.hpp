@@ -18,7 +18,7 @@ WEFT_INLINE std::int64_t source(const SlidingAxis& axis, std::int64_t output,
 }
 
 WEFT_INLINE bool inside(const SlidingAxis& axis, std::int64_t position) {
-  return position >= 0 && position < axis.extent;
+  return static_cast<std::uint64_t>(position) < static_cast<std::uint64_t>(axis.extent);
 }
 
 // Reads codes as they are, so that the padding is not zero.
@@ -38,8 +38,8 @@ class CodeReader {
 };
 
 // The windows of a tile under a square filter without dilation: each input is loaded once. Unless
-// `WholeWidth`, the image is narrower than the tile, and any column may be padding.
-template <class T, int Size, int Step, bool WholeWidth = true>
+// `WholeWidth`, the line may end within the tile, and any column may be padding.
+template <class T, int Size, int Step, bool WholeWidth = false>
 class SquareWindows {
  public:
   static constexpr bool kWholeVectors = true;
@@ -207,16 +207,23 @@ class AnyWindows {
                                    const float* weights) const {
     const SlidingAxis& axis = band_.pixels;
     const std::int64_t lanes = WholeVectors ? kFloatLanes : band_.filters;
-    for (std::int64_t tap = 0; tap < axis.size; ++tap) {
-      const auto weight = load<Floats>(weights + tap * kFloatLanes);
-      std::int64_t x = source(axis, pixel_, tap);
-#pragma GCC unroll 8
-      for (Floats& sum : sums) {
-        if (static_cast<std::uint64_t>(x) < static_cast<std::uint64_t>(axis.extent)) {
-          sum = fma(read_(line + x * axis.stride, lanes), weight, sum);
-        }
-        x += axis.step;
+    const std::int64_t apart = axis.step * axis.stride;
+    const auto add_taps = [&](const auto& is_inside) WEFT_INLINE_LAMBDA {
+      std::int64_t left = source(axis, pixel_);
+      for (std::int64_t tap = 0; tap < axis.size; ++tap, left += axis.dilation) {
+        const auto weight = load<Floats>(weights + tap * kFloatLanes);
+        const T* const input = pinned(line + left * axis.stride);
+        unrolled<kPixels>([&](int x) WEFT_INLINE_LAMBDA {
+          if (is_inside(left + x * axis.step))
+            sums[x] = fma(read_(input + x * apart, lanes), weight, sums[x]);
+        });
       }
+    };
+    if (WholeVectors && inside(axis, source(axis, pixel_)) &&
+        inside(axis, source(axis, pixel_ + kPixels - 1, axis.size - 1))) {
+      add_taps([](std::int64_t) { return true; });
+    } else {
+      add_taps([&](std::int64_t x) WEFT_INLINE_LAMBDA { return inside(axis, x); });
     }
   }
 

@@ -66,6 +66,7 @@ TEST_P(ConvTest, DepthwiseAsMobileNetworksHaveIt) {
       const Conv conv{{stride, stride}, {size / 2, size / 2}, {}, 40, relu6};
       check(conv, {1, 40, 13, 29}, {40, 1, size, size});
       check(conv, {2, 40, 7, 7}, {40, 1, size, size});
+      check(conv, {1, 40, 5, 4}, {40, 1, size, size});
     }
   }
   check({{1, 1}, {3, 3}, {}, 19, residual_and_relu()}, {1, 19, 5, 16}, {19, 1, 7, 7});
@@ -201,6 +202,23 @@ TEST_P(CpuConvTest, DepthwiseTakesPlanesAsTheyLie) {
     EXPECT_EQ(select(conv, inputs, offer).kernel, "planar depthwise");
     check(conv, inputs, offer);
   }
+}
+
+// Such pixels would crowd a few sets of the cache, so they are read from a copy.
+TEST_P(CpuConvTest, DepthwiseWithPixelsAPowerOfTwoApart) {
+  const auto check_apart = [&](const Conv& conv, std::int64_t height, std::int64_t width,
+                               std::int64_t size) {
+    constexpr std::int64_t kApart = 2048;
+    std::vector<Tensor> inputs =
+        operands(conv, {1, conv.groups, height, width}, {conv.groups, 1, size, size});
+    inputs[0] =
+        laid_out(inputs[0],
+                 inputs[0].info.with_strides({height * width * kApart, 1, width * kApart, kApart}));
+    check(conv, inputs, {{1, 2}, &TensorInfo::channels_last});
+  };
+  check_apart({{1, 1}, {1, 1}, {}, 259, residual_and_relu()}, 5, 8, 3);
+  check_apart({{2, 2}, {2, 1, 0, 2}, {}, 19}, 9, 61, 5);
+  check_apart({{1, 1}, {12, 0, 3, 40}, {}, 3}, 4, 5, 2);
 }
 
 TEST_P(CpuConvTest, WinogradTilesGrowWithTheMap) {

@@ -434,6 +434,16 @@ TEST_P(QuantizedProductTest, DepthwiseAsMobileNetworksHaveIt) {
   }
 }
 
+// Such weights take the float tile, which reads such pixels from a copy.
+TEST_P(QuantizedProductTest, DepthwiseWithPixelsAPowerOfTwoApart) {
+  constexpr std::int64_t kApart = 8192;
+  const Tensor codes = activations({1, 259, 3, 4});
+  check_codes(QuantizedConv{{{1, 1}, {1, 1}, {}, 259}},
+              {laid_out(codes, codes.info.with_strides({12 * kApart, 1, 4 * kApart, kApart})),
+               random.bits({U8, {259, 1, 2, 3}, {1.0F, 77}})},
+              1, {}, false);
+}
+
 // Panels of every width, one to three stacks in a column, and a line of several cells.
 TEST_P(QuantizedProductTest, DepthwiseByStacksOfBytes) {
   const auto check = [&](Conv conv, const Shape& input, const Shape& window) {

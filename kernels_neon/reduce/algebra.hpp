@@ -8,6 +8,7 @@
 //   combine(a, b)              two totals as one
 //   later(totals, by)          the totals that the same terms give at a higher index
 //   finish(totals, count, results)
+//   Streamed                   if any, an algebra with the same terms and states
 #pragma once
 
 #include "kernels_neon/reduce/reduce_kernels.hpp"

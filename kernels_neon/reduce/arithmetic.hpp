@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels_neon/reduce/algebra.hpp"
+#include "kernels_neon/simd/narrowing.hpp"
 #include "kernels_neon/simd/storage.hpp"
 
 namespace weft::cpu::WEFT_ISA::reduction {
@@ -49,6 +50,46 @@ struct HalfSum : FloatArithmetic<Half, Plus> {
   }
 };
 
+// The same a whole register at a time, as two sums that do not wait for each other.
+struct DoubledHalfSum : Types<std::uint16_t, std::uint16_t, float> {
+  struct State {
+    Floats low;
+    Floats high;
+  };
+
+  explicit DoubledHalfSum(const ReduceParameters& parameters) : sum(parameters) {}
+
+  WEFT_INLINE static Lanes term(Elements bits) { return bits; }
+  WEFT_INLINE static Lanes identity() { return Lanes{}; }
+  WEFT_INLINE static State start() { return {Floats{}, Floats{}}; }
+  WEFT_INLINE static State first(State terms) { return terms; }
+  WEFT_INLINE static State first(Lanes term) {
+    return {from_half(part_of<HalfBits, 0>(term)), from_half(part_of<HalfBits, 1>(term))};
+  }
+  WEFT_INLINE static State add(State sums, auto term, Counts /*position*/) {
+    const State terms = first(term);
+    const HalfSum::Counts anywhere{};
+    return {HalfSum::add(sums.low, terms.low, anywhere),
+            HalfSum::add(sums.high, terms.high, anywhere)};
+  }
+  template <int Piece>
+  WEFT_INLINE static Floats totals(State sums, Indices /*indices*/) {
+    return alternate_lanes<Piece>(sums.low, sums.high);
+  }
+  WEFT_INLINE static Floats combine(Floats a, Floats b) { return a + b; }
+  void finish(const float* totals, std::int64_t count, void* results) const {
+    sum.finish(totals, count, results);
+  }
+
+  HalfSum sum;
+};
+
+// x86 converts each half twice as fast straight from memory.
+WEFT_INLINE auto term_at(const DoubledHalfSum& algebra, const std::uint16_t* elements) {
+  return DoubledHalfSum::State{term_at(algebra.sum, elements),
+                               term_at(algebra.sum, elements + kFloatLanes)};
+}
+
 template <class Float>
 struct FloatSquares : FloatArithmetic<Float, Plus> {
   using FloatArithmetic<Float, Plus>::FloatArithmetic;
@@ -82,6 +123,12 @@ struct WrappingArithmetic : Fold<std::uint32_t, std::uint32_t, Operation> {
   }
 };
 
+template <int LaneBytes>
+struct PairSums {
+  Register<UnsignedOfSize<2 * LaneBytes>> both;
+  Register<UnsignedOfSize<2 * LaneBytes>> odd;
+};
+
 // Sums unsigned terms exactly, with no shuffle. Each two neighbouring lanes are summed as one
 // number that wraps, and the odd one also alone; the even one's sum is the difference.
 template <class Element, class Lane, class Total>
@@ -90,11 +137,7 @@ struct WideningSum : Types<Element, Lane, Total> {
   using Totals = Register<Total>;
   using Pairs = Register<UnsignedOfSize<2 * sizeof(Lane)>>;
   static constexpr int kBits = 8 * sizeof(Lane);
-
-  struct State {
-    Pairs both;
-    Pairs odd;
-  };
+  using State = PairSums<sizeof(Lane)>;
 
   WEFT_INLINE static Lanes identity() { return Lanes{}; }
   WEFT_INLINE static State start() { return {Pairs{}, Pairs{}}; }
@@ -116,18 +159,35 @@ struct IntegerMean : WideningSum<std::uint32_t, std::uint32_t, std::uint64_t> {
 
   WEFT_INLINE Lanes term(Elements bits) const { return bits ^ recipe.flip; }
 
-  // A quotient has 32 bits, so the whole number nearest to its float64 is right, or one too high.
+  // A quotient has 32 bits, so the whole number nearest to its float64 is right, or one too far
+  // from zero. Then the remainder, which also has 32 bits, and the sum differ in sign.
   void finish(const std::uint64_t* totals, std::int64_t count, void* results) const {
-    using Signed = Register<std::int64_t>;
-    const double reciprocal = 1 / static_cast<double>(recipe.divisor);
-    for_each_vector<kLanesOf<Signed>>(count, [&](std::int64_t at, auto lanes) {
-      const auto sum = bit_cast<Signed>(load<Totals>(totals + at) - recipe.bias);
-      const Signed magnitude = sum < 0 ? -sum : sum;
-      Signed mean = convert<std::int64_t>(convert<double>(magnitude) * reciprocal + 0.5);
-      mean = mean * recipe.divisor > magnitude ? mean - 1 : mean;
+    const auto bias = static_cast<std::uint64_t>(recipe.bias);
+    const auto divisor = static_cast<std::uint32_t>(recipe.divisor);
+    const double reciprocal = 1.0 / divisor;
+    const auto nearest = [&](Totals total) __attribute__((always_inline)) {
+      const auto sum =
+          in_units<32>(total >> 32) + in_units<0>(total & 0xffffffff) - static_cast<double>(bias);
+      return bit_cast<Lanes>(sum * reciprocal + 0x1.8p52);  // In the lowest bits.
+    };
+    for_each_vector(count, [&](std::int64_t at, auto lanes) {
+      const auto front = load<Totals>(totals + at);
+      const auto back = load<Totals>(totals + at + kLanesOf<Totals>);
+      const auto sums = std::pair{bit_cast<Lanes>(front - bias), bit_cast<Lanes>(back - bias)};
+      const Lanes mean = alternate_lanes<0>(nearest(front), nearest(back));
+      const auto rest =
+          bit_cast<Ints>(alternate_lanes<0>(sums.first, sums.second) - mean * divisor);
+      const auto sign = bit_cast<Ints>(alternate_lanes<1>(sums.first, sums.second));
       store_first(static_cast<std::int32_t*>(results) + at,
-                  convert<std::int32_t>(sum < 0 ? -mean : mean), lanes);
+                  bit_cast<Ints>(mean) + (sign < 0 ? -(rest > 0) : rest < 0), lanes);
     });
+  }
+
+  // Numbers below 2^52, times 2^`Power`. AVX2 has no instruction that converts them.
+  template <int Power>
+  WEFT_INLINE static Register<double> in_units(Totals numbers) {
+    constexpr double kBase = 0x1p52 * (std::uint64_t{1} << Power);
+    return bit_cast<Register<double>>(numbers | bit_cast<std::uint64_t>(kBase)) - kBase;
   }
 
   reduce::Coefficients recipe;

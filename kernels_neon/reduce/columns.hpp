@@ -3,9 +3,9 @@
 #pragma once
 
 #include "compute/arithmetic.hpp"
-#include "kernels_neon/cache_line.hpp"
 #include "kernels_neon/copy/zip.hpp"
 #include "kernels_neon/reduce/algebra.hpp"
+#include "kernels_neon/reduce/streams.hpp"
 
 namespace weft::cpu::WEFT_ISA::reduction {
 
@@ -13,25 +13,10 @@ namespace weft::cpu::WEFT_ISA::reduction {
 struct Band {
   std::int64_t first;
   std::int64_t rows;
-  std::int64_t stride;
 };
 
-// Where the order is free, a band's rows lie far apart and the next band takes the row after each,
-// so that they are a few long streams.
-template <class A>
-WEFT_INLINE Band band_of(const ReduceBlock& block, std::int64_t height, std::int64_t bands,
-                         std::int64_t index) {
-  if constexpr (A::kOrdered) {
-    const std::int64_t left = block.length - index * height;
-    return {index * height, left < height ? left : height, block.stride};
-  } else {
-    const bool reaches = index + (height - 1) * bands < block.length;
-    return {index, reaches ? height : height - 1, bands * block.stride};
-  }
-}
-
-// Adds a band of rows to `Chains` neighbouring states. If they are fewer than `kChains`, the last
-// vector may reach past the input.
+// Adds a band of adjacent rows to `Chains` neighbouring states. If they are fewer than `kChains`,
+// the last vector may reach past the input.
 template <int Chains, class A>
 WEFT_INLINE void sweep_columns(const A& algebra, const ReduceBlock& block,
                                const typename A::Element* data, Band band,
@@ -40,8 +25,12 @@ WEFT_INLINE void sweep_columns(const A& algebra, const ReduceBlock& block,
 #pragma GCC unroll 4
   for (int i = 0; i < Chains; ++i) states[i] = band.first == 0 ? A::start() : saved[i];
   auto position = splat<typename A::Counts>(band.first);
-  for (std::int64_t row = band.rows; row != 0; --row, data += band.stride, position += 1) {
-    prefetch_after<Chains>(block.prefetch, [&](int i) { return data + i * A::kStep; });
+  for (std::int64_t row = band.rows; row != 0; --row, data += block.stride, position += 1) {
+    // Even 0 bytes ahead, which costs less than a branch.
+    if constexpr (kIsa == Isa::AVX2 || kIsa == Isa::AVX512) {
+      prefetch_lines<Chains * sizeof(typename A::Elements)>(reinterpret_cast<const char*>(data) +
+                                                            block.prefetch);
+    }
 #pragma GCC unroll 4
     for (int i = 0; i < Chains; ++i) {
       const auto* elements = data + i * A::kStep;
@@ -51,40 +40,6 @@ WEFT_INLINE void sweep_columns(const A& algebra, const ReduceBlock& block,
   }
 #pragma GCC unroll 4
   for (int i = 0; i < Chains; ++i) saved[i] = states[i];
-}
-
-// The same for a band of `kStreams` rows, and an even number of vectors. Each row has instructions
-// of its own, whose loads the hardware's prefetchers can then follow.
-template <class A>
-WEFT_INLINE void sweep_streams(const A& algebra, const ReduceBlock& block,
-                               const typename A::Element* data, Band band, typename A::State* saved,
-                               std::int64_t vectors) {
-  // Of a row, in one turn.
-  constexpr int kLines = ceil_div(2 * sizeof(typename A::Elements), kCacheLine);
-  const auto first = splat<typename A::Counts>(band.first);
-  for (const auto* const end = saved + vectors; saved != end; saved += 2, data += 2 * A::kStep) {
-    typename A::State left = A::start();
-    typename A::State right = A::start();
-    if (band.first != 0) [[likely]] {
-      left = saved[0];
-      right = saved[1];
-    }
-    prefetch_after<kStreams * kLines>(block.prefetch, [&](int i) {
-      return data + i / kLines * band.stride + i % kLines * A::kStep;
-    });
-#pragma GCC unroll 4
-    for (int row = 0; row < kStreams; ++row) {
-      const auto position = first + static_cast<LaneOf<typename A::Counts>>(row);
-      // Both loads come first, so that NEON pairs them.
-      const auto* const pair = data + row * band.stride;
-      const auto left_term = term_at(algebra, pair);
-      const auto right_term = term_at(algebra, pair + A::kStep);
-      left = A::add(left, left_term, position);
-      right = A::add(right, right_term, position);
-    }
-    saved[0] = left;
-    saved[1] = right;
-  }
 }
 
 // The last `vectors` of a band, which are `Chains + 1` at most.
@@ -100,28 +55,26 @@ WEFT_INLINE void sweep_rest(const A& algebra, const ReduceBlock& block,
   }
 }
 
+// A matrix's rows from `first` on, in bands.
 template <class A>
-WEFT_INLINE void sweep_matrix(const A& algebra, const ReduceBlock& block, std::int64_t height,
-                              std::int64_t bands, const typename A::Element* data,
-                              typename A::State* states) {
+WEFT_INLINE void sweep_bands(const A& algebra, const ReduceBlock& block,
+                             const typename A::Element* data, std::int64_t first,
+                             typename A::State* states) {
   const std::int64_t vectors = ceil_div(block.width, A::kStep);
-  const std::int64_t reach =
-      (block.stride > 0 ? (block.length - 1) * block.stride : 0) + vectors * A::kStep;
-  const std::int64_t unguarded =
-      can_read(data, reach, block.end) ? vectors : block.width / A::kStep;
-  for (std::int64_t index = 0; index < bands; ++index) {
-    const Band band = band_of<A>(block, height, bands, index);
-    const auto* top = data + band.first * block.stride;
+  const std::int64_t unguarded = can_read_rows(block, data, block.length, vectors * A::kStep)
+                                     ? vectors
+                                     : block.width / A::kStep;
+  do {
+    const std::int64_t left = block.length - first;
+    const Band band{first, left < block.band_rows ? left : block.band_rows};
+    const auto* top = data + first * block.stride;
     std::int64_t v = 0;
-    if (band.rows == kStreams) {
-      v = unguarded & -2;
-      sweep_streams(algebra, block, top, band, states, v);
-    }
     for (; v + kChains <= unguarded; v += kChains) {
       sweep_columns<kChains>(algebra, block, top + v * A::kStep, band, states + v);
     }
     sweep_rest<kChains - 1>(algebra, block, top + v * A::kStep, band, states + v, vectors - v);
-  }
+    first += band.rows;
+  } while (first < block.length);
 }
 
 // Register number `Part` of the totals of a state's lanes `First`, `First + Stride` and so on.
@@ -149,10 +102,11 @@ WEFT_INLINE void store_totals(typename A::State state, const ReduceBlock& block,
 template <class A>
 void reduce_columns(const ReduceParameters& parameters, const ReduceBlock& given, void* totals) {
   const A algebra(parameters);
-  const ReduceBlock block = given;
-  const bool one_band = block.width <= kChains * A::kStep || block.length <= block.band_rows;
-  const std::int64_t bands = one_band ? 1 : ceil_div(block.length, block.band_rows);
-  const std::int64_t height = ceil_div(block.length, bands);
+  ReduceBlock block = given;
+  if (block.width <= kChains * A::kStep) {  // Its states stay in registers throughout.
+    block.streamed = false;
+    block.band_rows = block.length;
+  }
   for (std::int64_t matrix = 0; matrix < block.count; ++matrix) {
     const auto* data = static_cast<const typename A::Element*>(block.data) + matrix * block.pitch;
     auto* const to = static_cast<typename A::Total*>(totals) + matrix * block.width;
@@ -160,7 +114,11 @@ void reduce_columns(const ReduceParameters& parameters, const ReduceBlock& given
     const bool in_place = std::is_same_v<typename A::State, typename A::Totals> &&
                           reinterpret_cast<std::uintptr_t>(to) % kVectorBytes == 0;
     auto* const states = static_cast<typename A::State*>(in_place ? to : block.states);
-    sweep_matrix(algebra, block, height, bands, data, states);
+    const std::int64_t streamed =
+        block.streamed ? streams_of<A>()(parameters, given, data, states) : 0;
+    if (streamed == 0 || streamed < block.length) {
+      sweep_bands(algebra, block, data, streamed, states);
+    }
     if (in_place) continue;
 #pragma GCC unroll 2
     for (std::int64_t v = 0; v * A::kStep < block.width; ++v) {

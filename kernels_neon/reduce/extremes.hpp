@@ -31,6 +31,12 @@ struct Pair {
   static constexpr int of(int lane) { return lane / 2 * 2 + Odd + lane % 2 * Lanes; }
 };
 
+template <class Order>
+struct Leader {
+  Register<typename Order::Lane> best;
+  Register<typename Order::Element> position;
+};
+
 // A total is a key, followed by an inverted index.
 template <class Order, class Total>
 struct Position : Types<typename Order::Element, typename Order::Lane, Total> {
@@ -38,14 +44,14 @@ struct Position : Types<typename Order::Element, typename Order::Lane, Total> {
   using Lanes = Register<typename Order::Lane>;
   using Counts = Register<Element>;
   using Totals = Register<Total>;
+  using Numbers = typename Order::Numbers;
   static constexpr bool kOrdered = true;
+  static constexpr bool kHasNans = std::is_floating_point_v<typename Order::Lane>;
   static constexpr int kKeyBits = 8 * sizeof(Element);
   static constexpr Total kIndexMask = Total(~Total{0}) >> kKeyBits;
 
-  struct State {
-    Lanes best;
-    Counts position;
-  };
+  using State = Leader<Order>;
+  using Streamed = Position<Order, std::uint64_t>;
 
   explicit Position(const ReduceParameters& parameters)
       : extreme(parameters), index_type(parameters.recipe.output) {}
@@ -54,9 +60,17 @@ struct Position : Types<typename Order::Element, typename Order::Lane, Total> {
   WEFT_INLINE static Lanes identity() { return Extreme<Order>::identity(); }
   WEFT_INLINE static State start() { return {identity(), Counts{}}; }
   WEFT_INLINE static State first(Lanes term) { return add(start(), term, Counts{}); }
+  template <class By = Order>
   WEFT_INLINE static State add(State state, Lanes term, Counts position) {
-    state.position = Order::challenge(state.best, term) ? position : state.position;
+    state.position = By::challenge(state.best, term) ? position : state.position;
     return state;
+  }
+  // Two states that took their terms in turns. `By` is the order of those of `b`.
+  template <class By = Order>
+  WEFT_INLINE static State merge(State a, State b) {
+    const Counts earlier = a.position < b.position ? a.position : b.position;
+    a.position = By::key(a.best) == By::key(b.best) ? earlier : a.position;
+    return add<By>(a, b.best, b.position);
   }
   template <int Piece>
   WEFT_INLINE static Totals totals(State state, typename Position::Indices indices) {

@@ -3,6 +3,7 @@
 //   kIdentity, combine(a, b)   the worst value, and the better of two
 //   challenge(best, term)      takes `term` where it is strictly better, and says where that is
 //   key(lanes)                 integers, signed or not, that grow as the lanes get better
+//   Numbers                    a cheaper `challenge` and `key`, for terms that are not float32 NaNs
 #pragma once
 
 #include <limits>
@@ -15,6 +16,7 @@ template <class Integer>
 struct IntegerOrder {
   using Element = std::make_unsigned_t<Integer>;
   using Lane = Integer;
+  using Numbers = IntegerOrder;
   using Lanes = Register<Lane>;
   static constexpr Lane kIdentity = std::numeric_limits<Lane>::min();
 
@@ -72,11 +74,20 @@ struct FloatOrder {
   using Bits = Register<Element>;
   static constexpr Lane kIdentity = Least ? __builtin_inff() : -__builtin_inff();
 
+  struct Numbers {
+    WEFT_INLINE static Ints challenge(Floats& best, Floats term) {
+      const Floats before = best;
+      best = Least ? at_most(before, term) : at_least(before, term);
+      return bit_cast<Ints>(best) != bit_cast<Ints>(before);
+    }
+    WEFT_INLINE static Floats key(Floats lanes) { return lanes; }
+  };
+
   WEFT_INLINE static Floats encode(Bits bits, Element /*flip*/) { return bit_cast<Floats>(bits); }
   WEFT_INLINE static Bits decode(Floats lanes, Element /*flip*/) { return bit_cast<Bits>(lanes); }
   WEFT_INLINE static Floats combine(Floats a, Floats b) {
     if constexpr (kIsa == Isa::NEON) return Least ? minimum(a, b) : maximum(a, b);
-    return extreme_or<Least>(a, b, b);
+    return extreme_or_ones<Least>(a, b);
   }
   WEFT_INLINE static Ints challenge(Floats& best, Floats term) {
     const Floats before = best;
@@ -86,7 +97,7 @@ struct FloatOrder {
       best = combine(before, term);
       return better;
     } else {  // No comparison lies between one `best` and the next; they are slow on x86.
-      best = extreme_or<Least>(before, term, floats(__builtin_nanf("")));
+      best = extreme_or_ones<Least>(before, term);
       return bit_cast<Ints>(best) != bit_cast<Ints>(before);
     }
   }

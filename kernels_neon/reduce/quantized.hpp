@@ -37,11 +37,12 @@ struct RequantizedSum : WideningSum<std::uint8_t, Lane, Total> {
 template <class Total>
 struct ByteSum : RequantizedSum<std::uint8_t, Total> {
   using Bytes = Register<std::uint8_t>;
+  using Streamed = ByteSum<std::uint32_t>;
   using RequantizedSum<std::uint8_t, Total>::RequantizedSum;
 
   WEFT_INLINE Bytes term(Bytes codes) const { return codes ^ this->flip; }
-  WEFT_INLINE static auto add_neighbours(Register<std::uint32_t> sums, Bytes term) {
-    return add_quads(sums, term);
+  WEFT_INLINE static auto add_neighbours(Register<std::uint16_t> sums, Bytes term) {
+    return add_pairs(sums, term);
   }
 };
 
@@ -49,7 +50,7 @@ struct ByteSquares : RequantizedSum<std::uint16_t, std::uint64_t> {
   using RequantizedSum::RequantizedSum;
 
   WEFT_INLINE Lanes term(Elements codes) const {
-    return zero_extend(codes ^ flip) - static_cast<std::uint16_t>(recipe.input_zero);
+    return (zero_extend(codes) ^ flip) - static_cast<std::uint16_t>(recipe.input_zero);
   }
   WEFT_INLINE static State first(Lanes term) { return WideningSum::first(term * term); }
   WEFT_INLINE static State add(State state, Lanes term, Counts position) {
@@ -60,13 +61,13 @@ struct ByteSquares : RequantizedSum<std::uint16_t, std::uint64_t> {
   }
 };
 
-// One of those sums along rows, where a 32-bit lane may take several neighbouring terms at once.
+// One of those sums along rows, where a lane of twice the width takes two neighbouring terms.
 template <class A>
 struct AlongRows : A {
   using A::A;
-  using State = Register<std::uint32_t>;
+  using State = typename A::Pairs;
   using Lanes = typename A::Lanes;
-  static constexpr int kPieces = kLanesOf<State> / kLanesOf<typename A::Totals>;
+  static constexpr int kPieces = kFloatLanes / kLanesOf<typename A::Totals>;
 
   WEFT_INLINE static State start() { return State{}; }
   WEFT_INLINE static State first(Lanes term) { return A::add_neighbours(State{}, term); }
@@ -75,7 +76,11 @@ struct AlongRows : A {
   }
   template <int Piece>
   WEFT_INLINE static auto totals(State sums, typename A::Indices /*indices*/) {
-    return interleaved_piece<typename A::Total, Piece>(sums);
+    if constexpr (sizeof(LaneOf<State>) == 2) {
+      return interleaved_piece<typename A::Total, Piece>(pair_sums(sums));
+    } else {
+      return interleaved_piece<typename A::Total, Piece>(sums);
+    }
   }
 };
 
@@ -88,6 +93,8 @@ struct TimesInLogs {
 };
 
 struct ByteProduct : Fold<std::uint8_t, std::uint64_t, TimesInLogs> {
+  static constexpr int kLongestRow = 4096;  // A zero spares it the rest.
+
   explicit ByteProduct(const ReduceParameters& parameters)
       : recipe(parameters.recipe), table(*parameters.logs) {}
 

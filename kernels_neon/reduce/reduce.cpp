@@ -19,6 +19,7 @@ struct Tile {
   std::byte* output;
   std::int64_t count;
   std::int64_t width;
+  std::int64_t beyond;  // The columns after it.
   InputEnd end;
 };
 
@@ -43,7 +44,8 @@ Caches caches_for(Range bytes, const Device& device) {
   const Residence residence = residence_of(bytes, device);
   return {residence, static_cast<std::int64_t>(device.l1_bytes),
           residence == Residence::CACHE ? fetches_from_last_cache(bytes.size(), device)
-                                        : is_zen5_or_later(device)};
+                                        : is_zen5_or_later(device),
+          device.isa == Isa::AVX2 && std::cmp_greater(bytes.size(), device.l2_bytes)};
 }
 
 // Scratch is a list of buffers, each for one tile's totals: one per task if tiles have several
@@ -77,18 +79,20 @@ class ReduceFunction final : public IFunction {
       return call.scratch.as<std::byte>() + index * buffer_bytes_;
     };
     const std::int64_t parts = tiling_.parts;
-    parallel_ranges(call, tiling_.tiles * parts, tiling_.grain, [&](Range tasks, int thread) {
+    const CutLoop width = tiling_.width_for(thread_count(call));
+    const std::int64_t tiles = tiling_.tiles / tiling_.width.pieces() * width.pieces();
+    parallel_ranges(call, tiles * parts, tiling_.grain, [&](Range tasks, int thread) {
       std::byte* stack = buffer(shared_buffers_ + thread * stack_buffers_);
       for (std::int64_t task = tasks.begin; task < tasks.end; ++task) {
-        const Tile tile = locate(call, task / parts, end);
+        const Tile tile = locate(call, width, task / parts, end);
         const Range blocks = piece_of(tiling_.blocks, parts, task % parts);
         std::byte* totals = parts > 1 ? buffer(task) : stack;
         reduce_blocks(tile, blocks, totals, stack + buffer_bytes_);
         if (parts == 1) finish(tile, totals, stack + buffer_bytes_);
       }
     });
-    for (std::int64_t task = 0; task < shared_buffers_; task += parts) {
-      const Tile tile = locate(call, task / parts, end);
+    for (std::int64_t task = 0; parts > 1 && task < tiles * parts; task += parts) {
+      const Tile tile = locate(call, width, task / parts, end);
       merge_buffers(tile, buffer(task), parts, buffer_bytes_);
       finish(tile, buffer(task), buffer(shared_buffers_));
     }
@@ -97,7 +101,7 @@ class ReduceFunction final : public IFunction {
  private:
   std::int64_t buffer_bytes() const {
     const std::int64_t totals =
-        tiling_.count.size * tiling_.width.size * tiling_.fold * tiling_.runs.size;
+        tiling_.count.size * tiling_.width_for(1).size * tiling_.fold * tiling_.runs.size;
     std::int64_t each =
         std::max<std::int64_t>({reducer_.total_bytes, reducer_.state_bytes, output_bytes_});
     if (tiling_.by_rows) each = kBytesPerRowTotal;
@@ -111,15 +115,19 @@ class ReduceFunction final : public IFunction {
     return {reinterpret_cast<std::uintptr_t>(end) - std::size_t{kLoadReach}, end_copy_};
   }
 
-  Tile locate(const Invocation& call, std::int64_t index, const InputEnd& end) const {
-    const Range columns = tiling_.width.piece(index % tiling_.width.pieces());
-    index /= tiling_.width.pieces();
+  Tile locate(const Invocation& call, const CutLoop& width, std::int64_t index,
+              const InputEnd& end) const {
+    const Range columns = width.piece(index % width.pieces());
+    index /= width.pieces();
     const Range rows = tiling_.count.piece(index % tiling_.count.pieces());
     auto [input, output] = tiling_.around_tiles.offsets_of(index / tiling_.count.pieces());
     input += rows.begin * tiling_.count.input + columns.begin;
     output += rows.begin * tiling_.count.output + columns.begin * tiling_.width.output;
     return {call.inputs[0].as<std::byte>() + input * input_bytes_,
-            call.outputs[0].as<std::byte>() + output * output_bytes_, rows.size(), columns.size(),
+            call.outputs[0].as<std::byte>() + output * output_bytes_,
+            rows.size(),
+            columns.size(),
+            width.extent - columns.end,
             end};
   }
 
@@ -145,10 +153,12 @@ class ReduceFunction final : public IFunction {
         .count = tile.count * runs.size(),
         .pitch = tiling_.count.input,
         .width = tile.width,
+        .beyond = tile.beyond,
         .length = terms.size(),
         .stride = tiling_.run.input,
         .first = (index * tiling_.runs.extent + runs.begin) * tiling_.run.extent + terms.begin,
         .end = tile.end,
+        .streamed = tiling_.streamed,
         .band_rows = tiling_.band_rows,
         .prefetch = tiling_.prefetch};
     blocks_.reduce(block, runs.size(), {totals, stack, stack + buffer_bytes_});

@@ -46,11 +46,18 @@ constexpr Reducer::Sweep transposed_rows_of() {
 
 // `Rows` is the algebra along rows.
 template <class A, class Rows = A>
-Reducer reducer_of(Reducer::Sweep rows = reduce_rows<Rows>) {
+Reducer reducer_of(Reducer::Sweep rows = reduce_rows<Rows>,
+                   int longest_row = kBlockDepth * A::kStep) {
+  constexpr bool kRoundsToFloat32 =
+      std::is_floating_point_v<typename A::Total> && sizeof(typename A::Element) == 4;
   return {.step = A::kStep,
           .element_bytes = sizeof(typename A::Element),
           .state_bytes = sizeof(typename A::State) / A::kStep,
           .total_bytes = sizeof(typename A::Total),
+          .longest_row = longest_row,
+          .depth = kRoundsToFloat32 ? kBlockDepth : 2 * kBlockDepth,
+          .streams = kStreams<A>,
+          .streams_apart = kStreamsApart<A>,
           .ordered = A::kOrdered,
           .rows = rows,
           .transposed_rows = transposed_rows_of<Rows>(),
@@ -74,10 +81,19 @@ Reducer picking(const Recipe& recipe) {
   return reducer_of<Position<Order, std::uint64_t>>();
 }
 
-template <class Float, class Sum, template <bool> class Order>
+template <class Float>
+Reducer summing_floats() {
+  if constexpr (std::is_same_v<Float, Half>) {
+    return reducer_of<DoubledHalfSum, HalfSum>(reduce_rows_by_length<HalfSum, DoubledHalfSum>);
+  } else {
+    return reducer_of<FloatArithmetic<Float, Plus>>();
+  }
+}
+
+template <class Float, template <bool> class Order>
 Reducer for_floats(const Recipe& recipe) {
   switch (recipe.algebra) {
-    case Algebra::SUM: return reducer_of<Sum>();
+    case Algebra::SUM: return summing_floats<Float>();
     case Algebra::SQUARES: return reducer_of<FloatSquares<Float>>();
     case Algebra::PRODUCT:
       return recipe.wide ? reducer_of<LongProduct>() : reducer_of<FloatArithmetic<Float, Times>>();
@@ -107,15 +123,16 @@ Reducer for_bytes(const Recipe& recipe) {
       return recipe.wide ? summing_bytes<ByteSum<std::uint64_t>>()
                          : summing_bytes<ByteSum<std::uint32_t>>();
     case Algebra::SQUARES: return summing_bytes<ByteSquares>();
-    case Algebra::PRODUCT: return reducer_of<ByteProduct>(ByteProduct::rows);
+    case Algebra::PRODUCT:
+      return reducer_of<ByteProduct>(ByteProduct::rows, ByteProduct::kLongestRow);
     default: return picking<IntegerOrder<std::int8_t>>(recipe);
   }
 }
 
 Reducer reducer_for(const Recipe& recipe) {
   switch (recipe.input) {
-    case DataType::F32: return for_floats<float, FloatArithmetic<float, Plus>, FloatOrder>(recipe);
-    case DataType::F16: return for_floats<Half, HalfSum, HalfOrder>(recipe);
+    case DataType::F32: return for_floats<float, FloatOrder>(recipe);
+    case DataType::F16: return for_floats<Half, HalfOrder>(recipe);
     case DataType::I32: return for_integers(recipe);
     default: return for_bytes(recipe);
   }

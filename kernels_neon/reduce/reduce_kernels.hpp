@@ -9,15 +9,13 @@
 
 namespace weft::cpu {
 
-// The most terms that one lane takes in one block. It bounds the rounding error of a float sum, and
-// lets bytes be summed in 16 bits and positions be counted in 8.
+// The most terms that one lane takes in one block. It bounds the rounding error of a float32 sum.
+// Columns of other types take twice that, which lets bytes be summed in 16 bits and positions be
+// counted in 8.
 inline constexpr std::int64_t kBlockDepth = 128;
 
 // Vectors that are accumulated side by side, to hide the latency of each.
 inline constexpr int kChains = 4;
-
-// The height of band at which `columns` reads wide rows fastest.
-inline constexpr int kStreams = 4;
 
 inline constexpr std::int64_t kLongestTransposedRow = 3;  // In vectors.
 
@@ -48,12 +46,14 @@ struct ReduceBlock {
   std::int64_t count = 1;
   std::int64_t pitch = 0;  // Between matrices.
   std::int64_t width = 1;
+  std::int64_t beyond = 0;  // The columns after these, in other blocks.
   std::int64_t length = 0;
   std::int64_t stride = 1;  // Between terms.
   std::int64_t first = 0;   // Term `i` has the index `first + (i << index_shift)`.
   int index_shift = 0;
   InputEnd end = {};
-  std::int64_t band_rows = 1;  // How many rows `columns` reads side by side.
+  bool streamed = false;       // Whether `columns` reads as many rows as it can in long streams.
+  std::int64_t band_rows = 1;  // How many of the others it reads side by side.
   std::int64_t prefetch = 0;   // How many bytes ahead, if at all.
   void* states = nullptr;  // Where it keeps a state for each column meanwhile; aligned, with slack.
 };
@@ -77,13 +77,17 @@ struct Reducer {
   int element_bytes;
   int state_bytes;  // For each column.
   int total_bytes;
-  bool ordered;  // Whether `columns` has to take rows in their order.
+  int longest_row;
+  int depth;
+  int streams;         // The rows that `columns` streams side by side,
+  bool streams_apart;  // and whether they lie far apart, or are adjacent.
+  bool ordered;        // Whether a result depends on where its terms lie.
 
-  // For a width and stride of 1, with at most `kBlockDepth` vectors in each row.
+  // For a width and stride of 1, and a length of at most `longest_row`.
   Sweep rows;
   // The same for many rows of at most `kLongestTransposedRow`, with a positive pitch; may be null.
   Sweep transposed_rows;
-  // For a length of at most `kBlockDepth`.
+  // For a length of at most `depth`.
   Sweep columns;
   // A single matrix may be merged onto its own first row.
   void (*merge)(const ReduceMerge&, void* totals);

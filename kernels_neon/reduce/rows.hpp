@@ -105,7 +105,7 @@ WEFT_INLINE void sweep_rows(const A& algebra, const ReduceBlock& block,
   if (const LaneOf<Counts> rest = block.length & (A::kStep - 1); rest > 0) {
 #pragma GCC unroll 4
     for (int i = 0; i < kChains; ++i) {
-      const auto term = term_at(algebra, loadable(chain(i), block.end));
+      const auto term = algebra.term(load<typename A::Elements>(loadable(chain(i), block.end)));
       states[i] = A::add(states[i], kLaneNumbers<Counts> < rest ? term : A::identity(), position);
     }
   }
@@ -226,6 +226,17 @@ void reduce_rows(const ReduceParameters& parameters, const ReduceBlock& given, v
   const std::int64_t lanes = block.length > A::kStep ? sweep_long_rows(algebra, block, to)
                                                      : sweep_short_rows(algebra, block, to);
   if constexpr (kLanesPerRow<A> > 1) combine_lanes_of_rows<A>(to, block.count, lanes);
+}
+
+// For an algebra `Long` that takes terms faster than `A`, but has more to do at the end of a row.
+template <class A, class Long>
+void reduce_rows_by_length(const ReduceParameters& parameters, const ReduceBlock& given,
+                           void* totals) {
+  constexpr int kFewestVectors = 20;  // Measured on Zen 3, for float16.
+  if (given.length < kFewestVectors * Long::kStep) return reduce_rows<A>(parameters, given, totals);
+  const ReduceBlock block = given;
+  auto* const to = static_cast<typename Long::Total*>(totals);
+  combine_lanes_of_rows<Long>(to, block.count, sweep_long_rows(Long(parameters), block, to));
 }
 
 }  // namespace weft::cpu::WEFT_ISA::reduction

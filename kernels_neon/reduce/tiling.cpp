@@ -19,11 +19,16 @@ constexpr std::int64_t kBandRows = 8;
 constexpr std::int64_t kThreadBytes = 128 << 10;  // Enough input to pay for waking a thread.
 constexpr std::int64_t kTasksWanted = 32;
 
+// Measured on Zen 3.
+constexpr std::int64_t kBandBytes = 6 << 10;
+constexpr std::int64_t kFoldedRowBytes = 2 << 10;
+constexpr std::int64_t kFewestJoinedRows = 32;
+constexpr std::int64_t kTinyRowBytes = 32;  // It takes many to pay for a tile's calls.
+
 // Measured on Zen 5.
 constexpr std::int64_t kOneStreamPrefetch = 6 << 10;
 constexpr std::int64_t kRowsPrefetch = 2 << 10;
 constexpr std::int64_t kBandPrefetch = 2 << 10;
-constexpr std::int64_t kTinyRowBytes = 8;  // It takes twice as many to pay for a tile's calls.
 constexpr std::int64_t kShortestStreamedBytes = 512;
 constexpr std::int64_t kFewestTransposedRows = 16;
 constexpr std::int64_t kShortestTransposedBytes = 9;  // Shorter rows do better sharing a vector.
@@ -63,7 +68,7 @@ void cut_rows(ReduceTiling& tiling, const Reducer& reducer) {
                             tiling.runs.extent * tiling.around_runs.iterations();
   const std::int64_t block_bytes = std::clamp(power_of_two_within(rows * row_bytes / kFewestBlocks),
                                               kBlockBytes, kMostBlockBytes);
-  const std::int64_t longest = kBlockDepth * reducer.step;
+  const std::int64_t longest = reducer.longest_row;
   const bool chains_idle = tiling.count.extent * stackable_runs(tiling) < kChains &&
                            terms >= std::int64_t{2} * kChains * reducer.step;
   const std::int64_t pieces = power_of_two_within(2 * ceil_div(terms, longest) - 1);
@@ -78,9 +83,9 @@ void cut_rows(ReduceTiling& tiling, const Reducer& reducer) {
     wanted = 1;
   } else if (terms <= longest) {
     const bool long_streams = terms > reducer.step && block_bytes == kMostBlockBytes;
-    const std::int64_t totals = kTileTotals * (row_bytes <= kTinyRowBytes ? 2 : 1);
+    const bool many = long_streams || row_bytes <= kTinyRowBytes;
     wanted =
-        std::min(round_up(block_bytes / row_bytes, kChains), totals * (long_streams ? kChains : 1));
+        std::min(round_up(block_bytes / row_bytes, kChains), kTileTotals * (many ? kChains : 1));
   }
   tiling.block_length = tiling.fold * longest;
   cut_count(tiling, wanted);
@@ -117,28 +122,51 @@ std::int64_t column_fold(std::int64_t width, std::int64_t terms, const Reducer& 
     best = fold;
     to_beat = cost(fold) * 0.9;
   }
+  // Terms enough for wide rows are read in streams. Those left over have to fit in one block.
+  while (best * width * reducer.element_bytes < kFoldedRowBytes && 2 * best <= kBlockDepth &&
+         2 * best * kBlockDepth <= terms) {
+    best *= 2;
+  }
   return best;
 }
 
-// How many of a block's rows to read side by side. Each band costs a store of every state.
-std::int64_t band_rows(const ReduceTiling& tiling, const Reducer& reducer, const Caches& caches) {
+// Which of a block's rows to read side by side. Each band of them costs a store of every state.
+void cut_bands(ReduceTiling& tiling, const Reducer& reducer, const Caches& caches) {
   const std::int64_t columns = tiling.width.size * tiling.fold;
-  const std::int64_t band =
-      columns * reducer.element_bytes < kShortestStreamedBytes ? kBandRows : kStreams;
-  if (caches.residence == Residence::CACHE) return band;
-  const std::int64_t rows = std::min(tiling.run.extent / tiling.fold, kBlockDepth);
+  const std::int64_t row_bytes = columns * reducer.element_bytes;
+  const std::int64_t rows = tiling.block_length / tiling.fold;
+  const bool is_dense = tiling.run.input == tiling.width.size;
+  tiling.streamed = row_bytes >= kShortestStreamedBytes;
+  tiling.band_rows = kBandRows;
+  if (caches.residence == Residence::CACHE) {
+    if (tiling.streamed || !is_dense) return;
+    tiling.band_rows = std::min(kBandBytes / row_bytes, rows);
+    // A band is read in strips, so the next one is asked for meanwhile.
+    if (caches.fetches_bands && columns > std::int64_t{kChains} * reducer.step) {
+      tiling.prefetch = (tiling.band_rows + 1) * row_bytes;
+    }
+    return;
+  }
   const std::int64_t pitch = std::abs(tiling.run.input) * tiling.fold * reducer.element_bytes;
-  const std::int64_t spacing = reducer.ordered ? pitch : pitch * ceil_div(rows, band);
-  const bool one_stream = tiling.run.input == tiling.width.size && rows > kBandRows &&
+  const std::int64_t spacing = reducer.streams_apart ? pitch * (rows / reducer.streams) : pitch;
+  const bool one_stream = is_dense && rows > kBandRows &&
                           3 * tiling.width.size * reducer.state_bytes <= 2 * caches.l1_bytes;
-  if (one_stream && spacing < kStreamBytes) return 1;
-  return reducer.ordered ? kBandRows : band;
+  if (one_stream && spacing < kStreamBytes) tiling.band_rows = 1;
+  if (tiling.band_rows == 1 || !reducer.streams_apart) tiling.streamed = false;
 }
 
 // The most columns for one tile.
 std::int64_t widest_tile(const ReduceTiling& tiling, const Reducer& reducer, bool cached) {
   if (!cached && tiling.run.extent > kBandRows) return 2 * kStreamBytes / reducer.element_bytes;
   return std::min(cached_width(reducer), kTileRowBytes / reducer.element_bytes);
+}
+
+// Even shares of the rows, in whole bands.
+std::int64_t block_rows(const ReduceTiling& tiling, const Reducer& reducer, bool cached) {
+  const std::int64_t rows = std::max<std::int64_t>(tiling.run.extent / tiling.fold, 1);
+  const std::int64_t row_bytes = tiling.width.size * tiling.fold * reducer.element_bytes;
+  const std::int64_t most = cached && 2 * row_bytes <= kTileRowBytes ? reducer.depth : kBlockDepth;
+  return round_up(ceil_div(rows, ceil_div(rows, most)), reducer.streams);
 }
 
 void cut_columns(ReduceTiling& tiling, const Reducer& reducer, const Caches& caches) {
@@ -149,8 +177,10 @@ void cut_columns(ReduceTiling& tiling, const Reducer& reducer, const Caches& cac
   if (tiling.run.input == tiling.width.size && tiling.width.pieces() == 1) {
     tiling.fold = column_fold(width, tiling.run.extent, reducer);
   }
-  tiling.block_length = tiling.fold * kBlockDepth;
-  tiling.band_rows = band_rows(tiling, reducer, caches);
+  tiling.block_length = tiling.fold * block_rows(tiling, reducer, cached);
+  cut_bands(tiling, reducer, caches);
+  tiling.joins_tiles = cached && tiling.run.input == width && tiling.width.pieces() == 2 &&
+                       tiling.run.extent >= kFewestJoinedRows;
 
   const std::int64_t length = std::clamp<std::int64_t>(tiling.run.extent, 1, tiling.block_length);
   cut_count(tiling, std::min(kTileTotals / (width * tiling.fold),

@@ -30,7 +30,8 @@ enum class Residence : std::uint8_t { CACHE, EITHER, MEMORY };
 struct Caches {
   Residence residence;
   std::int64_t l1_bytes;
-  bool fetches;  // Whether one long stream is worth prefetching even from the last cache.
+  bool fetches;        // Whether one long stream is worth prefetching even from the last cache.
+  bool fetches_bands;  // Whether a band of narrow rows is; measured on Zen 3, with AVX2.
 };
 
 struct ReduceTiling {
@@ -44,6 +45,14 @@ struct ReduceTiling {
   CutLoop count;
   reduce::Loops around_tiles;
   std::int64_t tiles = 0;
+  // Whether a lone thread takes the pieces of `width` as one, so that its streams have no gaps.
+  bool joins_tiles = false;
+
+  CutLoop width_for(int threads) const {
+    CutLoop joined = width;
+    if (joins_tiles && threads == 1) joined.size = width.extent;
+    return joined;
+  }
 
   // The reduced loops, innermost first.
   reduce::Loop run;
@@ -55,6 +64,7 @@ struct ReduceTiling {
   std::int64_t blocks = 0;
 
   // As in `ReduceBlock`.
+  bool streamed = false;
   std::int64_t band_rows = 1;
   std::int64_t prefetch = 0;
 

@@ -28,6 +28,24 @@ WEFT_INLINE Floats extreme_or(Floats a, Floats b, Floats if_nan) {
 #endif
 }
 
+// The same with all ones for `if_nan`, which needs no blend.
+template <bool Least>
+WEFT_INLINE Floats extreme_or_ones(Floats a, Floats b) {
+#if defined(WEFT_ISA_AVX2)
+  return _mm256_or_ps(Least ? at_most(a, b) : at_least(a, b), _mm256_cmp_ps(b, b, _CMP_UNORD_Q));
+#else
+  return extreme_or<Least>(a, b, bit_cast<Floats>(~Ints{}));
+#endif
+}
+
+WEFT_INLINE Ints either_is_nan(Floats a, Floats b) {
+#if defined(WEFT_ISA_AVX2)
+  return bit_cast<Ints>(_mm256_cmp_ps(a, b, _CMP_UNORD_Q));
+#else
+  return (a != a) | (b != b);  // NOLINT(misc-redundant-expression): true for NaN.
+#endif
+}
+
 // Each lane of `T` covers several unsigned lanes of `v`; this is number `Piece` of them.
 template <class T, int Piece, class V>
 WEFT_INLINE Register<T> interleaved_piece(V v) {
@@ -35,23 +53,29 @@ WEFT_INLINE Register<T> interleaved_piece(V v) {
   return (bit_cast<Register<T>>(v) >> (Piece * kBits)) & (T(~T{0}) >> (8 * sizeof(T) - kBits));
 }
 
-// `sums`, plus the four bytes that each of its lanes covers.
-WEFT_INLINE Register<std::uint32_t> add_quads(Register<std::uint32_t> sums,
+// `sums`, plus the two bytes that each of its lanes covers.
+WEFT_INLINE Register<std::uint16_t> add_pairs(Register<std::uint16_t> sums,
                                               Register<std::uint8_t> bytes) {
-  using Sums [[maybe_unused]] = Register<std::uint32_t>;
+  using Sums [[maybe_unused]] = Register<std::uint16_t>;
 #if defined(WEFT_ISA_NEON)
-  return vpadalq_u16(sums, vpaddlq_u8(bytes));
+  return vpadalq_u8(sums, bytes);
 #elif defined(WEFT_ISA_AVX512)
-  const __m512i pairs = _mm512_maddubs_epi16(bit_cast<__m512i>(bytes), _mm512_set1_epi8(1));
-  return sums + bit_cast<Sums>(_mm512_madd_epi16(pairs, _mm512_set1_epi16(1)));
+  return sums + bit_cast<Sums>(_mm512_maddubs_epi16(bit_cast<__m512i>(bytes), _mm512_set1_epi8(1)));
 #elif defined(WEFT_ISA_AVX2)
-  const __m256i pairs = _mm256_maddubs_epi16(bit_cast<__m256i>(bytes), _mm256_set1_epi8(1));
-  return sums + bit_cast<Sums>(_mm256_madd_epi16(pairs, _mm256_set1_epi16(1)));
+  return sums + bit_cast<Sums>(_mm256_maddubs_epi16(bit_cast<__m256i>(bytes), _mm256_set1_epi8(1)));
 #else
-  const auto pairs =
-      interleaved_piece<std::uint16_t, 0>(bytes) + interleaved_piece<std::uint16_t, 1>(bytes);
-  return sums + interleaved_piece<std::uint32_t, 0>(pairs) +
-         interleaved_piece<std::uint32_t, 1>(pairs);
+  return sums + interleaved_piece<std::uint16_t, 0>(bytes) +
+         interleaved_piece<std::uint16_t, 1>(bytes);
+#endif
+}
+
+// The sum of the two numbers that each lane covers.
+WEFT_INLINE Register<std::uint32_t> pair_sums(Register<std::uint16_t> numbers) {
+#if defined(WEFT_ISA_NEON)
+  return vpaddlq_u16(numbers);
+#else
+  const auto pairs = bit_cast<Register<std::uint32_t>>(numbers);
+  return (pairs & 0xffff) + (pairs >> 16);
 #endif
 }
 

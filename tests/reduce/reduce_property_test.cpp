@@ -116,14 +116,19 @@ TEST_P(ReduceProperties, ManyRowsOfAFewVectors) {
   }
 }
 
-// Bands of four rows and of fewer, over an odd or an even number of vectors.
+// Several turns of the streams and rows left over, across an odd or an even number of vectors.
 TEST_P(ReduceProperties, WideColumns) {
   for (const DataType type : kTypes) {
     for (const Reduction kind : kKinds) {
       const std::int64_t width = random.integer(512, 700) / size_of(type);
-      check({kind, {0}}, {type, {random.integer(4, 14), width}});
+      const TensorInfo info(type, {random.integer(17, 27), width});
+      check({kind, {0}}, random.coin() ? info : info.with_strides({-width, 1}));
     }
   }
+}
+
+TEST_P(ReduceProperties, LongRowsOfHalves) {
+  check({MEAN, {1}}, {F16, {5, random.integer(700, 900)}});
 }
 
 TEST_P(ReduceProperties, RunsWithGapsBetweenThem) {
@@ -144,7 +149,7 @@ TEST_P(ReduceProperties, SizesThatAreCutUp) {
       {{1031, 21}, {1}},       {{3, 301, 4}, {0, 2}},    {{45'007, 3}, {0}},
       {{5, 301, 5}, {1}},      {{131, 1031}, {0}},       {{3, 8209}, {0}},
       {{61, 19, 131}, {0, 2}}, {{3, 5, 130, 8}, {0, 2}}, {{37, 3, 9, 5}, {0, 2}},
-      {{2, 11, 8200}, {0, 2}}};
+      {{2, 11, 8200}, {0, 2}}, {{36, 2051}, {0}}};
   for (const auto& [shape, axes] : kCases) {
     check({SUM, axes}, {F32, shape});
     check({ARGMAX, axes}, {F32, shape});
@@ -199,6 +204,23 @@ TEST(ReduceOnCpu, InputsBeyondTheCaches) {
       EXPECT_LE(relative_error(found, expected), 2e-6) << to_string(shape);
     }
   }
+}
+
+// A lone thread takes these rows whole, and several cut them in two.
+TEST(ReduceOnCpu, ThreadsDoNotChangeTheRounding) {
+  const Tensor input = Random().floats({64, 2051});
+  const TensorInfo output(F32, {2051});
+  const auto function = cpu::make_function(Reduce{SUM, {0}}, {{input.info}, {output}});
+  const auto sums_on = [&](int threads) {
+    const Tensor sums(output);
+    const auto bytes = static_cast<std::int64_t>(function->scratch_bytes(threads));
+    const Tensor scratch(TensorInfo{U8, {bytes}});
+    const Buffer buffers[] = {{input.data}, {sums.data}};
+    function->run(
+        {{buffers, 1}, {buffers + 1, 1}, {scratch.data}, make_thread_pool(threads).get()});
+    return sums;
+  };
+  EXPECT_TRUE(same_bits(sums_on(1), sums_on(2)));
 }
 
 TEST(ReduceGraph, EachFunctionIsItsReduction) {

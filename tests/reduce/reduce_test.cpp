@@ -218,6 +218,40 @@ TEST_P(Reductions, TiesGoToTheLowestIndex) {
   }
 }
 
+// Wide columns are not read from top to bottom. Column `i` has its best in rows `i % 40` and below.
+TEST_P(Reductions, TheFirstOfEqualsWinsInWideColumns) {
+  constexpr int kRows = 43;
+  constexpr int kColumns = 520;
+  const auto check = [&](DataType type, Reduction kind, double worse, double best, double equal) {
+    Reals values(kRows * kColumns, worse);
+    Reals positions;
+    for (int i = 0; i < kColumns; ++i) {
+      values[i % 40 * kColumns + i] = best;
+      values[random.integer(i % 40 + 1, kRows - 1) * kColumns + i] = equal;
+      positions.push_back(i % 40);
+    }
+    EXPECT_EQ(numbers({kind, {0}}, tensor_of({type, {kRows, kColumns}}, values)), positions);
+  };
+  for (const DataType type : {F32, F16, I32, I8}) {
+    check(type, ARGMAX, -INFINITY, -0.0, 0.0);
+    check(type, ARGMIN, INFINITY, 0.0, -0.0);
+    if (!is_float(type)) continue;
+    check(type, ARGMAX, INFINITY, -NAN, NAN);
+    check(type, ARGMIN, -INFINITY, NAN, -NAN);
+  }
+}
+
+// The deepest blocks, whose sums and positions just fit their narrow lanes.
+TEST_P(Reductions, BytesDoNotOverflowDownLongColumns) {
+  const TensorInfo info(U8, {256, 520});
+  Reals values(info.count(), 255);
+  EXPECT_EQ(numbers({MEAN, {0}}, tensor_of(info, values)), Reals(520, 255));
+  std::fill(values.end() - 520, values.end(), 254);
+  EXPECT_EQ(numbers({ARGMIN, {0}}, tensor_of(info, values)), Reals(520, 255));
+  const Tensor rows = tensor_of({U8, {4, 8192}}, Reals(4 * 8192, 255));
+  EXPECT_EQ(numbers({MEAN, {1}}, rows), Reals(4, 255));
+}
+
 TEST_P(Reductions, AnIndexCountsRowMajorWhateverTheLayout) {
   const Tensor rows = tensor_of({F32, {2, 3}}, {0, 0, 7, 7, 0, 0});
   const Tensor columns = laid_out(rows, rows.info.in_order({1, 0}));

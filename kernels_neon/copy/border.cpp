@@ -1,7 +1,6 @@
 #include "kernels_neon/copy/border.hpp"
 
 #include <algorithm>
-#include <span>
 
 #include "kernels_neon/copy/shuffle_pattern.hpp"
 
@@ -22,18 +21,6 @@ bool factor_out(const Loop& outer, Move& move) {
     return true;
   }
   return false;
-}
-
-// What `move` does for one row of `leader`, if it repeats that for each index of `outer`.
-std::optional<Move> share_of_row(const Move& leader, std::span<const Loop> outer, Move move) {
-  if (move.unit != leader.unit || (move.input != Move::kFill && move.input != leader.input))
-    return {};
-  for (const Loop& loop : outer) {
-    if (!factor_out(loop, move)) return {};
-  }
-  if (move.input != Move::kFill) move.from -= leader.from;
-  move.to -= leader.to;
-  return simplified(std::move(move));
 }
 
 // Lists the units of `share`, if the border has room for them.
@@ -80,6 +67,17 @@ bool take_cell(Form& form, std::vector<Move>& moves, const Shuffle& shuffle, std
 }
 
 }  // namespace
+
+std::optional<Move> share_of_row(const Move& leader, std::span<const Loop> outer, Move move) {
+  if (move.unit != leader.unit || (move.input != Move::kFill && move.input != leader.input))
+    return {};
+  for (const Loop& loop : outer) {
+    if (!factor_out(loop, move)) return {};
+  }
+  if (move.input != Move::kFill) move.from -= leader.from;
+  move.to -= leader.to;
+  return simplified(std::move(move));
+}
 
 std::optional<Form> take_bordered_cell(std::vector<Move>& moves, const CopyKernels& kernels,
                                        std::uint64_t fill) {

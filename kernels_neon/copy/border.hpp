@@ -1,9 +1,14 @@
 // Small moves that a large one does along with its rows.
 #pragma once
 
+#include <span>
+
 #include "kernels_neon/copy/forms.hpp"
 
 namespace weft::cpu {
+
+// What `move` does for one row of `leader`, if it repeats that for each index of `outer`.
+std::optional<Move> share_of_row(const Move& leader, std::span<const Loop> outer, Move move);
 
 // The form for the first of `moves`, if one shuffle can do a whole row of it along with what the
 // others add to that row. Those are then removed. The form must not be cut.

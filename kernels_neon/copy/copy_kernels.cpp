@@ -1,6 +1,7 @@
 #include "kernels_neon/copy/runs.hpp"
 #include "kernels_neon/copy/shuffles.hpp"
 #include "kernels_neon/copy/squares.hpp"
+#include "kernels_neon/copy/strips.hpp"
 #include "kernels_neon/copy/tiles.hpp"
 
 namespace weft::cpu::WEFT_ISA {
@@ -23,7 +24,8 @@ constexpr UnitKernels kUnitKernels{
     repeat_unit<T>,
     {packed_tile<T, 2, kWide>(), packed_tile<T, 3, kWide>(), packed_tile<T, 4, kWide>(),
      packed_tile<T, 2, 16>(), packed_tile<T, 3, 16>(), packed_tile<T, 4, 16>(), nine_planes<T>(),
-     square_tile<T, 64>(), square_tile<T, 32>(), square_tile<T, 16>(), square_tile<T, 8>()}};
+     square_tile<T, 64>(), square_tile<T, 32>(), square_tile<T, 16>(), square_tile<T, 8>()},
+    strip_tile<T>()};
 
 template <class V>
 constexpr Shuffle kShuffle = shuffle_kernels<V>();
@@ -38,5 +40,6 @@ weft::cpu::CopyKernels weft::cpu::kernels_for<weft::cpu::CopyKernels, weft::cpu:
           {&kUnitKernels<std::uint8_t>, &kUnitKernels<std::uint16_t>, &kUnitKernels<std::uint32_t>,
            &kUnitKernels<std::uint64_t>},
           {has_wide_byte_lookup() ? &kShuffle<WideByteLookup> : &kShuffle<WideLookup>,
-           &kShuffle<ByteLookup>}};
+           &kShuffle<ByteLookup>},
+          kMergesStores};
 }

@@ -22,6 +22,7 @@ Form run_form(const Move& move, const CopyKernels& kernels) {
   form.name = "runs";
   form.kernel = kernels.for_runs_of(bytes);
   form.takes_border = bytes >= CopyKernels::kShortestBorderedRun;
+  if (form.takes_border && kernels.merges_stores) form.ends = End::of_run();
   form.streams = bytes > CopyKernels::kLongestShortRun;
   form.cost = cost_per_byte(bytes, 1, 2 * static_cast<double>(ceil_div(bytes, piece)), piece);
   return form;
@@ -76,7 +77,7 @@ Form choose_form(Move move, const CopyKernels& kernels, bool bordered) {
   Form best = run_form(move, kernels);
   if (move.input == Move::kFill || move.run_bytes() >= kLongRunBytes) return best;
   if (std::optional<Form> tiles = tile_form(move, of_unit)) {
-    if (bordered && tiles->takes_border) return *std::move(tiles);
+    if (bordered && (tiles->takes_border || tiles->ends)) return *std::move(tiles);
     best = *std::move(tiles);
   }
   return shuffle_form(move, kernels, best.cost).value_or(std::move(best));

@@ -22,16 +22,20 @@ struct Form {
   CopyKernel kernel = nullptr;
   std::shared_ptr<const Pattern> pattern = {};
   std::shared_ptr<const BufferedSteps> buffered = {};  // If set, it stands for the kernel.
-  std::int64_t square_bytes = 0;  // Of the rows of its squares, if the kernel transposes.
-  bool takes_border = false;      // Whether the kernel writes one.
-  bool masks = false;             // Whether its loads and stores are masked.
-  bool streams = false;           // Whether it only copies long runs.
-  double cost = 0;                // Of a byte, as `cost_per_byte` estimates it.
+  std::int64_t square_bytes = 0;        // Of the rows of its squares, if the kernel transposes.
+  bool bears_crowding = false;          // Whether its planes may lie a multiple of a page apart.
+  bool takes_border = false;            // Whether the kernel writes one.
+  std::optional<End::Shape> ends = {};  // Set if it writes those.
+  std::int64_t tile_steps = 1;          // Ends also do the steps that such tiles leave over.
+  bool masks = false;                   // Whether its loads and stores are masked.
+  bool streams = false;                 // Whether it only copies long runs.
+  double cost = 0;                      // Of a byte, as `cost_per_byte` estimates it.
 
   // The bytes of one step of the row.
   std::int64_t step_bytes() const;
+  std::int64_t bytes() const { return move.count() * step_bytes(); }
   // Whether both sides are likely to stay in the last cache. Measured on Zen 3.
-  bool fits_caches() const { return move.count() * step_bytes() < 12 << 20; }
+  bool fits_caches() const { return bytes() < 12 << 20; }
   // As `Move::cut`.
   void cut(std::size_t loop, std::int64_t extent);
   // Cuts a row of twice `bytes` or more, so that threads can share even a single one.

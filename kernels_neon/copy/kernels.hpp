@@ -41,7 +41,39 @@ struct Pattern {
   Store stores[kMaxStores] = {};
 };
 
-// Single units that go with each row, at offsets from its start.
+// The bytes at one end of a row, picked from a few windows of the source. They are stored in one
+// piece, or in one for each plane of the output.
+struct End {
+  static constexpr int kBytes = 32;
+  static constexpr int kWordBytes = 8;
+  static constexpr int kWindowBytes = 16;
+  static constexpr int kMaxWindows = 4;
+  static constexpr std::uint8_t kNothing = 0x80;  // As an index, it picks zero.
+
+  struct Shape {
+    int windows;
+    int pieces;
+    int piece_bytes;  // At most.
+    bool fills;       // Whether any bytes can be fills.
+  };
+
+  [[gnu::always_inline]] static constexpr Shape of_run() { return {1, 1, kWordBytes, true}; }
+  [[gnu::always_inline]] static constexpr Shape of_records(int planes) {
+    return {planes, 1, kBytes, false};
+  }
+  [[gnu::always_inline]] static constexpr Shape of_planes(int planes, std::int64_t unit) {
+    const int word = unit == 1 ? kWordBytes / 2 : kWordBytes;
+    return {planes * word > kWindowBytes ? 2 : 1, planes, word, true};
+  }
+
+  int bytes = 0;        // Of each piece; zero if there is no such end.
+  std::int64_t to = 0;  // From the start of the row, in each plane.
+  std::int64_t windows[kMaxWindows] = {};
+  std::uint8_t indices[kMaxWindows][kBytes] = {};
+  std::uint8_t fill[kBytes] = {};  // Zero where a window gives the byte.
+};
+
+// What goes with each row: single units at offsets from its start, or else its ends.
 struct Border {
   static constexpr int kWidestUnit = 4;
   static constexpr int kMaxUnits = 6;  // Of each kind. More do as well in moves of their own.
@@ -57,6 +89,8 @@ struct Border {
   std::uint64_t fill = 0;
   Place copies[kMaxUnits] = {};
   Place fills[kMaxUnits] = {};
+  End head = {};  // Only with a tail.
+  End tail = {};
 };
 
 // Three nested loops, none empty. What a step of `row` does depends on the kernel.
@@ -82,6 +116,7 @@ struct Tile {
   bool packed;
   CopyKernel interleave;
   CopyKernel deinterleave;
+  bool takes_ends = false;  // Instead of a border's units.
 };
 
 // Kernels that load a few windows of the source, and pick each vector that they store from those.
@@ -96,16 +131,17 @@ struct Shuffle {
 
   int lane_bytes;
   int vector_bytes;  // Zero if the processor has none.
+  int window_bytes;  // What each window adds to the table.
   // Whether lanes are bytes, of which a store can leave out any. Otherwise the row must be dense in
   // each piece of the output.
   bool masks;
-  double
-      window_cost;  // What each window adds to each store, as `cost_per_byte` counts; 0 if masks.
+  // As `cost_per_byte` counts:
+  double window_cost;      // What each window adds to each store; 0 if masks.
+  double overhang_cost;    // What a store adds for each byte that the next overwrites.
   double split_word_cost;  // What a store adds if it starts within a word that another just wrote.
   CopyKernel kernels[Pattern::kMaxWindows]
                     [Pattern::kMaxStores];  // By counts less one; some are null.
 
-  int most_windows() const { return masks ? Pattern::kMaxWindows : kTableWindows; }
   int most_stores() const { return masks ? Pattern::kMaxStores : kMostUnmaskedStores; }
 };
 
@@ -113,6 +149,7 @@ struct Shuffle {
 struct UnitKernels {
   CopyKernel repeat;  // Writes one unit to a whole dense row.
   Tile tiles[11];     // One without lanes does not exist.
+  Tile strips;        // For the widest squares, if their records are packed.
 };
 
 struct CopyKernels {
@@ -122,6 +159,7 @@ struct CopyKernels {
   CopyKernel (*for_runs_of)(std::int64_t bytes);  // For dense rows of that size.
   const UnitKernels* units[4];                    // Of 1, 2, 4 and 8 bytes.
   const Shuffle* shuffles[2];
+  bool merges_stores;  // Whether short stores are much faster in the order of the output.
 };
 
 }  // namespace weft::cpu

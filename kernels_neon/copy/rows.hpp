@@ -96,14 +96,10 @@ WEFT_INLINE void for_each_row(const Block& block, const Body& body) {
   } while (--layers_left != 0);
 }
 
-// Also writes the block's border, if it has one, while its cache lines are at hand.
+// Calls `body(from, to)` at the start of each layer.
 template <class Body>
-WEFT_INLINE void for_each_bordered_row(const Block& block, const Body& body) {
-  const BorderWriter border(*block.border);
-  for_each_row(block, [&](const std::byte* from, std::byte* to) {
-    body(from, to);
-    if (__builtin_expect(border.exists(), 0)) border.write(from, to);
-  });
+WEFT_INLINE void for_each_layer(const Block& block, const Body& body) {
+  for_each_row({block.from, block.to, {}, block.layers, {}, nullptr, nullptr, {}}, body);
 }
 
 // Covers `total` indices, `Width` at least, with calls of `body(start)` for `Width` each. The last

@@ -1,16 +1,14 @@
 // Kernels whose rows are dense bytes.
 #pragma once
 
+#include "kernels_neon/copy/end_writer.hpp"
 #include "kernels_neon/copy/rows.hpp"
+#include "kernels_neon/copy/store_order.hpp"
 
 namespace weft::cpu::WEFT_ISA {
 
-// Copied through `load` and `store`, these would pass through GCC's general registers on AArch64.
-template <int Bytes>
-struct Unaligned {
-  using Type [[gnu::vector_size(Bytes), gnu::aligned(1), gnu::may_alias]] = std::uint8_t;
-};
-
+// Copied through `load` and `store`, the parts would pass through GCC's general registers on
+// AArch64.
 template <int Bytes>
 WEFT_INLINE void copy_exactly(const std::byte* from, std::byte* to) {
   constexpr int kWidth = Bytes % kVectorBytes == 0 ? kVectorBytes : Bytes & -Bytes;
@@ -21,6 +19,49 @@ WEFT_INLINE void copy_exactly(const std::byte* from, std::byte* to) {
   for (int i = 0; i < Bytes / kWidth; ++i) parts[i] = reinterpret_cast<const Part*>(from)[i];
 #pragma GCC unroll 16
   for (int i = 0; i < Bytes / kWidth; ++i) reinterpret_cast<Part*>(to)[i] = parts[i];
+}
+
+WEFT_INLINE bool has_ends(const Block& block) {
+  return kMergesStores && block.border->tail.bytes != 0;
+}
+
+// Also writes the block's border, if it has one, while its cache lines are at hand.
+template <class Body>
+WEFT_INLINE void for_each_bordered_row(const Block& block, const Body& body) {
+  if constexpr (kMergesStores) {
+    if (has_ends(block)) {
+      const EndWriter<End::of_run()> head(block.border->head);
+      const EndWriter<End::of_run()> tail(block.border->tail);
+      return for_each_row(block, [&](const std::byte* from, std::byte* to) {
+        head.write(from, to);
+        body(from, to);
+        tail.write(from, to);
+      });
+    }
+  }
+  const BorderWriter border(*block.border);
+  for_each_row(block, [&](const std::byte* from, std::byte* to) {
+    body(from, to);
+    if (__builtin_expect(border.exists(), 0)) border.write(from, to);
+  });
+}
+
+// For rows of a store or two. A layer of a few has no loop of its own, so that the output can be
+// written in order.
+template <class Body>
+WEFT_INLINE void for_each_tiny_row(const Block& block, const Body& body) {
+  constexpr int kTurn = 4;
+  const Loop rows = block.rows;
+  if (!kMergesStores || rows.extent > kTurn) return for_each_row<kTurn>(block, body);
+  for_each_layer(block, [&](const std::byte* from, std::byte* to) {
+#pragma GCC unroll 4
+    for (int i = 1; i <= kTurn; ++i) {
+      body(from, to);
+      if (i == rows.extent) break;
+      from = pinned(from + rows.from);
+      to = pinned(to + rows.to);
+    }
+  });
 }
 
 // Between the ends of a run, stores are whole cache lines.
@@ -52,10 +93,10 @@ template <bool kLooksAhead = false>
 template <int Bytes, class Body>
 WEFT_INLINE void for_each_run(const Block& block, const Body& body) {
   if constexpr (Bytes < CopyKernels::kShortestBorderedRun) {
-    for_each_row<4>(block, body);
+    for_each_tiny_row(block, body);
   } else if constexpr (Bytes < 2 * CopyKernels::kShortestBorderedRun) {
     for_each_bordered_row(block, body);
-  } else if (block.border->unit != 0) {
+  } else if (block.border->unit != 0 || has_ends(block)) {
     copy_long_runs(block);
   } else {
     for_each_row(block, body);

@@ -11,17 +11,17 @@ struct Spread {
   std::int64_t bytes;
   std::int64_t pieces = 1;
 
-  std::int64_t vectors(const Shuffle& shuffle) const {
-    return pieces * ceil_div(bytes, shuffle.vector_bytes);
+  std::int64_t vectors(std::int64_t vector_bytes) const {
+    return pieces * ceil_div(bytes, vector_bytes);
   }
 };
 
-Spread spread_of(Move& cell, Side side, const Shuffle& shuffle) {
+Spread spread_of(Move& cell, Side side, std::int64_t vector_bytes) {
   std::ranges::sort(cell.loops, {}, [&](const Loop& loop) { return std::abs(loop.*side); });
   Spread spread{cell.unit};
   for (const Loop& loop : cell.loops) {
     const std::int64_t stride = std::abs(loop.*side);
-    if (stride <= round_up(spread.bytes, shuffle.vector_bytes)) {
+    if (stride <= round_up(spread.bytes, vector_bytes)) {
       spread.bytes += (loop.extent - 1) * stride;
     } else {
       spread.pieces *= loop.extent;
@@ -39,19 +39,21 @@ Move cell_of(const Form& form, std::int64_t steps) {
 
 // Whether whole vectors, away from a row's ends, reach no further than into the next step.
 bool stays_in_row(const Loop& row, std::int64_t steps, const Move& cell, Spread from, Spread to,
-                  std::int64_t vector) {
+                  const Shuffle& shuffle) {
   if (to.bytes * to.pieces != cell.bytes()) return false;
   if (steps == row.extent) return true;
-  const bool dense = to.bytes == steps * row.to && round_up(to.bytes, vector) - to.bytes <= row.to;
-  return dense && (from.pieces > 1 || vector - from.bytes <= std::abs(row.from));
+  const bool dense =
+      to.bytes == steps * row.to && round_up(to.bytes, shuffle.vector_bytes) - to.bytes <= row.to;
+  return dense && (from.pieces > 1 || shuffle.window_bytes - from.bytes <= std::abs(row.from));
 }
 
 // Without masks, a part of a vector goes through the stack, and reading it from there stalls.
-double cost_of_ends(Spread from, Spread to, std::int64_t vector) {
+double cost_of_ends(Spread from, Spread to, const Shuffle& shuffle) {
   constexpr double kPartialLoad = 40;
   constexpr double kPartialStore = 10;
-  return (from.pieces == 1 && from.bytes < vector ? kPartialLoad : 0) +
-         (to.bytes % vector != 0 ? kPartialStore * static_cast<double>(to.pieces) : 0);
+  return (from.pieces == 1 && from.bytes < shuffle.window_bytes ? kPartialLoad : 0) +
+         (to.bytes % shuffle.vector_bytes != 0 ? kPartialStore * static_cast<double>(to.pieces)
+                                               : 0);
 }
 
 // Whether stores take turns between pieces of the output, and some start within a word.
@@ -64,23 +66,25 @@ bool splits_words(const Form& form, std::int64_t steps, Spread to) {
 std::optional<double> cost_of(const Form& form, std::int64_t steps, const Shuffle& shuffle) {
   const Loop& row = form.move.loops[0];
   Move cell = cell_of(form, steps);
-  const Spread from = spread_of(cell, &Loop::from, shuffle);
-  const Spread to = spread_of(cell, &Loop::to, shuffle);
-  const std::int64_t windows = from.vectors(shuffle);
-  const std::int64_t stores = to.vectors(shuffle);
-  if (windows > shuffle.most_windows() || stores > shuffle.most_stores()) return {};
+  const Spread from = spread_of(cell, &Loop::from, shuffle.window_bytes);
+  const Spread to = spread_of(cell, &Loop::to, shuffle.vector_bytes);
+  const std::int64_t windows = from.vectors(shuffle.window_bytes);
+  const std::int64_t stores = to.vectors(shuffle.vector_bytes);
+  if (windows > Pattern::kMaxWindows || stores > shuffle.most_stores()) return {};
   if (shuffle.kernels[windows - 1][stores - 1] == nullptr) return {};
-  if (!shuffle.masks && !stays_in_row(row, steps, cell, from, to, shuffle.vector_bytes)) return {};
+  if (!shuffle.masks && !stays_in_row(row, steps, cell, from, to, shuffle)) return {};
   // With masks, each window after the second adds a look-up or a blend to each store.
   const std::int64_t blends = stores * std::max<std::int64_t>(windows - 2, 0);
   const double picking = shuffle.masks
                              ? static_cast<double>(blends) / 2
                              : static_cast<double>(windows * stores) * shuffle.window_cost;
   const double waiting = splits_words(form, steps, to) ? shuffle.split_word_cost : 0;
-  const double accesses =
-      static_cast<double>(windows) + static_cast<double>(stores) * (1 + waiting) + picking;
+  const auto overhang = static_cast<double>(stores * shuffle.vector_bytes - cell.bytes());
+  const double accesses = static_cast<double>(windows) +
+                          static_cast<double>(stores) * (1 + waiting) + picking +
+                          overhang * shuffle.overhang_cost;
   const std::int64_t row_bytes = row.extent * form.step_bytes();
-  const double ends = shuffle.masks ? 0 : cost_of_ends(from, to, shuffle.vector_bytes);
+  const double ends = shuffle.masks ? 0 : cost_of_ends(from, to, shuffle);
   return cost_per_byte(row_bytes, ceil_div(row.extent, steps), accesses, shuffle.vector_bytes) +
          ends / static_cast<double>(row_bytes);
 }

@@ -5,27 +5,6 @@
 namespace weft::cpu {
 namespace {
 
-// Where one lane is read and written.
-struct Lane {
-  std::int64_t from;  // For a fill, back from the end of the windows.
-  std::int64_t to;
-  bool fills;
-};
-
-std::vector<Lane> lanes_of(const std::vector<Move>& parts, std::int64_t lane_bytes) {
-  std::vector<Lane> lanes;
-  for (Move part : parts) {
-    if (part.input == Move::kFill) part.from = -part.unit;
-    part.loops.insert(part.loops.begin(), {part.unit / lane_bytes, lane_bytes, lane_bytes});
-    const std::vector<std::int64_t> from = offsets_of(part.loops, &Loop::from);
-    const std::vector<std::int64_t> to = offsets_of(part.loops, &Loop::to);
-    for (std::size_t i = 0; i < to.size(); ++i) {
-      lanes.push_back({part.from + from[i], part.to + to[i], part.input == Move::kFill});
-    }
-  }
-  return lanes;
-}
-
 // The least offset of `lanes` on one side, from `begin` on; INT64_MAX if there is none.
 std::int64_t next_offset(const std::vector<Lane>& lanes, std::int64_t Lane::* side,
                          std::int64_t begin) {
@@ -39,7 +18,7 @@ std::int64_t next_offset(const std::vector<Lane>& lanes, std::int64_t Lane::* si
 // Covers the sources with the fewest windows, which read nothing outside what those span. A fill
 // needs the last unit of the last window.
 bool set_windows(Pattern& pattern, std::vector<Lane> lanes, const Shuffle& shuffle) {
-  const std::int64_t vector = shuffle.vector_bytes;
+  const std::int64_t vector = shuffle.window_bytes;
   const bool fills = std::erase_if(lanes, [](const Lane& lane) { return lane.fills; }) > 0;
   const std::int64_t end = std::ranges::max(lanes, {}, &Lane::from).from + shuffle.lane_bytes;
   const auto add_window = [&](std::int64_t start) {
@@ -52,7 +31,7 @@ bool set_windows(Pattern& pattern, std::vector<Lane> lanes, const Shuffle& shuff
     covered = pattern.offsets[pattern.count - 1] + vector;
   }
   if (fills && pattern.last_window_bytes == vector) add_window(end);
-  return pattern.count <= shuffle.most_windows();
+  return pattern.count <= Pattern::kMaxWindows;
 }
 
 // Where a lane's source lies in the windows, in bytes.
@@ -78,7 +57,7 @@ int set_stores(Pattern& pattern, const std::vector<Lane>& lanes, const Shuffle& 
       const std::int64_t at = lane.to - start;
       if (at < 0 || at >= vector) continue;
       store.bytes |= lane_bits << at;
-      const std::int64_t place = place_of(lane, pattern, vector);
+      const std::int64_t place = place_of(lane, pattern, shuffle.window_bytes);
       store.indices[at / shuffle.lane_bytes] = place % table_bytes / shuffle.lane_bytes;
       store.later[at / shuffle.lane_bytes] = place < table_bytes ? 0 : UINT8_MAX;
     }
@@ -87,6 +66,20 @@ int set_stores(Pattern& pattern, const std::vector<Lane>& lanes, const Shuffle& 
 }
 
 }  // namespace
+
+std::vector<Lane> lanes_of(const std::vector<Move>& parts, std::int64_t lane_bytes) {
+  std::vector<Lane> lanes;
+  for (Move part : parts) {
+    if (part.input == Move::kFill) part.from = -part.unit;
+    part.loops.insert(part.loops.begin(), {part.unit / lane_bytes, lane_bytes, lane_bytes});
+    const std::vector<std::int64_t> from = offsets_of(part.loops, &Loop::from);
+    const std::vector<std::int64_t> to = offsets_of(part.loops, &Loop::to);
+    for (std::size_t i = 0; i < to.size(); ++i) {
+      lanes.push_back({part.from + from[i], part.to + to[i], part.input == Move::kFill});
+    }
+  }
+  return lanes;
+}
 
 Form nested_in(const Move& move, std::size_t row, Nesting nesting) {
   Form form{move};

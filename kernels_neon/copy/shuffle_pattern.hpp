@@ -5,6 +5,15 @@
 
 namespace weft::cpu {
 
+// Where one lane is read and written.
+struct Lane {
+  std::int64_t from;  // For a fill, back from the end of the windows.
+  std::int64_t to;
+  bool fills;
+};
+
+std::vector<Lane> lanes_of(const std::vector<Move>& parts, std::int64_t lane_bytes);
+
 // On which side a loop must have the shorter stride to count as nested in another.
 enum class Nesting : std::uint8_t { EITHER_SIDE, IN_OUTPUT, IN_SOURCE };
 

@@ -5,6 +5,7 @@
 
 #include "compute/arithmetic.hpp"
 #include "kernels_neon/copy/rows.hpp"
+#include "kernels_neon/copy/store_order.hpp"
 #include "kernels_neon/simd/table.hpp"
 
 namespace weft::cpu::WEFT_ISA {
@@ -12,15 +13,20 @@ namespace weft::cpu::WEFT_ISA {
 template <class V>
 inline constexpr bool kMaskedShuffle = kHasMasks && kLanesOf<V> == kVectorBytes;
 
-// Measured on Zen 3, where a shuffle across 16 bytes is slow.
+// These costs were measured on Zen 3.
 template <class V>
-inline constexpr double kWindowCost = kMaskedShuffle<V> ? 0
-                                      : sizeof(V) > 16  ? 2.5
-                                                        : 0.75;
+inline constexpr double kWindowCost = kMaskedShuffle<V>     ? 0
+                                      : kTableBytes<V> > 16 ? 2.5
+                                                            : 0.75;
 
-// Zen 3 merges stores that follow each other. Otherwise one that starts within a word of four bytes
-// waits for the last to that word.
-inline constexpr double kSplitWordCost = kIsa == Isa::AVX2 ? 3 : 0;
+template <class V>
+inline constexpr double kOverhangCost = kInHalves<V> ? 0.1 : 0;
+
+// See store_order.hpp. A wide store takes part of that time anyway.
+template <class V>
+inline constexpr double kSplitWordCost = kInHalves<V>    ? 1.5
+                                         : kMergesStores ? 3
+                                                         : 0;
 
 // A pattern, in registers.
 template <class V, int Windows, int Stores>
@@ -57,7 +63,7 @@ class Shuffler {
     for (int i = 0; i < Windows; ++i) {
       const bool partial = kExact && i == Windows - 1 && (kMaskedShuffle<V> || Windows == 1);
       table[i] = partial ? load_first<V>(from + windows_[i], last_lanes_) | fill_
-                         : load<V>(from + windows_[i]);
+                         : load_table<V>(from + windows_[i]);
     }
 #pragma GCC unroll 6
     for (int i = 0; i < Stores; ++i) {
@@ -72,7 +78,7 @@ class Shuffler {
 
  private:
   static constexpr int kFirstTable =
-      Windows < Shuffle::kTableWindows ? Windows : Shuffle::kTableWindows;
+      Windows < Shuffle::kTableWindows || !kMaskedShuffle<V> ? Windows : Shuffle::kTableWindows;
 
   std::int64_t last_lanes_;
   std::int64_t windows_[Windows];
@@ -116,25 +122,26 @@ template <class V, int Windows, int Stores, bool kLooksAhead = false>
   for_each_row(block, [&](const std::byte* from, std::byte* to) {
     const std::byte* source = from;
     std::byte* target = to;
-    std::int64_t left = turn.extent;
+    std::int64_t left = pinned(turn.extent);
     if (!kMasked && Windows == 1 && turn.from < 0 && left != 0) {
       shuffler.template shuffle<true>(source, target);
       source += turn.from;
       target += turn.to;
       --left;
     }
-    const auto do_turn = [&] {
+    const auto do_turn = [&]() WEFT_INLINE_LAMBDA {
       if constexpr (kLooksAhead) shuffler.prefetch(pinned(source), pinned(target), block.ahead);
-      shuffler.template shuffle<kMasked>(pinned(source), pinned(target));
-      source += turn.from;
-      target += turn.to;
+      shuffler.template shuffle<kMasked>(source, target);
+      source = pinned(source + turn.from);
+      target = pinned(target + turn.to);
     };
     for (; left >= kTurns; left -= kTurns) {
       if (fetches) __builtin_prefetch(from + mirror + (from - source));
 #pragma GCC unroll 4
       for (int i = 0; i < kTurns; ++i) do_turn();
     }
-    for (; kTurns > 1 && left != 0; --left) do_turn();
+    if (kTurns == 2 && left != 0) do_turn();
+    for (; kTurns > 2 && left != 0; --left) do_turn();
     if (fetches) __builtin_prefetch(from + mirror + (from - source));
     source = pinned(from + to_last.from);
     target = pinned(to + to_last.to);
@@ -147,17 +154,18 @@ template <class V, int Windows, int Stores, bool kLooksAhead = false>
 }
 
 // Lopsided shapes are slow or rare, and not worth their code.
+template <class V>
+constexpr bool is_worth_a_kernel(int windows, int stores) {
+  constexpr int kTable = Shuffle::kTableWindows;
+  if (kMaskedShuffle<V>) return windows > kTable ? stores >= 4 : stores <= 4 || windows > 1;
+  if (kInHalves<V>) return windows > 1 && stores <= (windows > kTable ? 1 : 2);
+  return windows <= kTable && stores <= Shuffle::kMostUnmaskedStores;
+}
+
 template <class V, int Windows, int Stores>
 constexpr CopyKernel shuffle_kernel() {
-  constexpr bool kLopsided =
-      Windows > Shuffle::kTableWindows ? Stores < 4 : Stores > 4 && Windows < 2;
-  constexpr bool kNeedsMasks =
-      Windows > Shuffle::kTableWindows || Stores > Shuffle::kMostUnmaskedStores;
-  if constexpr (kLopsided || (kNeedsMasks && !kMaskedShuffle<V>)) {
-    return nullptr;
-  } else {
-    return shuffle_rows<V, Windows, Stores>;
-  }
+  if constexpr (is_worth_a_kernel<V>(Windows, Stores)) return shuffle_rows<V, Windows, Stores>;
+  return nullptr;
 }
 
 template <class V>
@@ -165,7 +173,8 @@ constexpr Shuffle shuffle_kernels() {
   Shuffle shuffle{};
   if constexpr (kHasLookup) {
     constexpr int kStores = Pattern::kMaxStores;
-    shuffle = {sizeof(LaneOf<V>), sizeof(V), kMaskedShuffle<V>, kWindowCost<V>, kSplitWordCost, {}};
+    shuffle = {sizeof(LaneOf<V>), sizeof(V),        kTableBytes<V>,    kMaskedShuffle<V>,
+               kWindowCost<V>,    kOverhangCost<V>, kSplitWordCost<V>, {}};
     [&]<int... kIndex>(std::integer_sequence<int, kIndex...>) {
       ((shuffle.kernels[kIndex / kStores][kIndex % kStores] =
             shuffle_kernel<V, kIndex / kStores + 1, kIndex % kStores + 1>()),

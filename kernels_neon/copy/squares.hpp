@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels_neon/copy/rows.hpp"
+#include "kernels_neon/copy/square_parts.hpp"
 #include "kernels_neon/copy/zip.hpp"
 
 namespace weft::cpu::WEFT_ISA {
@@ -48,6 +49,18 @@ WEFT_INLINE void move_square(const std::byte* from, std::byte* to, const std::in
   });
 }
 
+// AVX2 has too few registers for a square of bytes.
+template <class V, bool kFromPlanes>
+  requires(kIsa == Isa::AVX2 && sizeof(LaneOf<V>) == 1 && sizeof(V) >= 16)
+WEFT_INLINE void move_square(const std::byte* from, std::byte* to, const std::int64_t* planes,
+                             const std::int64_t* /*records*/, std::int64_t pitch) {
+  if constexpr (kFromPlanes) {
+    move_square_in_halves<V>(Planes{from, planes}, Records{to, pitch});
+  } else {
+    move_square_in_halves<V>(Records{from, pitch}, Planes{to, planes});
+  }
+}
+
 template <class V, bool kFromPlanes>
 [[gnu::flatten]] void move_squares(const Block& block) {
   constexpr int kSide = kLanesOf<V>;
@@ -57,6 +70,12 @@ template <class V, bool kFromPlanes>
   const std::int64_t pitch = kFromPlanes ? block.row.to : block.row.from;
   const std::int64_t count = pattern.count;
   const std::int64_t width = pattern.strip;
+  // A pixel with blocks of 4 x 4 is often a single square, too little for the loops below.
+  if (kIsa == Isa::AVX2 && kSide == 16 && length == kSide && count == kSide) {
+    return for_each_row(block, [&](const std::byte* from, std::byte* to) {
+      move_square<V, kFromPlanes>(from, to, pattern.offsets, pattern.records, pitch);
+    });
+  }
   for_each_row(block, [&](const std::byte* from, std::byte* to) {
     const std::byte* next_from = from + block.rows.from;
     const std::byte* next_to = to + block.rows.to;

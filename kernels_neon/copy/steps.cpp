@@ -5,6 +5,7 @@
 
 #include "kernels_neon/copy/border.hpp"
 #include "kernels_neon/copy/buffered.hpp"
+#include "kernels_neon/copy/ends.hpp"
 
 namespace weft::cpu {
 namespace {
@@ -43,9 +44,12 @@ void follow(const std::vector<Loop>& leader, Move& fill) {
 }
 
 // Moves part of the first long loop inside the short ones, where the kernel runs it.
-void give_kernel_a_long_loop(Form& form) {
+void give_kernel_a_long_loop(Form& form, bool merges_stores) {
   const std::vector<Loop>& loops = form.move.loops;
   std::int64_t bytes = form.step_bytes() * loops[0].extent;
+  const bool follows_output =
+      loops.size() > 2 && loops[1].to == bytes && loops[2].extent >= kLongLoop;
+  if (merges_stores && follows_output && bytes >= kTinyRowBytes) return;
   const bool tiny_loop = loops.size() > 1 && bytes * loops[1].extent < kTinyLoopBytes;
   const std::size_t place = bytes < kTinyRowBytes || (tiny_loop && form.fits_caches()) ? 1 : 2;
   std::size_t first = 1;
@@ -57,13 +61,19 @@ void give_kernel_a_long_loop(Form& form) {
   form.move.bring_forward(first, place);
 }
 
+// What the kernel of the first move can do of the others.
+Border border_of_leader(Form& form, std::vector<Move>& moves, std::uint64_t fill) {
+  if (const std::optional<Border> ends = take_ends(form, moves, fill)) return *ends;
+  return form.takes_border ? take_border(form.move, moves, fill) : take_tail(form);
+}
+
 // Some steps of the first loop that is long enough for most of them to stay inside it.
 Loop lookahead_of(const Form& form, bool fetches) {
   constexpr Loop kNone{.extent = 0};
   std::int64_t bytes = form.step_bytes();
   std::int64_t least = form.masks ? kLeastFetchedMaskedBytes : kLeastFetchedBytes;
   if (form.streams) least = fetches ? 0 : kLeastFetchedStreamBytes;
-  if (form.move.count() * bytes < least) return kNone;
+  if (form.bytes() < least) return kNone;
   for (const Loop& loop : form.move.loops) {
     const std::int64_t steps = ceil_div(kAheadBytes, bytes);
     if (loop.extent >= kFewestLookaheads * steps) return loop.by(steps, 1);
@@ -131,7 +141,7 @@ std::vector<Step> plan_steps(std::vector<Move> moves, const CopyKernels& kernels
     const std::optional<Form> cell =
         i == 0 ? take_bordered_cell(moves, kernels, fill) : std::nullopt;
     Form form = cell ? *cell : choose_form(moves[i], kernels, i == 0 && moves.size() > 1);
-    if (form.square_bytes > 0) {
+    if (form.square_bytes > 0 && !form.bears_crowding) {
       form = buffered_form(moves[i], form.square_bytes, kernels).value_or(std::move(form));
     }
     order_for_caches(form.move, 1, kRereadBytes);
@@ -141,10 +151,9 @@ std::vector<Step> plan_steps(std::vector<Move> moves, const CopyKernels& kernels
     } else if (form.move.input == Move::kFill) {
       follow(leader, form.move);
     }
-    if (!cell && !form.buffered) give_kernel_a_long_loop(form);
+    if (!cell && !form.buffered) give_kernel_a_long_loop(form, kernels.merges_stores);
     for (Move& leftover : std::exchange(form.leftovers, {})) moves.push_back(std::move(leftover));
-    const Border border =
-        i == 0 && form.takes_border ? take_border(form.move, moves, fill) : Border{};
+    const Border border = i == 0 ? border_of_leader(form, moves, fill) : take_tail(form);
     steps.emplace_back(std::move(form), border, fetches);
   }
   return steps;

@@ -14,6 +14,15 @@ constexpr std::int64_t kLeastFetchedBytes = 8 << 10;
 constexpr std::int64_t kSquareRowBytes = 4096;
 constexpr std::int64_t kFetchedRowBytes = 1024;
 
+// Measured on Zen 3. Strips write planes faster beyond the second-level cache. Large moves also
+// fetch the planes, and then read them faster too.
+constexpr std::int64_t kLeastStripBytes = 256 << 10;
+constexpr std::int64_t kLargeStripBytes = 4 << 20;
+constexpr std::int64_t kStripRowBytes = 8 << 10;
+// A strip of this many planes that lie a multiple of a page apart is faster than a buffer.
+constexpr int kMostCrowd = 4;
+constexpr int kMostFetchedCrowd = 16;
+
 // `move` with a row that is dense on the side of the planes, and within each step of it the loops
 // that are dense on the side of the records.
 std::optional<Form> as_planes(const Move& move, Side planes, Side records) {
@@ -49,7 +58,23 @@ std::optional<double> cost_of(const Form& form, Side records, const Tile& tile) 
                        tile.lanes * form.move.unit);
 }
 
-Form with_tile(Form form, const Tile& tile, Side planes, Side records) {
+// Whether squares like `tile` do better in strips.
+bool suits_strips(const Form& form, const Tile& tile, const Tile& strips, Side records) {
+  const Loop& row = form.move.loops[0];
+  const std::int64_t least = records == &Loop::from ? kLeastStripBytes : kLargeStripBytes;
+  return !tile.packed && tile.lanes == strips.lanes && row.*records == form.step_bytes() &&
+         row.extent * form.step_bytes() >= kStripRowBytes && form.bytes() >= least;
+}
+
+void use_strips(Form& form, Pattern& pattern, const Tile& strips, bool from_planes) {
+  form.kernel = from_planes ? strips.interleave : strips.deinterleave;
+  pattern.fetches = form.bytes() >= kLargeStripBytes;
+  const int at_once = from_planes ? strips.planes : strips.planes / 2;
+  form.bears_crowding = at_once <= (pattern.fetches ? kMostFetchedCrowd : kMostCrowd);
+  form.limit_row(pattern.fetches ? 2 * kStripRowBytes : kStripRowBytes);
+}
+
+Form with_tile(Form form, const Tile& tile, const Tile& strips, Side planes, Side records) {
   const std::vector<std::int64_t> offsets = offsets_of(form.within, planes);
   const auto pattern = std::make_shared<Pattern>();
   pattern->count = static_cast<int>(offsets.size());
@@ -59,11 +84,20 @@ Form with_tile(Form form, const Tile& tile, Side planes, Side records) {
   form.kernel = from_planes ? tile.interleave : tile.deinterleave;
   if (tile.packed) {
     form.name = from_planes ? "interleaves" : "de-interleaves";
-    form.takes_border = tile.planes <= Tile::kMostBorderedPlanes;
+    form.takes_border = tile.planes <= Tile::kMostBorderedPlanes && !tile.takes_ends;
+    form.tile_steps = tile.lanes;
+    if (tile.takes_ends) {
+      form.ends =
+          from_planes ? End::of_records(tile.planes) : End::of_planes(tile.planes, form.move.unit);
+    }
     form.limit_row();
   } else {
     form.name = "transposes";
     form.square_bytes = tile.lanes * form.move.unit;
+    if (suits_strips(form, tile, strips, records)) {
+      use_strips(form, *pattern, strips, from_planes);
+      return form;
+    }
     const Loop row = form.move.loops[0];
     for (int i = 0; i < tile.lanes; ++i) pattern->records[i] = i * row.*records;
     pattern->strip =
@@ -85,7 +119,7 @@ std::optional<Form> tile_form(const Move& move, const UnitKernels& kernels) {
     for (const Tile& tile : kernels.tiles) {
       const std::optional<double> cost = cost_of(*form, records, tile);
       if (!cost || (best && *cost >= best->cost)) continue;
-      best = with_tile(*form, tile, planes, records);
+      best = with_tile(*form, tile, kernels.strips, planes, records);
       best->cost = *cost;
     }
   }

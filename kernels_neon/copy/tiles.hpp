@@ -1,49 +1,11 @@
 // Kernels between a few planes and packed records: interleaves and de-interleaves.
 #pragma once
 
+#include "kernels_neon/copy/ended_tiles.hpp"
+#include "kernels_neon/copy/records.hpp"
 #include "kernels_neon/copy/rows.hpp"
-#include "kernels_neon/copy/zip.hpp"
-#include "kernels_neon/simd/lanes.hpp"
-#include "kernels_neon/simd/spread.hpp"
 
 namespace weft::cpu::WEFT_ISA {
-
-// AVX2's shuffles are dear across 16 bytes, so there each half of a vector holds a tile of its own.
-// Only the records are then loaded and stored in halves.
-template <class V>
-inline constexpr int kTilesIn =
-    kIsa == Isa::AVX2 && sizeof(V) == 32 && sizeof(LaneOf<V>) < 8 ? 2 : 1;
-
-template <class V, int Ways>
-WEFT_INLINE void store_records(std::byte* to, V (&planes)[Ways]) {
-  constexpr int kSpan = kLanesOf<V> / kTilesIn<V>;
-  constexpr std::int64_t kPart = sizeof(V) / kTilesIn<V>;
-  constexpr std::make_index_sequence<kSpan> kEach;
-  interleave<Ways, V, kSpan>(planes);
-#pragma GCC unroll 9
-  for (int i = 0; i < Ways; ++i)
-    store(to + i * kPart, pick_lanes<0, 1>(planes[i], planes[i], kEach));
-  if constexpr (kTilesIn<V> > 1) {
-#pragma GCC unroll 9
-    for (int i = 0; i < Ways; ++i) {
-      store(to + (Ways + i) * kPart, pick_lanes<kSpan, 1>(planes[i], planes[i], kEach));
-    }
-  }
-}
-
-template <class V, int Ways>
-WEFT_INLINE void load_records(const std::byte* from, V (&planes)[Ways]) {
-  constexpr std::int64_t kPart = sizeof(V) / kTilesIn<V>;
-#pragma GCC unroll 9
-  for (int i = 0; i < Ways; ++i) {
-    if constexpr (kTilesIn<V> > 1) {
-      planes[i] = bit_cast<V>(load_parts(from + i * kPart, Ways * kPart));
-    } else {
-      planes[i] = load<V>(from + i * kPart);
-    }
-  }
-  deinterleave<Ways, V, kLanesOf<V> / kTilesIn<V>>(planes);
-}
 
 // A few planes, and records without gaps. A row may be a single tile, too little to test for a
 // border each time.
@@ -83,10 +45,52 @@ template <class V, int Ways, bool kFromPlanes, bool kBordered = false>
   });
 }
 
+// For AVX2: tiles of half a vector from two rows at once, where their shuffles take the time.
+template <class T, int Ways, bool kFromPlanes>
+[[gnu::flatten]] void move_paired(const Block& block) {
+  using V = Register<T>;
+  constexpr std::int64_t kUnit = sizeof(T);
+  constexpr int kLanes = kLanesOf<V> / 2;
+  const std::int64_t length = block.row.extent;
+  const std::int64_t* planes = block.pattern->offsets;
+  const Loop rows = block.rows;
+  for_each_layer(block, [&](const std::byte* from, std::byte* to) {
+    for (std::int64_t left = rows.extent; left > 0;
+         left -= 2, from += 2 * rows.from, to += 2 * rows.to) {
+      const Loop second = rows.by(left > 1 ? 1 : 0, 1);
+      cover<kLanes>(length, [&](std::int64_t at) {
+        const std::byte* source = pinned(from + at * (kFromPlanes ? 1 : Ways) * kUnit);
+        const std::byte* later_source = pinned(source + second.from);
+        std::byte* target = pinned(to + at * (kFromPlanes ? Ways : 1) * kUnit);
+        std::byte* later_target = pinned(target + second.to);
+        V v[Ways];
+#pragma GCC unroll 9
+        for (int i = 0; i < Ways; ++i) {
+          const std::int64_t offset = kFromPlanes ? planes[i] : i * kLanes * kUnit;
+          v[i] = load_halves<V>(source + offset, later_source + offset);
+        }
+        kFromPlanes ? interleave<Ways, V, kLanes>(v) : deinterleave<Ways, V, kLanes>(v);
+#pragma GCC unroll 9
+        for (int i = 0; i < Ways; ++i) {
+          const std::int64_t offset = kFromPlanes ? i * kLanes * kUnit : planes[i];
+          store_halves(target + offset, later_target + offset, v[i]);
+        }
+      });
+    }
+  });
+}
+
 template <class T, int Ways, int Bytes>
 constexpr Tile packed_tile() {
   using V = Vector<T, Bytes / sizeof(T)>;
-  return {Ways, kLanesOf<V>, true, move_packed<V, Ways, true>, move_packed<V, Ways, false>};
+  constexpr int kLanes = kLanesOf<V>;
+  if constexpr (kTilesIn<V> > 1 && Ways <= End::kMaxWindows) {
+    return {Ways, kLanes, true, interleave_ended<V, Ways>, deinterleave_ended<V, Ways>, true};
+  } else if constexpr (kInHalves<Register<T>> && Bytes == 16 && Ways == 9) {
+    return {Ways, kLanes, true, move_paired<T, Ways, true>, move_paired<T, Ways, false>};
+  } else {
+    return {Ways, kLanes, true, move_packed<V, Ways, true>, move_packed<V, Ways, false>};
+  }
 }
 
 }  // namespace weft::cpu::WEFT_ISA

@@ -82,16 +82,35 @@ WEFT_INLINE auto lanes_of_plane() {
   return (kLaneNumbers<V> % Span + Index * Span) % 3 == Plane;
 }
 
+template <int Lanes, int Span, int Index, int Plane>
+struct Blended {
+  static constexpr int of(int lane) {
+    return (lane % Span + Index * Span) % 3 == Plane ? lane : Lanes + lane;
+  }
+};
+
+// `a` and `b` each in the lanes of a plane of an interleaved vector, and `c` in the others. Written
+// as permutations, AVX2's blends need no registers for their masks.
+template <int Span, int IndexA, int PlaneA, int IndexB, int PlaneB, class V>
+WEFT_INLINE V blend_three(V a, V b, V c) {
+  if constexpr (kIsa == Isa::AVX2) {
+    const V rest = permute<Blended<kLanesOf<V>, Span, IndexB, PlaneB>>(b, c);
+    return permute<Blended<kLanesOf<V>, Span, IndexA, PlaneA>>(a, rest);
+  } else {
+    return lanes_of_plane<V, Span, IndexA, PlaneA>()   ? a
+           : lanes_of_plane<V, Span, IndexB, PlaneB>() ? b
+                                                       : c;
+  }
+}
+
 template <int Span, int Index, class V>
 WEFT_INLINE V blend_planes(V a, V b, V c) {
-  return lanes_of_plane<V, Span, Index, 0>() ? a : lanes_of_plane<V, Span, Index, 1>() ? b : c;
+  return blend_three<Span, Index, 0, Index, 1>(a, b, c);
 }
 
 template <int Span, int Plane, class V>
 WEFT_INLINE V extract_plane(V a, V b, V c) {
-  const V units = lanes_of_plane<V, Span, 0, Plane>()   ? a
-                  : lanes_of_plane<V, Span, 1, Plane>() ? b
-                                                        : c;
+  const V units = blend_three<Span, 0, Plane, 1, Plane>(a, b, c);
   return permute<FromThirds<Span, Plane>>(units, units);
 }
 

@@ -1,10 +1,12 @@
 // Picking lanes from a table of a few vectors, by indices known only at run time.
 //
 //   ByteLookup       16 bytes, if `kHasLookup`
-//   WideLookup       the widest vector, in lanes that may be wider than a byte
+//   WideLookup       the widest vector, in lanes that may be wider than a byte. With AVX2, each
+//                    vector of its tables holds 16 bytes twice.
 //   WideByteLookup   the widest in bytes, if `has_wide_byte_lookup()`
 #pragma once
 
+#include "kernels_neon/simd/halves.hpp"
 #include "kernels_neon/simd/permute.hpp"
 
 namespace weft::cpu::WEFT_ISA {
@@ -84,15 +86,28 @@ inline bool has_wide_byte_lookup() { return false; }
 
 #if defined(WEFT_ISA_AVX2)
 
-using WideLookup = Register<std::uint32_t>;
+using WideLookup = Register<std::uint8_t>;
 
 template <int Count>
 WEFT_INLINE WideLookup lookup_in(const WideLookup* table, WideLookup index) {
   return bit_cast<WideLookup>(
-      _mm256_permutevar8x32_epi32(bit_cast<__m256i>(*table), bit_cast<__m256i>(index)));
+      _mm256_shuffle_epi8(bit_cast<__m256i>(*table), bit_cast<__m256i>(index)));
 }
 
 #endif
+
+// The bytes that each vector adds to a table.
+template <class V>
+inline constexpr int kTableBytes = kInHalves<V> ? 16 : sizeof(V);
+
+template <class V>
+WEFT_INLINE V load_table(const void* from) {
+  if constexpr (kInHalves<V>) {
+    return load_twice<V>(from);
+  } else {
+    return load<V>(from);
+  }
+}
 
 // Unlike `?:`, it needs none of AVX-512's few mask registers.
 template <class V>
@@ -100,15 +115,15 @@ WEFT_INLINE V select_bits(V mask, V if_set, V if_clear) {
   return (if_set & mask) | (if_clear & ~mask);
 }
 
-// Lane i is lane `index[i]` of a table of up to four vectors.
+// Lane i is lane `index[i]` of a table of up to four vectors, or six of 16 bytes on x86.
 template <int Count, class V>
 WEFT_INLINE V lookup(const V* table, V index) {
   if constexpr (Count <= kLookupVectors<V>) {
     return lookup_in<Count>(table, index);
-  } else if constexpr (sizeof(V) == 16) {
+  } else if constexpr (kTableBytes<V> == 16) {
     // x86 gives zero for an index whose top bit is set.
     V picked{};
-#pragma GCC unroll 4
+#pragma GCC unroll 6
     for (int i = 0; i < Count; ++i) {
       picked |= lookup_in<1>(table + i, index | bit_cast<V>(index / 16 != std::uint8_t(i)));
     }

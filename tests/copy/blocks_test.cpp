@@ -113,6 +113,22 @@ TEST_P(BlocksTest, MovesBatchesWithAnyMargins) {
   }
 }
 
+// Rows of a few tiles, whose ends take in the margins and what the tiles leave over.
+TEST_P(BlocksTest, MovesShortRowsWithNarrowMargins) {
+  for (int round = 0; round < (on_opencl() ? 3 : 90); ++round) {
+    const DataType type = kTypes[round % 3];
+    const std::int64_t block = random.integer(2, 4);
+    const auto margin = [&] { return random.integer(0, round % 4 * block); };
+    const BatchToSpace op{{block}, {margin(), margin()}};
+    const std::int64_t width = 32 / size_of(type) * random.integer(1, 5) + random.integer(0, 9);
+    const TensorInfo stack(type, {block, 3, width},
+                           type == U8 ? Quantization(1, 77) : Quantization());
+    expect_matches_reference(op, {random.bits(stack)}, kExact);
+    expect_matches_reference(SpaceToBatch{op.block, op.crops},
+                             {random.bits(output_of(op, {stack}))}, kExact);
+  }
+}
+
 TEST_P(BlocksTest, MovesLargeImagesInBands) {
   check_in_both_layouts(SpaceToBatch{{2, 3}, {1, 2}}, {I64, {1, 3, 98, 149}});
 }

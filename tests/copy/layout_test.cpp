@@ -85,6 +85,18 @@ TEST_P(LayoutTest, TransposesBeyondTheCaches) {
   expect_matches_reference(Transpose{}, {random.bits({I64, {131, 12'301}})}, kExact);
 }
 
+TEST_P(LayoutTest, TransposesPackedPixelsInStrips) {
+  if (on_opencl() || cpu_device(GetParam()).isa != cpu::Isa::AVX2)
+    GTEST_SKIP() << "AVX2 has strips";
+  for (const DataType type : {U8, F16, F32}) {
+    const TensorInfo image(type,
+                           {1, 37, (4 << 20) / 37 / static_cast<std::int64_t>(size_of(type)) + 5});
+    expect_matches_reference(Copy{}, {random.bits(image.channels_last())}, kExact);
+    expect_matches_reference(Copy{}, {random.bits(image)}, kExact,
+                             {.output_layout = &TensorInfo::channels_last});
+  }
+}
+
 TEST_P(LayoutTest, ShufflesBeyondTheSecondCache) {
   const TensorInfo mirrored = TensorInfo(I64, {97, 907, 3}).with_strides({2'730, -3, 1});
   expect_matches_reference(Copy{}, {random.bits(mirrored)}, kExact);

@@ -19,12 +19,20 @@ constexpr Tile nine_planes() {
   return {};
 }
 
+// AVX2 has no squares of whole vectors for so few planes of narrow units.
+template <class T>
+constexpr Tile eight_planes() {
+  if constexpr (kInHalves<Register<T>> && sizeof(T) < 4) return packed_tile<T, 8, kWide>();
+  return {};
+}
+
 template <class T>
 constexpr UnitKernels kUnitKernels{
     repeat_unit<T>,
     {packed_tile<T, 2, kWide>(), packed_tile<T, 3, kWide>(), packed_tile<T, 4, kWide>(),
-     packed_tile<T, 2, 16>(), packed_tile<T, 3, 16>(), packed_tile<T, 4, 16>(), nine_planes<T>(),
-     square_tile<T, 64>(), square_tile<T, 32>(), square_tile<T, 16>(), square_tile<T, 8>()},
+     packed_tile<T, 2, 16>(), packed_tile<T, 3, 16>(), packed_tile<T, 4, 16>(), eight_planes<T>(),
+     nine_planes<T>(), square_tile<T, 64>(), square_tile<T, 32>(), square_tile<T, 16>(),
+     square_tile<T, 8>()},
     strip_tile<T>()};
 
 template <class V>

@@ -22,7 +22,7 @@ Form run_form(const Move& move, const CopyKernels& kernels) {
   form.name = "runs";
   form.kernel = kernels.for_runs_of(bytes);
   form.takes_border = bytes >= CopyKernels::kShortestBorderedRun;
-  if (form.takes_border && kernels.merges_stores) form.ends = End::of_run();
+  if (kernels.merges_stores && bytes >= CopyKernels::kShortestEndedRun) form.ends = End::of_run();
   form.streams = bytes > CopyKernels::kLongestShortRun;
   form.cost = cost_per_byte(bytes, 1, 2 * static_cast<double>(ceil_div(bytes, piece)), piece);
   return form;

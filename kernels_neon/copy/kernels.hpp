@@ -148,13 +148,14 @@ struct Shuffle {
 // The kernels for units of one size.
 struct UnitKernels {
   CopyKernel repeat;  // Writes one unit to a whole dense row.
-  Tile tiles[11];     // One without lanes does not exist.
+  Tile tiles[12];     // One without lanes does not exist.
   Tile strips;        // For the widest squares, if their records are packed.
 };
 
 struct CopyKernels {
   static constexpr std::int64_t kLongestShortRun = 256;
   static constexpr std::int64_t kShortestBorderedRun = 64;
+  static constexpr std::int64_t kShortestEndedRun = End::kWindowBytes;
 
   CopyKernel (*for_runs_of)(std::int64_t bytes);  // For dense rows of that size.
   const UnitKernels* units[4];                    // Of 1, 2, 4 and 8 bytes.

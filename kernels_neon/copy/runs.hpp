@@ -25,20 +25,24 @@ WEFT_INLINE bool has_ends(const Block& block) {
   return kMergesStores && block.border->tail.bytes != 0;
 }
 
+template <class Body>
+WEFT_INLINE void for_each_ended_row([[maybe_unused]] const Block& block,
+                                    [[maybe_unused]] const Body& body) {
+  if constexpr (kMergesStores) {
+    const EndWriter<End::of_run()> head(block.border->head);
+    const EndWriter<End::of_run()> tail(block.border->tail);
+    for_each_row(block, [&](const std::byte* from, std::byte* to) {
+      head.write(from, to);
+      body(from, to);
+      tail.write(from, to);
+    });
+  }
+}
+
 // Also writes the block's border, if it has one, while its cache lines are at hand.
 template <class Body>
 WEFT_INLINE void for_each_bordered_row(const Block& block, const Body& body) {
-  if constexpr (kMergesStores) {
-    if (has_ends(block)) {
-      const EndWriter<End::of_run()> head(block.border->head);
-      const EndWriter<End::of_run()> tail(block.border->tail);
-      return for_each_row(block, [&](const std::byte* from, std::byte* to) {
-        head.write(from, to);
-        body(from, to);
-        tail.write(from, to);
-      });
-    }
-  }
+  if (has_ends(block)) return for_each_ended_row(block, body);
   const BorderWriter border(*block.border);
   for_each_row(block, [&](const std::byte* from, std::byte* to) {
     body(from, to);
@@ -93,7 +97,8 @@ template <bool kLooksAhead = false>
 template <int Bytes, class Body>
 WEFT_INLINE void for_each_run(const Block& block, const Body& body) {
   if constexpr (Bytes < CopyKernels::kShortestBorderedRun) {
-    for_each_tiny_row(block, body);
+    const bool is_ended = Bytes >= CopyKernels::kShortestEndedRun && has_ends(block);
+    is_ended ? for_each_ended_row(block, body) : for_each_tiny_row(block, body);
   } else if constexpr (Bytes < 2 * CopyKernels::kShortestBorderedRun) {
     for_each_bordered_row(block, body);
   } else if (block.border->unit != 0 || has_ends(block)) {

@@ -43,7 +43,7 @@ LogTable make_log_table(const TensorInfo& input, const TensorInfo& output, std::
 
 int steps_of(std::uint64_t log, const LogTable& table) {
   if ((log & 1) != 0) return 0;
-  const std::int64_t magnitude = static_cast<std::int64_t>(log << 1) >> 1;
+  const std::int64_t magnitude = magnitude_of(log);
   int steps = 0;
   for (int stride = 128; stride > 0;
        stride /= 2) {  // Without branches, which would be guessed wrong.

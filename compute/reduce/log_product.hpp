@@ -27,6 +27,11 @@ template <class Log>
   return (a + (b & ~std::uint64_t{1})) | (b & 1);
 }
 
+// Without its sign, in the units of `LogTable::thresholds`.
+[[gnu::always_inline]] inline std::int64_t magnitude_of(std::uint64_t log) {
+  return static_cast<std::int64_t>(log << 1) >> 1;
+}
+
 // The product in steps of the output's scale, from -255 to 255.
 int steps_of(std::uint64_t log, const LogTable& table);
 

@@ -151,7 +151,8 @@ struct WideningSum : Types<Element, Lane, Total> {
     const Pairs sums = Piece % 2 == 0 ? state.both - (state.odd << kBits) : state.odd;
     return interleaved_piece<Total, Piece / 2>(sums);
   }
-  WEFT_INLINE static Totals combine(Totals a, Totals b) { return a + b; }
+  // Of totals, or of any other sums.
+  WEFT_INLINE static auto combine(auto a, auto b) { return a + b; }
 };
 
 struct IntegerMean : WideningSum<std::uint32_t, std::uint32_t, std::uint64_t> {

@@ -6,6 +6,7 @@
 #include "kernels_neon/copy/zip.hpp"
 #include "kernels_neon/reduce/algebra.hpp"
 #include "kernels_neon/reduce/streams.hpp"
+#include "kernels_neon/simd/steering.hpp"
 
 namespace weft::cpu::WEFT_ISA::reduction {
 
@@ -15,8 +16,8 @@ struct Band {
   std::int64_t rows;
 };
 
-// Adds a band of adjacent rows to `Chains` neighbouring states. If they are fewer than `kChains`,
-// the last vector may reach past the input.
+// Adds a band of adjacent rows to `Chains` neighbouring states. A single vector may reach past
+// the input.
 template <int Chains, class A>
 WEFT_INLINE void sweep_columns(const A& algebra, const ReduceBlock& block,
                                const typename A::Element* data, Band band,
@@ -25,34 +26,28 @@ WEFT_INLINE void sweep_columns(const A& algebra, const ReduceBlock& block,
 #pragma GCC unroll 4
   for (int i = 0; i < Chains; ++i) states[i] = band.first == 0 ? A::start() : saved[i];
   auto position = splat<typename A::Counts>(band.first);
-  for (std::int64_t row = band.rows; row != 0; --row, data += block.stride, position += 1) {
-    // Even 0 bytes ahead, which costs less than a branch.
-    if constexpr (kIsa == Isa::AVX2 || kIsa == Isa::AVX512) {
-      prefetch_lines<Chains * sizeof(typename A::Elements)>(reinterpret_cast<const char*>(data) +
-                                                            block.prefetch);
-    }
+  const auto sweep = [&](auto fetches) WEFT_INLINE_LAMBDA {
+    for (std::int64_t row = band.rows; row != 0; --row, data += block.stride, position += 1) {
+      if constexpr (fetches) {
+        prefetch_lines<Chains * sizeof(typename A::Elements)>(reinterpret_cast<const char*>(data) +
+                                                              block.prefetch);
+      }
 #pragma GCC unroll 4
-    for (int i = 0; i < Chains; ++i) {
-      const auto* elements = data + i * A::kStep;
-      if (Chains < kChains && i == Chains - 1) elements = loadable(elements, block.end);
-      states[i] = A::add(states[i], term_at(algebra, elements), position);
+      for (int i = 0; i < Chains; ++i) {
+        const auto* elements = Chains == 1 ? loadable(data, block.end) : data + i * A::kStep;
+        states[i] = A::add(states[i], term_at(algebra, elements), position);
+      }
     }
+  };
+  // On Zen 3, a branch in the loop costs up to a tenth, and so does prefetching 0 bytes ahead.
+  constexpr bool kCanFetch = kIsa == Isa::AVX2 || kIsa == Isa::AVX512;
+  if (kCanFetch && block.prefetch != 0) {
+    sweep(std::bool_constant<kCanFetch>{});
+  } else {
+    sweep(std::false_type{});
   }
 #pragma GCC unroll 4
   for (int i = 0; i < Chains; ++i) saved[i] = states[i];
-}
-
-// The last `vectors` of a band, which are `Chains + 1` at most.
-template <int Chains, class A>
-WEFT_INLINE void sweep_rest(const A& algebra, const ReduceBlock& block,
-                            const typename A::Element* data, Band band, typename A::State* saved,
-                            std::int64_t vectors) {
-  const int taken = vectors >= Chains ? Chains : 0;
-  if (taken > 0) sweep_columns<Chains>(algebra, block, data, band, saved);
-  if constexpr (Chains > 1) {
-    sweep_rest<Chains - 1>(algebra, block, data + taken * A::kStep, band, saved + taken,
-                           vectors - taken);
-  }
 }
 
 // A matrix's rows from `first` on, in bands.
@@ -72,7 +67,15 @@ WEFT_INLINE void sweep_bands(const A& algebra, const ReduceBlock& block,
     for (; v + kChains <= unguarded; v += kChains) {
       sweep_columns<kChains>(algebra, block, top + v * A::kStep, band, states + v);
     }
-    sweep_rest<kChains - 1>(algebra, block, top + v * A::kStep, band, states + v, vectors - v);
+    static_assert(kChains == 4);
+    if (unguarded - v == 3) {
+      sweep_columns<3>(algebra, block, top + v * A::kStep, band, states + v);
+      v += 3;
+    } else if (unguarded - v == 2) {
+      sweep_columns<2>(algebra, block, top + v * A::kStep, band, states + v);
+      v += 2;
+    }
+    for (; v < vectors; ++v) sweep_columns<1>(algebra, block, top + v * A::kStep, band, states + v);
     first += band.rows;
   } while (first < block.length);
 }

@@ -101,6 +101,14 @@ struct Position : Types<typename Order::Element, typename Order::Lane, Total> {
     store_indices<std::uint64_t>(totals, count, results);
   }
 
+  // The results of a state of 32-bit lanes that took all its terms, which needs no keys.
+  WEFT_INLINE void finish_positions(State state, void* results) const {
+    if (index_type == DataType::I32) return store(results, state.position);
+    auto* const indices = static_cast<std::uint64_t*>(results);
+    store(indices, widened_piece<std::uint64_t, 0>(state.position));
+    store(indices + Position::kStep / 2, widened_piece<std::uint64_t, 1>(state.position));
+  }
+
   template <class Index>
   static void store_indices(const Total* totals, std::int64_t count, void* results) {
     for_each_vector<kLanesOf<Register<Index>>>(count, [&](std::int64_t at, auto lanes) {

@@ -1,4 +1,4 @@
-// The algebras that add and multiply 8-bit codes.
+// The algebras that sum 8-bit codes, or their squares.
 #pragma once
 
 #include "kernels_neon/reduce/arithmetic.hpp"
@@ -82,59 +82,6 @@ struct AlongRows : A {
       return interleaved_piece<typename A::Total, Piece>(sums);
     }
   }
-};
-
-struct TimesInLogs {
-  static constexpr int kIdentity = 0;
-  template <class V>
-  WEFT_INLINE static V combine(V a, V b) {
-    return reduce::multiply_logs(a, b);
-  }
-};
-
-struct ByteProduct : Fold<std::uint8_t, std::uint64_t, TimesInLogs> {
-  static constexpr int kLongestRow = 4096;  // A zero spares it the rest.
-
-  explicit ByteProduct(const ReduceParameters& parameters)
-      : recipe(parameters.recipe), table(*parameters.logs) {}
-
-  WEFT_INLINE Lanes term(Elements codes) const {
-    return from_lanes<Lanes>([&](int lane) { return table.logs[codes[lane]]; });
-  }
-  void finish(const Total* totals, std::int64_t count, void* results) const {
-    for (std::int64_t i = 0; i < count; ++i) {
-      const int code = reduce::steps_of(totals[i], table) + recipe.output_zero;
-      static_cast<std::uint8_t*>(results)[i] = (code < 0     ? 0
-                                                : code > 255 ? 255
-                                                             : code) ^
-                                               recipe.flip;
-    }
-  }
-
-  // Finding a zero is twenty times faster than looking up the factors, and without one their logs
-  // simply add.
-  Total of_row(const Element* codes, std::int64_t length) const {
-    const auto zero = static_cast<Element>(recipe.input_zero ^ recipe.flip);
-    const std::uint64_t* logs = table.logs;
-    if (__builtin_memchr(codes, zero, length) != nullptr) return logs[zero];
-    Total total = 0;
-    for (; length >= 4; length -= 4, codes += 4) {
-      total += (logs[codes[0]] + logs[codes[1]]) + (logs[codes[2]] + logs[codes[3]]);
-    }
-    for (; length > 0; --length) total += logs[*codes++];
-    return total;
-  }
-
-  static void rows(const ReduceParameters& parameters, const ReduceBlock& block, void* totals) {
-    const ByteProduct product(parameters);
-    for (std::int64_t row = 0; row < block.count; ++row) {
-      const Element* codes = static_cast<const Element*>(block.data) + row * block.pitch;
-      static_cast<Total*>(totals)[row] = product.of_row(codes, block.length);
-    }
-  }
-
-  const reduce::Recipe& recipe;
-  const reduce::LogTable& table;
 };
 
 }  // namespace weft::cpu::WEFT_ISA::reduction

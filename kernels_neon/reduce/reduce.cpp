@@ -48,51 +48,52 @@ Caches caches_for(Range bytes, const Device& device) {
           device.isa == Isa::AVX2 && std::cmp_greater(bytes.size(), device.l2_bytes)};
 }
 
+// Runs the tiles of one tiling.
+//
 // Scratch is a list of buffers, each for one tile's totals: one per task if tiles have several
 // parts, and then a stack for each thread. That holds a buffer for each level of pairwise merging,
 // the tile's own, and the two that a block works in.
-class ReduceFunction final : public IFunction {
+class TileReducer {
  public:
-  ReduceFunction(const Reduce& op, const Signature& signature, const Device& device)
-      : parameters_{reduce::make_recipe(op, signature), &logs_},
+  TileReducer(const ReduceParameters& parameters, const Reduce& op, const Signature& signature,
+              const Device& device, bool alone)
+      : parameters_(parameters),
         reducer_(kernels<ReduceKernels>(device.isa).reducer_for(parameters_.recipe)),
         input_bytes_(size_of(signature.inputs[0].type)),
         output_bytes_(size_of(signature.outputs[0].type)),
-        footprint_(footprint(signature.inputs[0])),
-        tiling_(reduce::make_loop_nest(op, signature), reducer_, caches_for(footprint_, device)),
+        tiling_(reduce::make_loop_nest(op, signature), reducer_,
+                caches_for(footprint(signature.inputs[0]), device), alone),
         blocks_(parameters_, kernels<ReduceKernels>(device.isa), tiling_),
         buffer_bytes_(buffer_bytes()),
         shared_buffers_(tiling_.parts > 1 ? tiling_.tiles * tiling_.parts : 0),
-        stack_buffers_(std::bit_width(static_cast<std::uint64_t>(tiling_.blocks)) + 3) {
-    if (const reduce::Recipe& recipe = parameters_.recipe; recipe.multiplies_logs()) {
-      logs_ = reduce::make_log_table(signature.inputs[0], signature.outputs[0], recipe.terms);
-    }
+        stack_buffers_(std::bit_width(static_cast<std::uint64_t>(tiling_.blocks)) + 3),
+        sweep_finishes_(tiling_.transposed && reducer_.transposing_finishes &&
+                        tiling_.run.extent == parameters.recipe.terms &&
+                        tiling_.count.output == 1) {}
+
+  std::int64_t scratch_bytes(int threads) const {
+    return (shared_buffers_ + threads * stack_buffers_) * buffer_bytes_;
   }
 
-  std::size_t scratch_bytes(int threads) const override {
-    return addressable((shared_buffers_ + threads * stack_buffers_) * buffer_bytes_);
-  }
-
-  void run(const Invocation& call) override {
-    const InputEnd end = copy_end(call.inputs[0].as<std::byte>());
+  void run(const Invocation& call, const InputEnd& end) const {
     const auto buffer = [&](std::int64_t index) {
       return call.scratch.as<std::byte>() + index * buffer_bytes_;
     };
     const std::int64_t parts = tiling_.parts;
-    const CutLoop width = tiling_.width_for(thread_count(call));
-    const std::int64_t tiles = tiling_.tiles / tiling_.width.pieces() * width.pieces();
-    parallel_ranges(call, tiles * parts, tiling_.grain, [&](Range tasks, int thread) {
+    parallel_ranges(call, tiling_.tiles * parts, tiling_.grain, [&](Range tasks, int thread) {
       std::byte* stack = buffer(shared_buffers_ + thread * stack_buffers_);
       for (std::int64_t task = tasks.begin; task < tasks.end; ++task) {
-        const Tile tile = locate(call, width, task / parts, end);
-        const Range blocks = piece_of(tiling_.blocks, parts, task % parts);
-        std::byte* totals = parts > 1 ? buffer(task) : stack;
-        reduce_blocks(tile, blocks, totals, stack + buffer_bytes_);
-        if (parts == 1) finish(tile, totals, stack + buffer_bytes_);
+        if (parts == 1) {
+          reduce_tile(locate(call, task, end), stack);
+        } else {
+          const Range blocks = piece_of(tiling_.blocks, parts, task % parts);
+          reduce_blocks(locate(call, task / parts, end), blocks, buffer(task),
+                        stack + buffer_bytes_);
+        }
       }
     });
-    for (std::int64_t task = 0; parts > 1 && task < tiles * parts; task += parts) {
-      const Tile tile = locate(call, width, task / parts, end);
+    for (std::int64_t task = 0; task < shared_buffers_; task += parts) {
+      const Tile tile = locate(call, task / parts, end);
       merge_buffers(tile, buffer(task), parts, buffer_bytes_);
       finish(tile, buffer(task), buffer(shared_buffers_));
     }
@@ -101,34 +102,31 @@ class ReduceFunction final : public IFunction {
  private:
   std::int64_t buffer_bytes() const {
     const std::int64_t totals =
-        tiling_.count.size * tiling_.width_for(1).size * tiling_.fold * tiling_.runs.size;
+        tiling_.count.size * tiling_.width.size * tiling_.fold * tiling_.runs.size;
     std::int64_t each =
         std::max<std::int64_t>({reducer_.total_bytes, reducer_.state_bytes, output_bytes_});
     if (tiling_.by_rows) each = kBytesPerRowTotal;
     return round_up(totals * each, 64) + kTotalsSlack;
   }
 
-  InputEnd copy_end(const std::byte* input) {
-    const std::int64_t bytes = std::min(footprint_.size(), kLoadReach);
-    const std::byte* end = input + footprint_.end;
-    std::copy(end - bytes, end, end_copy_ + kLoadReach - bytes);
-    return {reinterpret_cast<std::uintptr_t>(end) - std::size_t{kLoadReach}, end_copy_};
-  }
-
-  Tile locate(const Invocation& call, const CutLoop& width, std::int64_t index,
-              const InputEnd& end) const {
-    const Range columns = width.piece(index % width.pieces());
-    index /= width.pieces();
-    const Range rows = tiling_.count.piece(index % tiling_.count.pieces());
-    auto [input, output] = tiling_.around_tiles.offsets_of(index / tiling_.count.pieces());
+  Tile locate(const Invocation& call, std::int64_t index, const InputEnd& end) const {
+    const Range columns = tiling_.width.take_piece(index);
+    const Range rows = tiling_.count.take_piece(index);
+    auto [input, output] = tiling_.around_tiles.offsets_of(index);
     input += rows.begin * tiling_.count.input + columns.begin;
     output += rows.begin * tiling_.count.output + columns.begin * tiling_.width.output;
     return {call.inputs[0].as<std::byte>() + input * input_bytes_,
             call.outputs[0].as<std::byte>() + output * output_bytes_,
             rows.size(),
             columns.size(),
-            width.extent - columns.end,
+            tiling_.width.extent - columns.end,
             end};
+  }
+
+  void reduce_tile(const Tile& tile, std::byte* stack) const {
+    reduce_blocks(tile, {0, tiling_.blocks}, sweep_finishes_ ? tile.output : stack,
+                  stack + buffer_bytes_);
+    if (!sweep_finishes_) finish(tile, stack, stack + buffer_bytes_);
   }
 
   // Pairwise, so that a float sum's error grows only with the logarithm of the number of blocks.
@@ -144,8 +142,7 @@ class ReduceFunction final : public IFunction {
                     std::byte* stack) const {
     const Range terms = tiling_.block(index % tiling_.blocks_per_run);
     index /= tiling_.blocks_per_run;
-    const Range runs = tiling_.runs.piece(index % tiling_.runs.pieces());
-    index /= tiling_.runs.pieces();
+    const Range runs = tiling_.runs.take_piece(index);
     const std::int64_t offset = tiling_.around_runs.offsets_of(index).input +
                                 runs.begin * tiling_.runs.input + terms.begin * tiling_.run.input;
     const ReduceBlock block{
@@ -157,6 +154,7 @@ class ReduceFunction final : public IFunction {
         .length = terms.size(),
         .stride = tiling_.run.input,
         .first = (index * tiling_.runs.extent + runs.begin) * tiling_.run.extent + terms.begin,
+        .result_bytes = sweep_finishes_ ? static_cast<int>(output_bytes_) : 0,
         .end = tile.end,
         .streamed = tiling_.streamed,
         .band_rows = tiling_.band_rows,
@@ -187,17 +185,53 @@ class ReduceFunction final : public IFunction {
     }
   }
 
-  reduce::LogTable logs_{};
-  ReduceParameters parameters_;
+  const ReduceParameters& parameters_;
   Reducer reducer_;
   std::int64_t input_bytes_;  // Of one element.
   std::int64_t output_bytes_;
-  Range footprint_;
   ReduceTiling tiling_;
   BlockReducer blocks_;
   std::int64_t buffer_bytes_;
   std::int64_t shared_buffers_;
   std::int64_t stack_buffers_;
+  bool sweep_finishes_;  // Whether a tile is one block, which writes its own results.
+};
+
+class ReduceFunction final : public IFunction {
+ public:
+  ReduceFunction(const Reduce& op, const Signature& signature, const Device& device)
+      : parameters_{reduce::make_recipe(op, signature), &logs_},
+        footprint_(footprint(signature.inputs[0])),
+        alone_(parameters_, op, signature, device, true),
+        together_(parameters_, op, signature, device, false) {
+    if (const reduce::Recipe& recipe = parameters_.recipe; recipe.multiplies_logs()) {
+      logs_ = reduce::make_log_table(signature.inputs[0], signature.outputs[0], recipe.terms);
+    }
+  }
+
+  // A call may have fewer threads than its scratch was made for.
+  std::size_t scratch_bytes(int threads) const override {
+    return addressable(std::max(alone_.scratch_bytes(1), together_.scratch_bytes(threads)));
+  }
+
+  void run(const Invocation& call) override {
+    const TileReducer& tiles = thread_count(call) == 1 ? alone_ : together_;
+    tiles.run(call, copy_end(call.inputs[0].as<std::byte>()));
+  }
+
+ private:
+  InputEnd copy_end(const std::byte* input) {
+    const std::int64_t bytes = std::min(footprint_.size(), kLoadReach);
+    const std::byte* end = input + footprint_.end;
+    std::copy(end - bytes, end, end_copy_ + kLoadReach - bytes);
+    return {reinterpret_cast<std::uintptr_t>(end) - std::size_t{kLoadReach}, end_copy_};
+  }
+
+  reduce::LogTable logs_{};
+  ReduceParameters parameters_;
+  Range footprint_;
+  TileReducer alone_;
+  TileReducer together_;
   std::byte end_copy_[2 * kLoadReach] = {};
 };
 

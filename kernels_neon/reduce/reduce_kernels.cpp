@@ -1,6 +1,7 @@
 #include "kernels_neon/reduce/reduce_kernels.hpp"
 
 #include "kernels_neon/reduce/arithmetic.hpp"
+#include "kernels_neon/reduce/byte_product.hpp"
 #include "kernels_neon/reduce/columns.hpp"
 #include "kernels_neon/reduce/extremes.hpp"
 #include "kernels_neon/reduce/quantized.hpp"
@@ -44,23 +45,33 @@ constexpr Reducer::Sweep transposed_rows_of() {
   return nullptr;
 }
 
+template <class A>
+constexpr bool kExact = std::is_integral_v<typename A::Total>;
+
+// A lane counts positions in its own width, and has its sums in twice that.
+template <class A>
+constexpr int depth_of() {
+  if (kExact<A>) return A::kStep == kVectorBytes ? 256 : 1 << 15;
+  return sizeof(typename A::Element) == 4 ? kBlockDepth : 2 * kBlockDepth;
+}
+
 // `Rows` is the algebra along rows.
 template <class A, class Rows = A>
 Reducer reducer_of(Reducer::Sweep rows = reduce_rows<Rows>,
                    int longest_row = kBlockDepth * A::kStep) {
-  constexpr bool kRoundsToFloat32 =
-      std::is_floating_point_v<typename A::Total> && sizeof(typename A::Element) == 4;
   return {.step = A::kStep,
           .element_bytes = sizeof(typename A::Element),
           .state_bytes = sizeof(typename A::State) / A::kStep,
           .total_bytes = sizeof(typename A::Total),
           .longest_row = longest_row,
-          .depth = kRoundsToFloat32 ? kBlockDepth : 2 * kBlockDepth,
+          .depth = depth_of<A>(),
+          .exact = kExact<A>,
           .streams = kStreams<A>,
           .streams_apart = kStreamsApart<A>,
           .ordered = A::kOrdered,
           .rows = rows,
           .transposed_rows = transposed_rows_of<Rows>(),
+          .transposing_finishes = kWordTerms<Rows> == 1,
           .columns = reduce_columns<A>,
           .merge = merge<A>,
           .finish = finish<A>};

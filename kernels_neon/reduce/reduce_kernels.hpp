@@ -10,8 +10,7 @@
 namespace weft::cpu {
 
 // The most terms that one lane takes in one block. It bounds the rounding error of a float32 sum.
-// Columns of other types take twice that, which lets bytes be summed in 16 bits and positions be
-// counted in 8.
+// Columns of other types take more: see `Reducer::depth`.
 inline constexpr std::int64_t kBlockDepth = 128;
 
 // Vectors that are accumulated side by side, to hide the latency of each.
@@ -51,6 +50,7 @@ struct ReduceBlock {
   std::int64_t stride = 1;  // Between terms.
   std::int64_t first = 0;   // Term `i` has the index `first + (i << index_shift)`.
   int index_shift = 0;
+  int result_bytes = 0;  // If not 0, the sweep writes exactly `count` results instead of totals.
   InputEnd end = {};
   bool streamed = false;       // Whether `columns` reads as many rows as it can in long streams.
   std::int64_t band_rows = 1;  // How many of the others it reads side by side.
@@ -79,6 +79,7 @@ struct Reducer {
   int total_bytes;
   int longest_row;
   int depth;
+  bool exact;          // Whether the results are the same however the terms are grouped.
   int streams;         // The rows that `columns` streams side by side,
   bool streams_apart;  // and whether they lie far apart, or are adjacent.
   bool ordered;        // Whether a result depends on where its terms lie.
@@ -87,6 +88,7 @@ struct Reducer {
   Sweep rows;
   // The same for many rows of at most `kLongestTransposedRow`, with a positive pitch; may be null.
   Sweep transposed_rows;
+  bool transposing_finishes;  // Whether that can write results.
   // For a length of at most `depth`.
   Sweep columns;
   // A single matrix may be merged onto its own first row.

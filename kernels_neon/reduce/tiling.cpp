@@ -51,9 +51,11 @@ void cut_count(ReduceTiling& tiling, std::int64_t wanted) {
       std::min(power_of_two_within(wanted / tiling.count.extent), stackable_runs(tiling));
 }
 
-// Longer rows are worth a vector each, unless an index makes their lanes dear to combine.
-bool suits_transposing(const ReduceTiling& tiling, const Reducer& reducer) {
-  const std::int64_t vectors = kLongestTransposedRow - (reducer.ordered ? 0 : 1);
+// Longer rows are worth a vector each. So are the longest of these if they come from memory, which
+// delivers several streams faster, unless an index makes their lanes dear to combine.
+bool suits_transposing(const ReduceTiling& tiling, const Reducer& reducer, const Caches& caches) {
+  const bool streams = caches.residence == Residence::MEMORY && !reducer.ordered;
+  const std::int64_t vectors = kLongestTransposedRow - (streams ? 1 : 0);
   return reducer.transposed_rows != nullptr && tiling.fold == 1 && tiling.count.input > 0 &&
          tiling.count.size * tiling.runs.size >= kFewestTransposedRows &&
          tiling.run.extent * reducer.element_bytes >= kShortestTransposedBytes &&
@@ -61,7 +63,7 @@ bool suits_transposing(const ReduceTiling& tiling, const Reducer& reducer) {
 }
 
 // Every block starts its streams anew, so those of a large input are larger.
-void cut_rows(ReduceTiling& tiling, const Reducer& reducer) {
+void cut_rows(ReduceTiling& tiling, const Reducer& reducer, const Caches& caches) {
   const std::int64_t terms = tiling.run.extent;
   const std::int64_t row_bytes = terms * reducer.element_bytes;
   const std::int64_t rows = tiling.count.extent * tiling.around_tiles.iterations() *
@@ -89,7 +91,7 @@ void cut_rows(ReduceTiling& tiling, const Reducer& reducer) {
   }
   tiling.block_length = tiling.fold * longest;
   cut_count(tiling, wanted);
-  tiling.transposed = suits_transposing(tiling, reducer);
+  tiling.transposed = suits_transposing(tiling, reducer, caches);
 }
 
 // The most columns whose states stay in the first-level cache.
@@ -122,6 +124,7 @@ std::int64_t column_fold(std::int64_t width, std::int64_t terms, const Reducer& 
     best = fold;
     to_beat = cost(fold) * 0.9;
   }
+  if (width * reducer.element_bytes >= kShortestStreamedBytes) return best;
   // Terms enough for wide rows are read in streams. Those left over have to fit in one block.
   while (best * width * reducer.element_bytes < kFoldedRowBytes && 2 * best <= kBlockDepth &&
          2 * best * kBlockDepth <= terms) {
@@ -161,15 +164,19 @@ std::int64_t widest_tile(const ReduceTiling& tiling, const Reducer& reducer, boo
   return std::min(cached_width(reducer), kTileRowBytes / reducer.element_bytes);
 }
 
-// Even shares of the rows, in whole bands.
-std::int64_t block_rows(const ReduceTiling& tiling, const Reducer& reducer, bool cached) {
+// Even shares of the rows, in whole bands. Each block costs a merge, but can go to another thread.
+std::int64_t block_rows(const ReduceTiling& tiling, const Reducer& reducer, bool cached,
+                        bool alone) {
   const std::int64_t rows = std::max<std::int64_t>(tiling.run.extent / tiling.fold, 1);
   const std::int64_t row_bytes = tiling.width.size * tiling.fold * reducer.element_bytes;
-  const std::int64_t most = cached && 2 * row_bytes <= kTileRowBytes ? reducer.depth : kBlockDepth;
+  const std::int64_t shared =
+      cached && 2 * row_bytes <= kTileRowBytes ? 2 * kBlockDepth : kBlockDepth;
+  const std::int64_t most =
+      alone && reducer.exact ? reducer.depth : std::min<std::int64_t>(reducer.depth, shared);
   return round_up(ceil_div(rows, ceil_div(rows, most)), reducer.streams);
 }
 
-void cut_columns(ReduceTiling& tiling, const Reducer& reducer, const Caches& caches) {
+void cut_columns(ReduceTiling& tiling, const Reducer& reducer, const Caches& caches, bool alone) {
   const bool cached = caches.residence == Residence::CACHE;
   const std::int64_t width = tiling.width.extent;
   const std::int64_t even = ceil_div(width, ceil_div(width, widest_tile(tiling, reducer, cached)));
@@ -177,10 +184,8 @@ void cut_columns(ReduceTiling& tiling, const Reducer& reducer, const Caches& cac
   if (tiling.run.input == tiling.width.size && tiling.width.pieces() == 1) {
     tiling.fold = column_fold(width, tiling.run.extent, reducer);
   }
-  tiling.block_length = tiling.fold * block_rows(tiling, reducer, cached);
+  tiling.block_length = tiling.fold * block_rows(tiling, reducer, cached, alone);
   cut_bands(tiling, reducer, caches);
-  tiling.joins_tiles = cached && tiling.run.input == width && tiling.width.pieces() == 2 &&
-                       tiling.run.extent >= kFewestJoinedRows;
 
   const std::int64_t length = std::clamp<std::int64_t>(tiling.run.extent, 1, tiling.block_length);
   cut_count(tiling, std::min(kTileTotals / (width * tiling.fold),
@@ -200,7 +205,8 @@ std::int64_t prefetch_bytes(const ReduceTiling& tiling, const Reducer& reducer) 
 
 }  // namespace
 
-ReduceTiling::ReduceTiling(reduce::LoopNest nest, const Reducer& reducer, const Caches& caches)
+ReduceTiling::ReduceTiling(reduce::LoopNest nest, const Reducer& reducer, const Caches& caches,
+                           bool alone)
     : by_rows(nest.run.input == 1),
       run(nest.run),
       runs{nest.others.take_innermost()},
@@ -210,7 +216,7 @@ ReduceTiling::ReduceTiling(reduce::LoopNest nest, const Reducer& reducer, const 
   count = {nest.kept.take_innermost()};
   if (count.extent == 1) count.input = runs.input;  // Stacked runs then take its place.
   around_tiles = std::move(nest.kept);
-  by_rows ? cut_rows(*this, reducer) : cut_columns(*this, reducer, caches);
+  by_rows ? cut_rows(*this, reducer, caches) : cut_columns(*this, reducer, caches, alone);
   if (caches.residence == Residence::MEMORY) {
     prefetch = prefetch_bytes(*this, reducer);
   } else if (caches.fetches && (by_rows || run.input == width.size)) {
@@ -229,6 +235,15 @@ ReduceTiling::ReduceTiling(reduce::LoopNest nest, const Reducer& reducer, const 
   parts = std::min({kTasksWanted / tiles, blocks, tile_bytes / kBlockBytes});
   parts = std::max<std::int64_t>(parts, 1);
   grain = ceil_div(kThreadBytes, tile_bytes / parts);
+  if (!alone) return;
+
+  if (reducer.exact) parts = 1;
+  // Two tiles side by side become one, so that its streams have no gaps.
+  if (caches.residence == Residence::CACHE && run.input == width.extent && width.pieces() == 2 &&
+      run.extent >= kFewestJoinedRows) {
+    width.size = width.extent;
+    tiles /= 2;
+  }
 }
 
 }  // namespace weft::cpu

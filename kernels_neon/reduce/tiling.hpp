@@ -19,8 +19,13 @@ struct CutLoop : reduce::Loop {
   std::int64_t size = 1;
 
   std::int64_t pieces() const { return ceil_div(extent, size); }
-  Range piece(std::int64_t index) const {
-    return {index * size, std::min((index + 1) * size, extent)};
+
+  // The piece that the lowest digit of `index` names, which is then dropped. Divisions would be
+  // much of the time of a small reduction.
+  Range take_piece(std::int64_t& index) const {
+    const std::int64_t begin = index == 0 ? 0 : index % pieces() * size;
+    if (index != 0) index /= pieces();
+    return {begin, std::min(begin + size, extent)};
   }
 };
 
@@ -35,7 +40,8 @@ struct Caches {
 };
 
 struct ReduceTiling {
-  ReduceTiling(reduce::LoopNest nest, const Reducer& reducer, const Caches& caches);
+  // A thread that is `alone` gets fewer and larger pieces, where that leaves the results the same.
+  ReduceTiling(reduce::LoopNest nest, const Reducer& reducer, const Caches& caches, bool alone);
 
   bool by_rows;             // Whether the terms of one total are adjacent.
   bool transposed = false;  // Whether such rows go to `transposed_rows`.
@@ -45,14 +51,6 @@ struct ReduceTiling {
   CutLoop count;
   reduce::Loops around_tiles;
   std::int64_t tiles = 0;
-  // Whether a lone thread takes the pieces of `width` as one, so that its streams have no gaps.
-  bool joins_tiles = false;
-
-  CutLoop width_for(int threads) const {
-    CutLoop joined = width;
-    if (joins_tiles && threads == 1) joined.size = width.extent;
-    return joined;
-  }
 
   // The reduced loops, innermost first.
   reduce::Loop run;
@@ -68,8 +66,8 @@ struct ReduceTiling {
   std::int64_t band_rows = 1;
   std::int64_t prefetch = 0;
 
-  // Each tile's blocks are shared among this many tasks. It does not depend on the number of
-  // threads, so neither does the rounding of a float result.
+  // Each tile's blocks are shared among this many tasks. Unless the reducer is exact, it does not
+  // depend on the number of threads, so neither does the rounding of a float result.
   std::int64_t parts = 1;
   std::int64_t grain = 1;  // The fewest tasks that are worth waking a thread for.
 

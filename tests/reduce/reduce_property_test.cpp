@@ -108,12 +108,18 @@ TEST_P(ReduceProperties, ShortRowsOfEveryLength) {
 TEST_P(ReduceProperties, ManyRowsOfAFewVectors) {
   for (const DataType type : kTypes) {
     for (const Reduction kind : kKinds) {
-      const std::int64_t length = random.integer(9, 47) / size_of(type) + 1;
+      const std::int64_t length = random.integer(9, 91) / size_of(type) + 1;
       const TensorInfo info(type, {random.integer(16, 40), length});
-      check({kind, {1}}, info.with_strides({random.pick<std::int64_t>({1, length, 53}), 1}));
+      check({kind, {1}, false, random.pick({I32, I64})},
+            info.with_strides({random.pick<std::int64_t>({1, length, 97}), 1}));
       check({kind, {0, 2}}, {type, {random.integer(2, 9), random.integer(8, 11), length}});
     }
   }
+}
+
+TEST_P(ReduceProperties, ManyShortRowsWithGapsBetweenTheirResults) {
+  const Offer gaps{.output_layout = [](const TensorInfo& info) { return info.with_strides({2}); }};
+  for (const Reduction kind : {MEAN, ARGMAX}) check({kind, {1}}, {F32, {43, 7}}, gaps);
 }
 
 // Several turns of the streams and rows left over, across an odd or an even number of vectors.

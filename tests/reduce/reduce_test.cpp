@@ -90,6 +90,31 @@ TEST_P(Reductions, QuantisedProductsSurviveWhatOverflowsAFloat) {
   EXPECT_EQ(number(PRODUCT, vector_of(I8, codes, {0.125F, 0})), 0);
 }
 
+// The factors are 1, 4, 16 or 64 steps, or just under the next of those, where bounds are tightest.
+// From row to row more of them are large, so that the products go from vanishing to saturating.
+TEST_P(Reductions, LongQuantisedProductsCrossTheWholeRange) {
+  constexpr int kLength = 67;
+  for (const auto& [small, large] : {std::pair{1, 4}, {3, 15}, {16, 64}, {63, 255}}) {
+    for (const int zero : {-128, -3, 127}) {
+      if (zero == -3 && large == 255) continue;
+      Reals codes;
+      for (int i = 0; i < kLength * kLength; ++i) {
+        const int distance = i % kLength < i / kLength ? large : small;
+        const int side = zero == -3 ? random.pick({-1, 1}) : zero < 0 ? 1 : -1;
+        codes.push_back(std::clamp(zero + side * distance, -128, 127));
+      }
+      const Quantization steps(1 / std::sqrt(1.1F * static_cast<float>(small * large)), zero);
+      Tensor input = vector_of(I8, codes);
+      input.info = {I8, {kLength, kLength}, steps};
+      Reduce product{PRODUCT, {1}};
+      product.output_quantization = Quantization(0.3F, 1);
+      const Reals found = numbers(product, input);
+      EXPECT_EQ(found.front(), 1);
+      EXPECT_TRUE(found.back() == -128 || found.back() == 127);
+    }
+  }
+}
+
 TEST_P(Reductions, IntegersWrapButTheirMeanDoesNot) {
   constexpr double kHighest = 2147483647;
   EXPECT_EQ(number(SUM, vector_of(I32, {kHighest, 1})), -kHighest - 1);
@@ -185,7 +210,7 @@ TEST_P(Reductions, TheFirstExtremeOfALongRowWins) {
 // Row `i` of the matrix has its first NaN at `i`, and NaNs of both signs after it.
 TEST_P(Reductions, NanWinsAtEveryLengthAndPosition) {
   for (const DataType type : {F32, F16}) {
-    for (const int size : {1, 2, 3, 4, 7, 16, 33, 70}) {
+    for (const int size : {1, 2, 3, 4, 7, 16, 21, 33, 70}) {
       const Tensor rows = random.tensor({type, {size, size}});
       Reals positions;
       for (int i = 0; i < size; ++i) {
@@ -250,6 +275,19 @@ TEST_P(Reductions, BytesDoNotOverflowDownLongColumns) {
   EXPECT_EQ(numbers({ARGMIN, {0}}, tensor_of(info, values)), Reals(520, 255));
   const Tensor rows = tensor_of({U8, {4, 8192}}, Reals(4 * 8192, 255));
   EXPECT_EQ(numbers({MEAN, {1}}, rows), Reals(4, 255));
+}
+
+TEST_P(Reductions, WiderLanesDoNotOverflowDownLongerColumns) {
+  constexpr int kRows = 70'000;
+  Reduce squares{SUM_SQUARES, {0}};
+  squares.output_quantization = Quantization(kRows * 255 * 2.55F, 0);
+  const Tensor row = vector_of(U8, Reals(3, 255));
+  EXPECT_EQ(numbers(squares, repeated(row, kRows)), Reals(3, 100));
+  Reals halves(3 * kRows, 0);
+  halves[3 * 32'767] = halves[3 * (kRows - 1) + 1] = 1;
+  Tensor columns = vector_of(F16, halves);
+  columns.info = TensorInfo(F16, {kRows, 2}).with_strides({3, 1});  // Gaps prevent folding.
+  EXPECT_EQ(numbers({ARGMAX, {0}}, columns), (Reals{32'767, kRows - 1}));
 }
 
 TEST_P(Reductions, AnIndexCountsRowMajorWhateverTheLayout) {

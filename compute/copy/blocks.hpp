@@ -3,7 +3,7 @@
 
 #include <weft/operator.hpp>
 
-#include "compute/copy/move.hpp"
+#include "compute/copy/lines.hpp"
 
 namespace weft {
 

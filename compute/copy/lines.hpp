@@ -40,6 +40,13 @@ struct Line {
   std::vector<Piece> pieces;
 };
 
+// Moves that write each element of the one output once, in any order.
+struct CopyPlan {
+  std::vector<Move> moves;
+  std::vector<std::vector<Line>> lines = {};  // What they follow from, for each input.
+  std::uint64_t fill = 0;                     // One element's bits, repeated.
+};
+
 // The lines that copy all of `shape` from one set of strides to another.
 std::vector<Line> straight_lines(const Shape& shape, const Strides& from, const Strides& to);
 

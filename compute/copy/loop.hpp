@@ -9,11 +9,10 @@ struct Loop {
   std::int64_t extent = 1;
   std::int64_t from = 0;
   std::int64_t to = 0;
-  std::int64_t position = 0;  // What it adds to the packed position of a masked move.
 
   // A loop of `count` steps, each of which is `steps` of these.
   [[gnu::always_inline]] constexpr Loop by(std::int64_t steps, std::int64_t count) const {
-    return {count, from * steps, to * steps, position * steps};
+    return {count, from * steps, to * steps};
   }
   bool operator==(const Loop&) const = default;
 };

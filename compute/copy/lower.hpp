@@ -9,7 +9,7 @@
 #include <weft/operators/reshape.hpp>
 #include <weft/operators/slice.hpp>
 
-#include "compute/copy/move.hpp"
+#include "compute/copy/lines.hpp"
 
 namespace weft {
 

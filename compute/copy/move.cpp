@@ -12,15 +12,14 @@ std::int64_t Move::count() const {
 }
 
 std::int64_t Move::run_bytes() const {
-  const bool dense = !loops.empty() && loops[0].position == 0 && loops[0].to == unit &&
-                     (loops[0].from == unit || input == kFill);
+  const bool dense =
+      !loops.empty() && loops[0].to == unit && (loops[0].from == unit || input == kFill);
   return dense ? loops[0].extent * unit : unit;
 }
 
 void Move::advance(const Loop& loop, std::int64_t steps) {
   from += steps * loop.from;
   to += steps * loop.to;
-  position += steps * loop.position;
 }
 
 std::optional<std::size_t> Move::find_loop(Side side, std::int64_t stride) const {

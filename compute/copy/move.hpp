@@ -19,8 +19,7 @@ struct Move {
   std::int64_t unit;
   std::int64_t from;
   std::int64_t to;
-  std::vector<Loop> loops;    // Innermost first.
-  std::int64_t position = 0;  // Where a masked move starts.
+  std::vector<Loop> loops;  // Innermost first.
 
   std::int64_t count() const;
   std::int64_t bytes() const { return count() * unit; }
@@ -37,44 +36,6 @@ struct Move {
   // Shortens a loop to `extent` and repeats it by a new loop right outside. Returns the steps that
   // are left over, if any.
   std::optional<Move> cut(std::size_t index, std::int64_t extent);
-};
-
-// Says which units of a move lie inside the tensors. A packed position has a field of bits for each
-// axis that has borders, and adding `begins` or `ends` sets a field's top bit from that bound on.
-struct Mask {
-  std::uint32_t begins = 0;
-  std::uint32_t ends = 0;
-  std::uint32_t top_bits = 0;
-  bool fills = false;  // Whether the units outside get the fill value, or are skipped.
-};
-
-// An axis whose borders repeat the source. At index i of its field, outside the bounds, the source
-// lies `i * slope` plus `before` or `after` bytes from where the loops lead.
-struct Fold {
-  std::uint32_t shift;  // Of the field.
-  std::uint32_t bits;   // Its mask, once shifted.
-  std::uint32_t begin;
-  std::uint32_t end;
-  std::int64_t slope;
-  std::int64_t before;
-  std::int64_t after;
-};
-
-struct MaskedMove {
-  static constexpr int kMaxFolds = 3;
-
-  Move move;
-  Mask mask;
-  std::vector<Fold> folds;  // None, or one for each axis that has borders.
-};
-
-// Moves that write each element of the one output once, in any order.
-struct CopyPlan {
-  std::vector<Move> moves;
-  std::uint64_t fill = 0;  // One element's bits, repeated.
-  // The same work as one move, if it has several and they fit under a mask. It suits a GPU, where
-  // a border that is written by itself costs far more than a test per unit.
-  std::optional<MaskedMove> masked = {};
 };
 
 // The same move with the fewest loops, which walk the output forwards in memory order.

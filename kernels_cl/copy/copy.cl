@@ -1,6 +1,4 @@
-// Moves items, each through `load_item` and `store_item`, under the move's mask if MASKED.
-
-bool is_inside(Mask mask, uint position) { return !MASKED || out_of_bounds(mask, position) == 0; }
+// Moves items, each through `load_item` and `store_item`.
 
 // A work-item does up to DEPTH items along one loop. It loads them all before it stores any, which
 // keeps enough bytes in flight for a large GPU.
@@ -12,7 +10,6 @@ __kernel void copy(MOVE_PARAMETERS) {
   const Place place = locate(move, item);
   const Share share = move->shares[0];
   const Planes planes = move->planes;
-  const Mask mask = move->mask;
   const __global uchar* from = SOURCE_OF(move) + place.from;
   __global uchar* to = output + output_offset + place.to;
   const uint left = share.extent - place.start[0];
@@ -20,14 +17,10 @@ __kernel void copy(MOVE_PARAMETERS) {
   Item items[DEPTH];
 #pragma unroll
   for (uint i = 0; i < DEPTH; ++i, from += share.from) {
-    if (MASKED) items[i] = *(const __global Item*)move->fill;
-    const bool read = is_inside(mask, place.position + i * share.position);
-    if (i * share.spacing < left && read) items[i] = load_item(from, planes);
+    if (i * share.spacing < left) items[i] = load_item(from, planes);
   }
 #pragma unroll
   for (uint i = 0; i < DEPTH; ++i, to += share.to) {
-    const bool written =
-        mask.outside == FILLS || is_inside(mask, place.position + i * share.position);
-    if (i * share.spacing < left && written) store_item(to, planes, items[i]);
+    if (i * share.spacing < left) store_item(to, planes, items[i]);
   }
 }

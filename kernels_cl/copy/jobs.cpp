@@ -4,7 +4,6 @@
 #include <bit>
 #include <numeric>
 
-#include "kernels_cl/copy/gather_jobs.hpp"
 #include "kernels_cl/copy/item_job.hpp"
 
 namespace weft::opencl {
@@ -29,26 +28,6 @@ std::int64_t common_unit(const std::vector<Move>& moves, std::int64_t unit) {
       unit = std::gcd(unit, alignment_of(move, side, 1));
   }
   return unit;
-}
-
-// Unless the mask would force narrow units on moves that could have wider ones.
-std::optional<Jobs> masked_jobs(MaskedMove masked, std::int64_t unmasked_unit, std::int64_t widest,
-                                const DeviceInfo& device) {
-  const std::int64_t unit = common_unit({masked.move}, widest);
-  if (unit < std::min(unmasked_unit, CopyForm::kWord) || masked.move.count() > kMaxElements)
-    return {};
-  masked.move = widened(masked.move, unit);
-  Jobs jobs{{}, unit};
-  if (suits_gather(masked.move)) {
-    add_gather_jobs(jobs.list, std::move(masked), device);
-  } else if (masked.folds.empty()) {
-    jobs.list = {
-        item_job({.kind = UNITS, .unit = unit, .masked = true}, masked.move, Steps::ADJACENT)};
-    set_mask(jobs.list[0].entry, masked);
-  } else {
-    return {};
-  }
-  return jobs;
 }
 
 // A tile of at most 17 KiB. It is tall unless the output's rows are short, since each end of a row
@@ -139,34 +118,23 @@ std::optional<Jobs> interleaving_jobs(Move move, CopyForm::Kind kind, std::int64
 
 }  // namespace
 
-Jobs plan_jobs(const CopyPlan& plan, const DeviceInfo& device, std::int64_t widest) {
-  const std::int64_t unit = common_unit(plan.moves, widest);
-  const Steps steps = plan.moves.size() == 1 ? Steps::ADJACENT : Steps::SPREAD;
-  std::vector<Move> moves = plan.moves;
-  for (Move& move : moves) move = widened(std::move(move), unit);
-  // All or none, so that they stay one launch. Without a mask, whole words do as well one by one.
-  const bool gathers = unit < CopyForm::kWord && std::ranges::all_of(moves, suits_gather);
+Jobs plan_jobs(std::vector<Move> moves, std::int64_t widest) {
+  const std::int64_t unit = common_unit(moves, widest);
+  const Steps steps = moves.size() == 1 ? Steps::ADJACENT : Steps::SPREAD;
   Jobs jobs{{}, unit};
-  for (const Move& move : moves) {
+  for (Move& move : moves) {
+    move = widened(std::move(move), unit);
     if (const std::optional<Job> tiles = transpose_job(move, widest)) {
       jobs.list.push_back(*tiles);
       jobs.alignment = std::max(jobs.alignment, tiles->form.word());
-    } else if (gathers) {
-      add_gather_jobs(jobs.list, {move, {}, {}}, device);
     } else {
       jobs.list.push_back(item_job({UNITS, unit}, move, steps));
     }
   }
-  if (jobs.list.empty() || jobs.list[0].form.kind == TRANSPOSE) return jobs;
-
-  // The other forms take a plan whole, so that it stays one launch.
-  std::optional<Jobs> better;
-  if (plan.masked) {
-    better = masked_jobs(*plan.masked, unit, widest, device);
-  } else if (plan.moves.size() == 1) {
-    better = interleaving_jobs(moves[0], INTERLEAVE, widest);
-    if (!better) better = interleaving_jobs(moves[0], DEINTERLEAVE, widest);
-  }
+  // The other forms take only a lone move, so that a plan stays one launch.
+  if (moves.size() != 1 || jobs.list[0].form.kind == TRANSPOSE) return jobs;
+  std::optional<Jobs> better = interleaving_jobs(moves[0], INTERLEAVE, widest);
+  if (!better) better = interleaving_jobs(moves[0], DEINTERLEAVE, widest);
   return better.value_or(jobs);
 }
 

@@ -17,6 +17,6 @@ struct Jobs {
 };
 
 // Jobs that access no more than `widest` bytes at once.
-Jobs plan_jobs(const CopyPlan& plan, const DeviceInfo& device, std::int64_t widest = 16);
+Jobs plan_jobs(std::vector<Move> moves, std::int64_t widest = 16);
 
 }  // namespace weft::opencl

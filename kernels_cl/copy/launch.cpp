@@ -8,6 +8,7 @@
 namespace weft::opencl {
 namespace {
 
+constexpr std::int64_t kGroup = 256;
 // A launch goes band by band, each with its share of every job. A border then meets the cache lines
 // that it shares with the middle before they leave the last cache. Measured on an H100.
 constexpr std::int64_t kGroupsPerBand = 32;
@@ -26,7 +27,7 @@ int slot_of(int input, std::vector<int>& inputs) {
 
 Launch::Launch(const Device& device, std::span<const Job> jobs, std::uint64_t fill)
     : kernel_(device, jobs[0].form.program(), "copy") {
-  const std::int64_t group = std::min(jobs[0].form.group(), kernel_.max_group());
+  const std::int64_t group = std::min(kGroup, kernel_.max_group());
   const auto groups_of = [&](const Job& job) {
     return ceil_div(job.entry.items, job.form.kind == CopyForm::Kind::TRANSPOSE ? 1 : group);
   };

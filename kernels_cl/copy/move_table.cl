@@ -1,7 +1,6 @@
 // The moves of one launch, as table.hpp lays them out. Offsets and strides are in bytes.
 
 #define MAX_LOOPS 24
-#define MAX_FOLDS 3
 
 typedef struct {
   long from;
@@ -9,7 +8,6 @@ typedef struct {
   uint extent;
   uint multiplier;  // With `shift`, divides by the extent.
   uint shift;
-  uint position;
 } __attribute__((aligned(16))) Loop;
 
 // Where each plane starts, if the kernel interleaves.
@@ -22,50 +20,11 @@ typedef struct {
 typedef struct {
   long from;
   long to;
-  uint position;
   uint loop;
   uint extent;
   uint pitch;
   uint spacing;
-  uint unused[3];
 } __attribute__((aligned(16))) Share;
-
-// What becomes of the units outside a mask.
-enum { SKIPS, FILLS, FOLDS };
-
-// Which packed positions lie inside the tensors; see compute/copy/move.hpp.
-typedef struct {
-  uint begins;
-  uint ends;
-  uint top_bits;
-  uint outside;
-} __attribute__((aligned(16))) Mask;
-
-// The top bit of each field whose index is out of bounds.
-uint out_of_bounds(Mask mask, uint position) {
-  return ~((position + mask.begins) ^ (position + mask.ends)) & mask.top_bits;
-}
-
-// An axis whose borders repeat the source; see there too. One of zeros ends the list.
-typedef struct {
-  uint shift;
-  uint bits;
-  uint begin;
-  uint end;
-  long slope;
-  long before;
-  long after;
-} Fold;
-
-// A dense part of the output, which is gathered word by word.
-typedef struct {
-  Loop step;      // Leads a work-item to its next word, in another stretch.
-  uint step_bit;  // The top bit of the field that the step changes.
-  uint length;    // In units.
-  uint alignment;
-  ushort first_loop;  // The move's loops that number its units.
-  ushort end_loop;
-} __attribute__((aligned(16))) Stretch;
 
 typedef struct {
   uint first_group;  // Its places within each band of the launch.
@@ -73,17 +32,12 @@ typedef struct {
   ulong groups_per_band;  // With 32 bits of fraction.
   uint items;
   int input;  // Negative for a fill.
-  uint position;
-  uint unused;
+  ulong unused;
   long from;
   long to;
   ulong fill[2];
-  Mask mask;
   Planes planes;
   Share shares[2];
-  Stretch stretch;
-  Fold folds[MAX_FOLDS];
-  ulong padding;
   Loop loops[MAX_LOOPS];
 } __attribute__((aligned(16))) Move;
 
@@ -122,20 +76,18 @@ uint take_index(uint* number, Loop loop) {
 typedef struct {
   long from;
   long to;
-  uint position;
   uint start[2];
 } Place;
 
 Place locate(const __global Move* move, uint item) {
   const Share first = move->shares[0];
   const Share second = move->shares[1];
-  Place place = {move->from, move->to, move->position, {0, 0}};
+  Place place = {move->from, move->to, {0, 0}};
   for (uint i = 0; item != 0; ++i) {
     const Loop loop = move->loops[i];
     const uint index = take_index(&item, loop);
     place.from += index * loop.from;
     place.to += index * loop.to;
-    place.position += index * loop.position;
     if (i == first.loop) place.start[0] = index * first.pitch;
     if (i == second.loop) place.start[1] = index * second.pitch;
   }

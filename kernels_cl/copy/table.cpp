@@ -15,7 +15,6 @@ TableShare share(Move& move, std::size_t index, std::int64_t items, std::int64_t
   TableShare share{};
   share.from = whole.from * spacing;
   share.to = whole.to * spacing;
-  share.position = whole.position * spacing;
   share.loop = index;
   share.extent = whole.extent;
   share.pitch = pitch;
@@ -23,14 +22,13 @@ TableShare share(Move& move, std::size_t index, std::int64_t items, std::int64_t
   return share;
 }
 
-}  // namespace
-
 // Granlund and Montgomery's division by a constant, without the multiplier's 33rd bit.
 TableLoop table_loop(const Loop& loop) {
   const Divisor extent(loop.extent);
-  return {loop.from,         loop.to,      extent.value,
-          extent.multiplier, extent.shift, static_cast<std::uint32_t>(loop.position)};
+  return {loop.from, loop.to, extent.value, extent.multiplier, extent.shift};
 }
+
+}  // namespace
 
 TableMove table_entry(const Move& move) {
   TableMove entry{};
@@ -38,17 +36,8 @@ TableMove table_entry(const Move& move) {
   entry.input = move.input;
   entry.from = move.from;
   entry.to = move.to;
-  entry.position = move.position;
   std::ranges::transform(move.loops, entry.loops, table_loop);
   return entry;
-}
-
-void set_mask(TableMove& entry, const MaskedMove& masked) {
-  const Mask& mask = masked.mask;
-  const Outside unfolded = mask.fills ? Outside::FILLS : Outside::SKIPS;
-  entry.mask = {mask.begins, mask.ends, mask.top_bits,
-                masked.folds.empty() ? unfolded : Outside::FOLDS};
-  std::ranges::copy(masked.folds, entry.folds);
 }
 
 TableShare share_adjacent_steps(Move& move, std::size_t index, std::int64_t steps) {

@@ -3,6 +3,7 @@
 #include <weft/operators/matmul.hpp>
 #include <weft/operators/normalize.hpp>
 #include <weft/operators/overlap_add.hpp>
+#include <weft/operators/pad.hpp>
 #include <weft/operators/pool.hpp>
 #include <weft/operators/quantized.hpp>
 #include <weft/operators/quantized_pool.hpp>
@@ -37,6 +38,13 @@ TEST_P(SmallForms, Transposes) {
       expect_matches_reference(Transpose{}, {random.bits({type, shape})}, kExact);
     }
   }
+}
+
+TEST_P(SmallForms, StagedTiles) {
+  if (GetParam() != "opencl_mobile") GTEST_SKIP() << "its tiles are the smallest";
+  const Tensor x = random.bits({U8, {83, 101}});
+  EXPECT_EQ(select(Pad{{1, 2}}, {x}).kernel, "copy by staged tiles");
+  expect_matches_reference(Pad{{1, 2}}, {x}, kExact);
 }
 
 TEST_P(SmallForms, Convolutions) {

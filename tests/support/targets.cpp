@@ -25,13 +25,14 @@ opencl::DeviceInfo as_gpu(opencl::DeviceInfo info, bool as_discrete) {
   return info;
 }
 
-// Besides the pose that every suite runs, there are four for a suite to ask for by name.
+// Besides the pose that every suite runs, there are five for a suite to ask for by name.
 opencl::DeviceInfo pose_called(const std::string& name, opencl::DeviceInfo info) {
   if (name == "opencl_posing") return as_gpu(info, info.is_cpu);
   if (name == "opencl_mobile") return as_gpu(info, false);
-  if (name == "opencl_one_unit") {
+  if (name == "opencl_one_unit" || name == "opencl_small_groups") {
     info = as_gpu(info, true);
     info.compute_units = 1;
+    if (name == "opencl_small_groups") info.max_work_group = 16;
     return info;
   }
   if (name == "opencl_mma") {

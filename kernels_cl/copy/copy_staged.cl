@@ -15,7 +15,7 @@ typedef struct {
 } __attribute__((aligned(8))) Chunk;
 
 typedef struct {
-  ulong picks;  // 16 bits for each lane.
+  uint picks[2];  // 16 bits for each lane.
   int offset;
 } __attribute__((aligned(16))) Word;
 
@@ -53,15 +53,18 @@ uint4 load_chunk(const __global uchar* input, long at, long begin, long end) {
 uint first_lane(void) { return get_local_id(0) * LANES / 32 % LANES; }
 
 Word from_first_lane(Word word) {
-  const ulong picks = LANES == 4 ? word.picks : (uint)word.picks * 0x100000001;
-  word.picks = rotate(picks, -16UL * first_lane());
+  const uint2 pairs = (uint2)(word.picks[0], word.picks[LANES / 4]);
+  const uint2 even = first_lane() & 2 ? pairs.yx : pairs;
+  const uint2 turned = first_lane() & 1 ? even >> 16 | even.yx << 16 : even;
+  word.picks[0] = turned.x;
+  word.picks[1] = turned.y;
   return word;
 }
 
 // The skew goes in before the picks are unpacked, or a compiler keeps them all unpacked, in more
 // registers than a GPU can spare.
 UNIT pick(const __local uchar* source, uint skew, Word word, int lane) {
-  const ushort place = ((uint)(word.picks >> lane / 2 * 32) + skew * 0x10001) >> lane % 2 * 16;
+  const ushort place = (word.picks[lane / 2] + skew * 0x10001) >> lane % 2 * 16;
   return *(const __local UNIT*)(source + place);
 }
 

@@ -23,7 +23,9 @@ constexpr std::int64_t kItemsPerUnit = 512;
 
 // The tiles of one group. They have one shape, and start equally far into a sector of the output.
 struct Batch {
-  static constexpr std::int64_t kMaxTiles = 31;
+  // More would spread the cost of loading the tables, but a group drifts from its neighbours, and
+  // the sectors that they share may leave the cache half written.
+  static constexpr std::int64_t kMaxTiles = 12;
 
   std::int32_t shape;
   std::int32_t count;
@@ -41,14 +43,7 @@ Program program_for(std::int64_t unit) {
       .define("MAX_TILES", Batch::kMaxTiles);
 }
 
-// A long batch spreads the cost of loading its tables. But it drifts from its neighbours in time,
-// and the sectors that it shares with them may leave the cache half written.
-std::int64_t longest_batch(const TileShape& shape, std::int64_t unit) {
-  return Staging(shape, unit).output.runs().size() <= 4 ? Batch::kMaxTiles : 12;
-}
-
-std::vector<Batch> batches_of(const Tiling& tiling, std::int64_t longest,
-                              std::int64_t groups_at_once) {
+std::vector<Batch> batches_of(const Tiling& tiling, std::int64_t groups_at_once) {
   struct Kind {
     std::optional<std::size_t> open[kTurns];
     std::int64_t tiles = 0;
@@ -57,7 +52,7 @@ std::vector<Batch> batches_of(const Tiling& tiling, std::int64_t longest,
   std::vector<Batch> batches;
   std::int64_t left = std::ssize(tiling.tiles);
   for (const auto& [corner, shape] : tiling.tiles) {
-    const std::int64_t most = std::min(longest, ceil_div(left--, groups_at_once));
+    const std::int64_t most = std::min(Batch::kMaxTiles, ceil_div(left--, groups_at_once));
     Kind& kind = kinds[shape * kSectorBytes + (corner.to & (kSectorBytes - 1))];
     std::optional<std::size_t>& open = kind.open[kind.tiles++ % kTurns];
     if (!open || batches[*open].count >= most) {
@@ -91,8 +86,7 @@ class StagedInput {
     TileTables tables;
     for (const TileShape& shape : tiling.shapes) tables.add(shape, unit, group);
     const std::vector<Batch> batches =
-        batches_of(tiling, longest_batch(tiling.shapes[0], unit),
-                   ceil_div(device.info().compute_units * kItemsPerUnit, group));
+        batches_of(tiling, ceil_div(device.info().compute_units * kItemsPerUnit, group));
     chunks_ = upload(device, tables.chunks);
     words_ = upload(device, tables.words);
     batches_ = upload(device, batches);

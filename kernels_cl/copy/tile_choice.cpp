@@ -1,6 +1,7 @@
 #include "kernels_cl/copy/tile_choice.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include "kernels_cl/copy/staging.hpp"
 
@@ -32,6 +33,13 @@ Line take_blocks(Line& line) {
   return {block, split(line.to), {{{0, block}, split(line.pieces[0].from)}}};
 }
 
+std::vector<Line> with_blocks_apart(std::vector<Line> lines) {
+  for (std::size_t i = lines.size(); i-- > 0;) {
+    if (has_whole_blocks(lines[i])) lines.push_back(take_blocks(lines[i]));
+  }
+  return lines;
+}
+
 // At most `most`, in whole blocks if one fits, and such that the last tile is nearly as long.
 std::int64_t even_extent(const Line& line, std::int64_t most) {
   if (most >= line.length) return line.length;
@@ -61,15 +69,12 @@ class Grower {
       : lines_(lines), unit_(unit), items_(items) {}
 
   // Grows a tile along whichever line makes its elements cheapest, for as long as it fits.
-  std::vector<std::int64_t> extents() const {
+  Sample best_tile() const {
     TileShape element;
     for (const Line& line : lines_) element.push_back(middle_span(line, 1));
     Sample tile(element, unit_);
     while (std::optional<Sample> best = best_step(tile)) tile = *std::move(best);
-    std::vector<std::int64_t> extents;
-    for (std::size_t i = 0; i < lines_.size(); ++i)
-      extents.push_back(even_extent(lines_[i], tile.extent(i)));
-    return extents;
+    return tile;
   }
 
  private:
@@ -115,6 +120,27 @@ class Grower {
   std::int64_t items_;
 };
 
+// Tiles that share cache lines, on either side, follow each other.
+std::vector<Line> in_order(std::vector<Line> lines) {
+  std::ranges::sort(lines, {}, [](const Line& line) {
+    return std::min(std::abs(line.to.stride), std::abs(line.pieces[0].from.stride));
+  });
+  return lines;
+}
+
+// The cheaper of the tiles that take whole blocks and of those that need not.
+Tiling cheapest_tiles(const std::vector<Line>& given, std::int64_t unit, std::int64_t items) {
+  std::vector<Line> lines = in_order(given);
+  Sample tile = Grower(lines, unit, items).best_tile();
+  if (std::vector<Line> parted = in_order(with_blocks_apart(given)); parted.size() > lines.size()) {
+    Sample other = Grower(parted, unit, items).best_tile();
+    if (other.element_cost < tile.element_cost) std::tie(lines, tile) = std::tie(parted, other);
+  }
+  std::vector<std::int64_t> extents(lines.size());
+  for (std::size_t i = 0; i < lines.size(); ++i) extents[i] = even_extent(lines[i], tile.extent(i));
+  return cut_into_tiles(lines, extents, unit);
+}
+
 }  // namespace
 
 std::int64_t items_for(const Tiling& tiling, std::int64_t unit) {
@@ -123,17 +149,10 @@ std::int64_t items_for(const Tiling& tiling, std::int64_t unit) {
   return most;
 }
 
-Tiling choose_tiles(std::vector<Line> lines, std::int64_t unit, std::int64_t items) {
-  for (std::size_t i = lines.size(); i-- > 0;) {
-    if (has_whole_blocks(lines[i])) lines.push_back(take_blocks(lines[i]));
-  }
-  // Tiles that share cache lines, on either side, follow each other.
-  std::ranges::sort(lines, {}, [](const Line& line) {
-    return std::min(std::abs(line.to.stride), std::abs(line.pieces[0].from.stride));
-  });
+Tiling choose_tiles(const std::vector<Line>& lines, std::int64_t unit, std::int64_t items) {
   // A tile at a border may need more than the sample.
   for (std::int64_t room = items;; room = room * 7 / 8) {
-    Tiling tiling = cut_into_tiles(lines, Grower(lines, unit, room).extents(), unit);
+    Tiling tiling = cheapest_tiles(lines, unit, room);
     if (room == 0 || items_for(tiling, unit) <= items) return tiling;
   }
 }

@@ -33,9 +33,12 @@ Line take_blocks(Line& line) {
   return {block, split(line.to), {{{0, block}, split(line.pieces[0].from)}}};
 }
 
+// The tiles of one block share cache lines, so they follow each other.
 std::vector<Line> with_blocks_apart(std::vector<Line> lines) {
   for (std::size_t i = lines.size(); i-- > 0;) {
-    if (has_whole_blocks(lines[i])) lines.push_back(take_blocks(lines[i]));
+    if (!has_whole_blocks(lines[i])) continue;
+    const Line within = take_blocks(lines[i]);
+    lines.insert(lines.begin() + i, within);
   }
   return lines;
 }
@@ -120,19 +123,10 @@ class Grower {
   std::int64_t items_;
 };
 
-// Tiles that share cache lines, on either side, follow each other.
-std::vector<Line> in_order(std::vector<Line> lines) {
-  std::ranges::sort(lines, {}, [](const Line& line) {
-    return std::min(std::abs(line.to.stride), std::abs(line.pieces[0].from.stride));
-  });
-  return lines;
-}
-
 // The cheaper of the tiles that take whole blocks and of those that need not.
-Tiling cheapest_tiles(const std::vector<Line>& given, std::int64_t unit, std::int64_t items) {
-  std::vector<Line> lines = in_order(given);
+Tiling cheapest_tiles(std::vector<Line> lines, std::int64_t unit, std::int64_t items) {
   Sample tile = Grower(lines, unit, items).best_tile();
-  if (std::vector<Line> parted = in_order(with_blocks_apart(given)); parted.size() > lines.size()) {
+  if (std::vector<Line> parted = with_blocks_apart(lines); parted.size() > lines.size()) {
     Sample other = Grower(parted, unit, items).best_tile();
     if (other.element_cost < tile.element_cost) std::tie(lines, tile) = std::tie(parted, other);
   }
@@ -149,7 +143,8 @@ std::int64_t items_for(const Tiling& tiling, std::int64_t unit) {
   return most;
 }
 
-Tiling choose_tiles(const std::vector<Line>& lines, std::int64_t unit, std::int64_t items) {
+Tiling choose_tiles(std::vector<Line> lines, std::int64_t unit, std::int64_t items) {
+  std::ranges::sort(lines, {}, [](const Line& line) { return std::abs(line.to.stride); });
   // A tile at a border may need more than the sample.
   for (std::int64_t room = items;; room = room * 7 / 8) {
     Tiling tiling = cheapest_tiles(lines, unit, room);

@@ -14,7 +14,7 @@ struct Span {
   std::vector<std::int64_t> to;
 };
 
-// A span of each line, the output's innermost first.
+// A span of each line.
 using TileShape = std::vector<Span>;
 
 // Where a tile lies in the two tensors, in bytes.
@@ -30,7 +30,7 @@ struct Tile {
 
 struct Tiling {
   std::vector<TileShape> shapes;
-  std::vector<Tile> tiles;  // In the output's order.
+  std::vector<Tile> tiles;  // The first line varies fastest.
 };
 
 // For elements of `unit` bytes.

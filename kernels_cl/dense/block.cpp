@@ -9,13 +9,14 @@
 #include "kernels_cl/dense/patch_window.hpp"
 #include "kernels_cl/dense/programs.hpp"
 #include "kernels_cl/dense/weights.hpp"
+#include "kernels_cl/dense/window_table.hpp"
 
 namespace weft::opencl::dense {
 namespace {
 
 // mma_block.cl mirrors this.
 struct Projection {
-  std::uint32_t columns, panel_chunks, bias;
+  std::uint32_t columns, panel_chunks, bias, factors;
   float low, high;
 };
 
@@ -45,20 +46,28 @@ class BlockFunction final : public IFunction {
         operands_(expansion, *plan.block.expand.signature.inputs[1].constant, plan.schedule.tile,
                   expansion.product.depth, device),
         patches_(plan.window, plan.schedule),
-        projection_weights_(upload_fragments(
-            plan.projection, *plan.block.project.signature.inputs[1].constant, false, device)) {
+        coding_({expansion.coding.get(), plan.block.depthwise.coding.get(),
+                 plan.projection.coding.get()},
+                device),
+        projection_weights_(upload_slice_per_panel(
+            plan.projection, *plan.block.project.signature.inputs[1].constant, device)) {
     const Product& projection = plan.projection.product;
     const std::int64_t width = kPanelColumns * std::int64_t{plan.schedule.out_panels};
-    std::vector<float> table =
+    std::vector<std::uint32_t> table =
         window_table(plan.block.expand, plan.block.depthwise, plan.schedule.tile);
-    const std::size_t bias = table.size();
-    for (const double value : bias_of(plan.block.project))
-      table.push_back(static_cast<float>(value));
-    table.resize(bias + round_up(projection.columns, width));
+    std::vector<std::uint32_t> starts;
+    for (TableLine& line : epilogue_lines(plan.block.project)) {
+      starts.push_back(table.size() / 4);
+      line.resize(round_up(projection.columns, width));
+      table.insert(table.end(), line.begin(), line.end());
+    }
     table_ = upload(table, device);
     projection_ = {projection.columns,
-                   static_cast<std::uint32_t>(slice_count(type_, projection.depth) * 128),
-                   static_cast<std::uint32_t>(bias / 4), projection.low, projection.high};
+                   static_cast<std::uint32_t>(slice_count(DataType::F16, projection.depth) * 128),
+                   starts.front(),
+                   starts.back(),
+                   projection.low,
+                   projection.high};
 
     MmaProduct& product = operands_.product;
     product.tiles_across = Divisor(ceil_div(projection.columns, width));
@@ -76,8 +85,9 @@ class BlockFunction final : public IFunction {
     const Handle x = open(call.inputs[0], type_, product.x);
     const Handle y = open(call.outputs[0], type_, product.y);
     const Handle residual = open(call.inputs.back(), type_, product.residual);
-    multiply_.launch(call, grid_, product, patches_, projection_, x, operands_.weights_handle(),
-                     open(table_), open(*projection_weights_), y, residual);
+    coding_.launch(multiply_, call, grid_, product, patches_, projection_, x,
+                   operands_.weights_handle(), open(table_), open(*projection_weights_), y,
+                   residual);
   }
 
  private:
@@ -85,6 +95,7 @@ class BlockFunction final : public IFunction {
   Kernel multiply_;
   MmaOperands operands_;
   Patches patches_;
+  ChainCoding coding_;
   std::shared_ptr<const Memory> projection_weights_;
   Projection projection_{};
   Memory table_;
@@ -108,7 +119,7 @@ bool is_projection(const Member& member, const Problem& problem) {
   const Shape& x = member.signature.inputs[0].shape;
   const Shape& y = member.signature.outputs[0].shape;
   return problem.product.depth == x[1] && x.slice(2, 4) == y.slice(2, 4) &&
-         pixel_pitch(problem.product) && problem.activation.steps.empty();
+         pixel_pitch(problem.product) && problem.activation.steps.empty() && !has_lookup(problem);
 }
 
 }  // namespace
@@ -118,11 +129,13 @@ std::optional<Fusion> fuse_block(Block block, const Device& device) {
   if (adds) block.project.signature.inputs.pop_back();
   Shape shape = block.project.signature.outputs[0].shape;
   if (block.interleaves) shape[1] *= 2;
-  const TensorInfo y(block.project.signature.outputs[0].type, shape);
+  const TensorInfo y(block.project.signature.outputs[0].type, shape,
+                     block.project.signature.outputs[0].quantization);
   const std::optional<Problem> expansion = plain_problem(block.expand);
   const std::optional<Problem> projection = plain_problem(block.project);
-  if (!expansion || !projection || size_of(y.type) != 2 || y.count() > kMaxIndex ||
-      (adds && block.interleaves) || !is_projection(block.project, *projection)) {
+  if (!expansion || !projection || y.type == DataType::F32 || y.count() > kMaxIndex ||
+      (block.interleaves && (adds || projection->coding)) ||
+      !is_projection(block.project, *projection)) {
     return std::nullopt;
   }
   const TensorInfo& between = block.expand.signature.outputs[0];

@@ -31,7 +31,8 @@ std::size_t local_bytes(const BlockTile& block, DataType type, const PatchWindow
   const std::int64_t filtered = round_up(block.run, 2) * block.runs() * block.warps_across;
   const std::int64_t slices_of_rows = std::int64_t{block.in_slices} * tile.height() + filtered;
   return std::max<std::size_t>(
-      64 * slices_of_rows + patch_bytes(tile, type) + table_bytes(tile, window), filtered * 9 * 16);
+      64 * slices_of_rows + patch_bytes(tile, type) + table_bytes(tile, type, window),
+      filtered * 9 * 16);
 }
 
 // Fitted to 460 timings on an H100 and an H200, of which half are within 7%. Loads from local

@@ -35,8 +35,16 @@ typedef struct {
 #define CODING_PARAMETERS , const Rules rules, const __global Table* table
 #define OPEN_CODING(low, high) {table, (const __global uint*)(table + 1), rules}
 
+// The same for several products in one launch, which have no lines here.
+typedef struct {
+  Rules of[3];
+} ChainRules;
+#define CHAIN_PARAMETERS , const ChainRules chain, const __global Table* tables
+#define CODING_IN_CHAIN(link, low, high) {tables + link, 0, chain.of[link]}
+
 // What turns four codes of x into signed ones, for the steps that multiply them as they are.
 #define TO_SIGNED ((T)-1 < 0 ? 0 : 0x80808080)
+#define TO_UNSIGNED (TO_SIGNED ^ 0x80808080)
 
 // What a dot product instruction makes of four signed bytes of each, for the twins. It is exact.
 INLINE int dot_of_bytes(uint a, uint b) {

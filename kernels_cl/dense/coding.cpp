@@ -17,6 +17,12 @@ enum Line : std::uint8_t { FACTORS, OFFSETS, WEIGHT_ZERO_POINTS, LINES };
 
 constexpr std::int64_t kWidestVector = 16;
 
+Table table_of(const Coding& coding) {
+  Table table{{}, coding.lookup};
+  table.padding.fill(coding.rules.x_zero_point);
+  return table;
+}
+
 }  // namespace
 
 DeviceCoding::DeviceCoding(const Problem& problem, const Device& device,
@@ -28,21 +34,31 @@ DeviceCoding::DeviceCoding(const Problem& problem, const Device& device,
   rules_ = coding.rules;
   rules_.pitch = pitch;
 
-  Table table{{}, coding.lookup};
-  table.padding.fill(rules_.x_zero_point);
+  const Table table = table_of(coding);
   constexpr std::int64_t kTableWords = sizeof table / 4;
   std::vector<std::uint32_t> words(kTableWords + problem.weight_matrices() * LINES * pitch);
   std::memcpy(words.data(), &table, sizeof table);
 
-  const std::uint32_t signed_zero_point =
-      rules_.x_zero_point - (problem.type == DataType::U8 ? kSignFlip : 0);
+  // A byte dot makes unsigned codes signed.
+  const bool flips = problem.step == Step::BYTE_DOT && problem.type == DataType::U8;
+  const std::uint32_t zero_point = rules_.x_zero_point - (flips ? kSignFlip : 0);
   for (std::int64_t column = 0; column < problem.weight_matrices() * columns; ++column) {
     std::uint32_t* at = &words[kTableWords + column / columns * LINES * pitch + column % columns];
     at[FACTORS * pitch] = std::bit_cast<std::uint32_t>(for_column(coding.factors, column));
-    at[OFFSETS * pitch] = column_sums.empty() ? 0 : -signed_zero_point * column_sums[column];
+    at[OFFSETS * pitch] = column_sums.empty() ? 0 : -zero_point * column_sums[column];
     at[WEIGHT_ZERO_POINTS * pitch] = for_column(coding.weight_zero_points, column);
   }
   table_ = device.allocate(std::span(words).size_bytes(), words.data());
+}
+
+ChainCoding::ChainCoding(std::initializer_list<const Coding*> links, const Device& device) {
+  std::vector<Table> tables;
+  for (const Coding* coding : links) {
+    if (coding == nullptr) break;
+    rules_.at(tables.size()) = coding->rules;
+    tables.push_back(table_of(*coding));
+  }
+  if (!tables.empty()) tables_ = device.allocate(std::span(tables).size_bytes(), tables.data());
 }
 
 }  // namespace weft::opencl::dense

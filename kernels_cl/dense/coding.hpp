@@ -47,6 +47,10 @@ struct Coding {
   bool is_symmetric() const { return weight_zero_points == std::vector{kSignFlip}; }
 };
 
+inline bool has_lookup(const Problem& problem) {
+  return problem.coding && problem.coding->rules.has_lookup != 0;
+}
+
 // The entry of `Coding` for a column, counted over all matrices.
 template <class T>
 T for_column(const std::vector<T>& entries, std::int64_t column) {
@@ -68,9 +72,34 @@ class DeviceCoding {
     kernel.launch(call, grid, arguments..., rules_, open(table_));
   }
 
+  const Rules& rules() const { return rules_; }
+  Handle table() const { return open(table_); }
+
  private:
   Rules rules_;
   Memory table_;
+};
+
+// Those of the products that share a launch.
+using ChainRules = std::array<Rules, 3>;
+
+// The same for products in a chain, whose columns' numbers lie elsewhere. A pool's entry is null,
+// as are all for floats.
+class ChainCoding {
+ public:
+  ChainCoding(std::initializer_list<const Coding*> links, const Device& device);
+
+  // Launches a kernel whose last parameters are CHAIN_PARAMETERS.
+  template <class... Arguments>
+  void launch(Kernel& kernel, const Invocation& call, const Grid& grid,
+              const Arguments&... arguments) const {
+    if (tables_.bytes() == 0) return kernel.launch(call, grid, arguments...);
+    kernel.launch(call, grid, arguments..., rules_, open(tables_));
+  }
+
+ private:
+  ChainRules rules_;
+  Memory tables_;
 };
 
 }  // namespace weft::opencl::dense

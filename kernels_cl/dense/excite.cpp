@@ -10,6 +10,7 @@
 #include "kernels_cl/dense/mma_costs.hpp"
 #include "kernels_cl/dense/programs.hpp"
 #include "kernels_cl/dense/weights.hpp"
+#include "kernels_cl/dense/window_table.hpp"
 #include "kernels_cl/items.hpp"
 
 namespace weft::opencl::dense {
@@ -69,13 +70,14 @@ class ExciteFunction final : public IFunction {
         arguments_(plan.arguments),
         grid_(plan.grid),
         kernel_(kernel_of(plan, device)) {
-    std::vector<float> biases;
+    TableLine biases;
     for (const int i : {0, 1}) {
       const Member& member = i == 0 ? plan.squeeze : plan.expand;
       const Problem& problem = plan.problems.at(i);
       weights_.at(i) = upload_panels(problem, round_up(problem.product.columns, plan.lanes),
                                      *member.signature.inputs[1].constant, device);
-      for (const double bias : bias_of(member)) biases.push_back(static_cast<float>(bias));
+      const TableLine own = epilogue_lines(member).front();
+      biases.insert(biases.end(), own.begin(), own.end());
       biases.resize(round_up(std::ssize(biases), plan.lanes));
     }
     biases_ = upload(biases, device);

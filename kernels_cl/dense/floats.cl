@@ -7,6 +7,8 @@ typedef struct {
 } Coding;
 
 #define CODING_PARAMETERS
+#define CHAIN_PARAMETERS
+#define CODING_IN_CHAIN(link, low, high) {low, high}
 #define OPEN_CODING(low, high) {low, high}
 
 // Moves on by this many matrices of the weights.

@@ -1,5 +1,6 @@
-// One launch in place of several operators on images of floats. Each function gives nothing if the
-// device cannot do that, or is estimated to be faster without.
+// One launch in place of several operators on images. Each function gives nothing if the
+// device cannot do that, or is estimated to be faster without. Sequels without means, blocks
+// without shuffles, and siblings also take codes, all of one type.
 #pragma once
 
 #include <optional>
@@ -8,14 +9,21 @@
 #include <weft/opencl_target.hpp>
 #include <weft/operators/conv.hpp>
 #include <weft/operators/pool.hpp>
+#include <weft/operators/quantized.hpp>
 
 namespace weft::opencl::dense {
+
+struct Coding;
 
 // A convolution with its tensors.
 struct Member {
   Conv conv;
   Signature signature;
+  std::shared_ptr<const Coding> coding = {};  // Null for floats.
 };
+
+// Its `conv` says whether it has a residual.
+Member member_of(const QuantizedConv& conv, Signature signature);
 
 // The device must outlive it.
 struct Fusion {

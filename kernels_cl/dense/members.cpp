@@ -3,11 +3,18 @@
 #include <algorithm>
 
 #include "compute/message.hpp"
+#include "kernels_cl/dense/coding.hpp"
 #include "kernels_cl/dense/function.hpp"
 #include "kernels_cl/dense/select.hpp"
 #include "kernels_cl/dense/trial.hpp"
 
 namespace weft::opencl::dense {
+
+Problem settled_problem(Member& member) {
+  Problem problem = settled_problem(member.conv, member.signature);
+  problem.coding = member.coding;
+  return problem;
+}
 
 std::optional<Problem> plain_problem(Member member) {
   Signature& signature = member.signature;
@@ -17,17 +24,20 @@ std::optional<Problem> plain_problem(Member member) {
       !std::ranges::all_of(std::span(signature.inputs).subspan(1), is_constant)) {
     return std::nullopt;
   }
+  if (member.coding &&
+      (!member.coding->is_symmetric() || signature.outputs[0].type != signature.inputs[0].type))
+    return std::nullopt;
   // As it lies after another convolution.
   signature.inputs[0].lay_out_as(signature.inputs[0].channels_last());
   signature.outputs[0] = signature.outputs[0].channels_last();
-  return settled_problem(member.conv, signature);
+  return settled_problem(member);
 }
 
 Problem first_problem(Member member, Operand& x) {
   Signature& signature = member.signature;
   signature.inputs[0] = x;
   signature.outputs[0] = signature.outputs[0].channels_last();
-  Problem problem = settled_problem(member.conv, signature);
+  Problem problem = settled_problem(member);
   x = signature.inputs[0];
   return problem;
 }
@@ -60,16 +70,6 @@ std::int32_t settle_pixels(TensorInfo& image, std::int64_t alignment) {
   }
   image = image.channels_last();
   return static_cast<std::int32_t>(image.shape[1]);
-}
-
-std::vector<double> bias_of(const Member& member) {
-  const std::vector<Operand>& inputs = member.signature.inputs;
-  return inputs.size() > 2 ? to_reals(inputs[2].constant->load())
-                           : std::vector<double>(inputs[1].shape[0]);
-}
-
-Memory upload(std::span<const float> values, const Device& device) {
-  return device.allocate(values.size_bytes(), values.data());
 }
 
 Kernel kernel_for_group(const Device& device, const Program& program, const char* name, int items) {

@@ -8,8 +8,11 @@
 
 namespace weft::opencl::dense {
 
+// Gives its signature the layouts that the kernels need.
+Problem settled_problem(Member& member);
+
 // The member's problem, if it is a plain 2-D convolution with constant weights and bias, and no
-// residual.
+// residual. Codes must keep their type, and have symmetric weights.
 std::optional<Problem> plain_problem(Member member);
 
 // The problem of a member whose result stays within the launch. Settles the layout of its `x`.
@@ -26,10 +29,10 @@ Selection fused_selection(const Problem& problem, const MmaSchedule& schedule,
 // `alignment` apart. Otherwise asks for dense, innermost channels. Gives that distance.
 std::int32_t settle_pixels(TensorInfo& image, std::int64_t alignment = 1);
 
-// The values of a constant bias, or zeros if there is none.
-std::vector<double> bias_of(const Member& member);
-
-Memory upload(std::span<const float> values, const Device& device);
+template <class T>
+Memory upload(const std::vector<T>& values, const Device& device) {
+  return device.allocate(values.size() * sizeof(T), values.data());
+}
 
 // Throws unless the kernel can have this many items in a group.
 Kernel kernel_for_group(const Device& device, const Program& program, const char* name, int items);

@@ -29,6 +29,7 @@ weft_sources += files(
   'tuner.cpp',
   'tuning.cpp',
   'weights.cpp',
+  'window_table.cpp',
 )
 cl_sources += files(
   'code_step.cl',
@@ -62,6 +63,8 @@ cl_sources += files(
   'mma_twin.cl',
   'mma_warpgroup_ptx.cl',
   'mma_window.cl',
+  'mma_window_codes.cl',
+  'mma_window_floats.cl',
   'pack_weights.cl',
   'product.cl',
   'staged.cl',

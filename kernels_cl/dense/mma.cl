@@ -58,13 +58,20 @@ typedef struct {
   } places[SIBLINGS];
 } Siblings;
 
+#if CODES
+#define SIBLING_CODINGS                                                          \
+  , const ChainRules chain, const __global Table *table0, const __global Table *table1, \
+      const __global Table *table2
+#else
+#define SIBLING_CODINGS
+#endif
 #define TENSORS(n) \
   , const __global T *x##n, const __global uint4 *weights##n, const __global Bias *bias##n, \
       __global T *y##n
 #define OWN(name) (own == 0 ? name##0 : own == 1 ? name##1 : name##2)
 
 __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void multiply_siblings(
-    const Siblings family TENSORS(0) TENSORS(1) TENSORS(2) SPLIT_PARAMETERS) {
+    const Siblings family TENSORS(0) TENSORS(1) TENSORS(2) SPLIT_PARAMETERS SIBLING_CODINGS) {
   __local Memory memory STAGE_ALIGNMENT;
   const uint group = get_group_id(0);
   const uint own =
@@ -72,6 +79,11 @@ __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void multiply_siblin
   const Product p = family.products[own];
   uint split = group - family.places[own].first_group;
   const uint tile = take_digit(&split, family.places[own].tiles);
+#if CODES
+  const __global Table* table = OWN(table);
+  Rules rules = chain.of[own];
+  rules.has_residual = false;
+#endif
   Job job = {OWN(x), OWN(y), OWN(bias), OWN(weights), OWN(y), OPEN_CODING(p.low, p.high)};
   go_to_matrix(&job, &p, 0);
   go_to_tile(&job, &p, tile, split, TILE_ROWS, 32 * TILE_PANELS);

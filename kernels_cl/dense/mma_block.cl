@@ -3,7 +3,8 @@
 // expanded channels through all three in rounds of TILE_PANELS panels. So they never leave it.
 //
 // In a round a warp expands one panel, and an item computes one run of one quad. That panel is then
-// the warp's slice of the projection, so the warps across end with shares of the same sums.
+// the warp's slice of the projection, so the warps across end with shares of the same sums. A panel
+// of codes fills only the first part of a slice.
 //
 // x has at most IN_SLICES slices, and a group gives at most OUT_PANELS panels of y.
 
@@ -15,7 +16,7 @@
 // projection in turn.
 typedef struct {
   uint columns, panel_chunks;
-  uint bias;  // Where it starts in the table, in quads.
+  uint bias, factors;  // Where they start in the table, in quads.
   float low, high;
 } Projection;
 
@@ -26,7 +27,7 @@ typedef union {
     TablePanel table[TILE_PANELS];
     uint4 filtered[TILE_PANELS][OUT_ROWS * 4];  // As in a stage. Row i RUNS + r is output i of run r.
   } rounds;
-  float4 shares[WARPS_ACROSS][OUT_ROWS][8 + 1];  // Of one panel, with a gap for the banks.
+  Quad shares[WARPS_ACROSS][OUT_ROWS][8 + 1];  // Of one panel, with a gap for the banks.
 } Memory;
 
 // A warp loads its weights into registers well ahead of their use.
@@ -34,7 +35,7 @@ typedef WeightFragment HeldSlice[PIECES][PANELS][4];
 
 typedef struct {
   HeldSlice slices[IN_SLICES];
-  float4 bias;
+  Quad bias, factors;
 } Expansion;
 
 typedef struct {
@@ -48,11 +49,11 @@ INLINE void hold_slice(HeldSlice held, const __global uint4* chunks) {
   UNROLLED(int i = 0; i < 4; ++i) held[0][0][i] = weight_fragment(chunks + i * 32, 0);
 }
 
-INLINE void multiply_slice(Quad sums[][PANELS][2], int octets, HeldSlice weights,
+INLINE void multiply_slice(Quad sums[][PANELS][2], int octets, int parts, HeldSlice weights,
                            const __local uint4* chunks, uint swap) {
   UNROLLED(int o = 0; o < octets; ++o) {
     PixelFragment pixels = pixel_fragment(chunks + (warp_down() * octets + o) * 32, swap, 0);
-    multiply_octet(sums[o], weights, &pixels);
+    multiply_parts(sums[o], weights, &pixels, parts);
   }
 }
 
@@ -62,12 +63,13 @@ INLINE bool has_slice(const Product* p, int slice) { return slice == 0 || slice 
 INLINE uint own_panel(uint column) { return column / 32 + warp_across(); }
 
 INLINE void hold_expansion(Expansion* held, const Job* job, const Product* p,
-                           const __global float4* table, uint column) {
+                           const __global Quad* table, uint column) {
   const uint panel = min(own_panel(column), p->panels - 1);
   UNROLLED(int s = 0; s < IN_SLICES; ++s) {
     if (has_slice(p, s)) hold_slice(held->slices[s], job->weights + panel * p->panel_chunks + s * 128);
   }
   held->bias = table[(panel * TABLE_LINES + BIAS) * 8 + owned_quad(0) % 8];
+  held->factors = table[(panel * TABLE_LINES + FACTORS_OF_PATCH) * 8 + owned_quad(0) % 8];
 }
 
 INLINE void hold_projection(Projector* projector, const Job* job, const Product* p,
@@ -86,29 +88,29 @@ INLINE void expand(Owned* sums, const __local Memory* memory, Expansion* held, c
   }
   UNROLLED(int s = 0; s < IN_SLICES; ++s) {
     if (!has_slice(p, s)) continue;
-    multiply_slice(sums->of, OCTETS, held->slices[s], memory->rounds.x[s].pixels[0], 0);
+    multiply_slice(sums->of, OCTETS, 2, held->slices[s], memory->rounds.x[s].pixels[0], 0);
   }
 }
 
 INLINE void filter(__local Memory* memory, const Patch* patch, const Job* job, const Product* p,
-                   const Patches* w) {
+                   const Patches* w, Coding coding) {
   const uint quad = item() % QUADS, run = item() / QUADS;
-  float4 results[RUN];
-  compute_run(results, memory->rounds.expanded, memory->rounds.table, patch, w,
-              start_of_run(patch, w, run), quad);
-  // An infinity in x leaves NaN in the channels past the last, which their zero weights would keep.
+  const Run under = run_at(memory->rounds.expanded, patch, w, start_of_run(patch, w, run), quad);
+  Quad results[RUN];
+  compute_run(results, &under, memory->rounds.table, coding);
+  const Quad factors = window_factors(memory->rounds.table, quad);
   const int left = p->columns - job->column - 4 * quad;
-  const uint2 kept = as_uint2(left >= 4 ? ~0UL : (1UL << 16 * max(left, 0)) - 1);
   const uint chunk = (run * 4 + quad % 8 / 2) ^ swap_of(quad / 8);
   __local Packed* first = (__local Packed*)&memory->rounds.filtered[quad / 8][chunk] + quad % 2;
   UNROLLED(int i = 0; i < 2 * OUT_OCTETS; ++i) {
-    first[i * RUNS * 8] = i < RUN ? packed_result(results[i], w) & kept : 0;
+    first[i * RUNS * WIDTH] =
+        i < RUN ? without_surplus(finished_window(coding, results[i], factors), left) : 0;
   }
 }
 
 INLINE void project(Projector* projector, const __local Memory* memory) {
   UNROLLED(int v = 0; v < OUT_PANELS; ++v) {
-    multiply_slice(projector->sums[v], OUT_OCTETS, projector->panels[v],
+    multiply_slice(projector->sums[v], OUT_OCTETS, CODES ? 1 : 2, projector->panels[v],
                    memory->rounds.filtered[warp_across()], swap_of(warp_across()));
   }
 }
@@ -116,7 +118,7 @@ INLINE void project(Projector* projector, const __local Memory* memory) {
 INLINE void put_shares(__local Memory* memory, Quad sums[OUT_OCTETS][PANELS][2]) {
   UNROLLED(int r = 0; r < 2 * OUT_OCTETS; ++r) {
     const uint row = (warp_down() * OUT_OCTETS + r / 2) * 8 + item() % 4 * 2 + r % 2;
-    const float8 both = JOIN(float8, sums[r / 2][0][0], sums[r / 2][0][1]);
+    const PASTE(SUM, 8) both = JOIN(PASTE(SUM, 8), sums[r / 2][0][0], sums[r / 2][0][1]);
     memory->shares[warp_across()][row][owned_quad(0) % 8] = r % 2 == 0 ? both.even : both.odd;
   }
 }
@@ -154,18 +156,18 @@ INLINE void load_residuals(Packed loaded[STORES], Outputs outputs, const Job* jo
 }
 
 INLINE void store_panel(const __local Memory* memory, Outputs outputs, const Job* job,
-                        const Product* p, const Projection* q, float4 bias,
-                        Packed residuals[STORES]) {
+                        const Product* p, const Projection* q, Coding coding, Quad bias,
+                        Quad factors, Packed residuals[STORES]) {
   const int spread = INTERLEAVES ? 2 : 1, left = spread * (int)(q->columns - outputs.column);
   __global T* y = job->y + (outputs.first * p->y_pitch + spread * outputs.column);
   const bool whole = are_whole(job->y, p->y_pitch, left);
   UNROLLED(int i = 0; i < STORES; ++i, y += WARPS_ACROSS * p->y_pitch) {
     if (left <= 0 || i >= outputs.count) break;
-    float4 sums = INTERLEAVES ? bias : bias + unpacked(residuals[i]);
+    Quad sums = bias;
     UNROLLED(int share = 0; share < WARPS_ACROSS; ++share) {
       sums += memory->shares[share][(item() + i * ITEMS) / 8][item() % 8];
     }
-    const Packed own = packed_within(sums, q->low, q->high);
+    const Packed own = finished_projection(coding, sums, factors, INTERLEAVES ? 0 : residuals[i]);
 #if INTERLEAVES
     const uint2 even = (residuals[i] & 0xffff) | own << 16, odd = residuals[i] >> 16 | (own & ~0xffff);
     store_quad(y, left, (uint2)(even.x, odd.x), whole);
@@ -179,10 +181,13 @@ INLINE void store_panel(const __local Memory* memory, Outputs outputs, const Job
 // `p` is the expansion, but its tiles across, its y and its residual are those of the projection.
 __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void multiply_block(
     const Product p, const Patches w, const Projection q, const __global T* x,
-    const __global uint4* weights, const __global float4* table,
-    const __global uint4* projection_weights, __global T* y, const __global T* residual) {
+    const __global uint4* weights, const __global Quad* table,
+    const __global uint4* projection_weights, __global T* y,
+    const __global T* residual CHAIN_PARAMETERS) {
   __local Memory memory STAGE_ALIGNMENT;
-  Job job = {x, residual, 0, weights, y};
+  Job job = {x, residual, 0, weights, y, CODING_IN_CHAIN(0, p.low, p.high)};
+  const Coding window_coding = CODING_IN_CHAIN(1, w.low, w.high);
+  const Coding projection_coding = CODING_IN_CHAIN(2, q.low, q.high);
   go_to_matrix(&job, &p, 0);
   go_to_tile(&job, &p, get_group_id(0), 0, TILE_ROWS, 32 * OUT_PANELS);
   Projector projector = {projection_weights, job.column};
@@ -208,13 +213,15 @@ __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void multiply_block(
     hold_projection(&projector, &job, &p, &q);
     Owned sums;
     expand(&sums, &memory, &expansion, &p);
+    const Quad factors = expansion.factors;
     if (next < p.columns) hold_expansion(&expansion, &job, &p, table, next);
     UNROLLED(int r = 0; r < 2 * OCTETS; ++r) {
-      put_pixel(memory.rounds.expanded, &p, owned_row(r), owned_quad(0), quad_of(&sums, r, 0));
+      memory.rounds.expanded[owned_row(r)][owned_quad(0)] =
+          finished_pixel(job.coding, quad_of(&sums, r, 0), factors);
     }
     wait_for_copies();
     barrier(CLK_LOCAL_MEM_FENCE);
-    filter(&memory, &patch, &job, &p, &w);
+    filter(&memory, &patch, &job, &p, &w, window_coding);
     barrier(CLK_LOCAL_MEM_FENCE);
     job.column = next;
     if (next < p.columns) fetch_table(memory.rounds.table, (const __global uint4*)table, &job);
@@ -222,18 +229,19 @@ __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void multiply_block(
     project(&projector, &memory);
   }
 
-  float4 biases[OUT_PANELS];
+  Quad biases[OUT_PANELS], factors[OUT_PANELS];
   Packed residuals[OUT_PANELS][STORES];
   UNROLLED(int v = 0; v < OUT_PANELS; ++v) {
     const Outputs outputs = outputs_of(&patch, &w, projector.column + 32 * v);
     biases[v] = table[q.bias + outputs.column / 4];
+    factors[v] = table[q.factors + outputs.column / 4];
     load_residuals(residuals[v], outputs, &job, &p, q.columns - outputs.column);
   }
   UNROLLED(int v = 0; v < OUT_PANELS; ++v) {
     barrier(CLK_LOCAL_MEM_FENCE);
     put_shares(&memory, projector.sums[v]);
     barrier(CLK_LOCAL_MEM_FENCE);
-    store_panel(&memory, outputs_of(&patch, &w, projector.column + 32 * v), &job, &p, &q, biases[v],
-                residuals[v]);
+    store_panel(&memory, outputs_of(&patch, &w, projector.column + 32 * v), &job, &p, &q,
+                projection_coding, biases[v], factors[v], residuals[v]);
   }
 }

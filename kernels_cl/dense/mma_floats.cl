@@ -45,7 +45,7 @@ INLINE float4 multiply_plainly(const Job* job, const Product* p, uint3 origin, u
 INLINE void split_in_place(__local uint4* chunk) {
   const uint4 whole = *chunk;
   UNROLLED(int piece = 0; piece < PIECES; ++piece) {
-    chunk[piece * PIECE_CHUNKS] = pixel_operands(whole, piece);
+    chunk[piece * PIECE_CHUNKS] = operands_of(whole, piece);
   }
 }
 

@@ -10,13 +10,6 @@
 namespace weft::opencl::dense {
 namespace {
 
-// A warpgroup multiplies unsigned codes as they are, which the other steps do only with signed
-// ones.
-Problem as_multiplied(Problem problem, const MmaTile& tile) {
-  if (problem.coding && tile.is_warpgroup()) problem.type = DataType::I8;
-  return problem;
-}
-
 class MmaFunction final : public IFunction {
  public:
   MmaFunction(const Problem& problem, const MmaSchedule& schedule, const Constant& weights,
@@ -29,7 +22,7 @@ class MmaFunction final : public IFunction {
         grid_{{operands_.tiles * schedule.tile.items(), operands_.product.splits,
                problem.product.matrices},
               {schedule.tile.items(), 1, 1}},
-        coding_(as_multiplied(problem, schedule.tile), device, column_sums(problem, weights)),
+        coding_(problem, device, column_sums(problem, weights)),
         multiply_(std::move(multiply)) {
     if (schedule.tile.feed == Feed::STRIPS) strips_ = strips_of(problem);
   }

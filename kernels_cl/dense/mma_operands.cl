@@ -59,7 +59,7 @@ INLINE uint pair_of(float2 values) { return HALVES ? half_pair(values) : bfloat_
 #define PIECES 2
 #define SPLIT_SCALE 0x1p16f
 
-INLINE uint4 weight_operands(uint4 chunk, int piece) {
+INLINE uint4 operands_of(uint4 chunk, int piece) {
   const float4 whole = as_float4(chunk);
   // Adding 2^13 times a number to it, and taking that away, rounds off its last 13 bits.
   const float4 high = fma(whole, -0x1p13f * SPLIT_SCALE, whole * ((0x1p13f + 1) * SPLIT_SCALE));
@@ -70,12 +70,6 @@ INLINE uint4 weight_operands(uint4 chunk, int piece) {
 
 #define PIECES 1
 
-INLINE uint4 weight_operands(uint4 chunk, int piece) { return chunk; }
+INLINE uint4 operands_of(uint4 chunk, int piece) { return chunk; }
 
-#endif
-
-#if CODES
-INLINE uint4 pixel_operands(uint4 chunk, int piece) { return chunk ^ TO_SIGNED; }
-#else
-INLINE uint4 pixel_operands(uint4 chunk, int piece) { return weight_operands(chunk, piece); }
 #endif

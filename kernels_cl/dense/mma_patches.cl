@@ -13,9 +13,11 @@ typedef struct {
 
 INLINE void put_patch(__local Memory* memory, const Owned* sums, const Job* job, const Product* p) {
   UNROLLED(int v = 0; v < PANELS; ++v) {
-    const float4 bias = table_entry(memory->table, BIAS, owned_quad(v));
+    const Quad bias = table_entry(memory->table, BIAS, owned_quad(v));
+    const Quad factors = table_entry(memory->table, FACTORS_OF_PATCH, owned_quad(v));
     UNROLLED(int r = 0; r < 2 * OCTETS; ++r) {
-      put_pixel(memory->shared.pixels, p, owned_row(r), owned_quad(v), quad_of(sums, r, v) + bias);
+      memory->shared.pixels[owned_row(r)][owned_quad(v)] =
+          finished_pixel(job->coding, quad_of(sums, r, v) + bias, factors);
     }
   }
 #if SPLIT_FLOATS
@@ -23,15 +25,15 @@ INLINE void put_patch(__local Memory* memory, const Owned* sums, const Job* job,
 #pragma unroll 1
   for (int i = 0; i < 2 * OCTETS * PANELS; ++i) {
     const uint row = owned_row(i / PANELS), quad = owned_quad(i % PANELS);
-    put_pixel(memory->shared.pixels, p, row, quad,
-              plain_quad(job, p, row, quad) + table_entry(memory->table, BIAS, quad));
+    const Quad sum = plain_quad(job, p, row, quad) + table_entry(memory->table, BIAS, quad);
+    memory->shared.pixels[row][quad] = finished_pixel(job->coding, sum, 0);
   }
 #endif
 }
 
 // An item keeps to one quad of the columns. Gives the sum of its results.
 INLINE float4 slide_window(const __local Memory* memory, const Patch* patch, const Job* job,
-                           const Product* p, const Patches* w) {
+                           const Product* p, const Patches* w, Coding coding) {
   const uint quad = item() % QUADS, column = job->column + 4 * quad;
   const int left = p->columns - column;
   const bool whole = are_whole(job->y, p->y_pitch, left);
@@ -40,21 +42,27 @@ INLINE float4 slide_window(const __local Memory* memory, const Patch* patch, con
 #pragma unroll 1
   for (uint run = item() / QUADS; run < runs; run += ITEMS / QUADS) {
     const uint2 start = start_of_run(patch, w, run);
-    float4 results[RUN];
-    compute_run(results, memory->shared.pixels, memory->table, patch, w, start, quad);
+    const Run under = run_at(memory->shared.pixels, patch, w, start, quad);
+    Quad results[RUN];
+    compute_run(results, &under, memory->table, coding);
+    const Quad factors = window_factors(memory->table, quad);
     const int pixel = number_of_output(patch, w, start);
     UNROLLED(int i = 0; i < RUN; ++i) {
       if (start.x + i >= patch->end[0]) break;
-      const float4 result = window_result(results[i], w);
-      if (GIVES_MEANS) total += result;
-      if (!GIVES_PIXELS) continue;
-      store_quad(job->y + ((pixel + i) * p->y_pitch + column), left,
-                 GIVES_MEANS ? packed(result) : packed_result(results[i], w), whole);
+#if GIVES_MEANS
+      const float4 result = window_result(coding, results[i]);
+      const Packed stored = packed(result);
+      total += result;
+#else
+      const Packed stored = finished_window(coding, results[i], factors);
+#endif
+      if (GIVES_PIXELS) store_quad(job->y + ((pixel + i) * p->y_pitch + column), left, stored, whole);
     }
   }
   return total;
 }
 
+#if GIVES_MEANS
 // `means` is [image][patch][channel]. The mean over an image's patches is that over its pixels.
 INLINE void store_means(__local Memory* memory, __global T* means, float4 total, const Patch* patch,
                         const Job* job, const Product* p, const Patches* w) {
@@ -68,6 +76,7 @@ INLINE void store_means(__local Memory* memory, __global T* means, float4 total,
   store_quad(means + w->means + (matrix * p->columns + column), p->columns - column,
              packed(total * w->share), false);
 }
+#endif
 
 #if GIVES_PIXELS && GIVES_MEANS
 #define MEANS_PARAMETER , __global T* means
@@ -79,9 +88,10 @@ INLINE void store_means(__local Memory* memory, __global T* means, float4 total,
 
 __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void multiply_patches(
     const Product p, const Patches w, const __global T* x, const __global uint4* weights,
-    const __global uint4* table, __global T* y MEANS_PARAMETER) {
+    const __global uint4* table, __global T* y MEANS_PARAMETER CHAIN_PARAMETERS) {
   __local Memory memory STAGE_ALIGNMENT;
-  Job job = {x, x, 0, weights, y};
+  Job job = {x, x, 0, weights, y, CODING_IN_CHAIN(0, p.low, p.high)};
+  const Coding coding = CODING_IN_CHAIN(1, w.low, w.high);
   go_to_matrix(&job, &p, get_group_id(1));
   go_to_tile(&job, &p, get_group_id(0), 0, TILE_ROWS, 32 * TILE_PANELS);
   Patch patch;
@@ -97,6 +107,8 @@ __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void multiply_patche
   barrier(CLK_LOCAL_MEM_FENCE);
   put_patch(&memory, &sums, &job, &p);
   barrier(CLK_LOCAL_MEM_FENCE);
-  const float4 total = slide_window(&memory, &patch, &job, &p, &w);
-  if (GIVES_MEANS) store_means(&memory, MEANS, total, &patch, &job, &p, &w);
+  const float4 total = slide_window(&memory, &patch, &job, &p, &w, coding);
+#if GIVES_MEANS
+  store_means(&memory, MEANS, total, &patch, &job, &p, &w);
+#endif
 }

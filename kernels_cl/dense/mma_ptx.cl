@@ -107,6 +107,34 @@ INLINE uint clamped_pair(float2 values, float low, float high) {
   return pair;
 }
 
+#if CODES
+#if UNSIGNED_CODES
+#define SIGN "u"
+#else
+#define SIGN "s"
+#endif
+
+// Each of the selector's four lowest digits picks one of the eight bytes.
+INLINE uint permuted(uint low, uint high, uint selector) {
+  __asm__("prmt.b32 %0, %0, %1, %2;" : "+r"(low) : "r"(high), "r"(selector));
+  return low;
+}
+
+// Of bytes that have 16 bits each. As float16 they are subnormal, and keep their order.
+INLINE uint2 larger_bytes(uint2 a, uint2 b) {
+  uint x = a.x, y = a.y;
+  __asm__("max.f16x2 %0, %0, %1;" : "+r"(x) : "r"(b.x));
+  __asm__("max.f16x2 %0, %0, %1;" : "+r"(y) : "r"(b.y));
+  return (uint2)(x, y);
+}
+
+// Four signed bytes by four codes.
+INLINE uint add_dot(uint weights, uint codes, uint sum) {
+  __asm__("dp4a.s32." SIGN "32 %0, %1, %2, %0;" : "+r"(sum) : "r"(weights), "r"(codes));
+  return sum;
+}
+#endif
+
 // A lane holds its own chunk of a fragment.
 typedef uint4 WeightFragment;
 typedef uint4 PixelFragment;
@@ -120,17 +148,17 @@ INLINE WeightFragment weight_fragment(const WEIGHT_SPACE uint4* chunks, int piec
                    : "l"((ulong)(chunks + item() % 32)));
   return (uint4)(a, b, c, d);
 #else
-  return weight_operands(chunks[item() % 32], piece);
+  return operands_of(chunks[item() % 32], piece);
 #endif
 }
 
 INLINE PixelFragment pixel_fragment(const __local uint4* chunks, uint swap, int piece) {
-  return pixel_operands(chunks[item() % 32 ^ swap], piece);
+  return operands_of(chunks[item() % 32 ^ swap], piece);
 }
 
 // All of them take the same words from the same lanes.
 #if CODES
-#define MMA "mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32"
+#define MMA "mma.sync.aligned.m16n8k32.row.col.s32.s8." SIGN "8.s32"
 #elif SPLIT_FLOATS
 #define MMA "mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32"
 #elif HALVES

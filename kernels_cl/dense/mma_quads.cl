@@ -1,5 +1,8 @@
 // Four columns as they are stored.
-#if WIDTH == 4
+#if CODES
+typedef uint Packed;
+#define AS_PACKED as_uint
+#elif WIDTH == 4
 typedef float4 Packed;
 #define AS_PACKED as_float4
 INLINE Packed packed(float4 values) { return values; }
@@ -14,6 +17,7 @@ INLINE float4 unpacked(Packed pairs) {
 }
 #endif
 
+#if !CODES
 #define EACH_OF(v, function) (float4)(function(v.x), function(v.y), function(v.z), function(v.w))
 
 INLINE float4 clamped_quad(float4 v, float low, float high) {
@@ -28,6 +32,7 @@ INLINE Packed packed_within(float4 values, float low, float high) {
   return (uint2)(clamped_pair(values.lo, low, high), clamped_pair(values.hi, low, high));
 #endif
 }
+#endif
 
 // Whether four columns are left, and the quads of a tensor are aligned.
 INLINE bool are_whole(const __global T* tensor, int pitch, int left) {

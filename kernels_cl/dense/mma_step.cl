@@ -56,15 +56,17 @@ INLINE float4 plain_quad(const Job* job, const Product* p, uint row, uint quad) 
 
 #else
 
-INLINE void multiply_octet(Quad sums[PANELS][2], WeightFragment weights[PIECES][PANELS][4],
-                           PixelFragment pixels[PIECES]) {
-  UNROLLED(int part = 0; part < 2; ++part) {
+INLINE void multiply_parts(Quad sums[PANELS][2], WeightFragment weights[PIECES][PANELS][4],
+                           PixelFragment pixels[PIECES], int parts) {
+  UNROLLED(int part = 0; part < parts; ++part) {
     UNROLLED(int i = 0; i < 2 * PANELS; ++i) {
       Quad* quad = &sums[i / 2][i % 2];
       *quad = mma(weights[0][i / 2][i % 2 * 2 + part], pixels[0], part, *quad);
     }
   }
 }
+
+#define multiply_octet(sums, weights, pixels) multiply_parts(sums, weights, pixels, 2)
 
 #endif
 

@@ -61,10 +61,25 @@ INLINE WeightFragment weight_fragment(const WEIGHT_SPACE uint4* chunks, int piec
   return fragment;
 }
 
-// The sum of the products of the elements in two words of each operand.
+#if CODES
+INLINE uint permuted(uint low, uint high, uint selector) {
+  const uint4 shifts = ((uint4)selector >> (uint4)(0, 4, 8, 12) & 7) * 8;
+  const uint4 bytes = convert_uint4((ulong4)upsample(high, low) >> convert_ulong4(shifts)) & 255;
+  return bytes.x | bytes.y << 8 | bytes.z << 16 | bytes.w << 24;
+}
+
+INLINE uint2 larger_bytes(uint2 a, uint2 b) { return as_uint2(max(as_ushort4(a), as_ushort4(b))); }
+
+// Four signed bytes by four codes.
+INLINE uint add_dot(uint weights, uint codes, uint sum) {
+  return sum + dot_of_bytes(weights, codes ^ TO_SIGNED) - dot_of_bytes(weights, TO_SIGNED);
+}
+#endif
+
+// The sum of the products of the elements in two words of the weights, `a`, and of x.
 INLINE SUM dot_of_words(uint2 a, uint2 b) {
 #if CODES
-  return dot_of_bytes(a.x, b.x) + dot_of_bytes(a.y, b.y);
+  return add_dot(a.x, b.x, add_dot(a.y, b.y, 0));
 #elif HALVES
   return dot(vload_half4(0, (const half*)&a), vload_half4(0, (const half*)&b));
 #elif SPLIT_FLOATS
@@ -80,9 +95,9 @@ INLINE SUM dot_of_words(uint2 a, uint2 b) {
 __attribute__((noinline)) Quad product_for(uint lane, WeightFragment a, PixelFragment b, int part) {
   Quad sums = 0;
   for (uint t = 0; t < 4; ++t) {
-    const uint4 rows = weight_operands(a.chunks[lane / 4 * 4 + t], a.piece);
-    const uint4 first = pixel_operands(b.chunks[(lane % 4 * 8 + t) ^ b.swap], b.piece);
-    const uint4 second = pixel_operands(b.chunks[(lane % 4 * 8 + 4 + t) ^ b.swap], b.piece);
+    const uint4 rows = operands_of(a.chunks[lane / 4 * 4 + t], a.piece);
+    const uint4 first = operands_of(b.chunks[(lane % 4 * 8 + t) ^ b.swap], b.piece);
+    const uint4 second = operands_of(b.chunks[(lane % 4 * 8 + 4 + t) ^ b.swap], b.piece);
     const uint2 left = part == 0 ? first.lo : first.hi, right = part == 0 ? second.lo : second.hi;
     sums += (Quad)(dot_of_words(rows.even, left), dot_of_words(rows.even, right),
                    dot_of_words(rows.odd, left), dot_of_words(rows.odd, right));
@@ -105,26 +120,17 @@ INLINE WeightFragment piece_of(WeightFragment whole, int piece) {
   return weight_fragment(whole.chunks, piece);
 }
 
-// Codes of x keep their sign.
-INLINE SUM dot_with_pixels(uint2 weights, uint2 pixels) {
-#if CODES
-  return dot_of_words(weights, pixels ^ TO_SIGNED) - dot_of_words(weights, (uint2)TO_SIGNED);
-#else
-  return dot_of_words(weights, pixels);
-#endif
-}
-
 // Here lane 4g + t holds word t of two neighbouring chunks of A's rows.
 __attribute__((noinline)) Quad group_product_for(uint lane, WeightFragment a,
                                                  const __local uint* pixels, int step, uint octet) {
   SUM sums[4] = {0};
   for (uint i = 0; i < 8; ++i) {
     const uint t = i / 2, row = octet * 8 + lane % 4 * 2 + i % 2;
-    const uint4 rows = weight_operands(a.chunks[lane / 4 * 4 + t], a.piece);
+    const uint4 rows = operands_of(a.chunks[lane / 4 * 4 + t], a.piece);
     const uint2 words = (uint2)(pixels[group_place(row, 2 * step) * 4 + t],
                                 pixels[group_place(row, 2 * step + 1) * 4 + t]);
-    sums[i % 2] += dot_with_pixels(rows.even, words);
-    sums[2 + i % 2] += dot_with_pixels(rows.odd, words);
+    sums[i % 2] += dot_of_words(rows.even, words);
+    sums[2 + i % 2] += dot_of_words(rows.odd, words);
   }
   return vload4(0, sums);
 }

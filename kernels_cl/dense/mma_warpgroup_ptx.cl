@@ -34,17 +34,14 @@ INLINE Quad settled(Quad sums) {
 
 // One piece of float32 weights. Like `settled`, it is done before the products start.
 INLINE WeightFragment piece_of(WeightFragment whole, int piece) {
-  const uint4 words = weight_operands(whole, piece);
+  const uint4 words = operands_of(whole, piece);
   uint a = words.x, b = words.y, c = words.z, d = words.w;
   __asm__ volatile("" : "+r"(a), "+r"(b), "+r"(c), "+r"(d));
   return (uint4)(a, b, c, d);
 }
 
-// Codes of x keep their sign, since they never pass through registers.
-#if CODES && UNSIGNED_CODES
-#define GROUP_TYPES "k32.s32.s8.u8"
-#elif CODES
-#define GROUP_TYPES "k32.s32.s8.s8"
+#if CODES
+#define GROUP_TYPES "k32.s32.s8." SIGN "8"
 #elif SPLIT_FLOATS
 #define GROUP_TYPES "k8.f32.tf32.tf32"
 #elif HALVES

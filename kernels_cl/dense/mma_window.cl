@@ -2,8 +2,8 @@
 // MAXIMUM, a max pool. The rows of a tile are a patch of the image, which holds all the pixels that
 // the windows of some outputs cover.
 //
-// The window is TAPS squared and moves by STRIDE; a RUN of outputs shares its loads.
-// `activate_patch` and `activate_window` are defined ahead.
+// The window is TAPS squared and moves by STRIDE; a RUN of outputs shares its loads. Its arithmetic
+// is in mma_window_floats.cl or mma_window_codes.cl.
 
 #define QUADS (8 * TILE_PANELS)
 #define SPAN ((RUN - 1) * STRIDE + TAPS)
@@ -20,11 +20,13 @@ typedef struct {
   float low, high, share;
 } Patches;
 
-// Each panel of the columns has these lines of numbers, padded with zeros.
-enum { BIAS, WINDOW_BIAS, FIRST_TAP, TABLE_LINES = MAXIMUM ? 1 : FIRST_TAP + TAPS * TAPS };
+// Each panel of the columns has these lines of window_table.hpp, padded with zeros. Floats have no
+// lines of factors.
+enum { BIAS, FACTORS_OF_PATCH = CODES, WINDOW_BIAS, WINDOW_FACTORS = WINDOW_BIAS + CODES, FIRST_TAP };
+#define TABLE_LINES (MAXIMUM ? WINDOW_BIAS : FIRST_TAP + (CODES ? (TAPS + 3) / 4 : TAPS) * TAPS)
 
 typedef Packed Pixel[QUADS + WIDTH / 4];  // The gap spreads a warp's stores over the banks.
-typedef float4 TablePanel[TABLE_LINES][8];
+typedef Quad TablePanel[TABLE_LINES][8];
 #define TABLE_CHUNKS (TILE_PANELS * TABLE_LINES * 8)  // Of a tile.
 
 // Where a group's patch lies: its number among all, its image, its first pixel and its outputs.
@@ -59,24 +61,12 @@ INLINE void fetch_table(__local TablePanel* to, const __global uint4* table, con
   }
 }
 
-INLINE float4 table_entry(const __local TablePanel* table, int line, uint quad) {
+INLINE Quad table_entry(const __local TablePanel* table, int line, uint quad) {
   return table[quad / 8][line][quad % 8];
 }
 
-// An activation is either a formula or a clamp.
-INLINE void put_pixel(__local Pixel* pixels, const Product* p, uint row, uint quad, float4 sums) {
-  pixels[row][quad] =
-      CLAMPS_PATCH ? packed_within(sums, p->low, p->high) : packed(EACH_OF(sums, activate_patch));
-}
-
-INLINE float4 window_result(float4 sums, const Patches* w) {
-  if (MAXIMUM) return sums;
-  return CLAMPS_WINDOW ? clamped_quad(sums, w->low, w->high) : EACH_OF(sums, activate_window);
-}
-
-INLINE Packed packed_result(float4 sums, const Patches* w) {
-  const bool clamps = CLAMPS_WINDOW && !MAXIMUM;
-  return clamps ? packed_within(sums, w->low, w->high) : packed(window_result(sums, w));
+INLINE Quad window_factors(const __local TablePanel* table, uint quad) {
+  return MAXIMUM ? 0 : table_entry(table, WINDOW_FACTORS, quad);
 }
 
 // The position in the image of the first output of a run.
@@ -90,34 +80,23 @@ INLINE int number_of_output(const Patch* patch, const Patches* w, uint2 at) {
   return (patch->image * w->axes[1].output + at.y) * w->axes[0].output + at.x;
 }
 
-// Without the activation.
-INLINE void compute_run(float4 results[RUN], const __local Pixel* pixels,
-                        const __local TablePanel* table, const Patch* patch, const Patches* w,
-                        uint2 start, uint quad) {
-  // The corner of the first window, within the patch. It wraps in the padding.
-  const uint x = start.x * STRIDE - w->axes[0].before - patch->corner[0];
-  const uint y = start.y * STRIDE - w->axes[1].before - patch->corner[1];
-  const float4 neutral = MAXIMUM ? -INFINITY : 0;
-  UNROLLED(int i = 0; i < RUN; ++i) {
-    results[i] = MAXIMUM ? neutral : table_entry(table, WINDOW_BIAS, quad);
-  }
-  UNROLLED(int down = 0; down < TAPS; ++down) {
-    const int first = (y + down) * w->axes[0].size + x;
-    float4 inputs[SPAN];
-    UNROLLED(int i = 0; i < SPAN; ++i) {
-      const bool inside = (y + down < w->axes[1].size) & (x + i < w->axes[0].size);
-      inputs[i] = unpacked(inside ? pixels[first + i][quad] : packed(neutral));
-    }
-    UNROLLED(int across = 0; across < TAPS; ++across) {
-      UNROLLED(int i = 0; i < RUN; ++i) {
-        const float4 v = inputs[i * STRIDE + across], r = results[i];
-#if MAXIMUM
-        results[i] =
-            (float4)(larger(r.x, v.x), larger(r.y, v.y), larger(r.z, v.z), larger(r.w, v.w));
-#else
-        results[i] = fma(v, table_entry(table, FIRST_TAP + down * TAPS + across, quad), r);
-#endif
-      }
-    }
-  }
+// The pixels under a run's windows, in one quad of the columns.
+typedef struct {
+  const __local Pixel* pixels;
+  uint quad;
+  uint2 corner, size;  // Within the patch, and of it. The corner wraps in the padding.
+} Run;
+
+INLINE Run run_at(const __local Pixel* pixels, const Patch* patch, const Patches* w, uint2 start,
+                  uint quad) {
+  const uint2 corner = (uint2)(start.x * STRIDE - w->axes[0].before - patch->corner[0],
+                               start.y * STRIDE - w->axes[1].before - patch->corner[1]);
+  const Run run = {pixels, quad, corner, (uint2)(w->axes[0].size, w->axes[1].size)};
+  return run;
+}
+
+INLINE Packed pixel_or(const Run* run, int down, int across, Packed padding) {
+  const int first = (run->corner.y + down) * run->size.x + run->corner.x;
+  const bool inside = (run->corner.y + down < run->size.y) & (run->corner.x + across < run->size.x);
+  return inside ? run->pixels[first + across][run->quad] : padding;
 }

@@ -68,8 +68,11 @@ std::size_t patch_bytes(const MmaTile& tile, DataType type) {
   return tile.height() * (tile.width() * size_of(type) + 16);
 }
 
-std::size_t table_bytes(const MmaTile& tile, const PatchWindow& window) {
-  return window.table_lines() * tile.width() * sizeof(float);
+std::size_t table_bytes(const MmaTile& tile, DataType type, const PatchWindow& window) {
+  const std::int64_t taps = window.geometry.size[0];
+  const std::int64_t for_sums = is_float(type) ? 1 : 2;
+  const std::int64_t for_taps = (is_float(type) ? taps : ceil_div(taps, 4)) * taps;
+  return (window.is_maximum ? for_sums : 2 * for_sums + for_taps) * tile.width() * sizeof(float);
 }
 
 double window_cycles(const PatchWindow& window, const TensorInfo& between,
@@ -88,7 +91,8 @@ std::optional<PatchSchedule> patch_schedule_for(const Problem& problem, const Pa
     const MmaTile& tile = timed.tile;
     const std::size_t shared =
         std::max(tile.stage_bytes(problem.type), patch_bytes(tile, problem.type));
-    if (shared + table_bytes(tile, window) > device.local_bytes || !suits(tile, problem, device)) {
+    if (shared + table_bytes(tile, problem.type, window) > device.local_bytes ||
+        !suits(tile, problem, device)) {
       continue;
     }
     for (const auto& [across, down] : cuts_of(window.geometry, tile.height())) {

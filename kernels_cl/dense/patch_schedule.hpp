@@ -15,11 +15,9 @@ struct PatchWindow {
   bool gives_pixels = true;
   bool gives_means = false;
   Elementwise activation = {};  // The identity if the clamp is all there is.
+  bool has_lookup = false;
   float low = -INFINITY;
   float high = INFINITY;
-
-  // Those of a `TablePanel`.
-  std::int64_t table_lines() const { return is_maximum ? 1 : 2 + geometry.size.product(); }
 };
 
 struct PatchAxis {
@@ -43,7 +41,7 @@ std::vector<std::pair<PatchAxis, PatchAxis>> cuts_of(const Window& window, std::
 
 // Of the patch, and of the table.
 std::size_t patch_bytes(const MmaTile& tile, DataType type);
-std::size_t table_bytes(const MmaTile& tile, const PatchWindow& window);
+std::size_t table_bytes(const MmaTile& tile, DataType type, const PatchWindow& window);
 
 // For a launch of its own, over the convolution's result.
 double window_cycles(const PatchWindow& window, const TensorInfo& between,

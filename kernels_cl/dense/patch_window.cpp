@@ -3,7 +3,7 @@
 #include "compute/arithmetic.hpp"
 #include "compute/dense/conv.hpp"
 #include "compute/pool/pool.hpp"
-#include "kernels_cl/dense/fragments.hpp"
+#include "kernels_cl/dense/coding.hpp"
 
 namespace weft::opencl::dense {
 namespace {
@@ -31,6 +31,7 @@ Patches::Patches(const PatchWindow& window, const PatchSchedule& schedule)
             static_cast<float>(window.geometry.output.product())) {}
 
 std::optional<PatchWindow> window_of(const Sequel& sequel, const TensorInfo& between) {
+  if (sequel.gives_means && !is_float(between.type)) return std::nullopt;
   PatchWindow window{
       .geometry = {}, .gives_pixels = sequel.gives_pixels, .gives_means = sequel.gives_means};
   if (const Member* member = std::get_if<Member>(&sequel.window)) {
@@ -42,6 +43,7 @@ std::optional<PatchWindow> window_of(const Sequel& sequel, const TensorInfo& bet
     window.geometry = conv_window(member->conv, between.shape, filters);
     window.is_maximum = false;
     window.activation = problem->activation;
+    window.has_lookup = has_lookup(*problem);
     window.low = problem->product.low;
     window.high = problem->product.high;
   } else {
@@ -56,30 +58,6 @@ std::optional<PatchWindow> window_of(const Sequel& sequel, const TensorInfo& bet
                         g.dilation == Dims{1, 1} && g.output.product() > 0 &&
                         g.output.product() * between.shape.slice(0, 2).product() <= kMaxIndex;
   return is_usual ? std::optional(window) : std::nullopt;
-}
-
-std::vector<float> window_table(const Member& first, const std::optional<Member>& depthwise,
-                                const MmaTile& tile) {
-  const std::int64_t columns = first.signature.outputs[0].shape[1];
-  const std::int64_t lines = depthwise ? 2 + depthwise->signature.inputs[1].count() / columns : 1;
-  const std::int64_t in_group = columns / first.conv.groups;
-  const std::int64_t padded = round_up(in_group, tile.width());
-  std::vector<float> table(first.conv.groups * padded * lines);
-  // `values` is [column][line].
-  const auto fill = [&](std::int64_t first_line, const std::vector<double>& values) {
-    const std::int64_t count = std::ssize(values) / columns;
-    for (std::int64_t i = 0; i < std::ssize(values); ++i) {
-      const std::int64_t column = i / count / in_group * padded + i / count % in_group;
-      const std::int64_t line = column / kPanelColumns * lines + first_line + i % count;
-      table[line * kPanelColumns + column % kPanelColumns] = static_cast<float>(values[i]);
-    }
-  };
-  fill(0, bias_of(first));
-  if (depthwise) {
-    fill(1, bias_of(*depthwise));
-    fill(2, to_reals(depthwise->signature.inputs[1].constant->load()));
-  }
-  return table;
 }
 
 }  // namespace weft::opencl::dense

@@ -24,8 +24,4 @@ struct Patches {
 // None if it cannot slide over a convolution's result, which is `between`.
 std::optional<PatchWindow> window_of(const Sequel& sequel, const TensorInfo& between);
 
-// The `TablePanel`s of mma_window.cl, in whole tiles for each group of the first.
-std::vector<float> window_table(const Member& first, const std::optional<Member>& depthwise,
-                                const MmaTile& tile);
-
 }  // namespace weft::opencl::dense

@@ -1,4 +1,5 @@
 // A convolution with the window and the mean that follow it; see mma_patches.cl.
+#include "kernels_cl/dense/coding.hpp"
 #include "kernels_cl/dense/handle.hpp"
 #include "kernels_cl/dense/members.hpp"
 #include "kernels_cl/dense/mma_arguments.hpp"
@@ -6,6 +7,7 @@
 #include "kernels_cl/dense/patch_window.hpp"
 #include "kernels_cl/dense/programs.hpp"
 #include "kernels_cl/dense/trial.hpp"
+#include "kernels_cl/dense/window_table.hpp"
 
 namespace weft::opencl::dense {
 namespace {
@@ -29,6 +31,8 @@ class PatchFunction final : public IFunction {
         operands_(problem, *chain.first.signature.inputs[1].constant, chain.schedule.tile,
                   problem.product.depth, device),
         patches_(chain.window, chain.schedule),
+        coding_({problem.coding.get(), chain.depthwise ? chain.depthwise->coding.get() : nullptr},
+                device),
         table_(upload(window_table(chain.first, chain.depthwise, chain.schedule.tile), device)) {
     MmaProduct& product = operands_.product;
     product.y_pitch = y_pitch;
@@ -44,8 +48,8 @@ class PatchFunction final : public IFunction {
     const Handle y = open(call.outputs.front(), type_, product.y);
     const Handle means = open(call.outputs.back(), type_, patches_.means);
     const auto launch = [&](const auto&... outputs) {
-      multiply_.launch(call, grid_, product, patches_, x, operands_.weights_handle(), open(table_),
-                       outputs...);
+      coding_.launch(multiply_, call, grid_, product, patches_, x, operands_.weights_handle(),
+                     open(table_), outputs...);
     };
     call.outputs.size() > 1 ? launch(y, means) : launch(y);
   }
@@ -55,6 +59,7 @@ class PatchFunction final : public IFunction {
   Kernel multiply_;
   MmaOperands operands_;
   Patches patches_;
+  ChainCoding coding_;
   Memory table_;
   Grid grid_{};
 };
@@ -89,8 +94,10 @@ std::optional<Fusion> fuse_sequel(const Member& first, const Sequel& sequel, con
   const auto schedule = alone ? patch_schedule_for(*problem, *window, device.info()) : std::nullopt;
   if (!schedule) return std::nullopt;
 
+  const Member* depthwise = std::get_if<Member>(&sequel.window);
+  const TensorInfo& last = depthwise != nullptr ? depthwise->signature.outputs[0] : between;
   const auto image = [&](std::int64_t height, std::int64_t width) {
-    return TensorInfo(between.type, {between.shape[0], between.shape[1], height, width});
+    return TensorInfo(last.type, {last.shape[0], last.shape[1], height, width}, last.quantization);
   };
   const auto step_over = [&](std::size_t bytes) { return step_cycles(bytes, 0, device.info()); };
   const TensorInfo pixels = image(window->geometry.output[0], window->geometry.output[1]);
@@ -106,7 +113,7 @@ std::optional<Fusion> fuse_sequel(const Member& first, const Sequel& sequel, con
   if (sequel.gives_pixels) fusion.outputs.push_back(pixels);
   if (sequel.gives_means) fusion.outputs.push_back(means);
   Chain chain{first, std::nullopt, *window, *schedule};
-  if (const Member* depthwise = std::get_if<Member>(&sequel.window)) chain.depthwise = *depthwise;
+  if (depthwise != nullptr) chain.depthwise = *depthwise;
   fusion.select = [chain, &device](Signature signature) {
     return select_chain(chain, std::move(signature), device);
   };

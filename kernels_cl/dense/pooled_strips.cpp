@@ -24,7 +24,8 @@ std::optional<Fusion> fuse_pooled_strips(const Member& member, const Pool& pool,
   const TensorInfo& between = member.signature.outputs[0];
   const Shape& shape = between.shape;
   std::optional<Problem> problem = plain_problem(member);
-  if (!problem || !problem->activation.steps.empty() || !halves_the_image(pool, shape)) {
+  if (!problem || problem->coding || !problem->activation.steps.empty() ||
+      !halves_the_image(pool, shape)) {
     return std::nullopt;
   }
   const std::optional<MmaEstimate> alone = estimate_alone(*problem, device);

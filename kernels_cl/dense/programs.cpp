@@ -39,6 +39,8 @@
 #include "mma_twin.cl.hpp"
 #include "mma_warpgroup_ptx.cl.hpp"
 #include "mma_window.cl.hpp"
+#include "mma_window_codes.cl.hpp"
+#include "mma_window_floats.cl.hpp"
 #include "pack_weights.cl.hpp"
 #include "product.cl.hpp"
 #include "staged.cl.hpp"
@@ -145,13 +147,14 @@ Program mma_program(Problems problems, const MmaSchedule& schedule, const Device
 Program patch_program(const Problem& problem, const PatchSchedule& schedule,
                       const PatchWindow& window, const DeviceInfo& device,
                       std::string_view kernel) {
-  return mma_program({&problem, 1}, {schedule.tile}, device,
-                     {formula_source(problem.activation, "activate_patch", "float"),
-                      formula_source(window.activation, "activate_window", "float"), kMmaQuadsCl,
-                      kMmaWindowCl, kernel})
+  return mma_program(
+             {&problem, 1}, {schedule.tile}, device,
+             {formula_source(problem.activation, "activate_patch", "float"),
+              formula_source(window.activation, "activate_window", "float"), kMmaQuadsCl,
+              kMmaWindowCl, problem.coding ? kMmaWindowCodesCl : kMmaWindowFloatsCl, kernel})
       .define("PATCHES", 1)
-      .define("CLAMPS_PATCH", problem.activation.steps.empty())
-      .define("CLAMPS_WINDOW", window.activation.steps.empty())
+      .define("CLAMPS_PATCH", problem.activation.steps.empty() && !has_lookup(problem))
+      .define("CLAMPS_WINDOW", window.activation.steps.empty() && !window.has_lookup)
       .define("MAXIMUM", window.is_maximum)
       .define("TAPS", window.geometry.size[0])
       .define("STRIDE", window.geometry.stride[0])

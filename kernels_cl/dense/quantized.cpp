@@ -3,6 +3,7 @@
 
 #include "compute/quantized/products.hpp"
 #include "kernels_cl/dense/coding.hpp"
+#include "kernels_cl/dense/fusion.hpp"
 #include "kernels_cl/dense/select.hpp"
 
 namespace weft::opencl {
@@ -57,6 +58,14 @@ Selection select_for_codes(Op geometry, const Requantization& epilogue, Signatur
 }
 
 }  // namespace
+
+Member member_of(const QuantizedConv& conv, Signature signature) {
+  Member member{conv.conv, std::move(signature)};
+  member.conv.epilogue.residual = conv.epilogue.residual.has_value();
+  member.coding = coding_of(conv.epilogue, member.signature.inputs);
+  return member;
+}
+
 }  // namespace dense
 
 template <>

@@ -7,8 +7,8 @@
 #include "kernels_cl/dense/mma_arguments.hpp"
 #include "kernels_cl/dense/mma_costs.hpp"
 #include "kernels_cl/dense/programs.hpp"
-#include "kernels_cl/dense/select.hpp"
 #include "kernels_cl/dense/trial.hpp"
+#include "kernels_cl/dense/weights.hpp"
 #include "kernels_cl/runtime/slots.hpp"
 
 namespace weft::opencl::dense {
@@ -62,6 +62,9 @@ class SiblingFunction final : public IFunction {
       const Constant& weights = *signature.inputs[ports_[i].first_input + 1].constant;
       const MmaOperands own(family.problems[i], weights, tile, depth, device);
       weights_.push_back(own.weights);
+      if (const Problem& problem = family.problems[i]; problem.coding)
+        rules_.at(i) =
+            codings_.emplace_back(problem, device, column_sums(problem, weights)).rules();
       arguments_.products.at(i) = own.product;
       arguments_.products.at(i).first_slot = slot_count_;
       arguments_.places.at(i) = {Divisor(own.tiles), groups};
@@ -73,6 +76,8 @@ class SiblingFunction final : public IFunction {
 
   void run(const Invocation& call) override {
     std::array<Handle, std::size_t{4} * kMostSiblings> tensors{};
+    std::array<Handle, kMostSiblings> tables{};
+    std::ranges::transform(codings_, tables.begin(), &DeviceCoding::table);
     for (std::size_t i = 0; i < ports_.size(); ++i) {
       const Buffer* inputs = &call.inputs[ports_[i].first_input];
       MmaProduct& product = arguments_.products.at(i);
@@ -83,7 +88,10 @@ class SiblingFunction final : public IFunction {
       tensors.at(4 * i + 3) = open(call.outputs[ports_[i].output], type_, product.y);
     }
     const auto launch = [&](const auto&... handles) {
-      multiply_.launch(call, grid_, arguments_, handles..., Handle{lend_slots(call, slot_count_)});
+      const Handle slots{lend_slots(call, slot_count_)};
+      if (codings_.empty()) return multiply_.launch(call, grid_, arguments_, handles..., slots);
+      multiply_.launch(call, grid_, arguments_, handles..., slots, rules_, tables[0], tables[1],
+                       tables[2]);
     };
     std::apply(launch, tensors);
   }
@@ -96,6 +104,8 @@ class SiblingFunction final : public IFunction {
   Siblings arguments_ = Siblings();
   Grid grid_{};
   std::vector<std::shared_ptr<const Memory>> weights_;
+  std::vector<DeviceCoding> codings_;
+  ChainRules rules_;
   std::int64_t slot_count_ = 0;
 };
 
@@ -116,7 +126,7 @@ Family settled_family(const std::vector<Member>& members, Signature& signature) 
     settle_pixels(signature.outputs[ports.output]);
     member.signature.outputs[0] = signature.outputs[ports.output];
     std::copy_n(first, inputs.size(), inputs.begin());
-    family.add(settled_problem(member.conv, member.signature), ports);
+    family.add(settled_problem(member), ports);
     std::ranges::copy(inputs, first);
     ports = {ports.first_input + inputs.size(), ports.output + 1};
   }

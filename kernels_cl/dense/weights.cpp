@@ -151,6 +151,25 @@ std::shared_ptr<const Memory> upload_fragments(const Problem& problem, const Con
   });
 }
 
+std::shared_ptr<const Memory> upload_slice_per_panel(const Problem& problem,
+                                                     const Constant& constant,
+                                                     const Device& device) {
+  if (!problem.coding) return upload_fragments(problem, constant, false, device);
+  return upload_packed(device, constant, "first parts: " + format_of(problem),
+                       [&](const Tensor& values) {
+                         const Tensor weights = elements_of(problem, values);
+                         const std::vector<const std::byte*> steps = line_starts(weights);
+                         // Of each 16 steps, the last eight are the second part's, which nothing
+                         // multiplies.
+                         std::vector<const std::byte*> lines;
+                         for (std::size_t i = 0; i < steps.size(); ++i) {
+                           lines.resize(i / 8 * 16 + i % 8, steps[0]);
+                           lines.push_back(steps[i]);
+                         }
+                         return pack_fragments(weights.info, lines, std::ssize(lines), false);
+                       });
+}
+
 PackedWeights::PackedWeights(const Problem& problem, std::int64_t panel, const Operand& operand,
                              const Device& device, const Program& program)
     : element_bytes_(size_of(packed_type(problem))) {

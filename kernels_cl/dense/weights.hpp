@@ -51,6 +51,12 @@ std::shared_ptr<const Memory> upload_panels(const Problem& problem, std::int64_t
 std::shared_ptr<const Memory> upload_fragments(const Problem& problem, const Constant& constant,
                                                bool for_warpgroups, const Device& device);
 
+// The same for one matrix of 16-bit floats or codes, with a slice for each 32 steps. Codes fill
+// only its first part.
+std::shared_ptr<const Memory> upload_slice_per_panel(const Problem& problem,
+                                                     const Constant& constant,
+                                                     const Device& device);
+
 // For codes, the sum of each column of each matrix, less the zero points; empty for floats.
 std::vector<std::uint32_t> column_sums(const Problem& problem, const Constant& constant);
 

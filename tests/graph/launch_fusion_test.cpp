@@ -4,6 +4,7 @@
 
 #include "tests/dense/posed.hpp"
 #include "tests/graph/graph_test.hpp"
+#include "tests/quantized/quantized_test.hpp"
 
 namespace weft::test {
 namespace {
@@ -22,6 +23,19 @@ class LaunchFusion : public testing::Test {
     tolerance_ = precision == Precision::F32 ? 3e-6 : precision == Precision::F16 ? 3e-3 : 3e-2;
     x_ = random_.floats(shape);
     return graph_.input_like("x", x_.info);
+  }
+
+  // The result must then be exact.
+  Value start_codes(const Shape& shape, DataType type) {
+    parts_.only_type = type;
+    const Value x = parts_.rounded(start(shape, Precision::F32) * 3.0F);
+    tolerance_ = 0;
+    return x;
+  }
+
+  Value convolve_codes(const Value& x, std::int64_t filters, std::int64_t size,
+                       std::int64_t stride = 1, std::int64_t groups = 1) {
+    return parts_.rounded(parts_.conv(x, filters, size, stride, groups));
   }
 
   Value convolve(const Value& x, std::int64_t filters, std::int64_t size,
@@ -61,6 +75,7 @@ class LaunchFusion : public testing::Test {
   }
 
   Tensor x_;
+  Parts parts_;
   std::shared_ptr<const opencl::Device> device_ = opencl_device("opencl_mma");
 
  private:
@@ -154,6 +169,38 @@ TEST_F(LaunchFusion, AShuffleIsStoredByItsConvolution) {
   const Value branch = relu(convolve(halves[1], 10, 1));
   check(channel_shuffle(concat({halves[0], branch}, 1), 2),
         {{"conv + relu + concat + reshape + transpose + reshape", "> shuffle"}});
+}
+
+TEST_F(LaunchFusion, AMaxPoolOfCodesSlidesOverPatches) {
+  const Value features = convolve_codes(start_codes({2, 3, 21, 19}, DataType::I8), 37, 3);
+  check(convolve_codes(max_pool(features, {{3, 3}, {2, 2}, {1, 1}}), 4, 1),
+        {{"conv + max_pool", "> max pool"}});
+}
+
+TEST_F(LaunchFusion, CodesAreLookedUpBeforeAndAfterTheirWindow) {
+  const auto swished = [&](const Value& x) { return parts_.rounded(hard_swish(x)); };
+  const Value expanded = swished(convolve_codes(start_codes({1, 8, 3, 6}, DataType::U8), 10, 1));
+  check(swished(convolve_codes(expanded, 10, 5, 1, 10)),
+        {{"conv + lookup + hard_swish + conv + lookup + hard_swish", "> depthwise"}});
+}
+
+TEST_F(LaunchFusion, AnInvertedBlockOfCodesHasAResidual) {
+  const Value x = start_codes({2, 40, 9, 5}, DataType::U8);
+  const Value filtered = convolve_codes(convolve_codes(x, 203, 1), 203, 3, 1, 203);
+  check(parts_.rounded(convolve_codes(filtered, 40, 1) + x),
+        {{"conv + conv + conv + add", "> depthwise > gemm"}});
+}
+
+TEST_F(LaunchFusion, AnInvertedBlockOfSignedCodesHasAStride) {
+  const Value expanded = convolve_codes(start_codes({1, 16, 27, 21}, DataType::I8), 44, 1);
+  check(convolve_codes(convolve_codes(expanded, 44, 5, 2, 44), 7, 1),
+        {{"conv + conv + conv", "> depthwise > gemm"}});
+}
+
+TEST_F(LaunchFusion, SiblingsOfCodesKeepTheirOwnScales) {
+  const Value x = start_codes({1, 16, 3, 4}, DataType::U8);
+  const std::vector branches{convolve_codes(x, 16, 1), convolve_codes(x, 35, 3)};
+  check(parts_.rounded(concat(branches, 1)), {{"conv + lookup + conv + lookup", "2 x mma"}});
 }
 
 }  // namespace

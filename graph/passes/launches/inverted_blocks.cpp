@@ -4,23 +4,25 @@
 namespace weft {
 
 void fuse_block(Merger& merger, NodeRecord& expand, const LaunchFusions& fusions) {
-  if (merger.as<Conv>(&expand) == nullptr) return;
+  if (merger.conv(&expand) == nullptr) return;
   NodeRecord* depthwise = window_after(merger, expand.outputs[0]);
-  if (merger.as<Conv>(depthwise) == nullptr) return;
+  if (merger.conv(depthwise) == nullptr) return;
   NodeRecord* project = merger.sole_reader(depthwise->outputs[0]);
-  const Conv* last = merger.as<Conv>(project);
-  if (last == nullptr || project->inputs[0] != depthwise->outputs[0]) return;
+  if (merger.conv(project) == nullptr || project->inputs[0] != depthwise->outputs[0]) return;
+  const opencl::dense::Member last = merger.member(*project);
+  const bool adds = last.conv.epilogue.residual;
   // It is better off with a window of its own.
-  if (!last->epilogue.residual && window_after(merger, project->outputs[0]) != nullptr) return;
+  if (!adds && window_after(merger, project->outputs[0]) != nullptr) return;
 
-  const auto shuffle = fusions.shuffles ? merger.shuffle_after(*project) : std::nullopt;
-  auto fusion = opencl::dense::fuse_block({merger.member(expand), merger.member(*depthwise),
-                                           merger.member(*project), shuffle.has_value()},
-                                          merger.device());
+  const auto shuffle =
+      fusions.shuffles && !last.coding ? merger.shuffle_after(*project) : std::nullopt;
+  auto fusion = opencl::dense::fuse_block(
+      {merger.member(expand), merger.member(*depthwise), last, shuffle.has_value()},
+      merger.device());
   if (!fusion) return;
   std::vector members{&expand, depthwise, project};
   std::vector inputs{expand.inputs[0]};
-  if (last->epilogue.residual) inputs.push_back(project->inputs.back());
+  if (adds) inputs.push_back(project->inputs.back());
   if (shuffle) {
     members.insert(members.end(), shuffle->nodes.begin(), shuffle->nodes.end());
     inputs.push_back(shuffle->partner);

@@ -6,7 +6,14 @@ namespace weft {
 
 using opencl::dense::Fusion;
 
+const Conv* Merger::conv(const NodeRecord* record) const {
+  const QuantizedConv* of_codes = as<QuantizedConv>(record);
+  return of_codes != nullptr ? &of_codes->conv : as<Conv>(record);
+}
+
 opencl::dense::Member Merger::member(const NodeRecord& record) const {
+  if (const QuantizedConv* of_codes = as<QuantizedConv>(&record))
+    return opencl::dense::member_of(*of_codes, network().signature_of(record));
   return {*as<Conv>(&record), network().signature_of(record)};
 }
 

@@ -14,7 +14,9 @@ class Merger : public NodeMerger {
 
   const opencl::Device& device() const { return device_; }
 
-  // Of a convolution.
+  // The geometry of a convolution of floats or of codes; null for any other node.
+  const Conv* conv(const NodeRecord* record) const;
+  // Of such a convolution.
   opencl::dense::Member member(const NodeRecord& record) const;
 
   // Replaces `members` by one node, which stands where the member `at` does.

@@ -12,7 +12,7 @@ void try_sequel(Merger& merger, NodeRecord& conv, NodeRecord* window, NodeRecord
   opencl::dense::Sequel sequel{.gives_pixels = mean == nullptr || merger.uses(pixels) > 1,
                                .gives_means = mean != nullptr};
   if (const Pool* pool = merger.as<Pool>(window)) sequel.window = *pool;
-  if (merger.as<Conv>(window) != nullptr) sequel.window = merger.member(*window);
+  if (merger.conv(window) != nullptr) sequel.window = merger.member(*window);
   auto fusion = opencl::dense::fuse_sequel(merger.member(conv), sequel, merger.device());
   if (!fusion) return;
 
@@ -49,17 +49,18 @@ NodeRecord* mean_after(const Merger& merger, ValueId id) {
 
 NodeRecord* window_after(const Merger& merger, ValueId id) {
   NodeRecord* next = merger.sole_reader(id);
-  const Conv* conv = merger.as<Conv>(next);
+  const Conv* conv = merger.conv(next);
   const bool is_window = merger.as<Pool>(next) != nullptr || (conv != nullptr && conv->groups > 1);
   return is_window && next->inputs[0] == id ? next : nullptr;
 }
 
 void fuse_sequel(Merger& merger, NodeRecord& conv, const LaunchFusions& fusions) {
-  if (merger.as<Conv>(&conv) == nullptr) return;
+  if (merger.conv(&conv) == nullptr) return;
   NodeRecord* window = fusions.windows ? window_after(merger, conv.outputs[0]) : nullptr;
   if (try_pooled_strips(merger, conv, window)) return;
   const ValueId pixels = (window != nullptr ? *window : conv).outputs[0];
-  NodeRecord* mean = fusions.means ? mean_after(merger, pixels) : nullptr;
+  const bool of_floats = merger.as<Conv>(&conv) != nullptr;
+  NodeRecord* mean = fusions.means && of_floats ? mean_after(merger, pixels) : nullptr;
   if (window != nullptr || mean != nullptr) try_sequel(merger, conv, window, mean);
 }
 

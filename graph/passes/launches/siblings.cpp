@@ -24,7 +24,7 @@ class Siblings {
   LargeVector<NodeRecord> in_new_order() {
     for (std::size_t index = 0; index < nodes_.size(); ++index) {
       if (nodes_[index].node == nullptr || is_done_[index]) continue;
-      if (merger_.as<Conv>(&nodes_[index]) != nullptr) gather_at(index);
+      if (merger_.conv(&nodes_[index]) != nullptr) gather_at(index);
       emit(nodes_[index]);
     }
     return std::move(order_);
@@ -54,7 +54,7 @@ class Siblings {
     std::vector members{merger_.member(nodes_[first])};
     std::optional<opencl::dense::Fusion> fusion;
     for (std::size_t next = first + 1; next < std::min(first + kReach, nodes_.size()); ++next) {
-      if (merger_.as<Conv>(&nodes_[next]) == nullptr || !can_run(nodes_[next])) continue;
+      if (merger_.conv(&nodes_[next]) == nullptr || !can_run(nodes_[next])) continue;
       members.push_back(merger_.member(nodes_[next]));
       if (auto larger = opencl::dense::fuse_siblings(members, merger_.device())) {
         fusion = std::move(larger);

@@ -49,8 +49,9 @@ class BlockFunction final : public IFunction {
         coding_({expansion.coding.get(), plan.block.depthwise.coding.get(),
                  plan.projection.coding.get()},
                 device),
-        projection_weights_(upload_slice_per_panel(
-            plan.projection, *plan.block.project.signature.inputs[1].constant, device)) {
+        projection_weights_(upload_fragments(plan.projection,
+                                             *plan.block.project.signature.inputs[1].constant,
+                                             {.first_parts = !is_float(type_)}, device)) {
     const Product& projection = plan.projection.product;
     const std::int64_t width = kPanelColumns * std::int64_t{plan.schedule.out_panels};
     std::vector<std::uint32_t> table =

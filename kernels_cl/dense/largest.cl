@@ -2,17 +2,29 @@
 
 #if MAXIMUM_BY_PTX
 
-// One instruction takes a word of one or two floats.
+// One instruction takes a word of one or two floats. Unsigned bytes in 16 bits keep their order as
+// float16.
+#if BYTES
+#define LEAST_BYTE ((T)((T)-1 < 0 ? -128 : 0))
+typedef WIDE(ushort) Largest;
+INLINE Largest largest_of(Stored values) {
+  return WIDE(convert_ushort)(WIDE(as_uchar)(values ^ (Stored)LEAST_BYTE));
+}
+INLINE Stored stored_of(Largest largest) {
+  return PASTE(as_, WIDE(T))(WIDE(convert_uchar)(largest)) ^ (Stored)LEAST_BYTE;
+}
+#else
 typedef WORDS Largest;
 INLINE Largest largest_of(Stored values) { return PASTE(as_, WORDS)(values); }
 INLINE Stored stored_of(Largest largest) { return PASTE(as_, WIDE(T))(largest); }
+#endif
 
 INLINE Largest larger(Largest first, Largest second) {
   union {
-    WORDS all;
-    uint words[sizeof(WORDS) / 4];
+    Largest all;
+    uint words[sizeof(Largest) / 4];
   } a = {first}, b = {second};
-  UNROLLED(int i = 0; i < sizeof(Stored) / 4; ++i) {
+  UNROLLED(int i = 0; i < sizeof(Largest) / 4; ++i) {
     __asm__("max.NaN." WORD_TYPE " %0, %0, %1;" : "+r"(a.words[i]) : "r"(b.words[i]));
   }
   return a.all;

@@ -50,6 +50,7 @@ cl_sources += files(
   'mma_floats.cl',
   'mma_job.cl',
   'mma_operands.cl',
+  'mma_owned.cl',
   'mma_patches.cl',
   'mma_ptx.cl',
   'mma_quads.cl',

@@ -39,6 +39,9 @@ INLINE void run_job(__local Memory* memory, const Job* job, const Product* p SPL
   Owned sums = {0};
   reduce(&sums, memory->stages, &loader, job, p);
 
+#if STORES_OWNED
+  if (store_owned(&sums, job, p)) return;
+#endif
   UNROLLED(int pass = 0; pass < PASSES; ++pass) {
     barrier(CLK_LOCAL_MEM_FENCE);
     put_sums(&memory->results, &sums, job, p, pass);

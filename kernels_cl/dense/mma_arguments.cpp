@@ -63,11 +63,13 @@ MmaProduct arguments_for(const Problem& problem, const MmaTile& tile, std::uint3
 }  // namespace
 
 MmaOperands::MmaOperands(const Problem& problem, const Constant& constant, const MmaTile& tile,
-                         std::int64_t split_depth, const Device& device)
+                         std::int64_t split_depth, const Device& device, bool is_alone)
     : product(arguments_for(problem, tile, split_depth)),
       tiles(ceil_div(product.rows, tile.height()) * product.tiles_across.value),
       slots(tiles * problem.product.matrices * (product.splits - 1) * tile.height() * tile.width() /
             2),
-      weights(upload_fragments(problem, constant, tile.is_warpgroup(), device)) {}
+      weights(upload_fragments(problem, constant,
+                               {tile.is_warpgroup(), is_alone && fills_first_parts({&problem, 1})},
+                               device)) {}
 
 }  // namespace weft::opencl::dense

@@ -32,7 +32,7 @@ struct MmaProduct {
 // One product, ready to launch.
 struct MmaOperands {
   MmaOperands(const Problem& problem, const Constant& constant, const MmaTile& tile,
-              std::int64_t split_depth, const Device& device);
+              std::int64_t split_depth, const Device& device, bool is_alone = true);
 
   Handle weights_handle() const { return open(*weights); }
 

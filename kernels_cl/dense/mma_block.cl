@@ -88,7 +88,7 @@ INLINE void expand(Owned* sums, const __local Memory* memory, Expansion* held, c
   }
   UNROLLED(int s = 0; s < IN_SLICES; ++s) {
     if (!has_slice(p, s)) continue;
-    multiply_slice(sums->of, OCTETS, 2, held->slices[s], memory->rounds.x[s].pixels[0], 0);
+    multiply_slice(sums->of, OCTETS, PARTS, held->slices[s], memory->rounds.x[s].pixels[0], 0);
   }
 }
 

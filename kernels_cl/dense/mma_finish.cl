@@ -1,4 +1,4 @@
-// How the form for matrix units stores a tile. The sums go through local memory, PASSES column
+// How the form for matrix units stores a tile where mma_owned.cl cannot. The sums go through local memory, PASSES column
 // ranges in turn, so that each item ends with one chunk of columns in several rows. The passes of
 // STRIPS are row ranges instead.
 
@@ -157,17 +157,14 @@ INLINE void open_columns(Columns* columns, const Job* job, const Product* p, uin
   columns->factors = factors_at(job->coding, column, WIDTH);
 }
 
-// Shifts take fewer instructions than vectors of bytes.
 INLINE uint4 finished_chunk(const Job* job, const Product* p, const Columns* columns, Sums sums,
                             uint4 residual) {
   uint words[4], bytes[16];
   vstore4(residual, 0, words);
-  UNROLLED(int i = 0; i < 16; ++i) bytes[i] = words[i / 4] >> i % 4 * 8 & 255;
+  UNROLLED(int i = 0; i < 16; ++i) bytes[i] = permuted(words[i / 4], 0, 0x4440 + i % 4);
   const Lanes steps = steps_of(sums + columns->bias, columns->factors);
   vstore16(as_uint16(finished_codes(job->coding, steps, as_int16(vload16(0, bytes)))), 0, bytes);
-  UNROLLED(int i = 0; i < 16; ++i) {
-    words[i / 4] = (i % 4 == 0 ? 0 : words[i / 4]) | (bytes[i] & 255) << i % 4 * 8;
-  }
+  UNROLLED(int i = 0; i < 4; ++i) words[i] = lowest_bytes(vload4(i, bytes));
   return vload4(0, words);
 }
 

@@ -48,6 +48,15 @@ INLINE uint half_pair(float2 values);
 
 INLINE uint pair_of(float2 values) { return HALVES ? half_pair(values) : bfloat_pair(values); }
 
+#if CODES
+// Each of the selector's four lowest digits picks one of the eight bytes. The next file defines it.
+INLINE uint permuted(uint low, uint high, uint selector);
+
+INLINE uint lowest_bytes(uint4 words) {
+  return permuted(permuted(words.x, words.y, 0x0040), permuted(words.z, words.w, 0x0040), 0x5410);
+}
+#endif
+
 #if SPLIT_FLOATS
 
 // A float is the sum of two pieces: a high one, which is a TF32, and a low one, which the units cut

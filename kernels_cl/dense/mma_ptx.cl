@@ -114,7 +114,6 @@ INLINE uint clamped_pair(float2 values, float low, float high) {
 #define SIGN "s"
 #endif
 
-// Each of the selector's four lowest digits picks one of the eight bytes.
 INLINE uint permuted(uint low, uint high, uint selector) {
   __asm__("prmt.b32 %0, %0, %1, %2;" : "+r"(low) : "r"(high), "r"(selector));
   return low;

@@ -17,7 +17,17 @@ INLINE float4 unpacked(Packed pairs) {
 }
 #endif
 
-#if !CODES
+#if CODES
+// The rounding of codes.cl, whose other lanes a compiler drops.
+INLINE Packed finished_quad(Coding coding, Quad sums, Quad factors, Packed residual) {
+  Sums wide_sums = 0, wide_factors = 0, bytes = 0;
+  wide_sums.s0123 = sums;
+  wide_factors.s0123 = factors;
+  bytes.s0123 = (uint4)(residual, residual >> 8, residual >> 16, residual >> 24) & 255;
+  const Lanes steps = steps_of(wide_sums, as_float16(wide_factors));
+  return lowest_bytes(as_uint16(finished_codes(coding, steps, as_int16(bytes))).s0123);
+}
+#else
 #define EACH_OF(v, function) (float4)(function(v.x), function(v.y), function(v.z), function(v.w))
 
 INLINE float4 clamped_quad(float4 v, float low, float high) {
@@ -31,6 +41,13 @@ INLINE Packed packed_within(float4 values, float low, float high) {
 #else
   return (uint2)(clamped_pair(values.lo, low, high), clamped_pair(values.hi, low, high));
 #endif
+}
+
+// The other lanes of the activation are dropped by the compiler.
+INLINE Packed finished_quad(Coding coding, Quad sums, Quad factors, Packed residual) {
+  Lanes wide = 0;
+  wide.s0123 = sums + unpacked(residual);
+  return packed_within(activate(wide).s0123, coding.low, coding.high);
 }
 #endif
 

@@ -154,6 +154,12 @@ int copied_bytes(Problems problems) {
   return piece >= 4 ? piece : 0;
 }
 
+bool fills_first_parts(Problems problems) {
+  const Problem& problem = problems.front();
+  return problems.size() == 1 && problem.coding && copied_bytes(problems) == 0 &&
+         2 * std::int64_t{problem.product.depth} <= slice_steps(problem.type);
+}
+
 bool is_general(Problems problems, const MmaSchedule& schedule) {
   const Problem& first = problems.front();
   return problems.size() > 1 || !pixel_pitch(first.product) ||

@@ -66,6 +66,9 @@ std::vector<MmaSchedule> mma_candidates(const Problem& problem, const DeviceInfo
 // gather single elements.
 int copied_bytes(Problems problems);
 
+// Whether the reduction is of codes, fetched one by one, and fits the first parts of a slice.
+bool fills_first_parts(Problems problems);
+
 // Whether they need the GENERAL program: for windows, for splits or as siblings.
 bool is_general(Problems problems, const MmaSchedule& schedule);
 

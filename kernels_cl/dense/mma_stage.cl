@@ -4,6 +4,9 @@
 // reduction, an octet is eight rows, and a panel is 32 columns. One chunk for each of a warp's 32
 // lanes is a fragment: a slice of an octet is one, and a slice of a panel is four (fragments.hpp).
 
+// With FIRST_PARTS, a short reduction fills only the first half of each chunk, so that all items
+// have elements to fetch.
+#define CHUNK_STEPS (FIRST_PARTS ? WIDTH / 2 : WIDTH)
 #define SLICES (DEPTH / SLICE)
 #define CHUNKS_DEEP (4 * SLICES)
 #define ROWS_PER_LOAD (ITEMS / CHUNKS_DEEP)
@@ -103,8 +106,8 @@ INLINE void fetch_elements(__local Stage* stage, const Loader* loader, const Job
 
 INLINE void fetch_elements(__local Stage* stage, const Loader* loader, const Job* job,
                            const Product* p, uint k) {
-  uint bits[PIXEL_LOADS][WIDTH];
-  UNROLLED(int e = 0; e < WIDTH; ++e) {
+  uint bits[PIXEL_LOADS][WIDTH] = {0};
+  UNROLLED(int e = 0; e < CHUNK_STEPS; ++e) {
     uint3 step = place_of_step(p, k + e);
     if (k + e >= job->end) step.x = NOWHERE;
     UNROLLED(int i = 0; i < PIXEL_LOADS; ++i) {
@@ -146,6 +149,6 @@ INLINE void fetch(__local Stage* stage, const Loader* loader, const Job* job, co
   if (whole_chunks) {
     fetch_chunks(stage, loader, job, p, k + loaded_chunk() * WIDTH);
   } else {
-    fetch_elements(stage, loader, job, p, k + loaded_chunk() * WIDTH);
+    fetch_elements(stage, loader, job, p, k + loaded_chunk() * CHUNK_STEPS);
   }
 }

@@ -66,7 +66,8 @@ INLINE void multiply_parts(Quad sums[PANELS][2], WeightFragment weights[PIECES][
   }
 }
 
-#define multiply_octet(sums, weights, pixels) multiply_parts(sums, weights, pixels, 2)
+#define PARTS (FIRST_PARTS ? 1 : 2)
+#define multiply_octet(sums, weights, pixels) multiply_parts(sums, weights, pixels, PARTS)
 
 #endif
 

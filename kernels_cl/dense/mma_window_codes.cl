@@ -1,17 +1,6 @@
 // The arithmetic of mma_window.cl for codes, which all have one type. CLAMPS_PATCH and CLAMPS_WINDOW
 // say that no lookup follows.
 
-// The rounding of codes.cl, whose other lanes a compiler drops.
-INLINE Packed finished_quad(Coding coding, Quad sums, Quad factors, Packed residual) {
-  Sums wide_sums = 0, wide_factors = 0, bytes = 0;
-  wide_sums.s0123 = sums;
-  wide_factors.s0123 = factors;
-  bytes.s0123 = (uint4)(residual, residual >> 8, residual >> 16, residual >> 24) & 255;
-  const Lanes steps = steps_of(wide_sums, as_float16(wide_factors));
-  const uint4 codes = as_uint16(finished_codes(coding, steps, as_int16(bytes))).s0123;
-  return permuted(permuted(codes.x, codes.y, 0x0040), permuted(codes.z, codes.w, 0x0040), 0x5410);
-}
-
 INLINE Packed finished_pixel(Coding coding, Quad sums, Quad factors) {
   coding.rules.has_residual = false;
   coding.rules.has_lookup = !CLAMPS_PATCH;

@@ -26,6 +26,7 @@
 #include "mma_floats.cl.hpp"
 #include "mma_job.cl.hpp"
 #include "mma_operands.cl.hpp"
+#include "mma_owned.cl.hpp"
 #include "mma_patches.cl.hpp"
 #include "mma_ptx.cl.hpp"
 #include "mma_quads.cl.hpp"
@@ -130,6 +131,7 @@ Program mma_program(Problems problems, const MmaSchedule& schedule, const Device
       .define("WARPGROUP", is_warpgroup)
       .define("STRIPS", has_strips)
       .define("WHOLE_CHUNKS", piece > 0)
+      .define("FIRST_PARTS", fills_first_parts(problems))
       .define("COPY_BYTES", piece > 0 ? piece : 16)
       .define("HALVES", problem.type == DataType::F16)
       .define("SPLIT_FLOATS", problem.type == DataType::F32)
@@ -195,9 +197,14 @@ Program program_for(const Problem& problem, const Tile& tile, const DeviceInfo& 
 }
 
 Program program_for(Problems problems, const MmaSchedule& schedule, const DeviceInfo& device) {
-  const std::string kernel = schedule.tile.feed == Feed::STRIPS
-                                 ? joined({kMmaStripStageCl, kMmaStripReduceCl, kMmaStripsCl})
-                                 : joined({kMmaCl});
+  const Problem& first = problems.front();
+  // Float32 gains nothing by it.
+  const bool stores_owned =
+      size_of(first.result_type) < 4 && schedule.tile.warps_deep == 1 && !first.interleaves;
+  const std::string kernel =
+      schedule.tile.feed == Feed::STRIPS
+          ? joined({kMmaStripStageCl, kMmaStripReduceCl, kMmaStripsCl})
+          : joined({stores_owned ? joined({kMmaQuadsCl, kMmaOwnedCl}) : "", kMmaCl});
   Program program = mma_program(problems, schedule, device, {kMmaFinishCl, kMmaSharesCl, kernel});
   if (device.matrix_units == MatrixUnits::PTX && schedule.tile.least_resident > 0) {
     program.define("RESIDENCE", message("\"{}{}\"", kResidenceMark, schedule.tile.least_resident));
@@ -205,9 +212,10 @@ Program program_for(Problems problems, const MmaSchedule& schedule, const Device
   return program.define("PATCHES", 0)
       .define("SIBLINGS", problems.size() > 1 ? kMostSiblings : 0)
       .define("MAY_SPLIT",
-              is_general(problems, schedule) && may_split(problems[0], schedule.tile, device))
-      .define("POOL", problems.front().pool)
-      .define("INTERLEAVES", problems.front().interleaves);
+              is_general(problems, schedule) && may_split(first, schedule.tile, device))
+      .define("STORES_OWNED", stores_owned)
+      .define("POOL", first.pool)
+      .define("INTERLEAVES", first.interleaves);
 }
 
 Program program_for(const Problem& problem, const PatchSchedule& schedule,
@@ -242,13 +250,13 @@ Program program_for(const Problem& problem, const DepthwiseSchedule& schedule) {
 Program max_pool_program(const Problem& problem, const DepthwiseSchedule& schedule,
                          const DeviceInfo& device) {
   const DataType type = problem.type;
-  const std::string_view word = type == DataType::F32   ? "f32"
-                                : type == DataType::F16 ? "f16x2"
-                                                        : "bf16x2";
+  const std::string_view word = type == DataType::F32    ? "f32"
+                                : type == DataType::BF16 ? "bf16x2"
+                                                         : "f16x2";
   return window_program(problem, schedule, kLargestCl)
       .define("MAXIMUM", 1)
       .define("BYTES", !is_float(type))
-      .define("MAXIMUM_BY_PTX", is_float(type) && device.matrix_units == MatrixUnits::PTX)
+      .define("MAXIMUM_BY_PTX", device.matrix_units == MatrixUnits::PTX)
       .define("WORD_TYPE", message("\"{}\"", word));
 }
 
@@ -259,7 +267,8 @@ const std::string& source_digest() {
                      kStreamedCl, kDepthwiseCl}) +
              Program{kMmaJobCl, kMmaOperandsCl, kMmaPtxCl, kMmaTwinCl, kMmaStageCl, kMmaStepCl,
                      kMmaReduceCl, kMmaFinishCl, kMmaCl, kMmaDirectCl, kMmaWarpgroupPtxCl,
-                     kMmaSharesCl, kMmaStripsCl, kMmaStripStageCl, kMmaStripReduceCl, kMmaFloatsCl}
+                     kMmaSharesCl, kMmaStripsCl, kMmaStripStageCl, kMmaStripReduceCl, kMmaFloatsCl,
+                     kMmaQuadsCl, kMmaOwnedCl}
                  .text());
   return kDigest;
 }

@@ -60,7 +60,7 @@ class SiblingFunction final : public IFunction {
     std::uint32_t groups = 0;
     for (std::size_t i = 0; i < ports_.size(); ++i) {
       const Constant& weights = *signature.inputs[ports_[i].first_input + 1].constant;
-      const MmaOperands own(family.problems[i], weights, tile, depth, device);
+      const MmaOperands own(family.problems[i], weights, tile, depth, device, false);
       weights_.push_back(own.weights);
       if (const Problem& problem = family.problems[i]; problem.coding)
         rules_.at(i) =

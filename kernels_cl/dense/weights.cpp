@@ -98,6 +98,17 @@ std::string format_of(const Problem& problem) {
   return format;
 }
 
+// Eight steps in each 16. The others repeat any line, since they meet only zeros, or nothing.
+std::vector<const std::byte*> in_first_parts(std::span<const std::byte* const> steps,
+                                             std::size_t depth) {
+  std::vector<const std::byte*> lines;
+  for (std::size_t i = 0; i < steps.size(); ++i) {
+    if (i % depth > 0 && i % depth % 8 == 0) lines.insert(lines.end(), 8, steps[i]);
+    lines.push_back(steps[i]);
+  }
+  return lines;
+}
+
 struct ColumnSums {
   std::vector<std::uint32_t> values;
 
@@ -142,32 +153,16 @@ std::shared_ptr<const Memory> upload_panels(const Problem& problem, std::int64_t
 }
 
 std::shared_ptr<const Memory> upload_fragments(const Problem& problem, const Constant& constant,
-                                               bool for_warpgroups, const Device& device) {
-  const std::string format = message("fragments {:d}: {}", for_warpgroups, format_of(problem));
+                                               FragmentOrder order, const Device& device) {
+  const std::string format = message("fragments {:d}{:d}: {}", order.for_warpgroups,
+                                     order.first_parts, format_of(problem));
   return upload_packed(device, constant, format, [&](const Tensor& values) {
     const Tensor weights = elements_of(problem, values);
-    return pack_fragments(weights.info, line_starts(weights), problem.product.depth,
-                          for_warpgroups);
+    std::vector<const std::byte*> lines = line_starts(weights);
+    if (order.first_parts) lines = in_first_parts(lines, problem.product.depth);
+    return pack_fragments(weights.info, lines, std::ssize(lines) / problem.weight_matrices(),
+                          order.for_warpgroups);
   });
-}
-
-std::shared_ptr<const Memory> upload_slice_per_panel(const Problem& problem,
-                                                     const Constant& constant,
-                                                     const Device& device) {
-  if (!problem.coding) return upload_fragments(problem, constant, false, device);
-  return upload_packed(device, constant, "first parts: " + format_of(problem),
-                       [&](const Tensor& values) {
-                         const Tensor weights = elements_of(problem, values);
-                         const std::vector<const std::byte*> steps = line_starts(weights);
-                         // Of each 16 steps, the last eight are the second part's, which nothing
-                         // multiplies.
-                         std::vector<const std::byte*> lines;
-                         for (std::size_t i = 0; i < steps.size(); ++i) {
-                           lines.resize(i / 8 * 16 + i % 8, steps[0]);
-                           lines.push_back(steps[i]);
-                         }
-                         return pack_fragments(weights.info, lines, std::ssize(lines), false);
-                       });
 }
 
 PackedWeights::PackedWeights(const Problem& problem, std::int64_t panel, const Operand& operand,

@@ -47,15 +47,14 @@ class PackedWeights {
 std::shared_ptr<const Memory> upload_panels(const Problem& problem, std::int64_t panel,
                                             const Constant& constant, const Device& device);
 
+struct FragmentOrder {
+  bool for_warpgroups = false;
+  bool first_parts = false;  // Whether codes fill only the first half of each chunk.
+};
+
 // The weights for matrix units instead; see `pack_fragments`.
 std::shared_ptr<const Memory> upload_fragments(const Problem& problem, const Constant& constant,
-                                               bool for_warpgroups, const Device& device);
-
-// The same for one matrix of 16-bit floats or codes, with a slice for each 32 steps. Codes fill
-// only its first part.
-std::shared_ptr<const Memory> upload_slice_per_panel(const Problem& problem,
-                                                     const Constant& constant,
-                                                     const Device& device);
+                                               FragmentOrder order, const Device& device);
 
 // For codes, the sum of each column of each matrix, less the zero points; empty for floats.
 std::vector<std::uint32_t> column_sums(const Problem& problem, const Constant& constant);

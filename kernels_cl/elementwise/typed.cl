@@ -31,11 +31,17 @@ Lanes formula(EACH_INPUT(ALL_LANES)) {
 #endif
 
 // The lanes past `count` repeat the last element.
-#define DEFINE_LOAD(T)                                                          \
-  Lanes load_##T(const __global T* from, long step, int count) {                \
-    Lanes lanes;                                                                \
-    EACH_LANE lanes.of[i] = AS_LANE(LOAD_##T, from + min(i, count - 1) * step); \
-    return lanes;                                                               \
+#define DEFINE_LOAD(T)                                                            \
+  Lanes load_##T(const __global T* from, long step, int count) {                  \
+    Lanes lanes;                                                                  \
+    if (step == 0) {                                                              \
+      EACH_LANE lanes.of[i] = AS_LANE(LOAD_##T, from);                            \
+    } else if (step == 1 && count == WIDTH) {                                     \
+      EACH_LANE lanes.of[i] = AS_LANE(LOAD_##T, from + i);                        \
+    } else {                                                                      \
+      EACH_LANE lanes.of[i] = AS_LANE(LOAD_##T, from + min(i, count - 1) * step); \
+    }                                                                             \
+    return lanes;                                                                 \
   }
 
 DEFINE_LOAD(X)
@@ -59,6 +65,10 @@ void store_lane(__global Out* to, Lane value) {
 }
 
 void store_Out(__global Out* to, long step, int count, Lanes lanes) {
+  if (step == 1 && count == WIDTH) {
+    EACH_LANE store_lane(to + i, lanes.of[i]);
+    return;
+  }
   EACH_LANE {
     if (i < count) store_lane(to + i * step, lanes.of[i]);
   }

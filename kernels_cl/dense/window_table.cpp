@@ -24,8 +24,8 @@ std::vector<double> stored_values(const Operand& operand) {
 }
 
 // Floats have a line for each tap. Codes have one for each column of each four lines of the filter;
-// see `column_of` in mma_window_codes.cl.
-std::vector<TableLine> tap_lines(const Member& depthwise) {
+// see `column_of` in mma_window_codes.cl. Quads start anew after each `in_group` columns.
+std::vector<TableLine> tap_lines(const Member& depthwise, std::int64_t in_group) {
   const Operand& filters = depthwise.signature.inputs[1];
   const std::int64_t taps = filters.shape[2];
   const std::vector<double> weights = stored_values(filters);
@@ -41,8 +41,8 @@ std::vector<TableLine> tap_lines(const Member& depthwise) {
     const auto centred = static_cast<std::uint8_t>(static_cast<int>(weights[i]) ^
                                                    (filters.type == DataType::U8 ? kSignFlip : 0));
     const bool is_alone = down % 4 == 0 && down + 1 == taps;
-    lines[down / 4 * taps + i % taps][column] |= std::uint32_t{centred}
-                                                 << 8 * ((is_alone ? column : down) % 4);
+    const std::int64_t byte = (is_alone ? column % in_group : down) % 4;
+    lines[down / 4 * taps + i % taps][column] |= std::uint32_t{centred} << 8 * byte;
   }
   return lines;
 }
@@ -71,11 +71,11 @@ std::vector<TableLine> epilogue_lines(const Member& member) {
 std::vector<std::uint32_t> window_table(const Member& first, const std::optional<Member>& depthwise,
                                         const MmaTile& tile) {
   std::vector<TableLine> lines = epilogue_lines(first);
+  const std::int64_t in_group = std::ssize(lines[0]) / first.conv.groups;
   if (depthwise) {
-    for (const auto& more : {epilogue_lines(*depthwise), tap_lines(*depthwise)})
+    for (const auto& more : {epilogue_lines(*depthwise), tap_lines(*depthwise, in_group)})
       lines.insert(lines.end(), more.begin(), more.end());
   }
-  const std::int64_t in_group = std::ssize(lines[0]) / first.conv.groups;
   const std::int64_t padded = round_up(in_group, tile.width());
   std::vector<std::uint32_t> table(first.conv.groups * padded * lines.size());
   for (std::int64_t i = 0; i < std::ssize(lines[0]); ++i) {

@@ -184,6 +184,11 @@ TEST_F(LaunchFusion, CodesAreLookedUpBeforeAndAfterTheirWindow) {
         {{"conv + lookup + hard_swish + conv + lookup + hard_swish", "> depthwise"}});
 }
 
+TEST_F(LaunchFusion, AWindowOfCodesFollowsGroupsOfOddWidth) {
+  const Value grouped = convolve_codes(start_codes({1, 6, 3, 6}, DataType::I8), 42, 1, 1, 2);
+  check(convolve_codes(grouped, 42, 5, 1, 42), {{"conv + conv", "> depthwise"}});
+}
+
 TEST_F(LaunchFusion, AnInvertedBlockOfCodesHasAResidual) {
   const Value x = start_codes({2, 40, 9, 5}, DataType::U8);
   const Value filtered = convolve_codes(convolve_codes(x, 203, 1), 203, 3, 1, 203);

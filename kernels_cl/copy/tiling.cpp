@@ -38,12 +38,25 @@ Corner corner_of(const Line& line, Range range) {
   return {0, line.to.offset(range.begin)};
 }
 
+// Whether tiles must end where a block of `track` does. Each that straddled two of many long blocks
+// would need tables of its own, and the two ends of a huge one are too far apart for their offsets.
+bool cuts_tiles(const Track& track, std::int64_t length, std::int64_t extent, std::int64_t unit) {
+  constexpr std::int64_t kMostShapes = 16;
+  constexpr std::int64_t kHugeBytes = 1 << 30;
+  return track.block > extent &&
+         (std::min(extent, length / track.block) > kMostShapes ||
+          track.block * std::abs(track.stride_in_block) * unit > kHugeBytes);
+}
+
 // `inner`, repeated over each `extent` positions of `line`.
 Tiling extended(const Tiling& inner, const Line& line, std::int64_t extent, std::int64_t unit) {
   Tiling outer;
   std::map<std::vector<std::int64_t>, std::size_t> first_shapes;
-  for (std::int64_t begin = 0; begin < line.length; begin += extent) {
-    const Range range{begin, std::min(begin + extent, line.length)};
+  const Track& blocked = line.to.block > 1 ? line.to : line.pieces[0].from;
+  const bool cut = cuts_tiles(blocked, line.length, extent, unit);
+  for (Range range{0, 0}; range.end < line.length;) {
+    range = {range.end, std::min(range.end + extent, line.length)};
+    if (cut) range.end = range.begin + in_first_block(range, blocked);
     const auto [known, is_new] = first_shapes.try_emplace(key_of(line, range), outer.shapes.size());
     if (is_new) {
       const Span span = span_of(line, range, unit);

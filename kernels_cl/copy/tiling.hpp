@@ -36,7 +36,7 @@ struct Tiling {
 // For elements of `unit` bytes.
 Span span_of(const Line& line, Range positions, std::int64_t unit);
 
-// Tiles that have these extents, or less at the end of a line.
+// Tiles that have these extents, or less at the end of a line or of a long block.
 Tiling cut_into_tiles(const std::vector<Line>& lines, const std::vector<std::int64_t>& extents,
                       std::int64_t unit);
 

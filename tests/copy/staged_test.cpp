@@ -5,6 +5,7 @@
 #include <weft/operators/repeat.hpp>
 #include <weft/operators/slice.hpp>
 
+#include "kernels_cl/copy/tile_choice.hpp"
 #include "tests/copy/copy_test.hpp"
 
 namespace weft::test {
@@ -33,6 +34,7 @@ TEST_P(StagedTest, PadsInEveryMode) {
     check(pad, {any_type(), {random.integer(5, 7), random.integer(5, 20), random.integer(5, 90)}});
   }
   check(Pad{{700}, {1'300}, PadMode::WRAP}, {U8, {2, 901}});
+  check(Pad{{77}, {15'000}, PadMode::WRAP}, {U8, {601}});
   check(Pad{{900, 1}, {}, PadMode::CONSTANT, 7}, {U8, {1, 3}});
   EXPECT_GT(staged_, 30);
 }
@@ -71,6 +73,19 @@ TEST_P(StagedTest, JoinsLongRuns) {
 }
 
 WEFT_ON_TARGETS(StagedTest, testing::Values("opencl_small_groups"));
+
+opencl::Tiling tiles_of_wrap(std::int64_t period, std::int64_t length, std::int64_t unit) {
+  const Track wrapped{.stride = 0, .first = 5, .block = period, .stride_in_block = 1};
+  return opencl::choose_tiles({{length, {1}, {{{0, length}, wrapped}}}}, unit, 256);
+}
+
+TEST(TileChoice, ManyLongPeriodsShareAFewShapes) {
+  EXPECT_LE(tiles_of_wrap(9'001, 900'000, 1).shapes.size(), 4U);
+}
+
+TEST(TileChoice, APeriodOfGigabytesKeepsLargeTiles) {
+  EXPECT_LE(tiles_of_wrap(600'000'001, 600'000'011, 4).tiles.size(), 400'000U);
+}
 
 using FullTiles = CopyFamilyTest;
 

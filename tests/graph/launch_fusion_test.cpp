@@ -28,9 +28,9 @@ class LaunchFusion : public testing::Test {
   // The result must then be exact.
   Value start_codes(const Shape& shape, DataType type) {
     parts_.only_type = type;
-    const Value x = parts_.rounded(start(shape, Precision::F32) * 3.0F);
-    tolerance_ = 0;
-    return x;
+    graph_.hints().precision = Precision::F32;
+    x_ = random_.bits(parts_.any_codes(shape));
+    return dequantize(graph_.input_like("x", x_.info));
   }
 
   Value convolve_codes(const Value& x, std::int64_t filters, std::int64_t size,

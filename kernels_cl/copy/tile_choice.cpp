@@ -1,7 +1,6 @@
 #include "kernels_cl/copy/tile_choice.hpp"
 
 #include <algorithm>
-#include <tuple>
 
 #include "kernels_cl/copy/staging.hpp"
 
@@ -123,16 +122,32 @@ class Grower {
   std::int64_t items_;
 };
 
-// The cheaper of the tiles that take whole blocks and of those that need not.
-Tiling cheapest_tiles(std::vector<Line> lines, std::int64_t unit, std::int64_t items) {
-  Sample tile = Grower(lines, unit, items).best_tile();
-  if (std::vector<Line> parted = with_blocks_apart(lines); parted.size() > lines.size()) {
-    Sample other = Grower(parted, unit, items).best_tile();
-    if (other.element_cost < tile.element_cost) std::tie(lines, tile) = std::tie(parted, other);
+struct Choice {
+  std::vector<Line> lines;
+  std::vector<std::int64_t> extents;
+  double element_cost;
+};
+
+// A short tile at a line's end takes as long as the others.
+Choice choice_for(std::vector<Line> lines, std::int64_t unit, std::int64_t items) {
+  const Sample tile = Grower(lines, unit, items).best_tile();
+  Choice choice{std::move(lines), {}, tile.element_cost};
+  for (const Line& line : choice.lines) {
+    const std::int64_t extent = even_extent(line, tile.extent(choice.extents.size()));
+    choice.extents.push_back(extent);
+    choice.element_cost *= static_cast<double>(round_up(line.length, extent)) / line.length;
   }
-  std::vector<std::int64_t> extents(lines.size());
-  for (std::size_t i = 0; i < lines.size(); ++i) extents[i] = even_extent(lines[i], tile.extent(i));
-  return cut_into_tiles(lines, extents, unit);
+  return choice;
+}
+
+// The cheaper of the tiles that take whole blocks and of those that need not.
+Tiling cheapest_tiles(const std::vector<Line>& lines, std::int64_t unit, std::int64_t items) {
+  Choice best = choice_for(lines, unit, items);
+  if (std::ranges::any_of(lines, has_whole_blocks)) {
+    Choice other = choice_for(with_blocks_apart(lines), unit, items);
+    if (other.element_cost < best.element_cost) best = std::move(other);
+  }
+  return cut_into_tiles(best.lines, best.extents, unit);
 }
 
 }  // namespace

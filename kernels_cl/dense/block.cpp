@@ -120,7 +120,8 @@ bool is_projection(const Member& member, const Problem& problem) {
   const Shape& x = member.signature.inputs[0].shape;
   const Shape& y = member.signature.outputs[0].shape;
   return problem.product.depth == x[1] && x.slice(2, 4) == y.slice(2, 4) &&
-         pixel_pitch(problem.product) && problem.activation.steps.empty() && !has_lookup(problem);
+         pixel_pitch(problem.product) && problem.activation.steps.empty() &&
+         rules_of(problem).has_lookup == 0;
 }
 
 }  // namespace

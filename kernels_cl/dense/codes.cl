@@ -16,6 +16,7 @@ typedef struct {
   float product_factor, residual_factor;
   int residual_flip, residual_zero_point, weight_flip;
   uint has_residual, has_lookup, gives_floats, pitch;
+  uint only_saturates;
 } Rules;
 
 typedef struct {
@@ -121,6 +122,9 @@ INLINE Integers looked_up(Coding coding, Integers codes) {
   UNROLLED(int i = 0; i < WIDTH; ++i) each[i] = coding.table->lookup[each[i] & 255];
   return WIDE(vload)(0, each);
 }
+
+// Where the rules only saturate: four times the zero point, which is the least code.
+INLINE uint least_codes(Coding coding) { return (uchar)coding.rules.product.zero_point * 0x01010101U; }
 
 INLINE Lanes factors_at(Coding coding, uint column, int left) {
   return WIDE(as_float)(entries_at(coding, FACTORS, column, left));

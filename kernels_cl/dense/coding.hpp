@@ -32,6 +32,8 @@ struct Rules {
   std::uint32_t has_lookup = 0;
   std::uint32_t gives_floats = 0;
   std::uint32_t pitch = 0;
+  // Whether the steps are kept from 0 to 255, as after most ReLUs, and nothing follows.
+  std::uint32_t only_saturates = 0;
 };
 
 inline constexpr std::int32_t kSignFlip = 128;
@@ -47,8 +49,9 @@ struct Coding {
   bool is_symmetric() const { return weight_zero_points == std::vector{kSignFlip}; }
 };
 
-inline bool has_lookup(const Problem& problem) {
-  return problem.coding && problem.coding->rules.has_lookup != 0;
+// Floats have the default.
+inline Rules rules_of(const Problem& problem) {
+  return problem.coding ? problem.coding->rules : Rules{};
 }
 
 // The entry of `Coding` for a column, counted over all matrices.

@@ -40,13 +40,17 @@ INLINE void run_job(__local Memory* memory, const Job* job, const Product* p SPL
   reduce(&sums, memory->stages, &loader, job, p);
 
 #if STORES_OWNED
-  if (store_owned(&sums, job, p)) return;
+  const bool is_owned = can_store_owned(job, p);
+  if (is_owned) store_owned(&sums, job, p);
+  if (is_owned && MAY_SKIP_BARRIERS) return;
+#else
+  const bool is_owned = false;
 #endif
   UNROLLED(int pass = 0; pass < PASSES; ++pass) {
     barrier(CLK_LOCAL_MEM_FENCE);
-    put_sums(&memory->results, &sums, job, p, pass);
+    if (!is_owned) put_sums(&memory->results, &sums, job, p, pass);
     barrier(CLK_LOCAL_MEM_FENCE);
-    finish_pass(&memory->results, job, p, pass SPLIT_ARGUMENTS);
+    if (!is_owned) finish_pass(&memory->results, job, p, pass SPLIT_ARGUMENTS);
   }
 }
 

@@ -163,6 +163,12 @@ INLINE uint4 finished_chunk(const Job* job, const Product* p, const Columns* col
   vstore4(residual, 0, words);
   UNROLLED(int i = 0; i < 16; ++i) bytes[i] = permuted(words[i / 4], 0, 0x4440 + i % 4);
   const Lanes steps = steps_of(sums + columns->bias, columns->factors);
+  if (job->coding.rules.only_saturates) {
+    float each[16];
+    vstore16(steps, 0, each);
+    UNROLLED(int i = 0; i < 4; ++i) words[i] = saturated_bytes(vload4(i, each));
+    return vload4(0, words) ^ least_codes(job->coding);
+  }
   vstore16(as_uint16(finished_codes(job->coding, steps, as_int16(vload16(0, bytes)))), 0, bytes);
   UNROLLED(int i = 0; i < 4; ++i) words[i] = lowest_bytes(vload4(i, bytes));
   return vload4(0, words);

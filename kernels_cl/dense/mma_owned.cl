@@ -13,6 +13,7 @@ INLINE Quad factors_quad(const Job* job, uint column) {
 }
 
 INLINE bool looks_up(const Job* job) { return job->coding.rules.has_lookup; }
+INLINE bool only_saturates(const Job* job) { return job->coding.rules.only_saturates; }
 
 #else
 
@@ -22,16 +23,19 @@ INLINE Quad bias_quad(const Job* job, const Product* p, uint column) {
 
 INLINE Quad factors_quad(const Job* job, uint column) { return 0; }
 INLINE bool looks_up(const Job* job) { return false; }
+INLINE bool only_saturates(const Job* job) { return false; }
 
 #endif
 
-// The last two are constants, which leaves no branch on them.
-INLINE void store_quads(const Owned* sums, const Job* job, const Product* p, bool add,
-                        bool look_up) {
+typedef enum { ROUNDED, ADDED, LOOKED_UP, SATURATED } Ending;
+
+// The ending is a constant, which leaves no branch on the rules.
+INLINE void store_quads(const Owned* sums, const Job* job, const Product* p, Ending ending) {
   Coding coding = job->coding;
 #if CODES
-  coding.rules.has_residual = add;
-  coding.rules.has_lookup = look_up;
+  coding.rules.has_residual = ending == ADDED;
+  coding.rules.has_lookup = ending == LOOKED_UP;
+  coding.rules.only_saturates = ending == SATURATED;
 #endif
   UNROLLED(int v = 0; v < PANELS; ++v) {
     const uint column = job->column + 4 * owned_quad(v);
@@ -43,7 +47,8 @@ INLINE void store_quads(const Owned* sums, const Job* job, const Product* p, boo
     Packed residuals[2 * OCTETS] = {0};
     UNROLLED(int r = 0; r < 2 * OCTETS; ++r) {
       const int at = (r / 2 * 8 + r % 2) * p->residual_pitch;
-      if (add && owned_row(r) < job->rows) residuals[r] = *(const __global Packed*)(residual + at);
+      if (ending == ADDED && owned_row(r) < job->rows)
+        residuals[r] = *(const __global Packed*)(residual + at);
     }
     UNROLLED(int r = 0; r < 2 * OCTETS; ++r) {
       const int at = (r / 2 * 8 + r % 2) * p->y_pitch;
@@ -53,19 +58,22 @@ INLINE void store_quads(const Owned* sums, const Job* job, const Product* p, boo
   }
 }
 
-// Gives whether it could, which is the same for a whole group. Code for the other cases would take
-// registers from all.
-INLINE bool store_owned(const Owned* sums, const Job* job, const Product* p) {
+// The same for a whole group. Code for the other cases would take registers from all.
+INLINE bool can_store_owned(const Job* job, const Product* p) {
   const size_t addresses = (size_t)job->residual | (size_t)job->y;
   const bool in_quads =
       addresses % sizeof(Packed) == 0 && (p->residual_pitch | p->y_pitch | p->columns) % 4 == 0;
-  if (!in_quads || (MAY_SPLIT && p->splits > 1) || (has_residual(p) && looks_up(job))) return false;
+  return in_quads && !(MAY_SPLIT && p->splits > 1) && !(has_residual(p) && looks_up(job));
+}
+
+INLINE void store_owned(const Owned* sums, const Job* job, const Product* p) {
   if (has_residual(p)) {
-    store_quads(sums, job, p, true, false);
+    store_quads(sums, job, p, ADDED);
   } else if (looks_up(job)) {
-    store_quads(sums, job, p, false, true);
+    store_quads(sums, job, p, LOOKED_UP);
+  } else if (only_saturates(job)) {
+    store_quads(sums, job, p, SATURATED);
   } else {
-    store_quads(sums, job, p, false, false);
+    store_quads(sums, job, p, ROUNDED);
   }
-  return true;
 }

@@ -1,6 +1,8 @@
 // The instructions that the form for matrix units is built on, as PTX for compute capability 8.0
 // and up. mma_twin.cl has the same in plain OpenCL.
 
+#define MAY_SKIP_BARRIERS 1
+
 // Starts to copy 16 bytes, or to write zeros without reading. Past the L1 cache (.cg) it took up to
 // 2.3 times as long on an H100, because all groups read the same weights.
 INLINE void copy_async(__local uint4* to, const __global void* from, bool exists) {
@@ -117,6 +119,17 @@ INLINE uint clamped_pair(float2 values, float low, float high) {
 INLINE uint permuted(uint low, uint high, uint selector) {
   __asm__("prmt.b32 %0, %0, %1, %2;" : "+r"(low) : "r"(high), "r"(selector));
   return low;
+}
+
+// Rounded, and kept from 0 to 255. From compute capability 8.9 on, all this is two instructions.
+INLINE uint saturated_bytes(float4 steps) {
+  uint bytes;
+  __asm__("{.reg .s32 a, b, c, d; cvt.rni.s32.f32 a, %1; cvt.rni.s32.f32 b, %2;"
+          " cvt.rni.s32.f32 c, %3; cvt.rni.s32.f32 d, %4; cvt.pack.sat.u8.s32.b32 d, d, c, 0;"
+          " cvt.pack.sat.u8.s32.b32 %0, b, a, d;}"
+          : "=r"(bytes)
+          : "f"(steps.x), "f"(steps.y), "f"(steps.z), "f"(steps.w));
+  return bytes;
 }
 
 // Of bytes that have 16 bits each. As float16 they are subnormal, and keep their order.

@@ -25,6 +25,7 @@ INLINE Packed finished_quad(Coding coding, Quad sums, Quad factors, Packed resid
   wide_factors.s0123 = factors;
   bytes.s0123 = (uint4)(residual, residual >> 8, residual >> 16, residual >> 24) & 255;
   const Lanes steps = steps_of(wide_sums, as_float16(wide_factors));
+  if (coding.rules.only_saturates) return saturated_bytes(steps.s0123) ^ least_codes(coding);
   return lowest_bytes(as_uint16(finished_codes(coding, steps, as_int16(bytes))).s0123);
 }
 #else

@@ -2,6 +2,9 @@
 // any device. A fragment stays in memory, where a lane reads what the instruction takes from the
 // other lanes.
 
+// PoCL 3.1 miscompiles barriers under a condition, even one that a whole group shares.
+#define MAY_SKIP_BARRIERS 0
+
 INLINE void copy_async(__local uint4* to, const __global void* from, bool exists) {
   *to = exists ? *(const __global uint4*)from : 0;
 }
@@ -67,6 +70,8 @@ INLINE uint permuted(uint low, uint high, uint selector) {
   const uint4 bytes = convert_uint4((ulong4)upsample(high, low) >> convert_ulong4(shifts)) & 255;
   return bytes.x | bytes.y << 8 | bytes.z << 16 | bytes.w << 24;
 }
+
+INLINE uint saturated_bytes(float4 steps) { return as_uint(convert_uchar4_sat_rte(steps)); }
 
 INLINE uint2 larger_bytes(uint2 a, uint2 b) { return as_uint2(max(as_ushort4(a), as_ushort4(b))); }
 

@@ -1,9 +1,10 @@
 // The arithmetic of mma_window.cl for codes, which all have one type. CLAMPS_PATCH and CLAMPS_WINDOW
-// say that no lookup follows.
+// say that no lookup follows. They and the two SATURATES make constants of the rules.
 
 INLINE Packed finished_pixel(Coding coding, Quad sums, Quad factors) {
   coding.rules.has_residual = false;
   coding.rules.has_lookup = !CLAMPS_PATCH;
+  coding.rules.only_saturates = SATURATES_PATCH;
   return finished_quad(coding, sums, factors, 0);
 }
 
@@ -11,11 +12,12 @@ INLINE Packed finished_window(Coding coding, Quad sums, Quad factors) {
   if (MAXIMUM) return (sums.x | sums.y << 8) ^ TO_UNSIGNED;
   coding.rules.has_residual = false;
   coding.rules.has_lookup = !CLAMPS_WINDOW;
+  coding.rules.only_saturates = SATURATES_WINDOW;
   return finished_quad(coding, sums, factors, 0);
 }
 
 INLINE Packed finished_projection(Coding coding, Quad sums, Quad factors, Packed residual) {
-  coding.rules.has_lookup = false;
+  coding.rules.has_lookup = coding.rules.only_saturates = false;
   return finished_quad(coding, sums, factors, residual);
 }
 

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "compute/window.hpp"
+#include "kernels_cl/dense/coding.hpp"
 #include "kernels_cl/dense/mma_schedule.hpp"
 
 namespace weft::opencl::dense {
@@ -15,7 +16,7 @@ struct PatchWindow {
   bool gives_pixels = true;
   bool gives_means = false;
   Elementwise activation = {};  // The identity if the clamp is all there is.
-  bool has_lookup = false;
+  Rules rules = {};
   float low = -INFINITY;
   float high = INFINITY;
 };

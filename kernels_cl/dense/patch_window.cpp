@@ -3,7 +3,6 @@
 #include "compute/arithmetic.hpp"
 #include "compute/dense/conv.hpp"
 #include "compute/pool/pool.hpp"
-#include "kernels_cl/dense/coding.hpp"
 
 namespace weft::opencl::dense {
 namespace {
@@ -43,7 +42,7 @@ std::optional<PatchWindow> window_of(const Sequel& sequel, const TensorInfo& bet
     window.geometry = conv_window(member->conv, between.shape, filters);
     window.is_maximum = false;
     window.activation = problem->activation;
-    window.has_lookup = has_lookup(*problem);
+    window.rules = rules_of(*problem);
     window.low = problem->product.low;
     window.high = problem->product.high;
   } else {

@@ -155,8 +155,10 @@ Program patch_program(const Problem& problem, const PatchSchedule& schedule,
               formula_source(window.activation, "activate_window", "float"), kMmaQuadsCl,
               kMmaWindowCl, problem.coding ? kMmaWindowCodesCl : kMmaWindowFloatsCl, kernel})
       .define("PATCHES", 1)
-      .define("CLAMPS_PATCH", problem.activation.steps.empty() && !has_lookup(problem))
-      .define("CLAMPS_WINDOW", window.activation.steps.empty() && !window.has_lookup)
+      .define("CLAMPS_PATCH", problem.activation.steps.empty() && rules_of(problem).has_lookup == 0)
+      .define("SATURATES_PATCH", rules_of(problem).only_saturates)
+      .define("CLAMPS_WINDOW", window.activation.steps.empty() && window.rules.has_lookup == 0)
+      .define("SATURATES_WINDOW", window.rules.only_saturates)
       .define("MAXIMUM", window.is_maximum)
       .define("TAPS", window.geometry.size[0])
       .define("STRIDE", window.geometry.stride[0])

@@ -17,14 +17,18 @@ StepRounding in_steps(const Rounding& rounding) {
 
 std::int32_t flip_of(const TensorInfo& codes) { return codes.type == DataType::I8 ? kSignFlip : 0; }
 
-Rules rules_of(const Requantization& epilogue, Operands inputs) {
+Rules rules_for(const Requantization& epilogue, Operands inputs) {
   Rules rules{.x_zero_point = inputs[0].quantization.zero_point(),
               .product = in_steps(Rounding(epilogue.result)),
               .weight_flip = flip_of(inputs[1]),
               .has_residual = epilogue.residual.has_value(),
               .has_lookup = epilogue.activation.has_value(),
               .gives_floats = epilogue.result.type == DataType::F32};
-  if (!epilogue.residual) return rules;
+  if (!epilogue.residual) {
+    rules.only_saturates =
+        !epilogue.activation && rules.product.low == 0 && rules.product.high == 255;
+    return rules;
+  }
   const CodeFormula sum = residual_formula(epilogue, inputs.back());
   rules.with_residual = in_steps(sum.rounding);
   rules.product_factor = sum.x_factor;
@@ -36,7 +40,7 @@ Rules rules_of(const Requantization& epilogue, Operands inputs) {
 
 std::shared_ptr<const Coding> coding_of(const Requantization& epilogue, Operands inputs) {
   const TensorInfo& weights = inputs[1];
-  Coding coding{rules_of(epilogue, inputs), {}, {}};
+  Coding coding{rules_for(epilogue, inputs), {}, {}};
   std::vector<std::int32_t>& zero_points = coding.weight_zero_points;
   for (std::size_t i = 0; i < std::max<std::size_t>(weights.quantization.channels(), 1); ++i) {
     coding.factors.push_back(sum_factor(epilogue, inputs[0], weights, i));

@@ -21,6 +21,24 @@ TEST_P(Steps, ByteDotsStream) {
 
 TEST_P(Steps, CodesOnMatrixUnits) { check_windows(opencl_device("opencl_mma"), "mma"); }
 
+// The first tile's warps share their sums in local memory, and the second's own them.
+TEST_P(Steps, CodesEndInEveryWayOnMatrixUnits) {
+  const Codes rectified{I8, {0.4F, -128}};
+  for (const opencl::dense::MmaTile tile :
+       {opencl::dense::MmaTile{2, 1, 1, 1, 4, 4, 4}, {4, 1, 4, 1, 1, 1, 2}}) {
+    schedule = {tile};
+    for (const Requantization& stages : {Requantization{rectified},
+                                         {result()},
+                                         {result(), result()},
+                                         {result(), {}, lookup()},
+                                         {result(), result(), lookup()}}) {
+      std::vector inputs{codes(U8, {11, 32}), weights(I8, {48, 32}, 0)};
+      add_operands(stages, inputs, {11, 48}, -1);
+      check(opencl_device("opencl_mma"), "mma", QuantizedMatMul{true, stages}, inputs, {{1}});
+    }
+  }
+}
+
 TEST_P(Steps, DepthwiseCodes) {
   const Pose pose = with_steps("opencl_mobile");
   check_conv(pose, "depthwise 1x4", {{1, 2}, {1, 2, 0, 1}, {}, 12}, codes(I8, {2, 12, 4, 5}),

@@ -62,12 +62,16 @@ class StepsTest : public KernelTest {
     return codes;
   }
 
+  Lookup lookup() {
+    Lookup function{std::vector<std::uint8_t>(256), random.pick({I8, U8})};
+    for (std::uint8_t& entry : function.table) entry = code(U8);
+    return function;
+  }
+
   Requantization epilogue(bool has_residual) {
     Requantization stages{result()};
     if (has_residual) stages.residual = result();
-    if (random.coin()) return stages;
-    stages.activation = Lookup{std::vector<std::uint8_t>(256), random.pick({I8, U8})};
-    for (std::uint8_t& entry : stages.activation->table) entry = code(U8);
+    if (!random.coin()) stages.activation = lookup();
     return stages;
   }
 

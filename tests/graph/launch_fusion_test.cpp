@@ -38,6 +38,12 @@ class LaunchFusion : public testing::Test {
     return parts_.rounded(parts_.conv(x, filters, size, stride, groups));
   }
 
+  // As a ReLU leaves them: the zero point is the least code.
+  Value rectified_codes(const Value& x) {
+    const DataType type = parts_.any_type();
+    return dequantize(quantize(relu(x), type, {0.004F, type == DataType::U8 ? 0 : -128}));
+  }
+
   Value convolve(const Value& x, std::int64_t filters, std::int64_t size,
                  const Conv& options = {}) {
     const std::int64_t channels = x.shape()[1] / options.groups;
@@ -197,9 +203,10 @@ TEST_F(LaunchFusion, AnInvertedBlockOfCodesHasAResidual) {
 }
 
 TEST_F(LaunchFusion, AnInvertedBlockOfSignedCodesHasAStride) {
-  const Value expanded = convolve_codes(start_codes({1, 16, 27, 21}, DataType::I8), 44, 1);
-  check(convolve_codes(convolve_codes(expanded, 44, 5, 2, 44), 7, 1),
-        {{"conv + conv + conv", "> depthwise > gemm"}});
+  const Value expanded =
+      rectified_codes(parts_.conv(start_codes({1, 16, 27, 21}, DataType::I8), 44, 1));
+  check(convolve_codes(rectified_codes(parts_.conv(expanded, 44, 5, 2, 44)), 7, 1),
+        {{"conv + relu + conv + relu + conv", "> depthwise > gemm"}});
 }
 
 TEST_F(LaunchFusion, SiblingsOfCodesKeepTheirOwnScales) {

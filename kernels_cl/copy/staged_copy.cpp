@@ -136,6 +136,8 @@ std::int64_t dense_bytes(const Move& move) {
 
 bool suits_staging(const CopyPlan& plan, const Signature& signature, const DeviceInfo& device) {
   constexpr std::int64_t kShortestRun = 512;
+  constexpr std::size_t kLeastGroup = 8;  // One item for each odd unit of a run.
+  if (device.max_work_group < kLeastGroup) return false;
   const TensorInfo& output = signature.outputs[0];
   const auto bytes = static_cast<std::int64_t>(output.bytes());
   const std::int64_t inputs = std::ssize(signature.inputs);

@@ -88,10 +88,11 @@ INLINE void add_line(Result results[PIXELS], const Tensors* at, int offset, uint
                      const __global WEIGHT* weights, const Depthwise* p, bool aligned) {
   Stored inputs[SPAN];
   UNROLLED(int i = 0; i < SPAN; ++i) {
-    inputs[i] = PADDING(at->coding);
+    WORDS words = PASTE(as_, WORDS)(PADDING(at->coding));  // Bytes would each take a register.
     if (inside & (first + i < p->input_width)) {
-      inputs[i] = load_stored(at->x + (offset + i * p->x[0]), aligned);
+      words = PASTE(as_, WORDS)(load_stored(at->x + (offset + i * p->x[0]), aligned));
     }
+    inputs[i] = PASTE(as_, WIDE(T))(words);
   }
   UNROLLED(int tap = 0; tap < TAPS; ++tap) {
 #if MAXIMUM

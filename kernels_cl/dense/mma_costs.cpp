@@ -74,7 +74,8 @@ double TimedTile::cycles(const Jobs& jobs, int copied_bytes, int units) const {
 
 std::span<const TimedTile> tiles_for(DataType type) {
   if (type == DataType::F32) return kSplitTiles;
-  return kNarrowTiles;
+  // Codes take so long to finish that the last two, with few resident groups, lose.
+  return std::span(kNarrowTiles).first(kNarrowTiles.size() - (is_float(type) ? 0 : 2));
 }
 
 std::span<const TimedTile> patch_tiles_for(DataType type) {

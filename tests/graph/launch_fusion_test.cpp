@@ -29,7 +29,7 @@ class LaunchFusion : public testing::Test {
   Value start_codes(const Shape& shape, DataType type) {
     parts_.only_type = type;
     graph_.hints().precision = Precision::F32;
-    x_ = random_.bits(parts_.any_codes(shape));
+    x_ = random_.bits(parts_.any_codes(shape).channels_last());
     return dequantize(graph_.input_like("x", x_.info));
   }
 

@@ -44,11 +44,9 @@ INLINE Packed packed_within(float4 values, float low, float high) {
 #endif
 }
 
-// The other lanes of the activation are dropped by the compiler.
+// For an activation that is only a clamp.
 INLINE Packed finished_quad(Coding coding, Quad sums, Quad factors, Packed residual) {
-  Lanes wide = 0;
-  wide.s0123 = sums + unpacked(residual);
-  return packed_within(activate(wide).s0123, coding.low, coding.high);
+  return packed_within(sums + unpacked(residual), coding.low, coding.high);
 }
 #endif
 

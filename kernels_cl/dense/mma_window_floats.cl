@@ -17,7 +17,7 @@ INLINE Packed finished_window(Coding coding, Quad sums, Quad factors) {
 }
 
 INLINE Packed finished_projection(Coding coding, Quad sums, Quad factors, Packed residual) {
-  return packed_within(sums + unpacked(residual), coding.low, coding.high);
+  return finished_quad(coding, sums, factors, residual);
 }
 
 // An infinity in x leaves NaN in the channels past the last, which their zero weights would keep.

@@ -200,9 +200,9 @@ Program program_for(const Problem& problem, const Tile& tile, const DeviceInfo& 
 
 Program program_for(Problems problems, const MmaSchedule& schedule, const DeviceInfo& device) {
   const Problem& first = problems.front();
-  // Float32 gains nothing by it.
-  const bool stores_owned =
-      size_of(first.result_type) < 4 && schedule.tile.warps_deep == 1 && !first.interleaves;
+  // Float32 gains nothing by it, and a network with long activations lost a tenth.
+  const bool stores_owned = size_of(first.result_type) < 4 && first.activation.steps.empty() &&
+                            schedule.tile.warps_deep == 1 && !first.interleaves;
   const std::string kernel =
       schedule.tile.feed == Feed::STRIPS
           ? joined({kMmaStripStageCl, kMmaStripReduceCl, kMmaStripsCl})

@@ -69,14 +69,13 @@ void reference(const Repeat& /*repeat*/, Views inputs, Views outputs) {
 template <>
 CopyPlan lower(const Repeat& repeat, Signature& signature) {
   const Operand& x = signature.inputs[0];
-  const auto size = static_cast<std::int64_t>(size_of(x.type));
-  Move move{.input = 0, .unit = size, .from = 0, .to = 0, .loops = {}};
+  const TensorInfo& output = signature.outputs[0];
+  std::vector<Line> lines = straight_lines(x.shape, x.strides, output.strides);
   for (int axis = 0; axis < x.rank(); ++axis) {
-    const std::int64_t to = signature.outputs[0].strides[axis] * size;
-    move.loops.push_back({x.shape[axis], x.strides[axis] * size, to});
-    move.loops.push_back({repeat.copies[axis], 0, x.shape[axis] * to});
+    const std::int64_t copies = repeat.copies[axis];
+    lines.push_back({copies, {x.shape[axis] * output.strides[axis]}, {{{0, copies}, {0}}}});
   }
-  return {.moves = {simplified(std::move(move))}};
+  return plan_of(std::move(lines), output);
 }
 
 }  // namespace weft

@@ -8,6 +8,7 @@
 #include "kernels_cl/copy/staging.hpp"
 #include "kernels_cl/copy/tile_choice.hpp"
 #include "kernels_cl/copy/tile_tables.hpp"
+#include "kernels_cl/upload.hpp"
 
 namespace weft::opencl {
 namespace {
@@ -65,11 +66,6 @@ std::vector<Batch> batches_of(const Tiling& tiling, std::int64_t groups_at_once)
   return batches;
 }
 
-template <class T>
-Memory upload(const Device& device, const std::vector<T>& table) {
-  return device.allocate(table.size() * sizeof(T), table.data());
-}
-
 // Moves all of one input.
 class StagedInput {
  public:
@@ -87,9 +83,9 @@ class StagedInput {
     for (const TileShape& shape : tiling.shapes) tables.add(shape, unit, group);
     const std::vector<Batch> batches =
         batches_of(tiling, ceil_div(device.info().compute_units * kItemsPerUnit, group));
-    chunks_ = upload(device, tables.chunks);
-    words_ = upload(device, tables.words);
-    batches_ = upload(device, batches);
+    chunks_ = upload(tables.chunks, device);
+    words_ = upload(tables.words, device);
+    batches_ = upload(batches, device);
     grid_ = Grid::linear(std::ssize(batches) * group, group);
   }
 
@@ -142,8 +138,7 @@ bool suits_staging(const CopyPlan& plan, const Signature& signature, const Devic
   const auto bytes = static_cast<std::int64_t>(output.bytes());
   const std::int64_t inputs = std::ssize(signature.inputs);
   const auto is_empty = [](const Operand& input) { return input.count() == 0; };
-  if (std::ssize(plan.lines) != inputs || std::ranges::any_of(signature.inputs, is_empty))
-    return false;
+  if (std::ranges::any_of(signature.inputs, is_empty)) return false;
   // With less than half a tile for each compute unit, narrow accesses are over sooner.
   const std::int64_t tile = kItemBytes * std::min<std::int64_t>(kMaxGroup, device.max_work_group);
   if (2 * bytes < inputs * device.compute_units * tile) return false;

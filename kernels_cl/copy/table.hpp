@@ -7,7 +7,7 @@
 
 namespace weft::opencl {
 
-struct TableLoop {
+struct alignas(16) TableLoop {
   std::int64_t from;
   std::int64_t to;
   std::uint32_t extent;

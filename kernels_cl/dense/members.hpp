@@ -5,6 +5,7 @@
 
 #include "kernels_cl/dense/fusion.hpp"
 #include "kernels_cl/dense/mma_schedule.hpp"
+#include "kernels_cl/upload.hpp"
 
 namespace weft::opencl::dense {
 
@@ -28,11 +29,6 @@ Selection fused_selection(const Problem& problem, const MmaSchedule& schedule,
 // Keeps the strides of an image if its channels are adjacent, and its pixels lie one multiple of
 // `alignment` apart. Otherwise asks for dense, innermost channels. Gives that distance.
 std::int32_t settle_pixels(TensorInfo& image, std::int64_t alignment = 1);
-
-template <class T>
-Memory upload(const std::vector<T>& values, const Device& device) {
-  return device.allocate(values.size() * sizeof(T), values.data());
-}
 
 // Throws unless the kernel can have this many items in a group.
 Kernel kernel_for_group(const Device& device, const Program& program, const char* name, int items);

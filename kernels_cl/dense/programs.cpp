@@ -252,9 +252,9 @@ Program program_for(const Problem& problem, const DepthwiseSchedule& schedule) {
 Program max_pool_program(const Problem& problem, const DepthwiseSchedule& schedule,
                          const DeviceInfo& device) {
   const DataType type = problem.type;
-  const std::string_view word = type == DataType::F32    ? "f32"
-                                : type == DataType::BF16 ? "bf16x2"
-                                                         : "f16x2";
+  const std::string_view word = type == DataType::F32   ? "f32"
+                                : type == DataType::F16 ? "f16x2"
+                                                        : "bf16x2";
   return window_program(problem, schedule, kLargestCl)
       .define("MAXIMUM", 1)
       .define("BYTES", !is_float(type))

@@ -2,14 +2,11 @@
 
 #include "kernels_cl/items.hpp"
 #include "kernels_cl/narrow.hpp"
+#include "kernels_cl/upload.hpp"
 #include "overlap_add.cl.hpp"
 
 namespace weft::opencl {
 namespace {
-
-Memory upload(const Device& device, const std::vector<std::int64_t>& table) {
-  return device.allocate(table.size() * sizeof(std::int64_t), table.data());
-}
 
 class OverlapFunction final : public IFunction {
  public:
@@ -18,8 +15,8 @@ class OverlapFunction final : public IFunction {
         patches_(signature.inputs[0]),
         output_(signature.outputs[0]),
         image_(coverage.image),
-        starts_(upload(device, coverage.starts)),
-        offsets_(upload(device, coverage.offsets)) {}
+        starts_(upload(coverage.starts, device)),
+        offsets_(upload(coverage.offsets, device)) {}
 
   void run(const Invocation& call) override {
     const std::int32_t has_bias = call.inputs.size() == 2;

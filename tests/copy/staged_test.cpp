@@ -47,6 +47,7 @@ TEST_P(StagedTest, CropsFlipsAndSteps) {
     check(Slice{.step = {random.pick({-3, -1, 2})}, .axes = {random.integer(0, 2)}}, info);
   }
   check(Expand{{57, 9, 23}}, {U8, {57, 1, 23}});
+  check(Repeat{{3, 5}}, {U8, {21, 13}});
   EXPECT_GT(staged_, 40);
 }
 

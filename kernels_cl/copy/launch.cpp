@@ -4,6 +4,7 @@
 
 #include "compute/arithmetic.hpp"
 #include "kernels_cl/items.hpp"
+#include "kernels_cl/upload.hpp"
 
 namespace weft::opencl {
 namespace {
@@ -46,7 +47,7 @@ Launch::Launch(const Device& device, std::span<const Job> jobs, std::uint64_t fi
     entry.input = slot_of(entry.input, inputs_);
     std::ranges::fill(entry.fill, fill);
   }
-  table_ = device.allocate(table.size() * sizeof(TableMove), table.data());
+  table_ = upload(table, device);
   grid_ = {{groups * group, bands, 1}, {group, 1, 1}};
 }
 

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "compute/arithmetic.hpp"
+#include "kernels_cl/upload.hpp"
 
 namespace weft::opencl::dense {
 namespace {
@@ -48,7 +49,7 @@ DeviceCoding::DeviceCoding(const Problem& problem, const Device& device,
     at[OFFSETS * pitch] = column_sums.empty() ? 0 : -zero_point * column_sums[column];
     at[WEIGHT_ZERO_POINTS * pitch] = for_column(coding.weight_zero_points, column);
   }
-  table_ = device.allocate(std::span(words).size_bytes(), words.data());
+  table_ = upload(words, device);
 }
 
 ChainCoding::ChainCoding(std::initializer_list<const Coding*> links, const Device& device) {
@@ -58,7 +59,7 @@ ChainCoding::ChainCoding(std::initializer_list<const Coding*> links, const Devic
     rules_.at(tables.size()) = coding->rules;
     tables.push_back(table_of(*coding));
   }
-  if (!tables.empty()) tables_ = device.allocate(std::span(tables).size_bytes(), tables.data());
+  if (!tables.empty()) tables_ = upload(tables, device);
 }
 
 }  // namespace weft::opencl::dense

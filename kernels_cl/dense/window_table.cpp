@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <numeric>
 
 #include "kernels_cl/dense/coding.hpp"
 #include "kernels_cl/dense/fragments.hpp"
@@ -39,7 +38,7 @@ std::vector<TableLine> tap_lines(const Member& depthwise, std::int64_t in_group)
       continue;
     }
     const auto centred = static_cast<std::uint8_t>(static_cast<int>(weights[i]) ^
-                                                   (filters.type == DataType::U8 ? kSignFlip : 0));
+                                                   depthwise.coding->rules.weight_flip ^ kSignFlip);
     const bool is_alone = down % 4 == 0 && down + 1 == taps;
     const std::int64_t byte = (is_alone ? column % in_group : down) % 4;
     lines[down / 4 * taps + i % taps][column] |= std::uint32_t{centred} << 8 * byte;

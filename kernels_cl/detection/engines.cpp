@@ -4,6 +4,7 @@
 #include "box_decode.cl.hpp"
 #include "box_storage.cl.hpp"
 #include "kernels_cl/items.hpp"
+#include "kernels_cl/upload.hpp"
 
 namespace weft::opencl {
 namespace {
@@ -27,7 +28,7 @@ class GridFunction final : public IFunction {
   GridFunction(const detection::Grid& grid, const Device& device)
       : plan_(grid.plan), kernel_(device, box_program(), "anchor_grid") {
     if (grid.cells.empty()) return;
-    cells_ = device.allocate(grid.cells.size() * sizeof(float), grid.cells.data());
+    cells_ = upload(grid.cells, device);
   }
 
   void run(const Invocation& call) override {

@@ -5,6 +5,7 @@
 #include "code_rounding.cl.hpp"
 #include "compute/quantized/codes.hpp"
 #include "kernels_cl/pool/direct_pool.hpp"
+#include "kernels_cl/upload.hpp"
 #include "lanes.cl.hpp"
 #include "pool.cl.hpp"
 
@@ -20,7 +21,7 @@ Memory upload_mean(const QuantizedAveragePool& pool, const TensorInfo& x, const 
   std::vector<float> words = mean_factors(pool, x);
   words.insert(words.begin(), sizeof mean / sizeof(float), 0);
   std::memcpy(words.data(), &mean, sizeof mean);
-  return device.allocate(words.size() * sizeof(float), words.data());
+  return upload(words, device);
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include "compute/arithmetic.hpp"
 #include "compute/message.hpp"
 #include "kernels_cl/items.hpp"
+#include "kernels_cl/upload.hpp"
 #include "resample.cl.hpp"
 #include "resample_arguments.cl.hpp"
 
@@ -82,12 +83,11 @@ class Resampler final : public IFunction {
             const Signature& signature, const Device& device)
       : kernel_(device, program_of(resampling, sampler, signature), "resample"),
         arguments_(arguments_of(resampling.source, sampler, signature)),
-        levels_(
-            device.allocate(std::span(resampling.levels).size_bytes(), resampling.levels.data())),
+        levels_(upload(resampling.levels, device)),
         tables_{sampler.boxes, sampler.indices, sampler.count} {
     std::ranges::transform(resampling.source.planes, planes_, &sampling::Plane::input);
     if (sampler.list.empty()) return;
-    list_ = device.allocate(std::span(sampler.list).size_bytes(), sampler.list.data());
+    list_ = upload(sampler.list, device);
   }
 
   void run(const Invocation& call) override {
